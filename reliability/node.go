@@ -59,9 +59,10 @@ func (n Node) Validate() error {
 //
 // Sums run over i = 0..k. A time past the range of float64 is +Inf.
 //
-// Attempt suits inner loops: it allocates nothing and returns no error. If the
-// node fails [Node.Validate], run is negative or NaN, or σt is not finite, the
-// task never succeeds: LogSuccess is -Inf and Time is +Inf.
+// Attempt suits inner loops: it allocates nothing, and a huge cap is not summed
+// term by term. It returns no error. If the node fails [Node.Validate], run is
+// negative or NaN, or σt is not finite, the task never succeeds: LogSuccess is
+// -Inf and Time is +Inf.
 func (n Node) Attempt(run float64) Outcome {
 	x := n.FailureRate * run
 	limit := math.Inf(1)

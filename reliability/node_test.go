@@ -198,7 +198,9 @@ func TestHugeCapAtTheMean(t *testing.T) {
 	for _, k := range []int{1e9, math.MaxInt} {
 		mean := float64(k)
 		got := reliability.Node{FailureRate: mean, Recoverable: 1, MaxRecoveries: &k}.Attempt(1)
-		assert.InDelta(t, 0.5+2/(3*math.Sqrt(2*math.Pi*mean)), math.Exp(got.LogSuccess), 1e-9)
+		// Rounding the mean to a float64 already moves P by about this much.
+		tolerance := 0x1p-52 * math.Sqrt(mean)
+		assert.InDelta(t, 0.5+2/(3*math.Sqrt(2*math.Pi*mean)), math.Exp(got.LogSuccess), tolerance)
 	}
 }
 

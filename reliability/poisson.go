@@ -31,6 +31,7 @@ func poissonAtMost(k, m float64) (logProbability, mean float64) {
 
 	// Each tail is P(N = k) times a continued fraction of the incomplete gamma
 	// function. Take the smaller tail: its fraction has positive terms only.
+	// It takes a few steps far from m = k, and on the order of ∛k near it.
 	logLast := logPoisson(k, m)
 	if m > k {
 		shortfall := continuedFraction(func(i float64) (a, b float64) {

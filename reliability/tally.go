@@ -58,11 +58,50 @@ func (t Tally) Interval(confidence float64) (low, high float64, err error) {
 		return 0, math.Inf(1), nil
 	}
 	tail := (1 - confidence) / 2
-	if t.Events > 0 {
-		low = distuv.Gamma{Alpha: t.Events, Beta: 1}.Quantile(tail)
+	if t.Events > largeCount {
+		z := distuv.UnitNormal.Quantile(tail)
+		return wilsonHilferty(t.Events, z) / t.Exposure, wilsonHilferty(t.Events+1, -z) / t.Exposure, nil
 	}
-	high = distuv.Gamma{Alpha: t.Events + 1, Beta: 1}.Quantile(1 - tail)
+
+	// Gamma.Quantile can loop for ever on the tiny shapes that discounting
+	// leads to, so invert the distribution function here.
+	ceiling := 2*t.Events + 100
+	if t.Events > smallCount {
+		gamma := distuv.Gamma{Alpha: t.Events, Beta: 1}
+		low = lastWhere(ceiling, func(x float64) bool { return gamma.CDF(x) <= tail })
+	}
+	gamma := distuv.Gamma{Alpha: t.Events + 1, Beta: 1}
+	high = lastWhere(ceiling, func(x float64) bool { return gamma.Survival(x) >= tail })
 	return low / t.Exposure, high / t.Exposure, nil
+}
+
+const (
+	// smallCount is a shape whose gamma distribution has a median that underflows to 0.
+	smallCount = 1e-4
+	// largeCount is the shape beyond which wilsonHilferty gives the quantiles.
+	largeCount = 1e5
+)
+
+// wilsonHilferty returns the point z standard deviations into a gamma
+// distribution of a large shape, whose cube root is very nearly normal.
+func wilsonHilferty(shape, z float64) float64 {
+	root := 1 - 1/(9*shape) + z/(3*math.Sqrt(shape))
+	return shape * root * root * root
+}
+
+// lastWhere returns the largest x in (0, ceiling) for which holds is true, or 0.
+// Once false, holds must stay false. Positive floats are ordered as their bits
+// are, so bisecting the bits finds an x of any magnitude in 64 steps.
+func lastWhere(ceiling float64, holds func(x float64) bool) float64 {
+	low, high := uint64(0), math.Float64bits(ceiling)
+	for high-low > 1 {
+		if middle := (low + high) / 2; holds(math.Float64frombits(middle)) {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return math.Float64frombits(low)
 }
 
 func (t Tally) valid() bool { return isAmount(t.Events) && isAmount(t.Exposure) }
@@ -78,6 +117,7 @@ func (t Tally) validate() error {
 // the nodes differ: if by no more than chance, it weighs as much as the whole
 // fleet and every node gets about the pooled rate; if widely, it is light and a
 // node's own history soon prevails. It is zero for a fleet without exposure.
+// Bursts of failures look like differences between nodes and make it too light.
 //
 // This is an empirical Bayes estimate. Rates are taken to follow a gamma
 // distribution, whose shape a = Events is fitted by the method of moments:
