@@ -1,0 +1,44 @@
+package etc
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Every error that does not come from the reader, the writer or the file
+// system matches one of these with [errors.Is].
+var (
+	// ErrFormat means that a file is damaged, cut short or not a matrix of times.
+	ErrFormat = errors.New("etc: malformed file")
+	// ErrAmbiguous means that a file has two readings. The message names the
+	// field of [ReadOptions] that chooses one.
+	ErrAmbiguous = errors.New("etc: ambiguous file")
+	// ErrTooLarge means that [MaxTimes] or [MaxBytes] is exceeded.
+	ErrTooLarge = errors.New("etc: too large")
+	// ErrInvalid means that a [ReadOptions], [Spec] or [Matrix] has a bad field.
+	ErrInvalid = errors.New("etc: invalid argument")
+)
+
+// A fault matches its sentinel without repeating the sentinel's text.
+type fault struct {
+	kind  error
+	path  string // empty unless the fault is in a named file
+	cause string
+}
+
+func (f *fault) Error() string {
+	if f.path == "" {
+		return "etc: " + f.cause
+	}
+	return "etc: " + f.path + ": " + f.cause
+}
+
+func (f *fault) Unwrap() error { return f.kind }
+
+func errorf(kind error, format string, args ...any) error {
+	return &fault{kind: kind, cause: fmt.Sprintf(format, args...)}
+}
+
+func errorAt(kind error, line int, format string, args ...any) error {
+	return errorf(kind, "line %d: %s", line, fmt.Sprintf(format, args...))
+}

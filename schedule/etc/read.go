@@ -1,0 +1,107 @@
+package etc
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadOptions say what a file does not say itself. The zero value reads any
+// file that has only one reading; an [ErrAmbiguous] names the field to set.
+type ReadOptions struct {
+	_ [0]func()
+
+	// Nodes is the number of nodes. A bare list of times needs it, and any other
+	// file must agree with it. Zero means whatever the file says.
+	Nodes int
+	// Separator says that the file is a table with this between its cells:
+	// ',', ';', '\t', '|', or ' ' for runs of spaces and tabs. Zero means that
+	// the form is detected, and any of these separators but the last.
+	Separator rune
+	// Decimal is the decimal mark, '.' or ','. The other one may separate
+	// thousands. Zero means the one that the file's numbers show.
+	Decimal rune
+	// NodeNames says whether the file is a table whose first row names the
+	// nodes. Nil means that it is detected.
+	NodeNames *bool
+	// TaskNames says whether the file is a table whose first column names the
+	// tasks. Nil means that it is detected.
+	TaskNames *bool
+}
+
+func (o ReadOptions) validate() error {
+	switch {
+	case o.Nodes < 0:
+		return errorf(ErrInvalid, "Nodes is %d, want at least 0", o.Nodes)
+	case o.Separator != 0 && !strings.ContainsRune(separators+" ", o.Separator):
+		return errorf(ErrInvalid, `Separator is %q, want ',', ';', '\t', '|' or ' '`, o.Separator)
+	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
+		return errorf(ErrInvalid, "Decimal is %q, want '.' or ','", o.Decimal)
+	}
+	return nil
+}
+
+// checkNodes compares the node count that a line shows with the caller's.
+func (o ReadOptions) checkNodes(line, nodes int) error {
+	if o.Nodes != 0 && o.Nodes != nodes {
+		return errorAt(ErrFormat, line, "the file has %d nodes, but Nodes is %d", nodes, o.Nodes)
+	}
+	return nil
+}
+
+// Read reads a matrix of at least one task and one node, in any of the forms
+// that the package's documentation lists. The text is UTF-8, or UTF-16 with a
+// byte-order mark. An error about the content gives the line and the cause.
+func Read(r io.Reader, options ReadOptions) (Matrix, error) {
+	if err := options.validate(); err != nil {
+		return Matrix{}, err
+	}
+	text, err := readText(r, MaxBytes)
+	if err != nil {
+		return Matrix{}, err
+	}
+	return parse(text, options)
+}
+
+// ReadFile is [Read] for the file at path. Its errors name the file.
+func ReadFile(path string, options ReadOptions) (Matrix, error) {
+	m, err := readFile(path, options)
+	if f, ok := errors.AsType[*fault](err); ok && f.kind != ErrInvalid {
+		f.path = path
+	}
+	return m, err
+}
+
+func readFile(path string, options ReadOptions) (Matrix, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Matrix{}, fmt.Errorf("etc: %w", err)
+	}
+	defer file.Close() //nolint:errcheck // Closing a file that was only read loses nothing.
+	if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
+		return Matrix{}, errorf(ErrTooLarge, "the file has %d bytes, want at most %d", info.Size(), MaxBytes)
+	}
+	return Read(file, options)
+}
+
+// readText returns up to limit bytes of text, with "\n" as its only line end.
+func readText(r io.Reader, limit int64) (string, error) {
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, limit+1))
+	if err != nil {
+		return "", fmt.Errorf("etc: %w", err)
+	}
+	if int64(len(data)) > limit {
+		return "", errorf(ErrTooLarge, "the file has more than %d bytes", limit)
+	}
+	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	if before, _, found := strings.Cut(text, "\x00"); found {
+		return "", errorAt(ErrFormat, 1+strings.Count(before, "\n"), "the file is not text: save it as CSV in UTF-8")
+	}
+	return text, nil
+}
