@@ -85,6 +85,9 @@ func findSeparator(text string) rune {
 			if seen++; err != nil || seen > lookahead {
 				break
 			}
+			if separator != ',' && strings.Contains(r.cells[0], `",`) {
+				break // a comma ended a quoted cell, so the quotes are out of step
+			}
 			switch {
 			case len(r.cells) < 2 || !r.hasValue():
 			case slices.ContainsFunc(r.cells[1:], isName):

@@ -71,7 +71,7 @@ func Read(r io.Reader, options ReadOptions) (Matrix, error) {
 // ReadFile is [Read] for the file at path. Its errors name the file.
 func ReadFile(path string, options ReadOptions) (Matrix, error) {
 	m, err := readFile(path, options)
-	if f, ok := errors.AsType[*fault](err); ok && f.kind != ErrInvalid {
+	if f, ok := errors.AsType[*fault](err); ok && !errors.Is(err, ErrInvalid) {
 		f.path = path
 	}
 	return m, err

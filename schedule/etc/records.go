@@ -2,6 +2,7 @@ package etc
 
 import (
 	"encoding/csv"
+	"errors"
 	"io"
 	"iter"
 	"slices"
@@ -49,7 +50,7 @@ func records(text string, separator rune) iter.Seq2[record, error] {
 		reader.TrimLeadingSpace = separator != '\t'
 		for {
 			cells, err := reader.Read()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				return
 			}
 			if err != nil {

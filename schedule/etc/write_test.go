@@ -45,6 +45,11 @@ func TestWriteRoundTrips(t *testing.T) {
 	})
 }
 
+func TestSeparatorsInNamesDoNotSplit(t *testing.T) {
+	requireRoundTrip(t, etc.Matrix{Times: rows{{1, 0}}, Nodes: []string{"a", "|"}})
+	requireRoundTrip(t, etc.Matrix{Times: rows{{1}, {2}}, Tasks: []string{"a;1", ";2"}})
+}
+
 func TestWriteKeepsNamesAsText(t *testing.T) {
 	var file strings.Builder
 	m := etc.Matrix{Times: rows{{1, 2}, {3, 4}}, Tasks: []string{"=1+1", "007"}, Nodes: []string{"@a", "+b"}}
