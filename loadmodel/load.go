@@ -1,0 +1,87 @@
+package loadmodel
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+)
+
+// Usage is how busy a node is. Both fields are fractions from 0 (idle) to 1.
+type Usage struct {
+	CPU    float64
+	Memory float64
+}
+
+// check takes the owner's name lazily, so that valid input formats nothing.
+func (u Usage) check(owner func() string) error {
+	if isFraction(u.CPU) && isFraction(u.Memory) {
+		return nil
+	}
+	return cmp.Or(checkFraction("CPU of "+owner(), u.CPU), checkFraction("Memory of "+owner(), u.Memory))
+}
+
+func (u Usage) load(p float64) float64 {
+	return min(1, math.Sqrt(p*u.CPU*u.CPU+(1-p)*u.Memory*u.Memory))
+}
+
+// NodeLoad is the paper's equation 1, √(p·CPU² + (1−p)·Memory²), where p is
+// cpuWeight, from 0 to 1. The result lies between the two usages.
+func NodeLoad(u Usage, cpuWeight float64) (float64, error) {
+	err := cmp.Or(checkFraction("cpuWeight", cpuWeight), u.check(func() string { return "the node" }))
+	if err != nil {
+		return 0, err
+	}
+	return u.load(cpuWeight), nil
+}
+
+// ClusterLoad is the paper's equation 2: the mean [NodeLoad] of the nodes that
+// are awake. There must be at least one.
+func ClusterLoad(awake []Usage, cpuWeight float64) (float64, error) {
+	if err := checkFraction("cpuWeight", cpuWeight); err != nil {
+		return 0, err
+	}
+	if len(awake) == 0 {
+		return 0, invalid("the cluster has 0 nodes awake, want at least 1")
+	}
+	var total float64
+	for i, u := range awake {
+		if err := u.check(func() string { return fmt.Sprint("node ", i) }); err != nil {
+			return 0, err
+		}
+		total += u.load(cpuWeight)
+	}
+	return total / float64(len(awake)), nil
+}
+
+// Jitter is the paper's k = |current − previous|/Δt, in load per second, for
+// two loads of one node taken an interval apart.
+func Jitter(previous, current float64, interval time.Duration) (float64, error) {
+	if err := cmp.Or(checkFraction("previous", previous), checkFraction("current", current)); err != nil {
+		return 0, err
+	}
+	if interval <= 0 {
+		return 0, invalid("interval is %v, want more than 0s", interval)
+	}
+	return math.Abs(current-previous) / interval.Seconds(), nil
+}
+
+// SleepScore ranks a node for sleep, lowest first: L + γ·k·Δt, where L is the
+// current load, k the [Jitter] and γ the jitterWeight, at least 0. The interval
+// Δt cancels out. It is a reconstruction of the paper's equation 5, which is
+// missing from the available text.
+func SleepScore(previous, current, jitterWeight float64) (float64, error) {
+	err := cmp.Or(
+		checkFraction("previous", previous),
+		checkFraction("current", current),
+		checkNonNegative("jitterWeight", jitterWeight),
+	)
+	if err != nil {
+		return 0, err
+	}
+	return sleepScore(previous, current, jitterWeight), nil
+}
+
+func sleepScore(previous, current, jitterWeight float64) float64 {
+	return current + jitterWeight*math.Abs(current-previous)
+}

@@ -1,0 +1,53 @@
+package loadmodel_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/metasched/metasched/loadmodel"
+)
+
+func TestFailedSleepTriesTheOthersAndThenAgain(t *testing.T) {
+	r := newRig(eager(loadmodel.Settings{}))
+	assert.Equal(t, "sleep a: load is low", r.step("AA", 0.1, 0.2))
+	assert.Equal(t, "sleep b: load is low", r.step("AA", 0.1, 0.2))
+	assert.Equal(t, "hold: no node may sleep", r.step("AA", 0.1, 0.2))
+	assert.Equal(t, "hold: samples are missing or stale", r.after(time.Minute, "AA"))
+	assert.Equal(t, "sleep a: load is low", r.step("AA", 0.1, 0.2))
+}
+
+func TestFailedWakeTriesTheOthersAndThenAgain(t *testing.T) {
+	r := newRig(eager(loadmodel.Settings{}))
+	assert.Equal(t, "wake b: load is high", r.step("ASS", 1))
+	assert.Equal(t, "wake c: load is high", r.step("ASS", 1))
+	assert.Equal(t, "hold: no node can be woken", r.step("ASS", 1))
+	assert.Equal(t, "wake b: load is high", r.after(time.Minute, "ASS", 1))
+}
+
+func TestStuckDrainIsRolledBackAndItsNodeChosenLast(t *testing.T) {
+	r := newRig(eager(loadmodel.Settings{}))
+	r.step("DAA", 0.1)
+	assert.Equal(t, "hold: nodes are draining or waking", r.after(time.Hour-period, "DAA", 0.1))
+	assert.Equal(t, "wake a: the drain is stuck", r.step("DAA", 0.1))
+	assert.Equal(t, "hold: nodes are draining or waking", r.step("DAA", 0.1), "the rollback failed")
+	assert.Equal(t, "wake a: the drain is stuck", r.after(time.Minute, "DAA", 0.1))
+	assert.Equal(t, "sleep b: load is low", r.after(time.Hour, "AAA", 0, 0.1, 0.2))
+}
+
+func TestStuckWakeIsReplacedAndRepeatedAndBlocksNothing(t *testing.T) {
+	r := newRig(eager(loadmodel.Settings{}))
+	assert.Equal(t, "hold: nodes are draining or waking", r.step("AWS", 1))
+	assert.Equal(t, "wake c: load is high", r.after(5*time.Minute, "AWS", 1))
+	assert.Equal(t, "wake b: the wake is stuck", r.step("AWW", 1))
+	assert.Equal(t, "sleep c: load is low", r.step("AWA", 0.1))
+	assert.Equal(t, "wake b: the wake is stuck", r.after(5*time.Minute, "AWS", 0.2))
+}
+
+func TestNewControllerTakesStatesAndOrderFromTheList(t *testing.T) {
+	nodes := nodesOf("ASSD")
+	nodes[1], nodes[2] = nodes[2], nodes[1]
+	d := must(newRig(loadmodel.Settings{}).Step(epoch, nodes, samplesOf(epoch, nodes, 1)))
+	assert.Equal(t, "wake c: load is high", d.String())
+}

@@ -1,0 +1,127 @@
+package loadmodel
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Settings configure a [Controller]. The zero value works well. Defaults may
+// improve from one version to the next; set what you depend on.
+type Settings struct {
+	_ [0]func()
+
+	// High is the paper's Wh: at or above this load a node is woken. It is at
+	// most 1. 0 means 0.8.
+	High float64
+	// Low is the paper's Wl: at or below this load a node may sleep. It is
+	// above 0 and below High. 0 means 7/8 of High, so 0.7 by default.
+	Low float64
+	// CPUWeight is p in [NodeLoad]. Keep it above High², or full processors
+	// with empty memory stay below the high mark. Nil means 0.8.
+	CPUWeight *float64
+	// FilterScale is the Scale of the [Filter] on the cluster's load. 0 means 0.05.
+	FilterScale float64
+
+	// Policy chooses the node to sleep. The zero value is DANF.
+	Policy Policy
+	// JitterWeight is γ in [SleepScore], and may be set only with DANF.
+	// 0 means 1; for no weight at all, use LeastLoad.
+	JitterWeight float64
+	// Seed seeds the Random policy, the only one that draws. 0 is an ordinary seed.
+	Seed uint64
+
+	// MinAwake is the fewest nodes to keep active. 0 means 1.
+	MinAwake int
+	// MaxDraining is the most nodes that may drain at once. 0 means 1.
+	MaxDraining int
+	// Protected names nodes that never sleep, and are woken if found asleep.
+	// They need not have joined yet. Nil protects none.
+	Protected []string
+
+	// Patience is how long the load must have allowed a sleep, without a break,
+	// before one is ordered, so that a dip in noisy samples is not enough.
+	// Nil means 1 minute.
+	Patience *time.Duration
+	// SleepCooldown is the least time from a sleep to the next sleep.
+	// Nil means 30 seconds. No cooldown ever delays a wake.
+	SleepCooldown *time.Duration
+	// WakeCooldown is the least time to the next sleep from when a node is first
+	// seen active: after a wake, on joining, or at the controller's first step.
+	// Nil means 2 minutes.
+	WakeCooldown *time.Duration
+	// MaxSampleAge is how far a sample's time may be from the step's before the
+	// sample counts as missing. 0 means 30 seconds.
+	MaxSampleAge time.Duration
+
+	// DrainTimeout is how long a node may drain before it is woken again.
+	// 0 means 1 hour.
+	DrainTimeout time.Duration
+	// WakeTimeout is how long a node may take to wake before the controller
+	// stops counting on it and repeats the wake. 0 means 5 minutes.
+	WakeTimeout time.Duration
+	// RetryAfter is how long a node is left alone after an action on it failed.
+	// 0 means 1 minute.
+	RetryAfter time.Duration
+}
+
+// withDefaults fills in every default. The result shares no memory with s.
+func (s Settings) withDefaults() Settings {
+	s.High = cmp.Or(s.High, 0.8)
+	s.Low = cmp.Or(s.Low, s.High*7/8)
+	s.CPUWeight = new(valueOr(s.CPUWeight, 0.8))
+	s.FilterScale = cmp.Or(s.FilterScale, defaultFilterScale)
+	if s.Policy == DANF {
+		s.JitterWeight = cmp.Or(s.JitterWeight, 1)
+	}
+	s.Protected = slices.Clone(s.Protected)
+	s.MinAwake = cmp.Or(s.MinAwake, 1)
+	s.MaxDraining = cmp.Or(s.MaxDraining, 1)
+	s.Patience = new(valueOr(s.Patience, time.Minute))
+	s.SleepCooldown = new(valueOr(s.SleepCooldown, 30*time.Second))
+	s.WakeCooldown = new(valueOr(s.WakeCooldown, 2*time.Minute))
+	s.MaxSampleAge = cmp.Or(s.MaxSampleAge, 30*time.Second)
+	s.DrainTimeout = cmp.Or(s.DrainTimeout, time.Hour)
+	s.WakeTimeout = cmp.Or(s.WakeTimeout, 5*time.Minute)
+	s.RetryAfter = cmp.Or(s.RetryAfter, time.Minute)
+	return s
+}
+
+func (s Settings) check() error {
+	err := cmp.Or(
+		checkFraction("High", s.High),
+		checkFraction("Low", s.Low),
+		checkFraction("CPUWeight", *s.CPUWeight),
+		checkFraction("FilterScale", s.FilterScale),
+		checkNonNegative("JitterWeight", s.JitterWeight),
+		checkDuration("Patience", *s.Patience),
+		checkDuration("SleepCooldown", *s.SleepCooldown),
+		checkDuration("WakeCooldown", *s.WakeCooldown),
+		checkDuration("MaxSampleAge", s.MaxSampleAge),
+		checkDuration("DrainTimeout", s.DrainTimeout),
+		checkDuration("WakeTimeout", s.WakeTimeout),
+		checkDuration("RetryAfter", s.RetryAfter),
+	)
+	switch {
+	case err != nil:
+		return err
+	case s.Low >= s.High:
+		return invalid("Low is %v, want less than High, which is %v", s.Low, s.High)
+	case !s.Policy.valid():
+		return invalid("Policy is %v, want DANF, LeastLoad, RoundRobin or Random", s.Policy)
+	case s.JitterWeight != 0 && s.Policy != DANF:
+		return invalid("JitterWeight is %v with Policy %v, want 0 unless Policy is DANF", s.JitterWeight, s.Policy)
+	case s.MinAwake < 1:
+		return invalid("MinAwake is %d, want at least 1", s.MinAwake)
+	case s.MaxDraining < 1:
+		return invalid("MaxDraining is %d, want at least 1", s.MaxDraining)
+	}
+	return nil
+}
+
+func valueOr[T any](setting *T, fallback T) T {
+	if setting == nil {
+		return fallback
+	}
+	return *setting
+}
