@@ -1,0 +1,95 @@
+package hadoop
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/metasched/metasched/loadmodel/internal/invalid"
+)
+
+// Config says where Hadoop is. Only ExcludeFile is required.
+type Config struct {
+	_ [0]func()
+
+	// ExcludeFile is the plain-text file that the ResourceManager's
+	// yarn.resourcemanager.nodes.exclude-path names. It must exist, and its
+	// directory must be writable.
+	ExcludeFile string
+
+	// YARN is the yarn program and any words before its arguments, such as
+	// {"sudo", "-u", "yarn", "/opt/hadoop/bin/yarn"}. The same words are run
+	// here and on the workers. Nil means {"yarn"}.
+	YARN []string
+	// SSH is the client that reaches the workers, and its options. It runs in
+	// batch mode, and never prompts. Nil means {"ssh"}.
+	SSH []string
+
+	// Grace is how long YARN lets a draining node's work run before it kills
+	// that work, rounded up to a second. Keep it below the controller's
+	// DrainTimeout. 0 means 30 minutes.
+	Grace time.Duration
+	// Timeout limits each command and each power hook. 0 means 30 seconds.
+	Timeout time.Duration
+
+	// Power switches sleeping nodes off. Nil leaves them on, and HDFS alone.
+	Power *Power
+}
+
+// Power switches a node off once YARN and HDFS have both let it go. HDFS first
+// copies every block of the node elsewhere, which can take hours.
+type Power struct {
+	_ [0]func()
+
+	// HDFSExcludeFile is the plain-text file that dfs.hosts.exclude names for
+	// every NameNode. It is required, and may be the same file as YARN's.
+	HDFSExcludeFile string
+	// HDFS is the hdfs program, in the form of [Config.YARN]. Nil means {"hdfs"}.
+	HDFS []string
+
+	// Off and On switch a host, by IPMI for instance. Both are required. They
+	// may be called for several hosts at once, and again for the same host, so
+	// On must do nothing to a host that is on. Off should return only once the
+	// host is off; On need not wait for it to boot.
+	Off, On func(ctx context.Context, host string) error
+}
+
+// withDefaults fills in every default. The result shares no memory with c.
+func (c Config) withDefaults() Config {
+	c.YARN, c.SSH = program(c.YARN, "yarn"), slices.Clone(c.SSH)
+	c.Grace, c.Timeout = cmp.Or(c.Grace, 30*time.Minute), cmp.Or(c.Timeout, 30*time.Second)
+	if c.Power != nil {
+		c.Power = new(*c.Power)
+		c.Power.HDFS = program(c.Power.HDFS, "hdfs")
+	}
+	return c
+}
+
+func program(words []string, fallback string) []string {
+	if len(words) == 0 {
+		return []string{fallback}
+	}
+	return slices.Clone(words)
+}
+
+// maxGrace keeps the seconds well within the 32 bits that YARN parses.
+const maxGrace = 365 * 24 * time.Hour
+
+func (c Config) check() error {
+	switch {
+	case c.ExcludeFile == "":
+		return invalid.Errorf("ExcludeFile is empty, want the path of YARN's exclude file")
+	case c.Grace < 0 || c.Grace > maxGrace:
+		return invalid.Errorf("Grace is %v, want 0s to %v", c.Grace, maxGrace)
+	case c.Timeout < 0:
+		return invalid.Errorf("Timeout is %v, want at least 0s", c.Timeout)
+	case c.Power == nil:
+		return nil
+	case c.Power.HDFSExcludeFile == "":
+		return invalid.Errorf("Power.HDFSExcludeFile is empty, want the path of HDFS's exclude file")
+	case c.Power.Off == nil || c.Power.On == nil:
+		return invalid.Errorf("Power.Off or Power.On is nil, want both")
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package hadoop
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/metasched/metasched/loadmodel/internal/command"
+	"github.com/metasched/metasched/loadmodel/internal/invalid"
+)
+
+// phase is how far a node has come. It is written down before the step that it
+// calls for, and every step may be repeated, so a crash loses nothing.
+type phase string
+
+const (
+	excluded phase = "excluded" // the masters have yet to be refreshed
+	draining phase = "draining" // waiting for them to let the node go
+	asleep   phase = "asleep"
+	recalled phase = "recalled" // the masters have yet to be refreshed, and the power restored
+	starting phase = "starting" // starting the daemons until the node is back
+	back     phase = ""         // no longer written down
+)
+
+func (p phase) excludes() bool { return p == excluded || p == draining || p == asleep }
+
+// entry is one of our lines in an exclude file. Hadoop sees only the first host:
+//
+//	node7 # metasched: asleep
+//	# node8 # metasched: starting
+type entry struct {
+	host  string
+	phase phase
+}
+
+func (e entry) String() string {
+	if e.phase.excludes() {
+		return fmt.Sprintf("%s # metasched: %s", e.host, e.phase)
+	}
+	return fmt.Sprintf("# %s # metasched: %s", e.host, e.phase)
+}
+
+var entryLine = regexp.MustCompile(`^(# ?)?(\S+) # metasched: (excluded|draining|asleep|recalled|starting)$`)
+
+func parseEntry(line string) (entry, bool) {
+	match := entryLine.FindStringSubmatch(strings.Join(strings.Fields(line), " "))
+	if match == nil || command.CheckHost(match[2]) != nil {
+		return entry{}, false
+	}
+	// An operator who has commented our line out, or in, has made it their own.
+	e := entry{match[2], phase(match[3])}
+	return e, e.phase.excludes() == (match[1] == "")
+}
+
+const byteOrderMark = "\uFEFF"
+
+// excludes is the content of an exclude file.
+type excludes struct {
+	theirs  string  // every line that is not ours, as it was
+	ours    []entry // one per host, in the order of their last change
+	newline string
+}
+
+func parseExcludes(text string) (excludes, error) {
+	body, marked := strings.CutPrefix(text, byteOrderMark)
+	switch start := strings.TrimSpace(body); {
+	case strings.ContainsRune(text, 0):
+		return excludes{}, invalid.Errorf("it holds NUL bytes, as UTF-16 does, want UTF-8")
+	case strings.HasPrefix(start, "<"), strings.HasPrefix(start, "{"), jsonArray.MatchString(start):
+		return excludes{}, invalid.Errorf("it holds XML or JSON, want a plain list of hosts")
+	}
+	x := excludes{newline: "\n"}
+	if strings.Contains(text, "\r\n") {
+		x.newline = "\r\n"
+	}
+	var theirs strings.Builder
+	if marked {
+		theirs.WriteString(byteOrderMark)
+	}
+	seen := map[string]bool{}
+	for line := range strings.Lines(body) {
+		if e, ok := parseEntry(line); !ok {
+			theirs.WriteString(line)
+		} else if !seen[e.host] {
+			seen[e.host] = true
+			x.ours = append(x.ours, e)
+		}
+	}
+	x.theirs = theirs.String()
+	return x, nil
+}
+
+// jsonArray does not match a bracketed IPv6 address.
+var jsonArray = regexp.MustCompile(`^\[\s*([]{"]|$)`)
+
+// String puts our lines last. They never share a line with a byte order mark,
+// which Hadoop would take for part of the host's name.
+func (x excludes) String() string {
+	var text strings.Builder
+	text.WriteString(x.theirs)
+	if len(x.ours) > 0 && x.theirs != "" && !strings.HasSuffix(x.theirs, "\n") {
+		text.WriteString(x.newline)
+	}
+	for _, e := range x.ours {
+		text.WriteString(e.String() + x.newline)
+	}
+	return text.String()
+}
+
+// operatorHosts splits the operator's lines as Hadoop does: at white space, up
+// to a word that starts with '#'.
+func (x excludes) operatorHosts() []string {
+	var hosts []string
+	lines := strings.FieldsFuncSeq(strings.TrimPrefix(x.theirs, byteOrderMark), func(r rune) bool { return r == '\n' || r == '\r' })
+	for line := range lines {
+		for word := range strings.FieldsSeq(line) {
+			if strings.HasPrefix(word, "#") {
+				break
+			}
+			hosts = append(hosts, word)
+		}
+	}
+	return hosts
+}
+
+func (x excludes) phaseOf(host string) phase {
+	if i := slices.IndexFunc(x.ours, func(e entry) bool { return e.host == host }); i >= 0 {
+		return x.ours[i].phase
+	}
+	return back
+}
+
+// set moves the host's entry to the end, so that the file lists sleeping nodes
+// in the order in which they fell asleep.
+func (x *excludes) set(changed entry) {
+	x.ours = slices.DeleteFunc(x.ours, func(e entry) bool { return e.host == changed.host })
+	if changed.phase != back {
+		x.ours = append(x.ours, changed)
+	}
+}

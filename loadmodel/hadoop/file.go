@@ -1,0 +1,89 @@
+package hadoop
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/metasched/metasched/loadmodel/internal/invalid"
+)
+
+// maxFileSize is room for some 200,000 hosts.
+const maxFileSize = 16 << 20
+
+func readExcludes(path string) (excludes, error) {
+	if ext := strings.ToLower(filepath.Ext(path)); ext == ".xml" || ext == ".json" {
+		return excludes{}, invalid.Errorf("exclude file %s ends in %s, want a plain list of hosts", path, ext)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return excludes{}, fmt.Errorf("exclude file: %w", err)
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxFileSize {
+		return excludes{}, invalid.Errorf("exclude file %s is not a regular file of at most %d MiB", path, maxFileSize>>20)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return excludes{}, fmt.Errorf("exclude file: %w", err)
+	}
+	x, err := parseExcludes(string(text))
+	if err != nil {
+		return excludes{}, fmt.Errorf("exclude file %s: %w", path, err)
+	}
+	return x, nil
+}
+
+// editExcludes reads the file afresh, since the operator may have saved it while
+// a slow command ran, and writes it only if edit changes it.
+func editExcludes(path string, edit func(*excludes)) error {
+	x, err := readExcludes(path)
+	if err != nil {
+		return err
+	}
+	before := x.String()
+	edit(&x)
+	if after := x.String(); after != before {
+		if err := replaceFile(path, after); err != nil {
+			return fmt.Errorf("writing exclude file %s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+// replaceFile swaps in the new text atomically: a master that read half a file
+// would recommission the nodes in the other half. Links, permissions and the
+// owner are kept.
+func replaceFile(path, text string) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	old, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return err
+	}
+	err = cmp.Or(fill(temporary, text, old), temporary.Close())
+	if err == nil {
+		err = os.Rename(temporary.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary.Name()) // the first error is the one to report
+	}
+	return err
+}
+
+func fill(file *os.File, text string, like fs.FileInfo) error {
+	// Only root may give a file away. That is no loss if everyone can read it.
+	if err := copyOwner(file, like); err != nil && like.Mode()&0o004 == 0 {
+		return err
+	}
+	_, err := file.WriteString(text)
+	return cmp.Or(err, file.Chmod(like.Mode().Perm()), file.Sync())
+}

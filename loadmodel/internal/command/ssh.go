@@ -1,0 +1,43 @@
+package command
+
+import (
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/metasched/metasched/loadmodel/internal/invalid"
+)
+
+var hostName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$`)
+
+// CheckHost accepts a host name or an IP address. Nothing it accepts can be
+// read as an option, a user, a URL or shell syntax, which matters even after
+// "--": ssh pastes the name into ProxyCommand and Match exec lines.
+func CheckHost(host string) error {
+	if address, err := netip.ParseAddr(host); hostName.MatchString(host) || err == nil && address.Zone() == "" {
+		return nil
+	}
+	return invalid.Errorf("host is %q, want an IP address, or a name of letters, digits, '.', '_' and '-' that starts with a letter or digit", host)
+}
+
+// SSH returns the command line that runs a shell script on a host. ssh is the
+// client and its options; empty means "ssh".
+func SSH(ssh []string, host, script string) ([]string, error) {
+	if err := CheckHost(host); err != nil {
+		return nil, err
+	}
+	if len(ssh) == 0 {
+		ssh = []string{"ssh"}
+	}
+	return slices.Concat(ssh, []string{"-T", "-o", "BatchMode=yes", "--", host, script}), nil
+}
+
+// Quote joins words so that a POSIX shell splits them back unchanged.
+func Quote(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}

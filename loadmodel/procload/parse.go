@@ -1,0 +1,78 @@
+package procload
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/metasched/metasched/loadmodel"
+)
+
+// reading is one look at a host's /proc/stat and /proc/meminfo.
+type reading struct {
+	busy, idle float64 // clock ticks since boot, over all processors
+	boot       string  // when the host booted
+	memory     float64 // the share in use
+}
+
+// parse reads the text of both files, one after the other. It skips the lines
+// it does not need, which include whatever a login script prints.
+func parse(text string) (reading, error) {
+	lines := map[string][]string{}
+	for line := range strings.Lines(text) {
+		switch key, rest, _ := strings.Cut(line, " "); key {
+		case "cpu", "btime", "MemTotal:", "MemAvailable:":
+			lines[strings.TrimSuffix(key, ":")] = strings.Fields(rest)
+		}
+	}
+	// Guest time follows the eighth column, and is already inside the first two.
+	ticks, cpuErr := numbers(lines, "cpu", 8)
+	total, totalErr := numbers(lines, "MemTotal", 1)
+	available, availableErr := numbers(lines, "MemAvailable", 1)
+	if err := cmp.Or(cpuErr, totalErr, availableErr); err != nil {
+		return reading{}, err
+	}
+	if total[0] == 0 {
+		return reading{}, errors.New("MemTotal in /proc is 0")
+	}
+	const user, nice, system, idle, iowait, irq, softirq, steal = 0, 1, 2, 3, 4, 5, 6, 7
+	return reading{
+		busy:   ticks[user] + ticks[nice] + ticks[system] + ticks[irq] + ticks[softirq] + ticks[steal],
+		idle:   ticks[idle] + ticks[iowait],
+		boot:   strings.Join(lines["btime"], " "),
+		memory: max(0, 1-available[0]/total[0]),
+	}, nil
+}
+
+// numbers returns the first count values of a line.
+func numbers(lines map[string][]string, key string, count int) ([]float64, error) {
+	fields, found := lines[key]
+	if !found {
+		return nil, fmt.Errorf("/proc has no %s line", key)
+	}
+	if len(fields) < count {
+		return nil, fmt.Errorf("the %s line of /proc has %d values, want at least %d", key, len(fields), count)
+	}
+	values := make([]float64, count)
+	for i := range values {
+		n, err := strconv.ParseUint(fields[i], 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("the %s line of /proc holds %.40q, want a whole number", key, fields[i])
+		}
+		values[i] = float64(n)
+	}
+	return values, nil
+}
+
+// since returns the usage between an earlier reading and r. There is none
+// across a reboot, or if no time has passed.
+func (r reading) since(earlier reading) (loadmodel.Usage, bool) {
+	busy, idle := r.busy-earlier.busy, r.idle-earlier.idle
+	if r.boot != earlier.boot || busy < 0 || busy+idle <= 0 {
+		return loadmodel.Usage{}, false
+	}
+	// The kernel's iowait can go down, and idle with it.
+	return loadmodel.Usage{CPU: min(1, busy/(busy+idle)), Memory: r.memory}, true
+}
