@@ -1,0 +1,83 @@
+// Danf shows the loadmodel controller saving energy on a simulated cluster of
+// 16 nodes.
+//
+//	go run ./examples/danf                  # an invented day, hour by hour
+//	go run ./examples/danf -trace load.csv  # a recorded load, day by day
+//	go run ./examples/danf -live 30s        # this Linux machine's load through the filter
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/metasched/metasched/internal/powersim"
+	"github.com/metasched/metasched/loadmodel/procload"
+)
+
+func main() {
+	if err := run(context.Background(), os.Args[1:], os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "danf:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, out io.Writer) error {
+	flags := flag.NewFlagSet("danf", flag.ExitOnError)
+	trace := flags.String("trace", "", "follow the CPU column of this CSV `file`")
+	interval := flags.Duration("interval", 5*time.Minute, "the time between the trace's rows")
+	seed := flags.Uint64("seed", 0, "the seed of the simulated nodes' differences and noise")
+	live := flags.Duration("live", 0, "watch this machine's load for this long, and simulate nothing")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	given := map[string]bool{}
+	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+
+	switch {
+	case flags.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q; a trace goes after -trace", flags.Arg(0))
+	case given["live"] && len(given) > 1:
+		return errors.New("-live takes no other flag")
+	case given["live"] && *live < time.Second:
+		return fmt.Errorf("-live is %v, want at least 1s", *live)
+	case given["live"]:
+		return watch(ctx, out, new(procload.Source), *live)
+	case given["trace"]:
+		workload, err := readWorkload(*trace, *interval)
+		if err != nil {
+			return err
+		}
+		return simulate(out, workload, *seed)
+	case given["interval"]:
+		return errors.New("-interval needs -trace")
+	default:
+		return simulate(out, powersim.Day(), *seed)
+	}
+}
+
+// maxTrace bounds the memory of a simulation, which keeps every period.
+const maxTrace = 366 * day
+
+func readWorkload(path string, interval time.Duration) (powersim.Workload, error) {
+	if interval <= 0 {
+		return powersim.Workload{}, fmt.Errorf("-interval is %v, want more than 0s", interval)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return powersim.Workload{}, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	shares, err := powersim.ReadTrace(file)
+	if err != nil {
+		return powersim.Workload{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if interval > maxTrace/time.Duration(len(shares)) {
+		return powersim.Workload{}, fmt.Errorf("%s: %d rows of %v are more than %d days", path, len(shares), interval, maxTrace/day)
+	}
+	return powersim.Series(shares, interval), nil
+}
