@@ -3,6 +3,7 @@ package loadmodel_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -296,17 +297,23 @@ func TestNoHistoryLeadsToAnUnsafeDecision(t *testing.T) {
 	})
 }
 
-// Every step goes the longest way, to choosing a node among all of them.
+// Every step goes the longest way, to choosing a node among all of them. Samples
+// that come in another order than the nodes each cost a look-up by name.
 func BenchmarkStep(b *testing.B) {
-	for _, size := range []int{16, 10_000} {
-		b.Run(fmt.Sprint(size, "nodes"), func(b *testing.B) {
+	const size = 10_000
+	for _, order := range []string{"ordered", "shuffled"} {
+		b.Run(order, func(b *testing.B) {
+			random := rand.New(rand.NewPCG(1, 1))
 			nodes, loads := make([]loadmodel.Node, size), make([]float64, size)
 			for i := range nodes {
 				nodes[i] = loadmodel.Node{Name: fmt.Sprintf("worker%05d.example.com", i), State: loadmodel.Active}
-				loads[i] = float64(i*7919%1000) / 2000
+				loads[i] = random.Float64() / 2
 			}
 			r := newRig(eager(loadmodel.Settings{RetryAfter: time.Nanosecond}))
 			samples := samplesOf(r.now, nodes, loads...)
+			if order == "shuffled" {
+				random.Shuffle(size, func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
+			}
 			b.ReportAllocs()
 			for b.Loop() {
 				r.now = r.now.Add(period)

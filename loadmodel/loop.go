@@ -120,7 +120,7 @@ func (l Loop) step(ctx context.Context, controller *Controller) (Decision, error
 func working(nodes []Node) []string {
 	var names []string
 	for _, node := range nodes {
-		if node.State == Active || node.State == Draining {
+		if node.State.working() {
 			names = append(names, node.Name)
 		}
 	}

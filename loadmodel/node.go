@@ -21,6 +21,9 @@ const validStates = "Active, Draining, Asleep or Waking"
 
 func (s State) valid() bool { return s >= Active && s <= Waking }
 
+// working is true of the states in which a node carries load.
+func (s State) working() bool { return s == Active || s == Draining }
+
 // String returns the state's name in lower case.
 func (s State) String() string {
 	if !s.valid() {

@@ -37,11 +37,8 @@ func (c *Controller) nextToSleep(now time.Time) *member {
 			continue
 		}
 		rank := c.rank(m)
-		if best == nil || cmp.Or(
-			cmp.Compare(m.failedSleeps, best.failedSleeps),
-			cmp.Compare(rank, bestRank),
-			cmp.Compare(m.name, best.name),
-		) < 0 {
+		if best == nil || m.failedSleeps < best.failedSleeps ||
+			m.failedSleeps == best.failedSleeps && (rank < bestRank || rank == bestRank && m.name < best.name) {
 			best, bestRank = m, rank
 		}
 	}

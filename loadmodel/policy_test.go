@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"pgregory.net/rapid"
 
+	"github.com/metasched/metasched/internal/proptest"
 	"github.com/metasched/metasched/loadmodel"
 )
 
@@ -54,4 +56,17 @@ func TestRandomIsUniformAndSeeded(t *testing.T) {
 	assert.Equal(t, chosen[:50], choices(random, 50))
 	random.Seed = 1
 	assert.NotEqual(t, chosen[:50], choices(random, 50))
+}
+
+func TestOrderOfNodesAndSamplesDoesNotMatter(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		r := newRig(eager(loadmodel.Settings{}))
+		nodes := nodesOf("ASAASA")
+		samples := samplesOf(epoch, nodes, 0.3, 0, 0.2, 0.1, 0, 0.4)
+		samples = append(samples, loadmodel.Sample{Node: "stranger", Time: epoch})
+		must(r.Step(epoch, rapid.Permutation(nodes).Draw(t, "earlier"), nil))
+		d := must(r.Step(epoch, rapid.Permutation(nodes).Draw(t, "nodes"), rapid.Permutation(samples).Draw(t, "samples")))
+		assert.Equal(t, "sleep d: load is low", d.String())
+		assert.InDelta(t, 0.25, d.Load, 1e-12)
+	})
 }

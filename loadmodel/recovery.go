@@ -27,7 +27,7 @@ func (c *Controller) noteFailures(now time.Time) {
 
 // nextToRepair returns a node that should be woken whatever the load, or nil.
 func (c *Controller) nextToRepair(now time.Time) (*member, Reason) {
-	m := c.roster.longest(now, func(m *member) bool { return c.fault(now, m) != 0 })
+	m := c.roster.longest(now, func(m *member) bool { return m.state != Active && c.fault(now, m) != 0 })
 	if m == nil {
 		return nil, 0
 	}

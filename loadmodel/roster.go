@@ -8,22 +8,22 @@ import (
 
 // member is what the controller remembers of a node between steps.
 type member struct {
-	name      string
-	protected bool
-	listed    uint64 // the last roll call that named it
+	name   string
+	listed uint64 // the last roll call that named it
+
+	sampledIn          uint64    // the last roll call that came with a fresh sample
+	sampledAt          time.Time // zero if it has no sample
+	usage              Usage
+	load, previousLoad float64
 
 	state  State
 	since  time.Time // when the state was first seen, or a stuck wake last repeated
-	ticket uint64    // its place among the nodes in the same state; lowest came first
+	ticket uint64    // its turn among the nodes in the same state; lowest came first
 
-	failedSleeps int       // since it last fell asleep
+	protected    bool
 	late         bool      // its present wake has timed out at least once
+	failedSleeps int       // since it last fell asleep
 	restUntil    time.Time // no action on it before then
-
-	sampledAt          time.Time // zero if it has no sample
-	sampledIn          uint64    // the last roll call that came with a fresh sample
-	usage              Usage
-	load, previousLoad float64
 }
 
 func (m *member) resting(now time.Time) bool { return now.Before(m.restUntil) }
@@ -31,19 +31,29 @@ func (m *member) resting(now time.Time) bool { return now.Before(m.restUntil) }
 // roster follows the cluster's membership and the order of its changes.
 type roster struct {
 	members  []*member // in the order last listed
+	spare    []*member // scratch space, so that a step allocates nothing
 	byName   map[string]*member
 	rollCall uint64
 	tickets  uint64
+}
+
+// find returns the named member, or nil. Lists mostly keep their order from step
+// to step, and trying the likely place first saves a miss of the cache in the map.
+func (r *roster) find(name string, likely int) *member {
+	if likely < len(r.members) && r.members[likely].name == name {
+		return r.members[likely]
+	}
+	return r.byName[name]
 }
 
 // enroll makes nodes the membership, without yet taking their states. An error
 // leaves the membership as it was.
 func (r *roster) enroll(nodes []Node, protected map[string]bool) error {
 	r.rollCall++
-	members := make([]*member, len(nodes))
+	members := r.spare[:0]
 	var joined map[string]*member
 	for i, node := range nodes {
-		m := r.byName[node.Name]
+		m := r.find(node.Name, i)
 		if m == nil {
 			m = joined[node.Name]
 		}
@@ -62,7 +72,7 @@ func (r *roster) enroll(nodes []Node, protected map[string]bool) error {
 			return invalid("node %q is listed twice", node.Name)
 		}
 		m.listed = r.rollCall
-		members[i] = m
+		members = append(members, m)
 	}
 	for _, m := range r.members {
 		if m.listed != r.rollCall {
@@ -70,7 +80,7 @@ func (r *roster) enroll(nodes []Node, protected map[string]bool) error {
 		}
 	}
 	maps.Copy(r.byName, joined)
-	r.members = members
+	r.members, r.spare = members, r.members
 	return nil
 }
 
@@ -113,7 +123,8 @@ func (r *roster) longest(now time.Time, match func(*member) bool) *member {
 }
 
 func checkSamples(samples []Sample) error {
-	for _, s := range samples {
+	for i := range samples {
+		s := &samples[i]
 		if err := s.Usage.check(func() string { return "node " + strconv.Quote(s.Node) }); err != nil {
 			return err
 		}
@@ -127,8 +138,8 @@ func checkSamples(samples []Sample) error {
 // record keeps each member's newest fresh sample, and the load before it.
 func (r *roster) record(now time.Time, samples []Sample, maxAge time.Duration, cpuWeight float64) {
 	oldest, newest := now.Add(-maxAge), now.Add(maxAge)
-	for _, s := range samples {
-		m := r.byName[s.Node]
+	for i, m := range r.owners(samples) {
+		s := &samples[i]
 		if m == nil || s.Time.Before(oldest) || s.Time.After(newest) || s.Time.Before(m.sampledAt) {
 			continue
 		}
@@ -141,6 +152,24 @@ func (r *roster) record(now time.Time, samples []Sample, maxAge time.Duration, c
 		}
 		m.sampledAt, m.usage, m.load, m.sampledIn = s.Time, s.Usage, load, r.rollCall
 	}
+}
+
+// owners returns each sample's member, or nil, in a slice that is valid until the
+// next step.
+func (r *roster) owners(samples []Sample) []*member {
+	r.spare = r.spare[:0]
+	next := 0 // where the sample's member is, if the samples follow the roster
+	for i := range samples {
+		for next < len(r.members) && !r.members[next].state.working() {
+			next++
+		}
+		m := r.find(samples[i].Node, next)
+		if next < len(r.members) && m == r.members[next] {
+			next++
+		}
+		r.spare = append(r.spare, m)
+	}
+	return r.spare
 }
 
 // census sums up the cluster at one step.
