@@ -1,0 +1,29 @@
+package metasched
+
+import (
+	"errors"
+	"fmt"
+)
+
+var (
+	// ErrInvalid matches every error about a bad problem, option or setting.
+	ErrInvalid = errors.New("metasched: invalid input")
+
+	// ErrInfeasible matches the error of a search that found only costs of +Inf.
+	ErrInfeasible = errors.New("metasched: no feasible solution found")
+
+	// ErrCost matches the error of a search that met a cost of NaN or -Inf.
+	ErrCost = errors.New("metasched: bad cost")
+)
+
+// Invalidf is [fmt.Errorf] for errors that match [ErrInvalid]. The message should
+// name the field, its value and the allowed range:
+//
+//	metasched.Invalidf("ga: Population is %d, want at least 2", s.Population)
+func Invalidf(format string, args ...any) error {
+	return invalidError{fmt.Errorf(format, args...)}
+}
+
+type invalidError struct{ error }
+
+func (e invalidError) Unwrap() []error { return []error{ErrInvalid, e.error} }

@@ -1,0 +1,111 @@
+package metasched
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"time"
+)
+
+// A Phase describes the part of a run that [Run.Sub] hands to an inner solver.
+type Phase struct {
+	_ [0]func()
+
+	// Share is the phase's part, up to 1, of what is left of the budget. However
+	// small, it is worth one evaluation. 0 means all that is left.
+	Share float64
+
+	// Evaluations further limits the phase. 0 means no further limit.
+	Evaluations int64
+
+	// Starts holds the phase's warm starts, best first. Nil means none;
+	// [Run.Elite] passes on what earlier phases found.
+	Starts [][]int
+
+	// Elite is the most vectors that the phase's [Result.Elite] holds.
+	// 0 means the run's [Options.Elite].
+	Elite int
+}
+
+// Sub runs solver on the run's problem as one phase of it. The phase draws on the
+// run's time and evaluations, stops at its target, and adds to its counts, its
+// elite and its progress reports. A stall ends only the phase.
+//
+// The result is the phase's own. Its Best is nil if the phase found nothing
+// feasible or the run had already stopped; neither is an error.
+func (r *Run) Sub(solver Solver, phase Phase) (Result, error) {
+	switch err := ValidateSolver(solver); {
+	case err != nil:
+		return Result{}, err
+	case !(phase.Share >= 0 && phase.Share <= 1):
+		return Result{}, Invalidf("metasched: Phase.Share is %v, want 0 to 1", phase.Share)
+	case phase.Evaluations < 0 || phase.Elite < 0:
+		return Result{}, Invalidf("metasched: Phase.Evaluations is %d and Phase.Elite is %d, want both at least 0", phase.Evaluations, phase.Elite)
+	case r.Stopped():
+		return Result{Stats: Stats{Cost: math.Inf(1), Stop: r.limit()}}, nil
+	}
+	result, err := solver.Solve(r.ctx, r.problem, r.phaseOptions(phase))
+
+	r.stats = r.stats.withCounts(result.Stats)
+	r.stats.Stop = 0
+	if result.Stop == StopStall {
+		r.stats.Stop = StopStall
+	}
+	if result.Best != nil {
+		r.keep(result.Best, result.Cost)
+	}
+	for k := range min(len(result.Elite), len(result.EliteCosts)) {
+		r.keep(result.Elite[k], result.EliteCosts[k])
+	}
+	if errors.Is(err, ErrInfeasible) || errors.Is(err, r.contextErr()) {
+		err = nil // the run reports both itself, if they hold at its end
+	}
+	r.fail(err)
+	return result, err
+}
+
+func (r *Run) phaseOptions(phase Phase) Options {
+	options := r.options
+	options.Seed = r.rng.Uint64()
+	options.Starts = phase.Starts
+	options.Elite = cmp.Or(phase.Elite, options.Elite)
+
+	share := cmp.Or(phase.Share, 1)
+	if options.Time > 0 {
+		options.Time = part(options.Time-time.Since(r.began), share)
+	}
+	if options.Evaluations > 0 {
+		options.Evaluations = part(r.EvaluationsLeft(), share)
+	}
+	if phase.Evaluations > 0 {
+		options.Evaluations = min(phase.Evaluations, cmp.Or(options.Evaluations, math.MaxInt64))
+	}
+	if options.Evaluations > 0 {
+		options.Starts = phase.Starts[:min(int64(len(phase.Starts)), options.Evaluations)]
+	}
+	if options.Progress != nil {
+		options.Progress = func(inner Stats) {
+			if inner.Stop == 0 {
+				outer := r.stats.withCounts(inner)
+				outer.Cost, outer.Stop = min(outer.Cost, inner.Cost), 0
+				r.report(outer)
+			}
+		}
+	}
+	return options
+}
+
+// part returns a share of a limit. It is never 0, which would mean no limit.
+func part[T ~int64](limit T, share float64) T {
+	if share < 1 {
+		limit = T(share * float64(limit))
+	}
+	return max(limit, 1)
+}
+
+func (s Stats) withCounts(more Stats) Stats {
+	s.Evaluations += more.Evaluations
+	s.Moves += more.Moves
+	s.Iterations += more.Iterations
+	return s
+}

@@ -1,0 +1,153 @@
+package metasched
+
+import (
+	"math/rand/v2"
+)
+
+// A Problem asks for the vector of integers with the lowest cost. Position i
+// takes the values 0 to Sizes[i]-1.
+//
+// Sizes and Cost are required. The other fields are accelerators: a search uses
+// those it understands and works without them. When [Options.Workers] is above
+// 1, the funcs are called from several goroutines at once. None may keep a
+// vector that it is given, and each must draw only from the rng that it is given.
+type Problem struct {
+	_ [0]func()
+
+	// Sizes holds the number of values, at least 1, of each position.
+	Sizes []int
+
+	// Cost scores x and must not change it. Equal vectors have equal costs.
+	// +Inf marks x as infeasible; NaN or -Inf ends the search with [ErrCost].
+	Cost func(x []int) float64
+
+	// Init fills x with a vector to start from. Nil draws every value uniformly.
+	Init func(rng *rand.Rand, x []int)
+
+	// Repair mends x in place after it was drawn, built, crossed or mutated.
+	// Nil leaves x as it is.
+	Repair func(rng *rand.Rand, x []int)
+
+	// NewWalker returns a Walker that stands on a copy of x. With nil, annealing
+	// changes one or two values at a time and calls Cost for each move.
+	NewWalker func(x []int) Walker
+
+	// NewBuilder returns a Builder. With nil, ants fill the positions in order
+	// and find all values equally desirable.
+	NewBuilder func() Builder
+
+	// Labels returns the resource, numbered from 0, that value v of position i
+	// stands for, so that ants can learn about a resource from every position
+	// that uses it. Nil means that positions share nothing.
+	Labels func(i, v int) int
+
+	// Prior returns the initial pheromone, above 0 and finite, of value v at
+	// position i. Only ratios within a position matter. Nil means all equal.
+	Prior func(i, v int) float64
+}
+
+// Draw fills x with a random starting vector: it calls Init, or draws uniformly,
+// and then calls Repair.
+func (p Problem) Draw(rng *rand.Rand, x []int) {
+	if p.Init != nil {
+		p.Init(rng, x)
+	} else {
+		for i, size := range p.Sizes {
+			x[i] = rng.IntN(size)
+		}
+	}
+	if p.Repair != nil {
+		p.Repair(rng, x)
+	}
+}
+
+func (p Problem) validate() error {
+	if p.Cost == nil {
+		return Invalidf("metasched: Problem.Cost is nil, want a func")
+	}
+	for i, size := range p.Sizes {
+		if size < 1 {
+			return Invalidf("metasched: Problem.Sizes[%d] is %d, want at least 1", i, size)
+		}
+	}
+	return nil
+}
+
+// checkVector reports whether x lies in the problem's space. The name of x is
+// used in the error.
+func (p Problem) checkVector(name string, x []int) error {
+	if len(x) != len(p.Sizes) {
+		return Invalidf("metasched: %s has %d values, want %d", name, len(x), len(p.Sizes))
+	}
+	for i, size := range p.Sizes {
+		if uint(x[i]) >= uint(size) {
+			return Invalidf("metasched: %s has %d at position %d, want 0 to %d", name, x[i], i, size-1)
+		}
+	}
+	return nil
+}
+
+// A Walker stands on one vector and prices moves to its neighbours without
+// scoring them from scratch. One goroutine uses it at a time.
+// sa.CheckWalker tests an implementation.
+type Walker interface {
+	// Propose draws a move and returns the change that it would make to the
+	// cost, or false if this draw found no move. The walker stays where it is.
+	Propose(rng *rand.Rand) (delta float64, ok bool)
+
+	// Accept makes the move that was last proposed.
+	Accept()
+
+	// Cost returns the cost of the current vector. It is called after every
+	// Accept, so it should be quick.
+	Cost() float64
+
+	// CopyTo writes the current vector to x.
+	CopyTo(x []int)
+}
+
+// A GuidedWalker is a [Walker] whose deltas are those of a surrogate energy: a
+// smoother function that leads to low costs where the cost itself is flat or
+// rugged. Its Cost is still the true cost.
+type GuidedWalker interface {
+	Walker
+
+	// Temperatures returns the range that suits the energy, start >= end > 0.
+	// It takes the place of calibration.
+	Temperatures() (start, end float64)
+
+	// Begin is called before each stage. The walker may reshape its energy and
+	// its neighbourhood here, and only here.
+	Begin(stage Stage)
+}
+
+// A Stage is a series of moves at one temperature.
+type Stage struct {
+	_ [0]func()
+
+	// Temperature is the temperature of the stage.
+	Temperature float64
+
+	// Cooled tells how far cooling has come, from 0 (hot) to 1 (cold). It falls
+	// when the search reheats.
+	Cooled float64
+
+	// Best is the lowest cost that the search has found.
+	Best float64
+}
+
+// A Builder guides the construction of a vector, one position at a time. For
+// each vector, Reset is called once and then Next and Choose in turn, once for
+// every position. One goroutine uses it at a time.
+type Builder interface {
+	// Reset forgets all choices.
+	Reset(rng *rand.Rand)
+
+	// Next returns a position that has no value yet. It sets desirability[v],
+	// for each value v of that position, to a finite weight: higher is better
+	// and 0 forbids. If it forbids all, one is drawn regardless.
+	Next(desirability []float64) (position int)
+
+	// Choose gives a value to the position that Next returned.
+	Choose(value int)
+}

@@ -1,0 +1,67 @@
+package metasched
+
+import (
+	"fmt"
+	"time"
+)
+
+// A Result is the outcome of a search. It shares no memory with anything else.
+type Result struct {
+	// Best is the vector with the lowest cost, or nil if none was feasible.
+	Best []int
+
+	// Elite holds the best distinct feasible vectors that were scored, best
+	// first. It can serve as the next search's [Options.Starts].
+	Elite [][]int
+
+	// EliteCosts holds the cost of each vector of Elite.
+	EliteCosts []float64
+
+	Stats
+}
+
+// String summarises the result in a line.
+func (r Result) String() string { return fmt.Sprintf("%v: %v", r.Best, r.Stats) }
+
+// Stats describes a search, finished or under way.
+type Stats struct {
+	_ [0]func()
+
+	Cost        float64       // the lowest cost so far; +Inf before a feasible one
+	Evaluations int64         // calls of Problem.Cost
+	Moves       int64         // calls of Walker.Propose
+	Iterations  int64         // generations, ant iterations and annealing stages
+	Elapsed     time.Duration // wall-clock time since the search began
+	Stop        Stop          // why the search ended; 0 while it runs
+}
+
+// String summarises the search in a line. It leaves out Elapsed, so that a seeded
+// search always prints the same.
+func (s Stats) String() string {
+	return fmt.Sprintf("cost %g after %d evaluations and %d moves (%v)", s.Cost, s.Evaluations, s.Moves, s.Stop)
+}
+
+// Stop is the reason why a search ended. Later releases may add reasons.
+type Stop int
+
+// The reasons to stop.
+const (
+	StopFinished    Stop = iota + 1 // the solver had nothing left to try
+	StopTime                        // Options.Time ran out
+	StopEvaluations                 // Options.Evaluations, or the default budget, ran out
+	StopStall                       // Options.Stall iterations brought nothing better
+	StopTarget                      // Options.Target was reached
+	StopContext                     // the context ended
+	StopError                       // something failed; the returned error says what
+)
+
+// String returns the reason in a few words.
+func (s Stop) String() string {
+	names := [...]string{
+		"running", "finished", "time limit", "evaluation limit", "stalled", "target reached", "context ended", "error",
+	}
+	if s < 0 || int(s) >= len(names) {
+		return fmt.Sprintf("Stop(%d)", int(s))
+	}
+	return names[s]
+}

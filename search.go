@@ -1,0 +1,105 @@
+package metasched
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// A Solver searches for the best vector of a problem. The package documentation
+// lists what every Solver promises.
+type Solver interface {
+	Solve(ctx context.Context, problem Problem, options Options) (Result, error)
+}
+
+// ValidateSolver checks a solver's settings without running it, if it has a method
+// Validate() error, as all of this library's do. A solver that is made of others calls
+// it on its parts, so that a mistake in a late phase does not cost the early ones.
+func ValidateSolver(solver Solver) error {
+	if solver == nil {
+		return Invalidf("metasched: the solver is nil, want a Solver")
+	}
+	if v, ok := solver.(interface{ Validate() error }); ok {
+		return v.Validate()
+	}
+	return nil
+}
+
+// Search is the frame of a solver. It checks the problem and the options, scores
+// the warm starts, and calls search, which need only produce vectors and hand
+// them to [Run.Evaluate] for as long as [Run.Next] says so.
+//
+// An error from search is returned with the best result so far.
+func Search(ctx context.Context, problem Problem, options Options, search func(*Run) error) (Result, error) {
+	began := time.Now()
+	if err := problem.validate(); err != nil {
+		return Result{}, err
+	}
+	options, err := options.resolve(problem)
+	if err != nil {
+		return Result{}, err
+	}
+	r := &Run{
+		ctx:     ctx,
+		problem: problem,
+		options: options,
+		began:   began,
+		rng:     newRand(options.Seed),
+		elite:   elite{size: options.Elite},
+		stats:   Stats{Cost: math.Inf(1)},
+	}
+	r.deadline, _ = ctx.Deadline()
+	r.scoreStarts()
+
+	switch {
+	case !slices.ContainsFunc(problem.Sizes, func(size int) bool { return size > 1 }):
+		if r.stats.Evaluations == 0 {
+			r.score(make([]int, len(problem.Sizes)))
+		}
+	case !r.Stopped():
+		r.fail(search(r))
+	}
+	if r.stats.Evaluations == 0 && r.err == nil {
+		// However short the time, the caller gets a vector.
+		x := make([]int, len(problem.Sizes))
+		problem.Draw(r.rng, x)
+		r.score(x)
+	}
+	return r.finish()
+}
+
+// newRand returns the stream of a seed. PCG's first outputs are alike for nearby
+// seeds unless the seed is spread over both halves of its state.
+func newRand(seed uint64) *rand.Rand {
+	const golden = 0x9e3779b97f4a7c15
+	return rand.New(rand.NewPCG(seed*golden+1, seed^golden))
+}
+
+func (r *Run) scoreStarts() {
+	for _, x := range r.options.Starts {
+		x = slices.Clone(x)
+		r.starts = append(r.starts, scored{x, r.score(x)})
+	}
+	r.options.Starts = nil
+	slices.SortStableFunc(r.starts, func(a, b scored) int { return cmp.Compare(a.cost, b.cost) })
+}
+
+func (r *Run) finish() (Result, error) {
+	r.stats.Stop = cmp.Or(r.limit(), r.stats.Stop, StopFinished)
+	r.report(r.stats)
+	result := Result{Best: r.Best(), Elite: r.Elite(), Stats: r.Stats()}
+	for _, member := range r.elite.members {
+		result.EliteCosts = append(result.EliteCosts, member.cost)
+	}
+	switch {
+	case r.stats.Stop == StopContext:
+		return result, r.contextErr()
+	case r.err == nil && result.Best == nil:
+		return result, fmt.Errorf("%w: the cost was +Inf in all %d evaluations", ErrInfeasible, result.Evaluations)
+	}
+	return result, r.err
+}
