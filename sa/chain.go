@@ -1,0 +1,124 @@
+package sa
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/metasched/metasched"
+)
+
+// A chain is one Metropolis walk. It goes through coolings, a cooling through
+// stages, and it can be paused after any move.
+type chain[S any] struct {
+	team  *team[S]
+	index int
+	rng   *rand.Rand
+
+	mover mover
+	save  func(S) S
+
+	best       S
+	bestCost   float64
+	unreported bool  // best has not been submitted
+	credit     int64 // see note
+
+	cooling cooling
+	stage   stage
+
+	spent  int64 // moves made in this round
+	stride int64 // moves between two looks at the clock
+	err    error
+
+	_ [64]byte // keeps the next chain off this one's cache line
+}
+
+func newChain[S any](t *team[S], index int) *chain[S] {
+	return &chain[S]{team: t, index: index, rng: t.run.NewRand(), bestCost: math.Inf(1), stride: 1}
+}
+
+// advance makes up to quota moves, for at most the time slice if there is one.
+// The clock may cut a round short, but without a time limit it changes nothing else.
+func (c *chain[S]) advance(quota int64, slice time.Duration) {
+	const glance = 50 * time.Microsecond // the time wanted between looks at the clock
+	began := time.Now()
+	var elapsed time.Duration
+	for c.spent < quota && c.err == nil && c.bestCost > c.team.target && !c.team.run.Stopped() {
+		if c.stage.moves <= 0 || c.team.timed && c.used() >= c.stage.until {
+			c.nextStage()
+		}
+		c.walk(min(c.stride, c.stage.moves, quota-c.spent))
+
+		now := time.Since(began)
+		if now-elapsed < glance {
+			c.stride = min(2*c.stride, 1024)
+		} else if now-elapsed > 2*glance {
+			c.stride = max(c.stride/2, 1)
+		}
+		if elapsed = now; slice > 0 && elapsed >= slice {
+			break
+		}
+	}
+	if c.mover != nil {
+		c.keep(c.mover.Cost())
+	}
+}
+
+// used returns the share of the budget that is spent, this round included.
+func (c *chain[S]) used() float64 {
+	return c.team.run.Used() + float64(c.spent)*c.team.perMove
+}
+
+// walk is the Metropolis loop.
+func (c *chain[S]) walk(moves int64) {
+	w, rng, temperature := c.mover, c.rng, c.stage.temperature
+	for ; moves > 0 && c.err == nil && c.bestCost > c.team.target; moves-- {
+		c.spent++
+		c.credit++
+		c.stage.moves--
+		switch delta, ok := w.Propose(rng); {
+		case !ok:
+		case Metropolis(rng, delta, temperature):
+			w.Accept()
+			if cost := w.Cost(); !(cost >= c.bestCost) {
+				c.note(cost)
+			}
+		case math.IsNaN(delta):
+			c.err = fmt.Errorf("%w: a move's cost or delta is NaN, want a number", metasched.ErrCost)
+		case c.stage.calibrating && delta < math.Inf(1):
+			c.cooling.uphill = append(c.cooling.uphill, delta)
+		}
+	}
+}
+
+// note keeps a new best state if the chain can afford the copy. In the long
+// descent of a large problem nearly every move is a new best, and copying each
+// would cost more than the moves do. So moves earn credit, and copies spend it.
+func (c *chain[S]) note(cost float64) {
+	const partsPerMove = 64 // about as many are copied in the time of a move
+	price := int64(c.team.size / partsPerMove)
+	if c.credit >= price || !c.team.incremental || !(cost > c.team.target) {
+		c.credit -= price
+		c.keep(cost)
+	}
+}
+
+// keep makes the current state, of the given cost, the best if it is better.
+func (c *chain[S]) keep(cost float64) {
+	switch {
+	case !(cost > math.Inf(-1)):
+		c.err = fmt.Errorf("%w: a state's cost is %v, want a number or +Inf", metasched.ErrCost, cost)
+	case cost < c.bestCost:
+		c.best, c.bestCost, c.unreported = c.save(c.best), cost, true
+	}
+}
+
+// standOn moves the chain to a state.
+func (c *chain[S]) standOn(state S) {
+	c.mover, c.save = c.team.walk(state)
+	if !c.team.incremental {
+		c.spent++
+	}
+	c.keep(c.mover.Cost())
+}
