@@ -1,0 +1,170 @@
+package ga
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/metasched/metasched"
+)
+
+// mutableGenes is the chromosome length up to which Pm applies to every gene.
+const mutableGenes = 20
+
+// A population is two generations that take turns as parents and as children, so
+// that evolving allocates nothing and no child shares memory with a parent.
+type population struct {
+	settings Solver
+	problem  metasched.Problem
+	run      *metasched.Run
+	free     []int // the genes that have more than one value
+
+	parents  generation // best first
+	children generation
+	order    []int // scratch for ranking the children
+
+	// Child k is bred from mates[2k] and mates[2k+1] as matings[k] says.
+	mates   []int
+	matings []mating
+}
+
+type generation struct {
+	genes [][]int
+	costs []float64
+}
+
+type mating struct {
+	rng    *rand.Rand
+	pc, pm float64
+}
+
+func newPopulation(run *metasched.Run, settings Solver) *population {
+	problem, size := run.Problem(), settings.Population
+	p := &population{
+		settings: settings,
+		problem:  problem,
+		run:      run,
+		parents:  generation{make([][]int, size), make([]float64, size)},
+		children: generation{make([][]int, size), make([]float64, size)},
+		order:    make([]int, size),
+		mates:    make([]int, 2*(size-*settings.Survivors)),
+		matings:  make([]mating, size),
+	}
+	for i, values := range problem.Sizes {
+		if values > 1 {
+			p.free = append(p.free, i)
+		}
+	}
+	for k := range p.matings {
+		p.matings[k].rng = run.NewRand()
+	}
+
+	starts := run.Starts()
+	copy(p.children.genes, starts)
+	run.EvaluateAll(p.children.genes, p.children.costs, func(k int) {
+		p.parents.genes[k] = make([]int, len(problem.Sizes))
+		if k >= len(starts) {
+			p.children.genes[k] = make([]int, len(problem.Sizes))
+			problem.Draw(p.matings[k].rng, p.children.genes[k])
+		}
+	})
+	p.promoteChildren()
+	return p
+}
+
+// evolve makes the next generation: steps 5 to 8 of MAG's flow.
+func (p *population) evolve() error {
+	if err := p.pair(); err != nil {
+		return err
+	}
+	bred := len(p.mates) / 2
+	p.run.EvaluateAll(p.children.genes[:bred], p.children.costs[:bred], p.breed)
+	for k := range *p.settings.Survivors {
+		copy(p.children.genes[bred+k], p.parents.genes[k])
+		p.children.costs[bred+k] = p.parents.costs[k]
+	}
+	p.promoteChildren()
+	return nil
+}
+
+// pair selects the parents of each child and works out their rates.
+func (p *population) pair() error {
+	costs := p.parents.costs
+	p.settings.Select(p.run.Rand(), costs, p.mates)
+	for _, mate := range p.mates {
+		if mate < 0 || mate >= len(costs) {
+			return metasched.Invalidf("ga: Select chose individual %d, want 0 to %d", mate, len(costs)-1)
+		}
+	}
+	mean, best := fitnessOf(costs)
+	for k := range len(p.mates) / 2 {
+		first, second := p.mates[2*k], p.mates[2*k+1]
+		m := &p.matings[k]
+		m.pc = p.settings.CrossoverRate(-costs[min(first, second)], mean, best)
+		m.pm = p.settings.MutationRate(-costs[first], mean, best)
+		if !(m.pc >= 0 && m.pc <= 1) {
+			return metasched.Invalidf("ga: CrossoverRate gave %v, want 0 to 1", m.pc)
+		}
+		if !(m.pm >= 0 && m.pm <= 1) {
+			return metasched.Invalidf("ga: MutationRate gave %v, want 0 to 1", m.pm)
+		}
+	}
+	return nil
+}
+
+// fitnessOf returns the mean and the highest fitness of the feasible individuals,
+// given their costs in rising order. With none, both are 0.
+func fitnessOf(costs []float64) (mean, best float64) {
+	costs = feasible(costs)
+	if len(costs) == 0 {
+		return 0, 0
+	}
+	// Summing shares of the distance from the best cannot overflow, and makes the
+	// mean of equal costs exactly that cost.
+	n := float64(len(costs))
+	mean = -costs[0]
+	for _, cost := range costs {
+		mean -= cost/n - costs[0]/n
+	}
+	return mean, -costs[0]
+}
+
+// feasible returns the finite ones among costs in rising order.
+func feasible(costs []float64) []float64 {
+	n, _ := slices.BinarySearch(costs, math.Inf(1))
+	return costs[:n]
+}
+
+func (p *population) breed(k int) {
+	m, child := p.matings[k], p.children.genes[k]
+	copy(child, p.parents.genes[p.mates[2*k]])
+	if m.rng.Float64() < m.pc {
+		p.settings.Crossover(m.rng, child, p.parents.genes[p.mates[2*k+1]])
+	}
+	if m.pm > 0 {
+		// The gaps between mutated genes are geometric, so one draw finds the next.
+		n := float64(len(p.free))
+		intensity := -math.Log1p(-m.pm * min(1, mutableGenes/n))
+		for at := m.rng.ExpFloat64() / intensity; at < n; at = math.Floor(at) + 1 + m.rng.ExpFloat64()/intensity {
+			p.settings.Mutate(m.rng, child, p.problem.Sizes, p.free[int(at)])
+		}
+	}
+	if p.problem.Repair != nil {
+		p.problem.Repair(m.rng, child)
+	}
+}
+
+// promoteChildren makes the children the parents, best first. A survivor ranks
+// behind a child of equal cost, so that the population drifts across plateaus.
+func (p *population) promoteChildren() {
+	for k := range p.order {
+		p.order[k] = k
+	}
+	costs := p.children.costs
+	slices.SortFunc(p.order, func(a, b int) int { return cmp.Or(cmp.Compare(costs[a], costs[b]), a-b) })
+	for rank, k := range p.order {
+		p.parents.genes[rank], p.children.genes[k] = p.children.genes[k], p.parents.genes[rank]
+		p.parents.costs[rank] = costs[k]
+	}
+}

@@ -1,0 +1,100 @@
+package ga
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/metasched/metasched"
+)
+
+// A Solver is a generational genetic algorithm. Its zero value works well.
+//
+// It uses the problem's Init and Repair. With several workers, Crossover and
+// Mutate are called from several goroutines at once.
+type Solver struct {
+	_ [0]func()
+
+	// Population is the number of individuals, from 2 to 1,000,000. 0 means 50.
+	Population int
+
+	// Survivors is how many of the best pass unchanged into the next generation
+	// (elitism). It must be below Population. Nil means 1.
+	Survivors *int
+
+	// Select chooses the parents. Nil means Tournament(4).
+	Select Selection
+
+	// Crossover mixes two parents. Nil means [TwoPoint].
+	Crossover Crossover
+
+	// Mutate changes one gene. Nil means [Reset].
+	Mutate Mutation
+
+	// CrossoverRate gives Pc, the probability that a child has two parents, from
+	// the fitness of the fitter. Nil means Adaptive(0.9, 0.6).
+	CrossoverRate Rate
+
+	// MutationRate gives Pm from the fitness of a child's first parent. Pm is the
+	// probability that a gene mutates, in a chromosome of up to 20 genes that can
+	// vary. A longer one would be destroyed by such a rate, so it gets the same
+	// number of mutations on average: 20·Pm. Nil means Adaptive(0.1, 0.001).
+	MutationRate Rate
+}
+
+const (
+	defaultPopulation = 50
+	maxPopulation     = 1_000_000
+)
+
+// Validate returns an error that matches [metasched.ErrInvalid] if a setting is
+// out of range. Solve calls it.
+func (s Solver) Validate() error {
+	s = s.withDefaults()
+	switch {
+	case s.Population < 2:
+		return metasched.Invalidf("ga: Population is %d, want at least 2", s.Population)
+	case s.Population > maxPopulation:
+		return metasched.Invalidf("ga: Population is %d, want at most %d", s.Population, maxPopulation)
+	case *s.Survivors < 0 || *s.Survivors >= s.Population:
+		return metasched.Invalidf("ga: Survivors is %d, want 0 to %d", *s.Survivors, s.Population-1)
+	}
+	return nil
+}
+
+func (s Solver) withDefaults() Solver {
+	s.Population = cmp.Or(s.Population, defaultPopulation)
+	s.Survivors = cmp.Or(s.Survivors, new(1))
+	if s.Select == nil {
+		s.Select = Tournament(4)
+	}
+	if s.Crossover == nil {
+		s.Crossover = TwoPoint
+	}
+	if s.Mutate == nil {
+		s.Mutate = Reset
+	}
+	if s.CrossoverRate == nil {
+		s.CrossoverRate = Adaptive(0.9, 0.6)
+	}
+	if s.MutationRate == nil {
+		s.MutationRate = Adaptive(0.1, 0.001)
+	}
+	return s
+}
+
+// Solve evolves a population that begins with the best warm starts and is filled
+// up with random vectors. An iteration is one generation.
+func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+	if err := s.Validate(); err != nil {
+		return metasched.Result{}, err
+	}
+	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
+		p := newPopulation(run, s.withDefaults())
+		for run.Next() {
+			if err := p.evolve(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
