@@ -1,0 +1,131 @@
+package aco
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/metasched/metasched"
+)
+
+// An ant holds what one construction needs, so that ants can work in parallel.
+type ant struct {
+	rng     *rand.Rand
+	builder metasched.Builder // nil if the problem has none
+	weights []float64
+	err     error
+}
+
+// build has ant k fill its tour. An ant gets its memory on first use, so that a
+// colony with little time spends none on ants that never leave.
+func (c *Colony) build(k int) {
+	a, sizes := &c.ants[k], c.problem.Sizes
+	if c.tours[k] == nil {
+		c.tours[k] = make([]int, len(sizes))
+		if c.problem.NewBuilder != nil {
+			a.builder = c.problem.NewBuilder()
+			a.weights = make([]float64, slices.Max(sizes))
+		}
+	}
+	x := c.tours[k]
+	if a.builder == nil {
+		for i := range x {
+			x[i] = spin(a.rng, c.row(c.appeal, i))
+		}
+	} else if a.err = c.follow(a, x); a.err != nil {
+		clear(x)
+	}
+	if c.problem.Repair != nil {
+		c.problem.Repair(a.rng, x)
+	}
+}
+
+// follow fills x in the order, and with the desirabilities, of the ant's builder.
+func (c *Colony) follow(a *ant, x []int) error {
+	const unset = -1
+	for i := range x {
+		x[i] = unset
+	}
+	a.builder.Reset(a.rng)
+	for range x {
+		i := a.builder.Next(a.weights)
+		if i < 0 || i >= len(x) || x[i] != unset {
+			return metasched.Invalidf("aco: Builder.Next returned position %d, want one of 0 to %d that has no value yet", i, len(x)-1)
+		}
+		appeal := c.row(c.appeal, i)
+		weights := a.weights[:len(appeal)]
+		if err := weigh(weights, appeal, *c.settings.Beta); err != nil {
+			return err
+		}
+		x[i] = spin(a.rng, weights)
+		a.builder.Choose(x[i])
+	}
+	return nil
+}
+
+// weigh turns desirabilities η into the odds τ^α·η^β of MAG's equation 8, given
+// τ^α. It scales η so that the largest is 1, and no power overflows or leaves only
+// zeros. If all values are forbidden, the pheromone alone decides.
+func weigh(weights, appeal []float64, beta float64) error {
+	top := 0.0
+	for _, desirability := range weights {
+		if !(desirability >= 0 && desirability <= math.MaxFloat64) {
+			return metasched.Invalidf("aco: Builder.Next gave a desirability of %v, want a finite number of at least 0", desirability)
+		}
+		if desirability > top {
+			top = desirability
+		}
+	}
+	if top == 0 {
+		copy(weights, appeal)
+		return nil
+	}
+	for v, desirability := range weights {
+		if desirability > 0 {
+			weights[v] = appeal[v] * power(desirability/top, beta)
+		}
+	}
+	return nil
+}
+
+// raise turns pheromone τ into τ^α, kept above 0 so that no value is lost to
+// underflow.
+func raise(pheromone []float64, alpha float64) {
+	const tiny = 1e-200
+	for pair, level := range pheromone {
+		pheromone[pair] = max(power(level, alpha), tiny)
+	}
+}
+
+// power is math.Pow, which is slow, with the usual exponents taken out.
+func power(x, exponent float64) float64 {
+	switch exponent {
+	case 1:
+		return x
+	case 2:
+		return x * x
+	}
+	return math.Pow(x, exponent)
+}
+
+// spin draws an index with odds in proportion to the weights, of which at least
+// one is above 0. It never draws one of weight 0, even by rounding.
+func spin(rng *rand.Rand, weights []float64) int {
+	if len(weights) == 1 {
+		return 0
+	}
+	total := 0.0
+	for _, weight := range weights {
+		total += weight
+	}
+	left, last := rng.Float64()*total, 0
+	for v, weight := range weights {
+		if weight > 0 {
+			last = v
+			if left -= weight; left < 0 {
+				break
+			}
+		}
+	}
+	return last
+}

@@ -1,0 +1,187 @@
+package aco
+
+import (
+	"math"
+	"slices"
+
+	"github.com/metasched/metasched"
+)
+
+// maxPairs bounds the sum of a problem's sizes, and the labels.
+const maxPairs = 1 << 26
+
+// A Colony is the ant system, one step at a time, for use inside a solver of your
+// own. It keeps a trail for each pair of position and value and, if the problem
+// has Labels, a [Trail] for each label; an ant follows their product.
+//
+// The methods that take a vector need one that lies in the problem's space. They
+// do nothing with nil, which is the Best of a search that found nothing feasible.
+type Colony struct {
+	settings Solver
+	problem  metasched.Problem
+	run      *metasched.Run
+
+	// Value v of position i is pair first[i]+v.
+	first     []int
+	prior     []float64 // at most 1
+	pheromone []float64 // from floor to 1
+	appeal    []float64 // τ^α for the current iteration
+	floor     float64
+	labels    labelTrails
+
+	ants  []ant
+	tours [][]int
+	costs []float64
+}
+
+// NewColony returns a colony that works on run's problem and budget. The sum of
+// the problem's sizes may be at most 2²⁶.
+func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	c := &Colony{settings: settings.withDefaults(), problem: run.Problem(), run: run, first: []int{0}}
+	pairs := 0
+	for _, size := range c.problem.Sizes {
+		if size > maxPairs-pairs {
+			return nil, metasched.Invalidf("aco: Problem.Sizes sum to more than %d, want at most that", maxPairs)
+		}
+		pairs += size
+		c.first = append(c.first, pairs)
+	}
+	c.floor = settings.Floor
+	if c.floor == 0 {
+		c.floor = 1 / float64(max(pairs-len(c.problem.Sizes), 10))
+	}
+	if err := c.readPrior(); err != nil {
+		return nil, err
+	}
+	if err := c.labels.read(c.problem, settings.Trail); err != nil {
+		return nil, err
+	}
+	c.pheromone, c.appeal = slices.Clone(c.prior), make([]float64, pairs)
+	for range c.settings.Ants {
+		c.ants = append(c.ants, ant{rng: run.NewRand()})
+	}
+	c.tours, c.costs = make([][]int, len(c.ants)), make([]float64, len(c.ants))
+	return c, nil
+}
+
+func (c *Colony) row(values []float64, i int) []float64 { return values[c.first[i]:c.first[i+1]] }
+
+func (c *Colony) readPrior() error {
+	c.prior = slices.Repeat([]float64{1}, c.first[len(c.first)-1])
+	if c.problem.Prior == nil {
+		return nil
+	}
+	for i := range c.problem.Sizes {
+		row := c.row(c.prior, i)
+		for v := range row {
+			row[v] = c.problem.Prior(i, v)
+			if !(row[v] > 0 && row[v] < math.Inf(1)) {
+				return metasched.Invalidf("aco: Problem.Prior(%d, %d) is %v, want a finite number above 0", i, v, row[v])
+			}
+		}
+		c.normalize(row)
+	}
+	return nil
+}
+
+// normalize scales a position's trails so that the strongest is 1, and lifts the
+// weak ones to the floor.
+func (c *Colony) normalize(row []float64) {
+	top := slices.Max(row)
+	for v := range row {
+		row[v] = max(row[v]/top, c.floor)
+	}
+}
+
+func (c *Colony) reset() {
+	copy(c.pheromone, c.prior)
+	c.labels.evaporate(1)
+}
+
+// Pheromone returns the trail of value v at position i, from the floor to 1.
+func (c *Colony) Pheromone(i, v int) float64 { return c.row(c.pheromone, i)[v] }
+
+// Construct has every ant build a vector, in parallel, and scores them. It returns
+// the best, which is valid until the next call, or nil if none was feasible. It
+// fails if the problem's Builder breaks its contract.
+func (c *Colony) Construct() (best []int, cost float64, err error) {
+	copy(c.appeal, c.pheromone)
+	c.labels.scale(c.appeal)
+	raise(c.appeal, *c.settings.Alpha)
+	c.run.EvaluateAll(c.tours, c.costs, c.build)
+
+	cost = math.Inf(1)
+	for k := range c.ants {
+		if c.ants[k].err != nil {
+			return nil, math.Inf(1), c.ants[k].err
+		}
+		if c.costs[k] < cost {
+			best, cost = c.tours[k], c.costs[k]
+		}
+	}
+	return best, cost, nil
+}
+
+// Seed adds to each trail the share of the elite that makes its choice (MAG's
+// equation 5: τ = τ(0) + τG). τ(0) sums to 1 over a position's values here, so
+// that the elite weighs as much as all that was known before.
+func (c *Colony) Seed(elite [][]int) {
+	if len(elite) == 0 {
+		return
+	}
+	for i := range c.problem.Sizes {
+		row, total := c.row(c.pheromone, i), 0.0
+		for _, level := range row {
+			total += level
+		}
+		for _, x := range elite {
+			row[x[i]] += total / float64(len(elite))
+		}
+		c.normalize(row)
+	}
+	c.labels.seed(elite)
+}
+
+// Evaporate weakens every trail: τ ← (1−ρ)·τ, down to the floor. The labels' trails
+// move by ρ toward their initial level.
+func (c *Colony) Evaporate() {
+	kept := 1 - c.settings.Evaporation
+	for pair, level := range c.pheromone {
+		c.pheromone[pair] = max(level*kept, c.floor)
+	}
+	c.labels.evaporate(c.settings.Evaporation)
+}
+
+// Deposit strengthens the choices of x: τ ← τ + ρ·share, up to 1. The share lies
+// from 0 to 1; shares that sum to 1 make up for one evaporation.
+func (c *Colony) Deposit(x []int, share float64) {
+	amount := c.settings.Evaporation * unit(share)
+	for i, v := range x {
+		row := c.row(c.pheromone, i)
+		row[v] = min(row[v]+amount, 1)
+	}
+}
+
+// Reward applies MAG's equation 11 for a success, τ ← (1+λ₂)·τ, to the choices of x
+// and to the labels that x uses more than the last iteration's ants did.
+func (c *Colony) Reward(x []int) {
+	c.multiply(x, 1+c.labels.rules.reward)
+	c.labels.judge(x, c.tours, (*Trail).Reward)
+}
+
+// Penalize is [Colony.Reward] for a failure: λ₂ is below 0.
+func (c *Colony) Penalize(x []int) {
+	c.multiply(x, 1-c.labels.rules.penalty)
+	c.labels.judge(x, c.tours, (*Trail).Penalize)
+}
+
+func (c *Colony) multiply(x []int, factor float64) {
+	for i, v := range x {
+		row := c.row(c.pheromone, i)
+		row[v] *= factor
+		c.normalize(row)
+	}
+}

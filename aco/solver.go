@@ -1,0 +1,117 @@
+package aco
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/metasched/metasched"
+)
+
+// A Solver is an ant system with bounded trails. Its zero value works well.
+//
+// An ant picks value v for a position with odds τ^α·η^β, where τ is the pheromone
+// and η is the desirability that the problem's Builder gives. It also uses the
+// problem's Prior, Labels and Repair.
+type Solver struct {
+	_ [0]func()
+
+	// Ants is the number of vectors built in an iteration, from 1 to 1,000,000.
+	// 0 means 16.
+	Ants int
+
+	// Alpha is α, the weight of the pheromone, from 0 to 16. Nil means 1.
+	Alpha *float64
+
+	// Beta is β, the weight of the desirability, from 0 to 16. Nil means 2.
+	// A desirability of 0 forbids a value whatever β is.
+	Beta *float64
+
+	// Evaporation is ρ, the share of the pheromone that [Colony.Evaporate]
+	// removes and [Colony.Deposit] can add, above 0 and up to 1. 0 means 0.1.
+	Evaporation float64
+
+	// Floor is the lower bound of a pair's pheromone, above 0 and up to the upper
+	// bound, which is 1. 0 means a floor at which an ant of a settled colony
+	// strays in about one position.
+	Floor float64
+
+	// Trail holds the rules of the labels' trails. Its Reward and Penalty are also
+	// those of [Colony.Reward] and [Colony.Penalize].
+	Trail TrailRules
+}
+
+const (
+	maxAnts     = 1_000_000
+	maxExponent = 16
+
+	// patience is how many times 1/ρ iterations, the time that a trail takes to
+	// change, may pass without progress before the colony starts afresh.
+	patience = 20
+)
+
+// Validate returns an error that matches [metasched.ErrInvalid] if a setting is
+// out of range. Solve calls it.
+func (s Solver) Validate() error {
+	s = s.withDefaults()
+	switch {
+	case s.Ants < 1 || s.Ants > maxAnts:
+		return metasched.Invalidf("aco: Ants is %d, want 1 to %d", s.Ants, maxAnts)
+	case !(*s.Alpha >= 0 && *s.Alpha <= maxExponent):
+		return metasched.Invalidf("aco: Alpha is %v, want 0 to %d", *s.Alpha, maxExponent)
+	case !(*s.Beta >= 0 && *s.Beta <= maxExponent):
+		return metasched.Invalidf("aco: Beta is %v, want 0 to %d", *s.Beta, maxExponent)
+	case !(s.Evaporation > 0 && s.Evaporation <= 1):
+		return metasched.Invalidf("aco: Evaporation is %v, want above 0 and up to 1", s.Evaporation)
+	case !(s.Floor >= 0 && s.Floor <= 1):
+		return metasched.Invalidf("aco: Floor is %v, want 0 to 1", s.Floor)
+	}
+	return s.Trail.Validate()
+}
+
+func (s Solver) withDefaults() Solver {
+	s.Ants = cmp.Or(s.Ants, 16)
+	s.Alpha = cmp.Or(s.Alpha, new(1.0))
+	s.Beta = cmp.Or(s.Beta, new(2.0))
+	s.Evaporation = cmp.Or(s.Evaporation, 0.1)
+	return s
+}
+
+// Solve lets the ants build vectors, with pheromone seeded from the warm starts.
+// After each iteration the trails evaporate and the best vector since the colony
+// began lays pheromone. A colony that has long found nothing better starts afresh.
+func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+	if err := s.Validate(); err != nil {
+		return metasched.Result{}, err
+	}
+	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
+		colony, err := NewColony(run, s)
+		if err != nil {
+			return err
+		}
+		colony.Seed(run.Starts())
+		var leader []int
+		leaderCost, idle := math.Inf(1), 0.0
+		for run.Next() {
+			best, cost, err := colony.Construct()
+			if err != nil {
+				return err
+			}
+			idle++
+			if cost < leaderCost {
+				idle = 0
+			}
+			if best != nil && cost <= leaderCost {
+				leader, leaderCost = append(leader[:0], best...), cost
+			}
+			colony.Evaporate()
+			colony.Deposit(best, 0.5)
+			colony.Deposit(leader, 0.5)
+			if idle*colony.settings.Evaporation > patience {
+				colony.reset()
+				leader, leaderCost, idle = nil, math.Inf(1), 0
+			}
+		}
+		return nil
+	})
+}
