@@ -1,0 +1,133 @@
+package schedule
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// rounding is the relative error that the sums behind a bound are allowed.
+const rounding = 1e-10
+
+// roundUp returns the first possible makespan from the given one on.
+func (k *market) roundUp(makespan float64) float64 {
+	return math.Ceil(makespan/k.unit*(1-rounding/2)) * k.unit
+}
+
+// simpleHorizon returns the makespan that the longest task needs, or that a node
+// needs for the tasks that can run nowhere else.
+func (k *market) simpleHorizon() float64 {
+	horizon, forced := 0.0, make([]float64, len(k.Nodes))
+	for i, counts := range k.placed {
+		if !counts {
+			continue
+		}
+		horizon = max(horizon, k.earliest[i])
+		if j := k.only[i]; j != none {
+			forced[j] += k.fastest[i]
+			horizon = max(horizon, k.slots[j].ready(0)+forced[j]/float64(k.slots[j].count))
+		}
+	}
+	return k.roundUp(horizon)
+}
+
+// prove raises the bound to what the current prices show.
+//
+// Take any plan, with makespan C and pair costs P. Its tasks pay at least the sum of
+// their cheapest prices. They pay for no more resources than there is room for, and
+// for no more time than nodes have before C. With V the first sum less the price of
+// all room,
+//
+//	P ≥ V − supply(C),  and also  P ≥ the sum of the lowest costs.
+//
+// The objective is thus at least weight·C + max(those two). That is concave in C up
+// to the point where the two meet, and rises beyond it, so its minimum lies at the
+// horizon or next to that point.
+func (k *market) prove(lowestCost []float64) {
+	var value, lowest, tasks float64
+	for i, counts := range k.placed {
+		if counts {
+			value, lowest, tasks = value+k.cheapest[i], lowest+lowestCost[i], tasks+1
+		}
+	}
+	k.typical = 1
+	if value > 0 {
+		k.typical = value / tasks
+	}
+	value *= 1 - rounding/100 // the subtractions below may cancel most digits
+	for at, price := range k.resource {
+		value -= price * float64(max(k.room[at], 0))
+	}
+
+	meet := k.roundUp(k.levelOf(value - lowest))
+	objective := func(makespan float64) float64 {
+		makespan = max(makespan, k.horizon)
+		supply, _ := k.supplyAt(makespan)
+		return k.makespanWeight*makespan + max(lowest, value-supply)
+	}
+	bound := k.makespanWeight * max(meet, k.horizon) // with P = 0, no smaller C will do
+	if k.hasPairCosts() {
+		bound = min(objective(k.horizon), objective(meet-k.unit), objective(meet))
+	}
+	k.bound = max(k.bound, bound+k.waiting)
+}
+
+// simpleResponse returns the sum of the earliest finishes.
+func (k *market) simpleResponse() float64 {
+	sum := 0.0
+	for i, counts := range k.placed {
+		if counts {
+			sum += k.earliest[i]
+		}
+	}
+	return sum
+}
+
+// proveResponse raises the bound on the sum of finish times to allow for queues.
+//
+// A task that is r-th from last in its slot adds r times its own time to the sum.
+// On node j its time is at least size/price[j], where size is its lowest priced time.
+// So the sum is least if the largest sizes get the smallest factors r/price[j].
+func (k *market) proveResponse(c clock) {
+	sizes := make([]float64, len(k.placed))
+	if !k.eachRow(c, func(int) func(int, row) {
+		return func(i int, r row) {
+			sizes[i] = infinity
+			for j, t := range r.times {
+				if t < infinity {
+					sizes[i] = min(sizes[i], k.time[j]*t)
+				}
+			}
+		}
+	}) {
+		return
+	}
+	var placed []float64
+	for i, counts := range k.placed {
+		if counts {
+			placed = append(placed, sizes[i])
+		}
+	}
+	slices.SortFunc(placed, func(a, b float64) int { return cmp.Compare(b, a) })
+
+	// The heap holds each node's next factor, and how many places it has given out.
+	var heap []opened
+	ready := infinity
+	for j, price := range k.time {
+		if price > 0 {
+			heap, ready = append(heap, opened{free: 1 / price, rank: j}), min(ready, k.slots[j].ready(0))
+		}
+	}
+	slices.SortFunc(heap, func(a, b opened) int { return cmp.Or(cmp.Compare(a.free, b.free), a.rank-b.rank) })
+	sum := 0.0
+	for _, size := range placed {
+		top := &heap[0]
+		sum += ready + size*top.free
+		top.tasks++
+		top.free = float64(top.tasks/k.slots[top.rank].count+1) / k.time[top.rank]
+		sink(heap)
+	}
+	if waiting := k.Objective.Response * sum; waiting > k.waiting {
+		k.bound, k.waiting = k.bound+waiting-k.waiting, waiting
+	}
+}

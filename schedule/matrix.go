@@ -1,0 +1,63 @@
+package schedule
+
+import (
+	"math"
+	"time"
+
+	"golang.org/x/exp/constraints"
+
+	"github.com/metasched/metasched"
+)
+
+// FromMatrix returns the problem in which task i takes times[i][j] units on node j.
+// +Inf means "cannot run there". The times are copied and rounded to nanoseconds.
+// Tasks and nodes have no names; set those, and any other field, on the result.
+func FromMatrix[T constraints.Integer | constraints.Float](times [][]T, unit time.Duration) (Problem, error) {
+	if unit <= 0 {
+		return Problem{}, metasched.Invalidf("schedule: the unit is %v, want more than 0", unit)
+	}
+	if len(times) == 0 {
+		return Problem{}, nil
+	}
+	const cannot = -1
+	tasks, nodes := len(times), len(times[0])
+	for i, row := range times {
+		if len(row) != nodes {
+			return Problem{}, metasched.Invalidf("schedule: times[%d] has %d values, want %d as in times[0]", i, len(row), nodes)
+		}
+	}
+	table := make([]time.Duration, 0, tasks*nodes)
+	for i, row := range times {
+		for j, value := range row {
+			d, ok := duration(float64(value) * float64(unit))
+			switch {
+			case math.IsInf(float64(value), 1):
+				d = cannot
+			case !ok:
+				return Problem{}, metasched.Invalidf("schedule: times[%d][%d] is %v, want 0 to %.4g units of %v, or +Inf",
+					i, j, value, float64(math.MaxInt64)/float64(unit), unit)
+			}
+			table = append(table, d)
+		}
+	}
+	return Problem{
+		Tasks: make([]Task, tasks),
+		Nodes: make([]Node, nodes),
+		Time: func(task, node int) (time.Duration, bool) {
+			if task >= tasks || node >= nodes {
+				return 0, false
+			}
+			d := table[task*nodes+node]
+			return max(d, 0), d != cannot
+		},
+	}, nil
+}
+
+// duration rounds nanoseconds to a Duration, and reports whether they are in its
+// range and not negative.
+func duration(nanoseconds float64) (time.Duration, bool) {
+	if !(nanoseconds >= 0 && nanoseconds < math.MaxInt64) {
+		return 0, false
+	}
+	return time.Duration(math.RoundToEven(nanoseconds)), true
+}
