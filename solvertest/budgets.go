@@ -1,0 +1,126 @@
+package solvertest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/metasched/metasched"
+)
+
+// The checks of when a solver stops: contracts 3 and 4.
+
+// ample is a budget that a solver uses up only if it ignores another limit.
+const ample = 200_000
+
+func limits(solver metasched.Solver) error {
+	flat := withCost(func([]int, float64) float64 { return 1 })
+	for _, limit := range []struct {
+		problem metasched.Problem
+		options metasched.Options
+		want    metasched.Stop
+	}{
+		{plain(), metasched.Options{Evaluations: budget}, metasched.StopEvaluations},
+		{plain(), metasched.Options{Evaluations: ample, Time: time.Nanosecond}, metasched.StopTime},
+		{plain(), metasched.Options{Evaluations: 100 * ample, Time: 5 * time.Millisecond}, metasched.StopTime},
+		{plain(), metasched.Options{Evaluations: ample, Target: new(14.0)}, metasched.StopTarget},
+		{flat, metasched.Options{Evaluations: ample, Stall: 3}, metasched.StopStall},
+	} {
+		result, err := solve(solver, limit.problem, limit.options)
+		if err != nil {
+			return fmt.Errorf("%v: %w", limit.want, err)
+		}
+		if result.Stop != limit.want && result.Stop != metasched.StopFinished {
+			return fmt.Errorf("Stop is %q, want %q", result.Stop, limit.want)
+		}
+		if limit.want != metasched.StopEvaluations && result.Evaluations >= limit.options.Evaluations {
+			return fmt.Errorf("the search used all its evaluations, want it to end on %q", limit.want)
+		}
+	}
+	return nil
+}
+
+func endedContext(solver metasched.Solver) error {
+	for _, after := range []int64{0, 100} {
+		ctx, cancel := context.WithCancel(context.Background())
+		var calls atomic.Int64
+		problem := withCost(func(_ []int, cost float64) float64 {
+			if calls.Add(1) == after {
+				cancel()
+			}
+			return cost
+		})
+		if after == 0 {
+			cancel()
+		}
+		result, err := solver.Solve(ctx, problem, metasched.Options{Evaluations: ample})
+		ended := ctx.Err() != nil
+		cancel()
+		if ended && (!errors.Is(err, context.Canceled) || result.Stop != metasched.StopContext || calls.Load() > ample/10) {
+			return fmt.Errorf("cancelled after %d calls of Cost, it made %d and ended with %q and the error %v", after, calls.Load(), result.Stop, err) //nolint:errorlint // it may be nil
+		}
+		if err := consistent(plain(), result); err != nil {
+			return fmt.Errorf("cancelled after %d calls of Cost: %w", after, err)
+		}
+	}
+	return nil
+}
+
+func evaluations(solver metasched.Solver) error {
+	for _, problem := range problems() {
+		for _, limit := range []int64{1, 2, 3, 10, 61, budget} {
+			var calls atomic.Int64
+			counted := problem
+			counted.Cost = func(x []int) float64 {
+				calls.Add(1)
+				return problem.Cost(x)
+			}
+			result, err := solver.Solve(context.Background(), counted, metasched.Options{Evaluations: limit, Workers: 2})
+			if err != nil {
+				return err
+			}
+			if result.Evaluations != calls.Load() {
+				return fmt.Errorf("Evaluations is %d, but Cost was called %d times", result.Evaluations, calls.Load())
+			}
+			if spent := result.Evaluations + result.Moves/int64(len(problem.Sizes)); spent > limit {
+				return fmt.Errorf("%d evaluations and %d moves exceed the limit of %d", result.Evaluations, result.Moves, limit)
+			}
+		}
+	}
+	return nil
+}
+
+func progress(solver metasched.Solver) error {
+	for _, problem := range problems() {
+		var busy, overlapped atomic.Bool
+		var reports []metasched.Stats
+		result, err := solve(solver, problem, metasched.Options{Evaluations: budget, Workers: 3, Progress: func(stats metasched.Stats) {
+			if !busy.CompareAndSwap(false, true) {
+				overlapped.Store(true)
+				return
+			}
+			reports = append(reports, stats)
+			busy.Store(false)
+		}})
+		switch {
+		case err != nil:
+			return err
+		case overlapped.Load():
+			return errors.New("Progress was called from two goroutines at once")
+		case len(reports) == 0 || reports[len(reports)-1].Stop != result.Stop || reports[len(reports)-1].Cost != result.Cost:
+			return fmt.Errorf("the last of %d reports is not the result, %v", len(reports), result.Stats)
+		}
+		before := metasched.Stats{Cost: math.Inf(1)}
+		for _, now := range reports {
+			if before.Stop != 0 || now.Cost > before.Cost || now.Evaluations < before.Evaluations || now.Moves < before.Moves ||
+				now.Iterations < before.Iterations || now.Elapsed < before.Elapsed {
+				return fmt.Errorf("the report %q follows %q, want one stream", now, before)
+			}
+			before = now
+		}
+	}
+	return nil
+}
