@@ -9,8 +9,15 @@ import (
 	"github.com/metasched/metasched"
 )
 
-// mutableGenes is the chromosome length up to which Pm applies to every gene.
-const mutableGenes = 20
+const (
+	// mutableGenes is the chromosome length up to which Pm applies to every gene.
+	mutableGenes = 20
+
+	// A population's patience is leastPatience generations, plus as many as it takes to
+	// try each possible change of one gene triesPerMutation times.
+	leastPatience    = 20
+	triesPerMutation = 10
+)
 
 // A population is two generations that take turns as parents and as children, so
 // that evolving allocates nothing and no child shares memory with a parent.
@@ -23,6 +30,11 @@ type population struct {
 	parents  generation // best first
 	children generation
 	order    []int // scratch for ranking the children
+
+	// A population that has not beaten its record for more generations than its
+	// patience has converged, and makes way for a new one.
+	record         float64
+	idle, patience float64
 
 	// Child k is bred from mates[2k] and mates[2k+1] as matings[k] says.
 	mates   []int
@@ -55,26 +67,42 @@ func newPopulation(run *metasched.Run, settings Solver) *population {
 		if values > 1 {
 			p.free = append(p.free, i)
 		}
+		p.patience += triesPerMutation * float64(values-1) / float64(size)
 	}
+	p.patience += leastPatience
 	for k := range p.matings {
 		p.matings[k].rng = run.NewRand()
 	}
 
-	starts := run.Starts()
+	p.populate(run.Starts())
+	return p
+}
+
+// populate makes a first generation of the starts and of random vectors: steps 3 and 4
+// of MAG's flow. An individual gets its memory here, so that a large population with
+// little time spends none on those that are never scored.
+func (p *population) populate(starts [][]int) {
 	copy(p.children.genes, starts)
-	run.EvaluateAll(p.children.genes, p.children.costs, func(k int) {
-		p.parents.genes[k] = make([]int, len(problem.Sizes))
+	p.run.EvaluateAll(p.children.genes, p.children.costs, func(k int) {
+		for _, genes := range []*[]int{&p.parents.genes[k], &p.children.genes[k]} {
+			if *genes == nil {
+				*genes = make([]int, len(p.problem.Sizes))
+			}
+		}
 		if k >= len(starts) {
-			p.children.genes[k] = make([]int, len(problem.Sizes))
-			problem.Draw(p.matings[k].rng, p.children.genes[k])
+			p.problem.Draw(p.matings[k].rng, p.children.genes[k])
 		}
 	})
 	p.promoteChildren()
-	return p
+	p.record, p.idle = p.parents.costs[0], 0
 }
 
 // evolve makes the next generation: steps 5 to 8 of MAG's flow.
 func (p *population) evolve() error {
+	if p.idle > p.patience {
+		p.populate(nil)
+		return nil
+	}
 	if err := p.pair(); err != nil {
 		return err
 	}
@@ -85,6 +113,9 @@ func (p *population) evolve() error {
 		p.children.costs[bred+k] = p.parents.costs[k]
 	}
 	p.promoteChildren()
+	if p.idle++; p.parents.costs[0] < p.record {
+		p.record, p.idle = p.parents.costs[0], 0
+	}
 	return nil
 }
 
@@ -138,9 +169,10 @@ func feasible(costs []float64) []float64 {
 
 func (p *population) breed(k int) {
 	m, child := p.matings[k], p.children.genes[k]
-	copy(child, p.parents.genes[p.mates[2*k]])
+	first, second := p.parents.genes[p.mates[2*k]], p.parents.genes[p.mates[2*k+1]]
+	copy(child, first)
 	if m.rng.Float64() < m.pc {
-		p.settings.Crossover(m.rng, child, p.parents.genes[p.mates[2*k+1]])
+		p.settings.Crossover(m.rng, child, second)
 	}
 	if m.pm > 0 {
 		// The gaps between mutated genes are geometric, so one draw finds the next.
@@ -149,6 +181,10 @@ func (p *population) breed(k int) {
 		for at := m.rng.ExpFloat64() / intensity; at < n; at = math.Floor(at) + 1 + m.rng.ExpFloat64()/intensity {
 			p.settings.Mutate(m.rng, child, p.problem.Sizes, p.free[int(at)])
 		}
+	}
+	// A clone would waste an evaluation, and soon fill the population.
+	if m.pm > 0 && (slices.Equal(child, first) || slices.Equal(child, second)) {
+		p.settings.Mutate(m.rng, child, p.problem.Sizes, p.free[m.rng.IntN(len(p.free))])
 	}
 	if p.problem.Repair != nil {
 		p.problem.Repair(m.rng, child)

@@ -37,7 +37,8 @@ type Solver struct {
 	// MutationRate gives Pm from the fitness of a child's first parent. Pm is the
 	// probability that a gene mutates, in a chromosome of up to 20 genes that can
 	// vary. A longer one would be destroyed by such a rate, so it gets the same
-	// number of mutations on average: 20·Pm. Nil means Adaptive(0.1, 0.001).
+	// number of mutations on average: 20·Pm. Unless Pm is 0, a child that would
+	// equal a parent gets one mutation. Nil means Adaptive(0.1, 0.001).
 	MutationRate Rate
 }
 
@@ -83,7 +84,8 @@ func (s Solver) withDefaults() Solver {
 }
 
 // Solve evolves a population that begins with the best warm starts and is filled
-// up with random vectors. An iteration is one generation.
+// up with random vectors. An iteration is one generation. A population that has long
+// found nothing better is replaced by a new one.
 func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err

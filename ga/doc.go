@@ -1,0 +1,21 @@
+// Package ga is a genetic algorithm for any [metasched.Problem]. A chromosome is the
+// problem's vector: gene i takes the values 0 to Sizes[i]-1.
+//
+// The zero [Solver] is the adaptive algorithm of the MAG paper, with 50 individuals of
+// which the best survives:
+//
+//	result, err := ga.Solver{}.Solve(ctx, problem, metasched.Options{Seed: 1})
+//
+// Each generation, [Solver.Select] chooses two parents for every child. The child
+// begins as a copy of the first, is crossed with the second with probability Pc, has
+// genes mutated with probability Pm, and is mended by the problem's Repair. Pc and Pm
+// adapt: they are low for the fittest and high for the rest.
+//
+// Every step is a func that you can replace, with one from here or with your own:
+//
+//	solver := ga.Solver{Select: ga.Rank, Crossover: ga.Uniform[int], MutationRate: ga.Fixed(0.05)}
+//
+// For a constraint, Repair usually works much better than a cost of +Inf, which tells
+// the search nothing about how to do better. Several workers pay off once a call of
+// Cost takes some microseconds.
+package ga
