@@ -46,18 +46,17 @@ func Anneal[S any](ctx context.Context, solver Solver, problem Problem[S], optio
 	options.Starts = [][]int{standIn}
 	result, err := metasched.Search(ctx, books, options, func(run *metasched.Run) error {
 		return anneal(run, solver, landscape[S]{
-			size:  stateSize,
-			start: func(int, *rand.Rand) S { return problem.Start },
+			size: stateSize,
+			draw: func(*rand.Rand) S { return problem.Start },
 			walk: func(state S) (mover, func(S) S) {
 				w := &stateWalker[S]{problem: problem, state: state, cost: problem.Cost(state), nextCost: math.Inf(1)}
 				return w, func(S) S { return w.state }
 			},
-			submit: func(state S) S {
+			submit: func(state S) {
 				candidate = state
 				if before := run.Stats().Cost; run.Evaluate(standIn) < before {
 					best = state
 				}
-				return best
 			},
 		})
 	})

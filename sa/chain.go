@@ -19,10 +19,11 @@ type chain[S any] struct {
 	mover mover
 	save  func(S) S
 
-	best       S
-	bestCost   float64
-	unreported bool  // best has not been submitted
-	credit     int64 // see note
+	// A chain reheats from its lead, the best state since it last began afresh.
+	// When it gives up a lead, it keeps the best of those as its record.
+	lead, record find[S]
+	fruitless    int   // coolings since the lead improved
+	credit       int64 // see note
 
 	cooling cooling
 	stage   stage
@@ -34,8 +35,14 @@ type chain[S any] struct {
 	_ [64]byte // keeps the next chain off this one's cache line
 }
 
+type find[S any] struct {
+	state S
+	cost  float64
+}
+
 func newChain[S any](t *team[S], index int) *chain[S] {
-	return &chain[S]{team: t, index: index, rng: t.run.NewRand(), bestCost: math.Inf(1), stride: 1}
+	nothing := find[S]{cost: math.Inf(1)}
+	return &chain[S]{team: t, index: index, rng: t.run.NewRand(), lead: nothing, record: nothing, stride: 1}
 }
 
 // advance makes up to quota moves, for at most the time slice if there is one.
@@ -44,7 +51,7 @@ func (c *chain[S]) advance(quota int64, slice time.Duration) {
 	const glance = 50 * time.Microsecond // the time wanted between looks at the clock
 	began := time.Now()
 	var elapsed time.Duration
-	for c.spent < quota && c.err == nil && c.bestCost > c.team.target && !c.team.run.Stopped() {
+	for c.spent < quota && c.err == nil && c.lead.cost > c.team.target && !c.team.run.Stopped() {
 		if c.stage.moves <= 0 || c.team.timed && c.used() >= c.stage.until {
 			c.nextStage()
 		}
@@ -73,7 +80,7 @@ func (c *chain[S]) used() float64 {
 // walk is the Metropolis loop.
 func (c *chain[S]) walk(moves int64) {
 	w, rng, temperature := c.mover, c.rng, c.stage.temperature
-	for ; moves > 0 && c.err == nil && c.bestCost > c.team.target; moves-- {
+	for ; moves > 0 && c.err == nil && c.lead.cost > c.team.target; moves-- {
 		c.spent++
 		c.credit++
 		c.stage.moves--
@@ -81,7 +88,7 @@ func (c *chain[S]) walk(moves int64) {
 		case !ok:
 		case Metropolis(rng, delta, temperature):
 			w.Accept()
-			if cost := w.Cost(); !(cost >= c.bestCost) {
+			if cost := w.Cost(); !(cost >= c.lead.cost) {
 				c.note(cost)
 			}
 		case math.IsNaN(delta):
@@ -104,13 +111,13 @@ func (c *chain[S]) note(cost float64) {
 	}
 }
 
-// keep makes the current state, of the given cost, the best if it is better.
+// keep makes the current state, of the given cost, the lead if it is better.
 func (c *chain[S]) keep(cost float64) {
 	switch {
 	case !(cost > math.Inf(-1)):
 		c.err = fmt.Errorf("%w: a state's cost is %v, want a number or +Inf", metasched.ErrCost, cost)
-	case cost < c.bestCost:
-		c.best, c.bestCost, c.unreported = c.save(c.best), cost, true
+	case cost < c.lead.cost:
+		c.lead, c.fruitless = find[S]{c.save(c.lead.state), cost}, 0
 	}
 }
 
@@ -121,4 +128,20 @@ func (c *chain[S]) standOn(state S) {
 		c.spent++
 	}
 	c.keep(c.mover.Cost())
+}
+
+// best returns the better of the lead and the record.
+func (c *chain[S]) best() find[S] {
+	if c.lead.cost < c.record.cost {
+		return c.lead
+	}
+	return c.record
+}
+
+// abandon gives up the lead.
+func (c *chain[S]) abandon() {
+	if c.lead.cost < c.record.cost {
+		c.lead, c.record = c.record, c.lead
+	}
+	c.lead.cost, c.fruitless = math.Inf(1), 0
 }

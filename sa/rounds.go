@@ -20,15 +20,23 @@ type landscape[S any] struct {
 	size        int  // how many parts a state has, roughly
 	incremental bool // whether a move is cheap, or a whole evaluation
 
-	// start returns the state at which a chain begins.
-	start func(chain int, rng *rand.Rand) S
+	// The chains begin at the starts, in turn. Without any, and to begin afresh, they draw.
+	starts []S
+	draw   func(rng *rand.Rand) S
 
 	// walk returns a mover that stands on state, and a func that returns a copy of
 	// where the mover stands, for which it may reuse an earlier copy.
 	walk func(state S) (w mover, save func(reuse S) S)
 
-	// submit has the run score a state, and returns the best state so far.
-	submit func(state S) (best S)
+	// submit has the run score a state.
+	submit func(state S)
+}
+
+func (l landscape[S]) start(chain int, rng *rand.Rand) S {
+	if len(l.starts) == 0 {
+		return l.draw(rng)
+	}
+	return l.starts[chain%len(l.starts)]
 }
 
 // A team is what the chains share. They only read it while they run; between
@@ -41,8 +49,7 @@ type team[S any] struct {
 	target   float64
 	perMove  float64 // the share of the evaluations that one move of every chain uses
 
-	best     S
-	bestCost float64
+	best float64 // the lowest cost that was submitted
 }
 
 // anneal runs the chains in rounds until the run ends.
@@ -54,7 +61,7 @@ func anneal[S any](run *metasched.Run, settings Solver, space landscape[S]) erro
 		run:       run,
 		timed:     options.Time > 0,
 		target:    math.Inf(-1),
-		bestCost:  math.Inf(1),
+		best:      math.Inf(1),
 	}
 	if t.settings.Cooling == nil {
 		t.settings.Cooling = Geometric
@@ -131,10 +138,9 @@ func (t *team[S]) merge(c *chain[S]) error {
 	if c.err != nil {
 		return c.err
 	}
-	if c.unreported || c.bestCost < t.bestCost {
-		t.best = t.submit(c.best)
-		t.bestCost = t.run.Stats().Cost
-		c.unreported = false
+	if best := c.best(); best.cost < t.best {
+		t.best = best.cost
+		t.submit(best.state)
 	}
 	return nil
 }

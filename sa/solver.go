@@ -24,14 +24,15 @@ type Solver struct {
 	// Cooling is the way from Start to End. Nil means [Geometric].
 	Cooling Cooling
 
-	// Reheats is how often a chain, once cold, returns to the best state found
-	// and is heated again, part of the way. The coolings share the budget equally.
-	// Nil means that a short first cooling is followed by ever longer ones, so
-	// that a good answer comes early and a large budget is still put to use.
+	// Reheats is how often a chain, once cold, returns to its best state and is heated
+	// again, part of the way; after several reheats in vain it begins afresh instead.
+	// The coolings share the budget equally. Nil means that a short first cooling is
+	// followed by ever longer ones, so that a good answer comes early and a large
+	// budget is still put to use.
 	Reheats *int
 
-	// Chains is the number of chains, up to 1,024. They run in parallel, share the
-	// budget and learn of each other's best. 0 means one for each worker if
+	// Chains is the number of chains, up to 1,024. They run in parallel and share the
+	// budget. 0 means one for each worker if
 	// Options.Time is set, and otherwise 1, since then the result must not depend
 	// on the workers.
 	Chains int
@@ -70,7 +71,7 @@ func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options me
 
 // vectors describes the run's problem to the annealing loop.
 func vectors(run *metasched.Run) landscape[[]int] {
-	problem, starts := run.Problem(), run.Starts()
+	problem := run.Problem()
 	newWalker := problem.NewWalker
 	if newWalker == nil {
 		newWalker = plainWalkers(problem)
@@ -78,10 +79,8 @@ func vectors(run *metasched.Run) landscape[[]int] {
 	return landscape[[]int]{
 		size:        len(problem.Sizes),
 		incremental: problem.NewWalker != nil,
-		start: func(chain int, rng *rand.Rand) []int {
-			if len(starts) > 0 {
-				return starts[chain%len(starts)]
-			}
+		starts:      run.Starts(),
+		draw: func(rng *rand.Rand) []int {
 			x := make([]int, len(problem.Sizes))
 			problem.Draw(rng, x)
 			return x
@@ -94,9 +93,6 @@ func vectors(run *metasched.Run) landscape[[]int] {
 				return into
 			}
 		},
-		submit: func(x []int) []int {
-			run.Evaluate(x)
-			return run.Best()
-		},
+		submit: func(x []int) { run.Evaluate(x) },
 	}
 }

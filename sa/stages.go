@@ -33,6 +33,7 @@ func (c *chain[S]) nextStage() {
 	k := &c.cooling
 	if c.stage.calibrating {
 		k.start, k.end = calibrate(k.uphill)
+		k.from = c.used()
 	}
 	if k.next == k.stages {
 		if c.nextCooling(); c.stage.calibrating {
@@ -64,7 +65,7 @@ func (c *chain[S]) nextStage() {
 		guided.Begin(metasched.Stage{
 			Temperature: temperature,
 			Cooled:      min(max(progress, 0), 1),
-			Best:        min(c.bestCost, c.team.bestCost),
+			Best:        min(c.best().cost, c.team.best),
 		})
 	}
 }
@@ -78,7 +79,8 @@ func (c *chain[S]) fit(moves, until float64) stage {
 	return stage{moves: int64(min(max(math.Ceil(moves), 1), 1<<62)), until: until}
 }
 
-// nextCooling begins the first cooling, or reheats. If the temperatures have to be
+// nextCooling begins the first cooling, reheats, or begins afresh if reheating has long
+// been fruitless. If the temperatures have to be
 // calibrated, it also begins the stage that does so: a descent that notes the
 // uphill moves it refuses.
 func (c *chain[S]) nextCooling() {
@@ -86,24 +88,28 @@ func (c *chain[S]) nextCooling() {
 	*k = cooling{number: k.number + 1, from: c.used(), until: 1, uphill: k.uphill[:0]}
 	if k.number == 1 {
 		c.standOn(t.start(c.index, c.rng))
+	} else if c.keep(c.mover.Cost()); c.fruitless >= patience || math.IsInf(c.lead.cost, 1) {
+		c.abandon()
+		c.standOn(t.draw(c.rng))
 	} else {
+		c.fruitless++
+		c.standOn(c.lead.state)
 		k.progress = hottestReheat + (coldestReheat-hottestReheat)*c.rng.Float64()
-		c.keep(c.mover.Cost())
-		if t.bestCost < c.bestCost {
-			c.standOn(t.best)
-		} else if c.bestCost < math.Inf(1) {
-			c.standOn(c.best)
-		}
 	}
 	k.stages = max(2, int(stagesPerCooling*(1-k.progress)))
-	k.moves = firstCooling * float64(t.size) * math.Pow(float64(k.number), coolingGrowth)
+	guided, isGuided := c.mover.(metasched.GuidedWalker)
+	growth := plainGrowth
+	if isGuided {
+		growth = coolingGrowth
+	}
+	k.moves = firstCooling * float64(t.size) * math.Pow(float64(k.number), growth)
 	if t.settings.Reheats != nil {
 		k.moves = math.Inf(1)
 		k.until = min(float64(k.number)/(float64(*t.settings.Reheats)+1), 1)
 	}
 
 	c.stage = stage{}
-	if guided, ok := c.mover.(metasched.GuidedWalker); ok {
+	if isGuided {
 		k.start, k.end = guided.Temperatures()
 		if !(k.end > 0 && k.end <= k.start && k.start < math.Inf(1)) {
 			c.err = metasched.Invalidf("sa: the walker's Temperatures are %v and %v, want +Inf > start >= end > 0", k.start, k.end)

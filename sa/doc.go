@@ -1,0 +1,16 @@
+// Package sa is simulated annealing, for any [metasched.Problem] and for states of
+// your own type.
+//
+// A chain makes small random moves. It takes every move that is no worse, and a worse
+// one with odds that fall as the temperature does ([Metropolis]). The zero [Solver]
+// finds the temperatures by itself and fits its cooling to the budget:
+//
+//	result, err := sa.Solver{}.Solve(ctx, problem, metasched.Options{Time: time.Second})
+//
+// By default each move costs a call of Cost. Give the problem a [metasched.Walker],
+// which prices a move by what it changes, and a search makes far more moves in the same
+// time. [CheckWalker] tells whether yours is right.
+//
+// [Anneal] runs the same loop over any type, such as a tour or a tree, given a cost and
+// a way to step to a neighbour.
+package sa
