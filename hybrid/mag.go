@@ -16,7 +16,9 @@ import (
 type MAG struct {
 	_ [0]func()
 
-	// GA is the first phase, and ACO the colony of the second.
+	// GA is the first phase, and ACO the colony of the second. That colony learns by
+	// reward and penalty rather than by deposits, so here a nil Trail.Reward means 0.6
+	// and a nil Trail.Penalty 0.1.
 	GA  ga.Solver
 	ACO aco.Solver
 
@@ -52,6 +54,12 @@ func (m MAG) mutation() metasched.Solver {
 	return sa.Solver{Reheats: new(0), Cooling: func(_, end, _ float64) float64 { return end }}
 }
 
+func (m MAG) colony() aco.Solver {
+	m.ACO.Trail.Reward = cmp.Or(m.ACO.Trail.Reward, new(0.6))
+	m.ACO.Trail.Penalty = cmp.Or(m.ACO.Trail.Penalty, new(0.1))
+	return m.ACO
+}
+
 // Solve follows the steps of the paper's section 2.5.
 func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := m.Validate(); err != nil {
@@ -65,7 +73,7 @@ func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metas
 		}
 
 		// Steps 10 and 11: its best individuals seed the pheromone.
-		colony, err := aco.NewColony(run, m.ACO)
+		colony, err := aco.NewColony(run, m.colony())
 		if err != nil {
 			return err
 		}
@@ -93,6 +101,7 @@ func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metas
 			if mutant.Cost > record {
 				colony.Penalize(mutant.Best)
 			}
+			colony.Evaporate()
 			colony.Reward(run.Best())
 		}
 		return nil

@@ -1,0 +1,11 @@
+// Package hybrid combines searches. Each hybrid is a [metasched.Solver] whose phases
+// share one budget.
+//
+// [Then] runs any solvers in turn, each from the best that the earlier ones found:
+//
+//	solver := hybrid.Then(ga.Solver{}, sa.Solver{}).WithShares(1, 3)
+//
+// [MAG] seeds an ant colony from a genetic algorithm, and [ACOSA] anneals what ants
+// build. Their Solve methods follow the papers' steps and use only exported API, so
+// they are models for a hybrid of your own.
+package hybrid
