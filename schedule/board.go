@@ -43,9 +43,9 @@ func (a opened) before(b opened) bool {
 
 func (m *model) newBoard() *board {
 	b := &board{model: m, draft: newDraft(len(m.Tasks)), count: make([]int, len(m.Nodes)), left: slices.Clone(m.room)}
-	for j := range m.Nodes {
-		b.free = append(b.free, m.slots[j].ready(0))
-		b.queue = append(b.queue, []opened{{free: b.free[j]}})
+	b.free = m.readyTimes()
+	for _, free := range b.free {
+		b.queue = append(b.queue, []opened{{free: free}})
 	}
 	return b
 }

@@ -18,10 +18,7 @@ func (k *market) roundUp(makespan float64) float64 {
 // needs for the tasks that can run nowhere else.
 func (k *market) simpleHorizon() float64 {
 	horizon, forced := 0.0, make([]float64, len(k.Nodes))
-	for i, counts := range k.placed {
-		if !counts {
-			continue
-		}
+	for _, i := range k.placed {
 		horizon = max(horizon, k.earliest[i])
 		if j := k.only[i]; j != none {
 			forced[j] += k.fastest[i]
@@ -43,16 +40,10 @@ func (k *market) simpleHorizon() float64 {
 // The objective is thus at least weight·C + max(those two). That is concave in C up
 // to the point where the two meet, and rises beyond it, so its minimum lies at the
 // horizon or next to that point.
-func (k *market) prove(lowestCost []float64) {
-	var value, lowest, tasks float64
-	for i, counts := range k.placed {
-		if counts {
-			value, lowest, tasks = value+k.cheapest[i], lowest+lowestCost[i], tasks+1
-		}
-	}
-	k.typical = 1
-	if value > 0 {
-		k.typical = value / tasks
+func (k *market) prove() {
+	var value, lowest float64
+	for _, i := range k.placed {
+		value, lowest = value+k.cheapest[i], lowest+k.lowestCost[i]
 	}
 	value *= 1 - rounding/100 // the subtractions below may cancel most digits
 	for at, price := range k.resource {
@@ -75,10 +66,8 @@ func (k *market) prove(lowestCost []float64) {
 // simpleResponse returns the sum of the earliest finishes.
 func (k *market) simpleResponse() float64 {
 	sum := 0.0
-	for i, counts := range k.placed {
-		if counts {
-			sum += k.earliest[i]
-		}
+	for _, i := range k.placed {
+		sum += k.earliest[i]
 	}
 	return sum
 }
@@ -90,25 +79,19 @@ func (k *market) simpleResponse() float64 {
 // So the sum is least if the largest sizes get the smallest factors r/price[j].
 func (k *market) proveResponse(c clock) {
 	sizes := make([]float64, len(k.placed))
-	if !k.eachRow(c, func(int) func(int, row) {
-		return func(i int, r row) {
-			sizes[i] = infinity
+	if !k.eachRow(c, k.placed, func(int) func(int, row) {
+		return func(at int, r row) {
+			sizes[at] = infinity
 			for j, t := range r.times {
 				if t < infinity {
-					sizes[i] = min(sizes[i], k.time[j]*t)
+					sizes[at] = min(sizes[at], k.time[j]*t)
 				}
 			}
 		}
 	}) {
 		return
 	}
-	var placed []float64
-	for i, counts := range k.placed {
-		if counts {
-			placed = append(placed, sizes[i])
-		}
-	}
-	slices.SortFunc(placed, func(a, b float64) int { return cmp.Compare(b, a) })
+	slices.SortFunc(sizes, func(a, b float64) int { return cmp.Compare(b, a) })
 
 	// The heap holds each node's next factor, and how many places it has given out.
 	var heap []opened
@@ -120,7 +103,7 @@ func (k *market) proveResponse(c clock) {
 	}
 	slices.SortFunc(heap, func(a, b opened) int { return cmp.Or(cmp.Compare(a.free, b.free), a.rank-b.rank) })
 	sum := 0.0
-	for _, size := range placed {
+	for _, size := range sizes {
 		top := &heap[0]
 		sum += ready + size*top.free
 		top.tasks++

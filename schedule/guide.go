@@ -16,7 +16,7 @@ type guide struct {
 	rate  []float64 // of each lane: turns time into size
 	worth []float64 // of each lane: its price as a share of its rate
 
-	aim     float64 // the makespan of the relaxation
+	aim     float64 // the makespan that a good plan is expected to have
 	weight  float64 // the part of the time prices that stands for makespan
 	crowded bool    // whether leaving a task out is among the moves
 	queue   []int   // the tasks in the order in which they are best placed
@@ -52,7 +52,7 @@ func newGuide(k *market, drafts []draft, c clock) *guide {
 		wanted[j] = min(wanted[j], k.slots[j].count)
 	}
 	sp, firstLane := k.newSpace(wanted)
-	g := &guide{space: sp, market: k, aim: max(k.level, k.horizon), crowded: k.floor.crowded()}
+	g := &guide{space: sp, market: k, aim: k.aim(), crowded: k.floor.crowded()}
 	if k.pressure > 0 {
 		g.weight = k.makespanWeight / k.pressure
 	}
@@ -112,17 +112,17 @@ func (l *optionLister) list(i int) {
 	l.buffer = own
 }
 
-// regret returns an option's reduced cost. While tasks are crowded out, prices do
+// regret returns an option's reduced cost, with its overshoot. While tasks are crowded out, prices do
 // not say which should be, nor where those that are out might fit.
 func (g *guide) regret(o option) float64 {
 	k, i, j := g.market, int(o.task), g.lanes[o.lane].node
 	switch {
 	case j == none && !g.crowded:
 		return infinity
-	case j == none || !k.placed[i]:
+	case j == none || k.floor.Assignment[i] == none:
 		return 0
 	}
-	return max(k.priced(i, j, o.time, o.cost)-k.cheapest[i], 0) / k.typical
+	return (max(k.priced(i, j, o.time, o.cost)-k.cheapest[i], 0) + k.overshoot(g.lanes[o.lane].ready+o.time)) / k.typical
 }
 
 // setRates sets each lane's rate to its node's price. A node that is all but free
@@ -152,6 +152,9 @@ func (g *guide) setEnergies() {
 	for at, o := range g.options {
 		h, i := &g.hints[at], int(o.task)
 		h.regret, h.size = g.regret(o), g.rate[o.lane]*o.time
+		if lowest := g.regret(g.options[g.first[i]]); lowest < infinity {
+			h.regret -= lowest
+		}
 		if j := g.lanes[o.lane].node; j != none {
 			h.energy = (o.cost + g.weight*k.time[j]*o.time + k.rent(i, j)) / k.typical
 		} else if g.points != nil {

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"math"
 	"slices"
 	"time"
 )
@@ -12,7 +11,7 @@ import (
 // good ones also tell the search which few pairs are worth trying (shortlist.go).
 type market struct {
 	*setup
-	placed   []bool  // the tasks that count
+	placed   []int   // the tasks that count
 	deadline float64 // pairs that would finish later are ruled out
 
 	// pressure is what a unit of makespan is worth, response time included: the
@@ -20,14 +19,16 @@ type market struct {
 	pressure float64
 	prices
 
-	horizon   float64   // a lower bound on the makespan that needs no prices
-	level     float64   // the makespan of the relaxation
-	cheapest  []float64 // each task's lowest priced cost
-	typical   float64   // the mean of cheapest over the placed tasks, above 0
-	bound     float64   // the best proven so far
-	waiting   float64   // the part of bound that is response time
-	shortlist shortlist
-	listed    bool // whether shortlist is the one for a search
+	horizon    float64   // a lower bound on the makespan that needs no prices
+	knee       float64   // the best makespan if slots were no limit; at least horizon
+	level      float64   // the makespan of the relaxation
+	cheapest   []float64 // each task's lowest priced cost
+	lowestCost []float64 // each task's lowest pair cost
+	typical    float64   // the mean of cheapest over the placed tasks, above 0
+	bound      float64   // the best proven so far
+	waiting    float64   // the part of bound that is response time
+	shortlist  shortlist
+	listed     bool // whether shortlist is the one for a search
 }
 
 type prices struct {
@@ -38,23 +39,17 @@ type prices struct {
 // pricingShare is the part of a time limit by which prices have to be settled.
 const pricingShare = 0.55
 
-func (s *setup) newMarket(placed []bool, deadline float64) *market {
-	k := &market{setup: s, placed: placed, deadline: deadline, cheapest: make([]float64, len(placed))}
+func (s *setup) newMarket(placed []int, deadline float64) *market {
+	k := &market{setup: s, placed: placed, deadline: deadline}
+	k.cheapest, k.lowestCost = make([]float64, len(s.Tasks)), make([]float64, len(s.Tasks))
 	k.prices = prices{make([]float64, len(s.Nodes)), make([]float64, len(s.room))}
-	k.pressure = s.makespanWeight
-	for _, counts := range placed {
-		if counts {
-			k.pressure += s.Objective.Response / 2
-		}
-	}
+	k.pressure = s.makespanWeight + s.Objective.Response*float64(len(placed))/2
 	k.horizon = k.simpleHorizon()
 
 	// One price for all, under which each task is cheapest where it is fastest.
 	var work float64
-	for i, counts := range placed {
-		if counts {
-			work += s.fastest[i]
-		}
+	for _, i := range placed {
+		work += s.fastest[i]
 	}
 	for j, slowness := range s.slowness {
 		if slowness > 0 {
@@ -67,11 +62,11 @@ func (s *setup) newMarket(placed []bool, deadline float64) *market {
 
 	// These are the right prices if nodes differ only in speed.
 	for j, slowness := range k.slowness {
-		if slowness > 0 {
+		if k.time[j] = 0; slowness > 0 && k.slots[j].ready(0) <= deadline {
 			k.time[j] = 1 / slowness
 		}
 	}
-	k.level, k.typical = k.horizon, 1
+	k.level, k.knee, k.typical = k.horizon, k.horizon, 1
 	k.rescale(k.pressure)
 	return k
 }
@@ -82,8 +77,8 @@ func (s *setup) newMarket(placed []bool, deadline float64) *market {
 // It works in epochs. Each looks at every pair once, which proves a bound and
 // yields a shortlist; then it balances the prices on that shortlist alone. Tasks
 // spread themselves over the nodes that cost at most a share blur more than their
-// cheapest, which makes loads a smooth function of prices. The blur shrinks from
-// epoch to epoch.
+// cheapest, which makes loads a smooth function of prices. The blur shrinks as
+// the prices come to rest.
 func (k *market) settle(c clock, enough float64) {
 	if k.closes(enough) {
 		return
@@ -91,24 +86,20 @@ func (k *market) settle(c clock, enough float64) {
 	if k.Objective.Response > 0 {
 		k.proveResponse(c)
 	}
+	if k.hasPairCosts() && k.simpleHorizon() > 0.75*k.horizon {
+		k.sweep(c, enough)
+	}
 
-	pairs := float64(len(k.Tasks)) * float64(len(k.Nodes))
-	epochs := int(min(max(4e8/pairs, 5), mostEpochs))
-	b := newBalancer(k)
-	timely := c.share(pricingShare)
-	for epoch := range epochs {
+	b, timely, blur := newBalancer(k), c.share(pricingShare), firstBlur
+	for epoch, pairs := 0, 0.0; epoch < mostEpochs && pairs < pricingPairs; epoch++ {
 		began := time.Now()
-		blur := firstBlur * math.Pow(lastBlur/firstBlur, float64(epoch)/(mostEpochs-1))
-		if !k.quote(c, selection{most: pricingCandidates, relative: pricingMargin * blur, jitter: pricingJitter * blur}) || k.closes(enough) {
+		tasks, choice := k.sample(epoch, blur)
+		if !k.quote(c, tasks, choice) || k.closes(enough) {
 			break
 		}
-		settled := b.balance(timely, blur, int(roundsPerEpoch*mostEpochs)/epochs)
-		// Another epoch, and the search's own look at every pair, must fit.
-		if next := timely; next.limit > 0 {
-			next.limit = max(next.limit-time.Since(began), 1)
-			settled = settled || next.expired()
-		}
-		if settled {
+		pairs += float64(len(tasks)) * float64(len(k.Nodes))
+		drift := b.balance(timely, blur)
+		if blur = min(max(blurPerDrift*drift, blur*fastestFocus), blur); blur < lastBlur || !timely.hasRoomFor(time.Since(began)) {
 			break
 		}
 	}
@@ -120,7 +111,7 @@ func (k *market) settle(c clock, enough float64) {
 // listForSearch makes the shortlist that a search uses. It returns false if the clock
 // expires first.
 func (k *market) listForSearch(c clock) bool {
-	k.listed = k.quote(c, k.searchSelection())
+	k.listed = k.quote(c, k.all, k.searchSelection())
 	return k.listed
 }
 

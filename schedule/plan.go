@@ -159,11 +159,13 @@ func (s *setup) reason(task int) Reason {
 	return CrowdedOut
 }
 
-// placed returns, for each task, whether it has a node.
-func (p Plan) placed() []bool {
-	placed := make([]bool, len(p.Assignment))
+// placed returns the tasks that have a node.
+func (p Plan) placed() []int {
+	placed := make([]int, 0, len(p.Assignment))
 	for i, j := range p.Assignment {
-		placed[i] = j != none
+		if j != none {
+			placed = append(placed, i)
+		}
 	}
 	return placed
 }

@@ -51,36 +51,15 @@ func (s *setup) prepare() error {
 	if pairs <= cheapLinear {
 		ifTime = always
 	}
-	type entry struct {
-		fill  heuristic
-		clock clock
-	}
-	entries := []entry{{mct, always}, {longestFirst, ifTime}, {fifo, always}}
-	if s.resources > 0 {
-		entries = append(entries, entry{smallestFirst, ifTime})
-	}
+	runs := []heuristicRun{{mct, always}, {longestFirst, ifTime}, {fifo, always}}
 	if pairs*float64(len(s.Tasks)) <= cheapQuadratic {
-		entries = append(entries, entry{minMin, always}, entry{maxMin, always}, entry{sufferage, always})
+		runs = append(runs, heuristicRun{minMin, always}, heuristicRun{maxMin, always}, heuristicRun{sufferage, always})
 	}
-
-	drafts, plans, errs := make([]draft, len(entries)), make([]Plan, len(entries)), make([]error, len(entries))
-	parallel.For(s.clock.workers, len(entries), func(k int) {
-		if b := s.newBoard(); entries[k].fill(b, s.survey, entries[k].clock) {
-			began := time.Now()
-			drafts[k] = b.draft
-			if plans[k], errs[k] = s.planOf(b.draft); k == 0 {
-				s.planTime = time.Since(began)
-			}
-		}
-	})
-	// A poor heuristic may overflow a Duration where a better one does not.
-	for k, plan := range plans {
-		if plan.Assignment != nil && (s.floor.Assignment == nil || s.compare(plan, s.floor) < 0) {
-			s.floor, s.floorDraft = plan, drafts[k]
-		}
+	if err := s.raiseFloor(runs...); s.floor.Assignment == nil {
+		return err
 	}
-	if s.floor.Assignment == nil {
-		return cmp.Or(errs...)
+	if s.floor.crowded() {
+		_ = s.raiseFloor(heuristicRun{smallestFirst, ifTime}) // there is a floor already
 	}
 
 	// No plan that beats the floor has a task that finishes after this.
@@ -93,6 +72,31 @@ func (s *setup) prepare() error {
 	return s.err()
 }
 
+type heuristicRun struct {
+	fill  heuristic
+	clock clock
+}
+
+// raiseFloor runs heuristics in parallel and keeps the best plan. A poor one may overflow a
+// Duration where a better one does not, so its error matters only if there is no floor.
+func (s *setup) raiseFloor(runs ...heuristicRun) error {
+	drafts, plans, errs := make([]draft, len(runs)), make([]Plan, len(runs)), make([]error, len(runs))
+	took := make([]time.Duration, len(runs))
+	parallel.For(s.clock.workers, len(runs), func(k int) {
+		if b := s.newBoard(); runs[k].fill(b, s.survey, runs[k].clock) {
+			began := time.Now()
+			plans[k], errs[k] = s.planOf(b.draft)
+			drafts[k], took[k] = b.draft, time.Since(began)
+		}
+	})
+	for k, plan := range plans {
+		if plan.Assignment != nil && (s.floor.Assignment == nil || s.compare(plan, s.floor) < 0) {
+			s.floor, s.floorDraft, s.planTime = plan, drafts[k], took[k]
+		}
+	}
+	return cmp.Or(errs...)
+}
+
 // bounded returns plan with its bound, and with the error of a context that ended.
 func (s *setup) bounded(plan Plan) (Plan, error) {
 	if s.market == nil {
@@ -103,7 +107,13 @@ func (s *setup) bounded(plan Plan) (Plan, error) {
 	k := s.market
 	if placed := plan.placed(); !slices.Equal(placed, k.placed) {
 		k = s.newMarket(placed, infinity)
-		k.settle(s.clock, plan.Objective*second)
+		if old := s.market; old.listed && s.clock.expired() {
+			// There is no time for new prices, but any prices prove something.
+			k.prices, k.cheapest, k.lowestCost = old.prices, old.cheapest, old.lowestCost
+			k.prove()
+		} else {
+			k.settle(s.clock, plan.Objective*second)
+		}
 	}
 	plan.Bound = k.bound / second
 	if plan.Objective <= plan.Bound*(1+rounding) {

@@ -1,7 +1,13 @@
 package schedule
 
+import (
+	"math"
+	"slices"
+)
+
 // A shortlist holds, for each task, the few nodes on which it is cheapest.
 type shortlist struct {
+	tasks  []int
 	stride int
 	list   []candidate // stride places for each task
 	count  []int32
@@ -12,12 +18,14 @@ type candidate struct {
 	time, cost float64
 }
 
-func (s *shortlist) of(task int) []candidate {
-	return s.list[task*s.stride:][:s.count[task]]
+// of returns the candidates of tasks[at].
+func (s *shortlist) of(at int) []candidate {
+	return s.list[at*s.stride:][:s.count[at]]
 }
 
 // A selection says which nodes make a task's shortlist.
 type selection struct {
+	forSearch          bool // whether overshoot counts
 	least, most        int
 	relative, absolute float64 // how much dearer than the cheapest a node may be
 
@@ -29,111 +37,102 @@ type selection struct {
 // grain is how much coarser than usual the search has to be. With few tasks the
 // optimum lies far from the relaxation, and prices say little.
 func (k *market) grain() float64 {
-	few := fewTasks / float64(len(k.placed))
+	few := fewTasks / float64(max(len(k.placed), 1))
 	return max(few*few, 1)
 }
 
 // searchSelection returns the selection of the pairs that a search may use.
 func (k *market) searchSelection() selection {
 	s := selection{
-		least:    max(256/len(k.placed), 1),
-		most:     max(2048/len(k.placed), searchCandidates),
-		absolute: searchReach * k.grain() * k.typical,
-		jitter:   searchJitter,
+		forSearch: true,
+		least:     max(256/len(k.Tasks), 1),
+		most:      max(2048/len(k.Tasks), searchCandidates),
+		absolute:  searchReach * k.grain() * k.typical,
+		jitter:    searchJitter,
 	}
-	if k.resources > 0 || k.Objective.Response > 0 { // prices only approximate these
+	if k.resources > 0 || k.Objective.Response > 0 || k.hasPairCosts() { // prices only approximate these
 		s.least = max(s.least, leastCandidates)
 	}
 	return s
 }
 
-// quote prices every pair, makes a new shortlist and proves a bound. It returns
-// false if the clock expires first.
-func (k *market) quote(c clock, choice selection) bool {
-	n, s := len(k.placed), &k.shortlist
-	s.stride = min(choice.most, len(k.Nodes))
-	if len(s.list) < n*s.stride {
-		s.list = make([]candidate, n*s.stride)
+// sample returns the tasks on which to balance the prices in an epoch, and the selection.
+// Where each task ties among many nodes, it speaks for many, and a sample of the tasks
+// tells as much as all would.
+func (k *market) sample(epoch int, blur float64) ([]int, selection) {
+	const probes, fewest = 32, 128
+	choice := selection{most: pricingCandidates, relative: pricingMargin * blur, jitter: pricingJitter * blur}
+	if len(k.placed) < 2*fewest {
+		return k.placed, choice
 	}
-	if s.count == nil {
-		s.count = make([]int32, n)
+	r, p, spread := k.newRow(), k.newPicker(choice), 0.0
+	for _, i := range oneIn(len(k.placed)/probes, k.placed, epoch)[:probes] {
+		k.fill(r, i)
+		p.price(i, r)
+		spread += 1 / float64(len(p.within(least(p.pays)*(1+blur))))
 	}
-	longest := make([]float64, len(k.Nodes)) // that a task may take on each node
-	for j := range longest {
-		longest[j] = min(k.deadline-k.slots[j].ready(0), maxWeight)
+	// The noise in a node's load falls with the tasks that consider it. It moves the price
+	// less, the more readily those tasks go elsewhere, and should move it less than the blur.
+	ties := probes / spread
+	wanted := float64(len(k.Nodes)) / ties * max(leastDraws, sampleDraws/((ties-1+blur)*(ties-1+blur)))
+	// Samples grow from epoch to epoch, or their noise could keep the prices from resting.
+	stride := int(float64(len(k.placed)) / (max(wanted, fewest) * math.Pow(sampleGrowth, float64(epoch))))
+	if stride <= 1 {
+		return k.placed, choice
 	}
-	lowestCost := make([]float64, n)
-
-	complete := k.eachRow(c, func(int) func(int, row) {
-		priced, keys := make([]float64, len(k.Nodes)), make([]float64, s.stride)
-		return func(i int, r row) {
-			k.cheapest[i], lowestCost[i] = k.priceRow(i, r, longest, priced)
-			s.count[i] = int32(choice.pick(i, r, priced, k.cheapest[i], s.list[i*s.stride:][:s.stride], keys))
-		}
-	})
-	if complete {
-		k.prove(lowestCost)
-	}
-	return complete
+	choice.most *= stride
+	return oneIn(stride, k.placed, epoch), choice
 }
 
-// priceRow sets what task i pays on each node. It returns the lowest such price, and
-// the lowest cost.
-func (k *market) priceRow(i int, r row, longest, priced []float64) (cheapest, lowestCost float64) {
-	cheapest, lowestCost = infinity, infinity
-	for j, t := range r.times {
-		price := infinity
-		if t <= longest[j] {
-			price = k.priced(i, j, t, r.costs[j])
-			if price < cheapest {
-				cheapest = price
-			}
-			if r.costs[j] < lowestCost {
-				lowestCost = r.costs[j]
-			}
-		}
-		priced[j] = price
+// oneIn picks one from each run of so many tasks; another for another epoch.
+func oneIn(stride int, tasks []int, epoch int) []int {
+	picked := make([]int, len(tasks)/stride)
+	for run := range picked {
+		picked[run] = tasks[run*stride+int(scatter(run, epoch)*float64(stride))]
 	}
-	return cheapest, lowestCost
+	return picked
 }
 
-// pick fills list with task i's candidates, cheapest first, and returns how many
-// there are.
-func (s selection) pick(i int, r row, priced []float64, cheapest float64, list []candidate, keys []float64) int {
-	dearest := cheapest*(1+s.relative) + s.absolute
-	cutoff, count := dearest, 0
-	if s.least > 1 {
-		cutoff = infinity
-	}
-	for j, price := range priced {
-		if price > cutoff || price == infinity {
-			continue
-		}
-		key := price + s.jitter*(cheapest+1e-9)*scatter(i, j)
-		if count == len(list) {
-			if key >= keys[count-1] {
-				continue
+// quote prices the tasks on every node and makes their shortlist. Unless they are only
+// a sample, that proves a bound. It returns false if the clock expires first.
+func (k *market) quote(c clock, tasks []int, choice selection) bool {
+	s := &k.shortlist
+	s.tasks, s.stride = tasks, min(choice.most, len(k.Nodes))
+	s.list = slices.Grow(s.list[:0], len(tasks)*s.stride)[:len(tasks)*s.stride]
+	s.count = slices.Grow(s.count[:0], len(tasks))[:len(tasks)]
+	if !k.eachRow(c, tasks, func(int) func(int, row) {
+		p := k.newPicker(choice)
+		return func(at int, r row) {
+			i := tasks[at]
+			p.price(i, r)
+			k.cheapest[i] = least(p.pays)
+			cheapest := k.cheapest[i]
+			if k.hasPairCosts() {
+				k.lowestCost[i] = least(r.costs)
+				for j := 0; choice.forSearch && j < len(p.ready); j++ {
+					p.pays[j] += k.overshoot(min(p.ready[j]+r.times[j], maxWeight))
+				}
+				cheapest = least(p.pays)
 			}
-			count--
+			nodes := p.pick(i, cheapest)
+			s.count[at] = int32(len(nodes))
+			for v, j := range nodes {
+				s.list[at*s.stride+v] = candidate{j, r.times[j], r.costs[j]}
+			}
 		}
-		at := count
-		for ; at > 0 && keys[at-1] > key; at-- {
-			keys[at], list[at] = keys[at-1], list[at-1]
-		}
-		keys[at], list[at] = key, candidate{j, r.times[j], r.costs[j]}
-		if count++; count == len(list) {
-			cutoff = min(cutoff, keys[count-1])
-		}
+	}) {
+		return false
 	}
-	for count > max(s.least, 1) && priced[list[count-1].node] > dearest {
-		count--
+	if len(tasks) >= len(k.placed) {
+		k.prove()
+		tasks = k.placed
 	}
-	return count
-}
-
-// scatter returns a number from 0 to 1 that looks random but depends only on the pair.
-func scatter(i, j int) float64 {
-	h := (uint64(i)<<32 ^ uint64(j)) * 0x9e3779b97f4a7c15
-	h = (h ^ h>>32) * 0xd6e8feb86659fd93
-	return float64(int64(h>>11)) * 0x1p-53
+	total := 0.0
+	for _, i := range tasks {
+		total += k.cheapest[i]
+	}
+	if total > 0 {
+		k.typical = total / float64(len(tasks))
+	}
+	return true
 }

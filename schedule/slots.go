@@ -50,6 +50,15 @@ func (o *slotOrder) slotFreeAt(slot int) time.Duration {
 // ready returns when the slot of the given rank is free.
 func (o *slotOrder) ready(rank int) float64 { return float64(o.slotFreeAt(o.slot(rank))) }
 
+// readyTimes returns when each node first has a free slot.
+func (m *model) readyTimes() []float64 {
+	ready := make([]float64, len(m.slots))
+	for j := range ready {
+		ready[j] = m.slots[j].ready(0)
+	}
+	return ready
+}
+
 // supply returns how much work the node can do before a time, and how many of its
 // slots are free by then.
 func (o *slotOrder) supply(by float64) (work float64, slots int) {

@@ -151,6 +151,6 @@ func (s *setup) guide(drafts []draft) *guide {
 		return nil
 	}
 	g := newGuide(k, drafts, s.clock)
-	k.shortlist, k.listed = shortlist{}, false // it is large, and has served
+	k.shortlist = shortlist{} // it is large, and has served
 	return g
 }

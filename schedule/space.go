@@ -33,6 +33,7 @@ type space struct {
 
 type lane struct {
 	node, rank int
+	siblings   int32 // how many lanes the node has; they are adjacent, by rank
 	ready      float64
 }
 
@@ -62,7 +63,7 @@ func (s *setup) newSpace(counts []int) (sp *space, firstLane []int32) {
 		firstLane = append(firstLane, int32(len(sp.lanes)))
 		for rank := range count {
 			ready := s.slots[j].ready(rank)
-			sp.lanes = append(sp.lanes, lane{j, rank, ready})
+			sp.lanes = append(sp.lanes, lane{j, rank, int32(count), ready})
 			sp.simple = sp.simple && ready == 0
 		}
 	}

@@ -15,13 +15,10 @@ type survey struct {
 func (m *model) survey(c clock) survey {
 	n, nodes := len(m.Tasks), len(m.Nodes)
 	s := survey{fastest: make([]float64, n), earliest: make([]float64, n), only: make([]int, n)}
-	ready := make([]float64, nodes)
-	for j := range ready {
-		ready[j] = m.slots[j].ready(0)
-	}
+	ready := m.readyTimes()
 
-	tallies := make([]columnTally, m.blockCount())
-	m.eachRow(c.unstoppable(), func(block int) func(int, row) {
+	tallies := make([]columnTally, m.blockCount(m.all))
+	m.eachRow(c.unstoppable(), m.all, func(block int) func(int, row) {
 		tally := &tallies[block]
 		tally.times, tally.means = make([]float64, nodes), make([]float64, nodes)
 		return func(i int, r row) {

@@ -7,8 +7,17 @@ package schedule
 const (
 	firstBlur         = 0.4
 	lastBlur          = 0.001
-	mostEpochs        = 10.0
-	roundsPerEpoch    = 10.0
+	mostEpochs        = 60
+	leastDraws        = 10.0
+	sampleGrowth      = 1.3
+	sampleDraws       = 48.0
+	pricingPairs      = 6e8
+	blurPerDrift      = 2.0
+	fastestFocus      = 0.33
+	rentRadius        = 0.4
+	balanced          = 0.05
+	radiusPerBlur     = 1.0
+	roundsPerEpoch    = 12
 	pricingCandidates = 24
 	pricingMargin     = 2.5
 	pricingJitter     = 1.0
@@ -18,38 +27,38 @@ const (
 
 // The options that a search gets (shortlist.go, guide.go).
 const (
-	searchCandidates = 12
+	searchCandidates = 5
 	leastCandidates  = 6
-	searchReach      = 0.9
+	searchReach      = 1.2
 	searchJitter     = 0.02
 	fewTasks         = 32.0
-	rateFloor        = 0.3
+	rateFloor        = 1.5
 )
 
 // The walker's energy (walker.go).
 const (
-	hotTemperature  = 0.01
-	coldTemperature = 0.002
+	hotTemperature  = 0.007
+	coldTemperature = 0.003
 	hotSlope        = 0.06
-	coldSlope       = 4.5
-	hotCurve        = 0.01
-	coldCurve       = 0.11
-	hotReach        = 0.85
-	coldReach       = 0.18
-	hotLift         = 1.3
-	coldLift        = 2.1
-	liftLimit       = 0.9
-	adaptation      = 0.5
-	forgetting      = 0.055
+	coldSlope       = 10.0
+	hotCurve        = 0.007
+	coldCurve       = 0.12
+	hotReach        = 1.1
+	coldReach       = 0.45
+	hotEase         = 0.45
+	leastRoom       = 0.1
+	coldEase        = 1.1
+	adaptation      = 0.3
+	forgetting      = 0.08
 )
 
 // The walker's moves (moves.go).
 const (
-	chainDepth   = 6
-	scanWindow   = 50
-	farEndWeight = 0.14
-	hopeless     = 40.0
-	shiftShare   = 0.12
+	chainDepth   = 10
+	scanWindow   = 128
+	farEndWeight = 0.19
+	hopeless     = 20.0
+	shiftShare   = 0.1
 )
 
 // The builder (builder.go).

@@ -26,6 +26,8 @@ type walker struct {
 	makespan      float64 // its finish
 	side          *side   // nil if there are no resources and no response time
 
+	startMakespan float64
+
 	// What Begin sets for a stage.
 	springs     []spring
 	reach       []int32  // task i may take the options from first[i] up to reach[i]
@@ -36,10 +38,10 @@ type walker struct {
 
 	// Penalties adapt: a lane that is over the target more often than others gets
 	// a stiffer one.
-	stiffness []float64
-	overs     []int32
-	samples   int32
-	untilNext int
+	stiffness   []float64
+	overs       []int32
+	samples     int32
+	untilSample int
 
 	chain chain
 }
@@ -89,6 +91,8 @@ func (g *guide) newWalker(x []int) metasched.Walker {
 		w.side = newSide(g)
 	}
 	w.recount()
+	w.Cost()
+	w.startMakespan = w.makespan
 	return w
 }
 
@@ -159,9 +163,9 @@ func (w *walker) Begin(stage metasched.Stage) {
 	w.temperature = stage.Temperature
 	w.recount()
 	w.adapt()
-	regret := w.listExits(between(hotReach, coldReach) * w.market.grain())
+	w.listExits(between(hotReach, coldReach) * w.market.grain())
 
-	target := w.target(between(hotLift, coldLift)*regret, w.objectiveIn(stage.Best)*second)
+	target := w.target(between(hotEase, coldEase), w.objectiveIn(stage.Best)*second)
 	slope, curve := w.weight*between(hotSlope, coldSlope)/2, w.weight*between(hotCurve, coldCurve)
 	for l := range w.springs {
 		s := &w.springs[l]
@@ -170,26 +174,23 @@ func (w *walker) Begin(stage metasched.Stage) {
 	}
 }
 
-// target returns the makespan to aim at. Regret is work that the relaxation did not
-// have to do, so it lifts the level at which the lanes can end. But there is no point
-// in aiming as high as the best plan.
-func (w *walker) target(regret, best float64) float64 {
-	k := w.market
-	_, rate := k.supplyAt(w.aim)
-	if rate == 0 || w.makespanWeight == 0 {
+// target returns the makespan to aim at: a share of the way from what the relaxation
+// promises to what the best plan so far has.
+func (w *walker) target(ease, best float64) float64 {
+	if w.makespanWeight == 0 {
 		return w.aim
 	}
-	room := max(best-k.bound, 0) / w.makespanWeight
-	target := w.aim + min(regret*k.typical/rate, liftLimit*room)
-	if !w.hasPairCosts() && w.Objective.Response == 0 && !w.crowded {
-		target = min(target, best/w.makespanWeight-w.unit)
+	room := max(best-w.market.bound, 0) / w.makespanWeight
+	if w.hasPairCosts() || w.Objective.Response > 0 || w.crowded {
+		// Part of the gap lies in other terms, which the start's makespan leaves out.
+		return w.aim + min(ease, 1)*min(room, max(w.startMakespan-w.aim, 0)+room*leastRoom)
 	}
-	return target
+	return min(w.aim+ease*room, best/w.makespanWeight-w.unit)
 }
 
 // sample notes which lanes are over the target.
 func (w *walker) sample() {
-	w.untilNext = max(len(w.springs), 16)
+	w.untilSample = max(len(w.springs), 16)
 	w.samples++
 	for l := range w.springs {
 		if w.springs[l].excess > 0 && w.count[l] > 0 {
@@ -214,8 +215,8 @@ func (w *walker) adapt() {
 }
 
 // listExits limits each task to the options of at most the given regret, and those
-// up to its own, and lists the exits. It returns the regret of the options taken.
-func (w *walker) listExits(most float64) (regret float64) {
+// up to its own, and lists the exits.
+func (w *walker) listExits(most float64) {
 	for l := range w.exits {
 		w.exits[l] = w.exits[l][:0]
 	}
@@ -231,11 +232,7 @@ func (w *walker) listExits(most float64) (regret float64) {
 			w.movable = append(w.movable, int32(i))
 			w.addExits(int32(i))
 		}
-		if r := w.hints[at].regret; r < infinity {
-			regret += r
-		}
 	}
-	return regret
 }
 
 func (w *walker) exitTo(from, to int32) exit {

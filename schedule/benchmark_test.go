@@ -1,0 +1,115 @@
+package schedule_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/reliability"
+	"github.com/metasched/metasched/schedule"
+	"github.com/metasched/metasched/schedule/etc"
+)
+
+// cluster returns unequal, partly flaky nodes of 1 to 4 slots, and tasks whose inputs have
+// three replicas and whose demands fill about 75% of the memory.
+func cluster(tasks, nodes int) schedule.Problem {
+	rng := rand.New(rand.NewPCG(1, 1))
+	p := schedule.Problem{Objective: schedule.Objective{Risk: schedule.DefaultRisk}}
+	for j := range nodes {
+		p.Nodes = append(p.Nodes, schedule.Node{
+			Name: fmt.Sprint("n", j), Speed: 0.5 + 1.5*rng.Float64(), Slots: 1 + rng.IntN(4), Bandwidth: 50e6,
+			Capacity: map[string]int64{"memory": int64(tasks/nodes) * (4 + rng.Int64N(5))},
+			Failures: reliability.Node{FailureRate: 1e-6 * math.Exp(4*rng.Float64()), Recoverable: 0.6, RepairTime: 60},
+		})
+	}
+	for range tasks {
+		task := schedule.Task{Duration: time.Duration((10 + 110*rng.Float64()) * 1e9), Demand: map[string]int64{"memory": 1 + rng.Int64N(8)}}
+		task.Input.Size = rng.Int64N(2e9)
+		for range 3 {
+			task.Input.Nodes = append(task.Input.Nodes, p.Nodes[rng.IntN(nodes)].Name)
+		}
+		p.Tasks = append(p.Tasks, task)
+	}
+	return p
+}
+
+func BenchmarkCluster(b *testing.B) {
+	p := cluster(5000, 500)
+	var best schedule.Plan
+	for _, heuristic := range heuristics {
+		plan, err := heuristic(b.Context(), p)
+		require.NoError(b, err)
+		if len(plan.Unplaced) == 0 && (best.Objective == 0 || plan.Objective < best.Objective) {
+			best = plan
+		}
+	}
+	var objective, gap float64
+	seed := uint64(0)
+	for ; b.Loop(); seed++ {
+		plan, err := schedule.Solve(b.Context(), p, nil, metasched.Options{Time: time.Second, Workers: 2, Seed: seed})
+		require.NoError(b, err)
+		require.Empty(b, plan.Unplaced)
+		objective, gap = objective+plan.Objective, gap+plan.Gap()
+	}
+	b.ReportMetric(100*(1-objective/float64(seed)/best.Objective), "%-below-heuristics")
+	b.ReportMetric(100*gap/float64(seed), "%-gap")
+}
+
+func BenchmarkSetUp(b *testing.B) {
+	for _, tasks := range []int{1000, 10_000, 100_000} {
+		b.Run(fmt.Sprint(tasks, "x32"), func(b *testing.B) {
+			p := generate(b, etc.Spec{Tasks: tasks, Nodes: 32}, time.Millisecond)
+			b.ReportAllocs()
+			for b.Loop() {
+				_, err := schedule.Encode(b.Context(), p)
+				require.NoError(b, err)
+			}
+		})
+	}
+}
+
+func BenchmarkWorkers(b *testing.B) {
+	p := generate(b, etc.Spec{Consistency: etc.SemiConsistent}, time.Second)
+	var moves [3]int64
+	for seed := uint64(0); b.Loop(); seed++ {
+		for workers := 1; workers <= 2; workers++ {
+			plan, err := schedule.Solve(b.Context(), p, nil, metasched.Options{Time: 500 * time.Millisecond, Workers: workers, Seed: seed})
+			require.NoError(b, err)
+			moves[workers] += plan.Stats.Moves
+		}
+	}
+	b.ReportMetric(float64(moves[2])/float64(moves[1]), "moves-of-2/moves-of-1")
+}
+
+// BenchmarkLateness reports how long after a time limit, and after a cancellation, Solve
+// returns, at worst. The moments range from just after the first plan to well into the search.
+func BenchmarkLateness(b *testing.B) {
+	for _, size := range [][2]int{{512, 16}, {10_000, 100}, {100_000, 100}} {
+		b.Run(fmt.Sprint(size[0], "x", size[1]), func(b *testing.B) {
+			p := generate(b, etc.Spec{Tasks: size[0], Nodes: size[1], Consistency: etc.SemiConsistent}, time.Millisecond)
+			first, err := schedule.Solve(b.Context(), p, nil, metasched.Options{Time: 1, Workers: 2})
+			require.NoError(b, err)
+			var overLimit, overCancel float64 // in allowances of 5% or 2 ms
+			for b.Loop() {
+				for moment := 2 * first.Stats.Elapsed; moment < 30*first.Stats.Elapsed; moment += moment / 2 {
+					allowance := float64(max(moment/20, 2*time.Millisecond))
+					plan, _ := schedule.Solve(b.Context(), p, nil, metasched.Options{Time: moment, Workers: 2})
+					overLimit = max(overLimit, float64(plan.Stats.Elapsed-moment)/allowance)
+
+					ctx, cancel := context.WithTimeout(b.Context(), moment)
+					plan, _ = schedule.Solve(ctx, p, nil, metasched.Options{Time: time.Hour, Workers: 2})
+					overCancel = max(overCancel, float64(plan.Stats.Elapsed-moment)/allowance)
+					cancel()
+				}
+			}
+			b.ReportMetric(overLimit, "allowances-past-limit")
+			b.ReportMetric(overCancel, "allowances-past-cancel")
+		})
+	}
+}
