@@ -1,0 +1,74 @@
+// Knapsack packs the most valuable load with a genetic algorithm. It shows the three
+// parts of a problem: sizes, a cost, and a repair for a constraint.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/ga"
+)
+
+const capacity = 400
+
+type item struct{ weight, value int }
+
+func main() {
+	items := randomItems(60)
+	total := func(packed []int) (sum item) {
+		for i, it := range items {
+			sum = item{sum.weight + packed[i]*it.weight, sum.value + packed[i]*it.value}
+		}
+		return sum
+	}
+
+	problem := metasched.Problem{
+		// One gene for each item, with two values: 0 leaves it and 1 packs it.
+		Sizes: slices.Repeat([]int{2}, len(items)),
+
+		// Solvers minimise, so the value is negated.
+		Cost: func(packed []int) float64 { return -float64(total(packed).value) },
+
+		// Crossover and mutation may overfill the sack. Unpacking items until it closes
+		// keeps every individual useful, where a cost of +Inf would waste it.
+		Repair: func(rng *rand.Rand, packed []int) {
+			for weight := total(packed).weight; weight > capacity; {
+				i := rng.IntN(len(packed))
+				weight -= packed[i] * items[i].weight
+				packed[i] = 0
+			}
+		},
+	}
+
+	// The order of the items means nothing, which suits uniform crossover.
+	solver := ga.Solver{Crossover: ga.Uniform[int]}
+	result, err := solver.Solve(context.Background(), problem, metasched.Options{Seed: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("the genetic algorithm packs a value of", total(result.Best).value)
+	fmt.Println("the optimum, by dynamic programming, is", optimum(items))
+}
+
+func randomItems(n int) []item {
+	rng := rand.New(rand.NewPCG(1, 1))
+	items := make([]item, n)
+	for i := range items {
+		items[i] = item{weight: 1 + rng.IntN(50), value: 1 + rng.IntN(100)}
+	}
+	return items
+}
+
+func optimum(items []item) int {
+	var best [capacity + 1]int // by the weight allowed
+	for _, it := range items {
+		for w := capacity; w >= it.weight; w-- {
+			best[w] = max(best[w], best[w-it.weight]+it.value)
+		}
+	}
+	return best[capacity]
+}
