@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/metasched/metasched/schedule"
+)
+
+// A mip is the usual model of a problem: minimise the makespan c, where the binary
+// xI_J puts task I on node J, each task has one node, and no node's load exceeds c.
+type mip struct {
+	schedule.Problem
+	unit  float64 // the seconds that 1 stands for
+	whole bool    // all times are whole units, and so is c, which lets bounds round up
+}
+
+func newMIP(p schedule.Problem) mip {
+	whole, least := true, 0.0
+	for i := range p.Tasks {
+		fastest := math.Inf(1)
+		for j := range p.Nodes {
+			if t, ok := p.Time(i, j); ok {
+				whole, fastest = whole && t%time.Second == 0, min(fastest, t.Seconds())
+			}
+		}
+		least += fastest
+	}
+	if whole || least == 0 {
+		return mip{p, 1, whole}
+	}
+	// A solver's tolerances are absolute, so bring every makespan to the order of 1,000.
+	return mip{p, least / float64(len(p.Nodes)) / 1000, false}
+}
+
+const variableFormat = "x%d_%d"
+
+// text returns the model in the LP file format.
+func (m mip) text() []byte {
+	var tasks, binaries []byte
+	loads := make([][]byte, len(m.Nodes))
+	for i := range m.Tasks {
+		tasks = fmt.Appendf(tasks, "task%d:\n", i)
+		for j := range m.Nodes {
+			if t, ok := m.Time(i, j); ok {
+				variable := fmt.Sprintf(variableFormat, i, j)
+				tasks = fmt.Appendf(tasks, " + %s\n", variable)
+				loads[j] = fmt.Appendf(loads[j], " + %v %s\n", t.Seconds()/m.unit, variable)
+				binaries = fmt.Appendf(binaries, " %s\n", variable)
+			}
+		}
+		tasks = append(tasks, " = 1\n"...)
+	}
+	text := fmt.Appendf(nil, "minimize\n makespan: c\nsubject to\n%s", tasks)
+	for j, load := range loads {
+		text = fmt.Appendf(text, "node%d:\n%s - c <= 0\n", j, load)
+	}
+	text = fmt.Appendf(text, "binary\n%s", binaries)
+	if m.whole {
+		text = append(text, "general\n c\n"...)
+	}
+	return append(text, "end\n"...)
+}

@@ -1,0 +1,68 @@
+package figure
+
+import (
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+)
+
+// An Axis is linear unless Floor is set.
+type Axis struct {
+	Label string
+
+	// Floor, if above 0, makes the axis logarithmic. Lower values are drawn at it.
+	Floor float64
+
+	// Ticks holds the values to mark. Nil means round ones.
+	Ticks []float64
+}
+
+func (a Axis) clip(value float64) float64 {
+	if a.Floor > 0 {
+		return max(value, a.Floor)
+	}
+	return value
+}
+
+// apply sets up an axis that already spans its data.
+func (a Axis) apply(axis *plot.Axis) {
+	axis.Label.Text = a.Label
+	marked := a.Ticks
+	if a.Floor > 0 {
+		if axis.Min > axis.Max { // no data
+			axis.Min, axis.Max = a.Floor, a.Floor
+		}
+		axis.Min, axis.Max, axis.Scale = axis.Min/1.3, axis.Max*1.3, plot.LogScale{}
+		if marked == nil {
+			marked = roundValues(axis.Min, axis.Max)
+		}
+	}
+	if marked != nil {
+		var ticks plot.ConstantTicks
+		for _, value := range marked {
+			ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 6, 64)})
+		}
+		axis.Tick.Marker = ticks
+	}
+}
+
+// roundValues returns the marks of a logarithmic axis: the shorter it is, the more to a decade.
+func roundValues(low, high float64) []float64 {
+	steps := []float64{1}
+	switch ratio := high / low; {
+	case ratio < 8:
+		steps = []float64{1, 1.5, 2, 3, 4, 5, 7}
+	case ratio < 1000:
+		steps = []float64{1, 2, 5}
+	}
+	var values []float64
+	for power := int(math.Floor(math.Log10(low))); math.Pow10(power) <= high; power++ {
+		for _, step := range steps {
+			if value := step * math.Pow10(power); low <= value && value <= high {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
