@@ -69,11 +69,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if len(results) == 0 {
 		return err
 	}
-	s.report(stdout, results)
+	// The files come first, so that a closed pipe does not lose the measurements.
 	table, picture := filepath.Join(s.out, "benchmark.csv"), filepath.Join(s.out, "benchmark.png")
-	if failure := errors.Join(s.writeCSV(table, results), s.plot(picture, results)); failure != nil {
-		return errors.Join(err, failure)
+	writeErr := errors.Join(s.writeCSV(table, results), s.plot(picture, results))
+	s.report(stdout, results)
+	if writeErr == nil {
+		fmt.Fprintf(stdout, "\nWrote %s and %s.\n", table, picture)
 	}
-	fmt.Fprintf(stdout, "\nWrote %s and %s.\n", table, picture)
-	return err
+	return errors.Join(err, writeErr)
 }

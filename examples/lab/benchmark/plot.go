@@ -10,7 +10,7 @@ func (s *settings) plot(path string, results []result) error {
 		panel := figure.Panel{
 			Title: g.name,
 			X:     figure.Axis{Label: "mean time of a run (s)", Floor: 1e-6},
-			Y:     figure.Axis{Label: "mean gap (%), drawn no lower than 0.001", Floor: 0.001},
+			Y:     figure.Axis{Label: "mean gap (%), at least 0.001", Floor: 0.001},
 		}
 		for k, e := range s.entries {
 			if k == 0 || e.name != s.entries[k-1].name {

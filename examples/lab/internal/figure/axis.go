@@ -18,9 +18,11 @@ type Axis struct {
 	Ticks []float64
 }
 
-func (a Axis) clip(value float64) float64 {
+// place returns where a value is drawn. A plot.LogScale would do this too, but it
+// misplaces the axis's label, which then squeezes the panel.
+func (a Axis) place(value float64) float64 {
 	if a.Floor > 0 {
-		return max(value, a.Floor)
+		return math.Log10(max(value, a.Floor))
 	}
 	return value
 }
@@ -29,19 +31,19 @@ func (a Axis) clip(value float64) float64 {
 func (a Axis) apply(axis *plot.Axis) {
 	axis.Label.Text = a.Label
 	marked := a.Ticks
-	if a.Floor > 0 {
-		if axis.Min > axis.Max { // no data
-			axis.Min, axis.Max = a.Floor, a.Floor
-		}
-		axis.Min, axis.Max, axis.Scale = axis.Min/1.3, axis.Max*1.3, plot.LogScale{}
+	if a.Floor > 0 && axis.Min <= axis.Max {
+		const margin = 0.1 // in decades
+		axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
 		if marked == nil {
-			marked = roundValues(axis.Min, axis.Max)
+			marked = roundValues(math.Pow(10, axis.Min), math.Pow(10, axis.Max))
 		}
 	}
 	if marked != nil {
 		var ticks plot.ConstantTicks
 		for _, value := range marked {
-			ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 6, 64)})
+			if value >= a.Floor {
+				ticks = append(ticks, plot.Tick{Value: a.place(value), Label: strconv.FormatFloat(value, 'g', 6, 64)})
+			}
 		}
 		axis.Tick.Marker = ticks
 	}

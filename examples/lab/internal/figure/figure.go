@@ -40,7 +40,7 @@ type Point struct {
 const (
 	panelWidth   = 4.2 * vg.Inch
 	panelHeight  = 3.2 * vg.Inch
-	legendWidth  = 1.9 * vg.Inch
+	legendWidth  = 2.3 * vg.Inch
 	mostColumns  = 3
 	panelPadding = 4 * vg.Millimeter
 )
@@ -108,10 +108,10 @@ type intervals struct {
 func (panel Panel) intervals(line Line) intervals {
 	data := intervals{make(plotter.XYs, len(line.Points)), make(plotter.YErrors, len(line.Points))}
 	for k, point := range line.Points {
-		y := panel.Y.clip(point.Y.Value)
-		data.XYs[k] = plotter.XY{X: panel.X.clip(point.X), Y: y}
-		data.YErrors[k].Low = y - panel.Y.clip(point.Y.Value-point.Y.Margin)
-		data.YErrors[k].High = panel.Y.clip(point.Y.Value+point.Y.Margin) - y
+		y := panel.Y.place(point.Y.Value)
+		data.XYs[k] = plotter.XY{X: panel.X.place(point.X), Y: y}
+		data.YErrors[k].Low = y - panel.Y.place(point.Y.Value-point.Y.Margin)
+		data.YErrors[k].High = panel.Y.place(point.Y.Value+point.Y.Margin) - y
 	}
 	return data
 }
