@@ -33,6 +33,9 @@ func Of(samples []float64) Mean {
 
 // Text writes the mean and its margin with so many decimals.
 func (m Mean) Text(decimals int) string {
+	if math.Abs(m.Value) < math.Pow10(-decimals)/2 {
+		m.Value = 0 // or it might print as -0
+	}
 	switch m.N {
 	case 0:
 		return "-"

@@ -11,6 +11,7 @@ func TestText(t *testing.T) {
 	// The standard error is 1/√2, and tables give t = 2.776 for 4 degrees of freedom.
 	assert.Equal(t, "3.000 ± 1.963", Of([]float64{1, 2, 3, 4, 5}).Text(3))
 	assert.Equal(t, "7.0", Of([]float64{7}).Text(1))
+	assert.Equal(t, "0.0", Of([]float64{-0.01}).Text(1))
 	assert.Equal(t, "-", Of(nil).Text(1))
 }
 

@@ -74,7 +74,7 @@ func Save(path string, panels ...Panel) error {
 
 func (panel Panel) plot(key *legend) (*plot.Plot, error) {
 	p := plot.New()
-	p.Title.Text = panel.Title
+	p.Title.Text, p.Title.Padding = panel.Title, vg.Millimeter
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 230}, color.Gray{Y: 230}
 	p.Add(grid)
@@ -128,9 +128,10 @@ func (l *legend) style(line Line, path *plotter.Line, marks *plotter.Scatter) {
 		{0, 114, 178, 255}, {230, 159, 0, 255}, {0, 158, 115, 255}, {213, 94, 0, 255},
 		{204, 121, 167, 255}, {86, 180, 233, 255}, {0, 0, 0, 255},
 	}
+	// All but the first are open, so that lines which coincide all show.
 	shapes := []draw.GlyphDrawer{
-		draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{},
-		draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{},
+		draw.CircleGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{},
+		draw.CrossGlyph{}, draw.RingGlyph{}, draw.PlusGlyph{},
 	}
 	k := slices.Index(l.names, line.Name)
 	if k < 0 {
@@ -139,7 +140,7 @@ func (l *legend) style(line Line, path *plotter.Line, marks *plotter.Scatter) {
 		l.Add(line.Name, path, marks)
 	}
 	path.Color, path.Width = colors[k%len(colors)], vg.Points(1.3)
-	marks.Color, marks.Shape, marks.Radius = path.Color, shapes[k%len(shapes)], vg.Points(3)
+	marks.Color, marks.Shape, marks.Radius = path.Color, shapes[k%len(shapes)], vg.Points(4)
 	if line.Dashed {
 		path.Dashes = []vg.Length{vg.Points(4), vg.Points(3)}
 	}

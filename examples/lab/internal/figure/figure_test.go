@@ -26,7 +26,8 @@ func TestSaveDrawsWhatALogarithmCannotTake(t *testing.T) {
 	assert.Greater(t, picture.Bounds().Dx(), 2*picture.Bounds().Dy(), "the panels stand side by side")
 }
 
-func TestRoundValues(t *testing.T) {
+func TestMarks(t *testing.T) {
+	assert.InDeltaSlice(t, []float64{0, 50, 100, 150}, evenValues(-8, 170), 1e-12)
 	assert.InDeltaSlice(t, []float64{0.3, 0.4, 0.5}, roundValues(0.25, 0.6), 1e-12)
 	assert.InDeltaSlice(t, []float64{0.5, 1, 2, 5, 10}, roundValues(0.3, 15), 1e-12)
 	assert.InDeltaSlice(t, []float64{0.01, 0.1, 1, 10}, roundValues(0.005, 50), 1e-12)
