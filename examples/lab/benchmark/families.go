@@ -41,11 +41,11 @@ func families() []family {
 			return wholeNoise(rng, 1, 100)
 		}},
 		{name: "identical", sizes: usual, draw: func(rng *rand.Rand, s size) times {
-			work := uniform(rng, s.tasks, 1, 100)
+			work := fromOneTo(rng, s.tasks, 100)
 			return func(i, _ int) float64 { return work[i] }
 		}},
 		{name: "proportional", sizes: usual, draw: func(rng *rand.Rand, s size) times {
-			work, speed := uniform(rng, s.tasks, 1, 100), uniform(rng, s.nodes, 1, 4)
+			work, speed := fromOneTo(rng, s.tasks, 100), fromOneTo(rng, s.nodes, 4)
 			return func(i, j int) float64 { return work[i] / speed[j] }
 		}},
 		{name: "few-type", sizes: usual, draw: func(rng *rand.Rand, _ size) times {
@@ -68,7 +68,7 @@ func families() []family {
 			return noise(rng, 1, 100)
 		}},
 		{name: "func-speeds", sizes: huge, noMatrix: true, draw: func(rng *rand.Rand, s size) times {
-			work, speed, factor := uniform(rng, s.tasks, 1, 100), uniform(rng, s.nodes, 1, 4), noise(rng, 0.8, 1.2)
+			work, speed, factor := fromOneTo(rng, s.tasks, 100), fromOneTo(rng, s.nodes, 4), noise(rng, 0.8, 1.2)
 			return func(i, j int) float64 { return work[i] / speed[j] * factor(i, j) }
 		}},
 	}
@@ -82,10 +82,11 @@ func familyNames() string {
 	return strings.Join(names, ", ")
 }
 
-func uniform(rng *rand.Rand, n int, low, high float64) []float64 {
+// fromOneTo returns n values, uniform from 1 to high.
+func fromOneTo(rng *rand.Rand, n int, high float64) []float64 {
 	values := make([]float64, n)
 	for k := range values {
-		values[k] = low + (high-low)*rng.Float64()
+		values[k] = 1 + (high-1)*rng.Float64()
 	}
 	return values
 }
