@@ -47,6 +47,13 @@ func (s *settings) report(w io.Writer, results []result) {
 	} {
 		t.print(w, groups, s.entries)
 	}
+	for k := range s.entries {
+		if solved := (group{results: results}).summarize(k).solved; solved.hits < solved.trials {
+			fmt.Fprintf(w, "\nGaps leave out the runs without a schedule: HiGHS found none in time, or the instance\n"+
+				"has over %d pairs of task and node, and HiGHS was not run.\n", mostVariables)
+			break
+		}
+	}
 }
 
 func (t table) print(w io.Writer, groups []group, entries []entry) {
