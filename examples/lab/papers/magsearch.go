@@ -25,7 +25,7 @@ var (
 // algorithm takes to reach its best answer. The paper leaves out how good that answer is.
 func magSearch() experiment {
 	return experiment{
-		name: "mag-search", xLabel: "tasks", xs: []float64{20, 40, 60, 80, 100},
+		name: "mag-search", xLabel: "tasks", xs: []float64{20, 40, 70, 100},
 		trial:     magSearchTrial,
 		contrasts: []contrast{{magLine, gaLine}, {magLine, antsLine}},
 	}

@@ -31,7 +31,7 @@ func (a Axis) place(value float64) float64 {
 
 // apply sets up an axis that already spans its data.
 func (a Axis) apply(axis *plot.Axis) {
-	axis.Label.Text, axis.Label.Padding = a.Label, vg.Millimeter
+	axis.Label.Text, axis.Label.Padding = a.Label, 2*vg.Millimeter
 	if axis.Min > axis.Max { // no data
 		return
 	}

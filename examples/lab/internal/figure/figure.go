@@ -2,10 +2,8 @@
 package figure
 
 import (
-	"bytes"
 	"fmt"
 	"image/color"
-	"os"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -49,8 +47,8 @@ const (
 func Save(path string, panels ...Panel) error {
 	rows := (len(panels) + mostColumns - 1) / mostColumns
 	columns := (len(panels) + rows - 1) / rows
-	image := vgimg.New(vg.Length(columns)*panelWidth+legendWidth, vg.Length(rows)*panelHeight)
-	page := draw.Crop(draw.New(image), panelPadding/2, 0, panelPadding/2, -panelPadding/2)
+	canvas := vgimg.New(vg.Length(columns)*panelWidth+legendWidth, vg.Length(rows)*panelHeight)
+	page := draw.Crop(draw.New(canvas), panelPadding/2, 0, panelPadding/2, -panelPadding/2)
 	area := draw.Crop(page, 0, -legendWidth, 0, 0)
 	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: panelPadding, PadY: panelPadding}
 
@@ -65,18 +63,14 @@ func Save(path string, panels ...Panel) error {
 	key.Top, key.Left, key.Padding, key.ThumbnailWidth = true, true, vg.Millimeter, 10*vg.Millimeter
 	key.Draw(draw.Crop(page, area.Size().X+panelPadding, 0, 0, -2*panelPadding))
 
-	var file bytes.Buffer
-	if _, err := (vgimg.PngCanvas{Canvas: image}).WriteTo(&file); err != nil {
-		return err
-	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return writePNG(path, canvas.Image())
 }
 
 func (panel Panel) plot(key *legend) (*plot.Plot, error) {
 	p := plot.New()
 	p.Title.Text, p.Title.Padding = panel.Title, vg.Millimeter
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 230}, color.Gray{Y: 230}
+	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 204}, color.Gray{Y: 204}
 	p.Add(grid)
 	for _, line := range panel.Lines {
 		if len(line.Points) == 0 {
