@@ -171,24 +171,41 @@ func (p *population) breed(k int) {
 	m, child := p.matings[k], p.children.genes[k]
 	first, second := p.parents.genes[p.mates[2*k]], p.parents.genes[p.mates[2*k+1]]
 	copy(child, first)
-	if m.rng.Float64() < m.pc {
+	crossed := m.rng.Float64() < m.pc
+	if crossed {
 		p.settings.Crossover(m.rng, child, second)
 	}
-	if m.pm > 0 {
-		// The gaps between mutated genes are geometric, so one draw finds the next.
-		n := float64(len(p.free))
-		intensity := -math.Log1p(-m.pm * min(1, mutableGenes/n))
-		for at := m.rng.ExpFloat64() / intensity; at < n; at = math.Floor(at) + 1 + m.rng.ExpFloat64()/intensity {
-			p.settings.Mutate(m.rng, child, p.problem.Sizes, p.free[int(at)])
-		}
-	}
 	// A clone would waste an evaluation, and soon fill the population.
-	if m.pm > 0 && (slices.Equal(child, first) || slices.Equal(child, second)) {
+	if m.pm > 0 && !p.mutate(m, child) && (!crossed || equal(child, first) || equal(child, second)) {
 		p.settings.Mutate(m.rng, child, p.problem.Sizes, p.free[m.rng.IntN(len(p.free))])
 	}
 	if p.problem.Repair != nil {
 		p.problem.Repair(m.rng, child)
 	}
+}
+
+// mutate applies Pm to every gene, and reports whether it hit any. The gaps between hits
+// are geometric, so one draw finds the next.
+func (p *population) mutate(m mating, child []int) (hit bool) {
+	n := float64(len(p.free))
+	intensity := -math.Log1p(-m.pm * min(1, mutableGenes/n))
+	for at := m.rng.ExpFloat64() / intensity; at < n; at = math.Floor(at) + 1 + m.rng.ExpFloat64()/intensity {
+		p.settings.Mutate(m.rng, child, p.problem.Sizes, p.free[int(at)])
+		hit = true
+	}
+	return hit
+}
+
+// equal is slices.Equal for chromosomes of one length. Arrays are compared many bytes at a
+// time, which makes it several times as fast on long ones.
+func equal(a, b []int) bool {
+	const chunk = 64
+	for ; len(a) >= chunk; a, b = a[chunk:], b[chunk:] {
+		if *(*[chunk]int)(a) != *(*[chunk]int)(b) {
+			return false
+		}
+	}
+	return slices.Equal(a, b)
 }
 
 // promoteChildren makes the children the parents, best first. A survivor ranks

@@ -41,13 +41,19 @@ func (k *market) grain() float64 {
 	return max(few*few, 1)
 }
 
+// reach is how much more regret than usual an option may have. With few tasks to a node,
+// each node wastes much of a task, and a dear option that fills it may pay.
+func (k *market) reach() float64 {
+	return max(k.grain(), fewPerNode*float64(len(k.Nodes))/float64(max(len(k.placed), 1)))
+}
+
 // searchSelection returns the selection of the pairs that a search may use.
 func (k *market) searchSelection() selection {
 	s := selection{
 		forSearch: true,
 		least:     max(256/len(k.Tasks), 1),
 		most:      max(2048/len(k.Tasks), searchCandidates),
-		absolute:  searchReach * k.grain() * k.typical,
+		absolute:  searchReach * k.reach() * k.typical,
 		jitter:    searchJitter,
 	}
 	if k.resources > 0 || k.Objective.Response > 0 || k.hasPairCosts() { // prices only approximate these

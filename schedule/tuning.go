@@ -32,6 +32,7 @@ const (
 	searchReach      = 1.2
 	searchJitter     = 0.02
 	fewTasks         = 32.0
+	fewPerNode       = 25.0
 	rateFloor        = 1.5
 )
 

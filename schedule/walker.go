@@ -163,7 +163,7 @@ func (w *walker) Begin(stage metasched.Stage) {
 	w.temperature = stage.Temperature
 	w.recount()
 	w.adapt()
-	w.listExits(between(hotReach, coldReach) * w.market.grain())
+	w.listExits(between(hotReach, coldReach) * w.market.reach())
 
 	target := w.target(between(hotEase, coldEase), w.objectiveIn(stage.Best)*second)
 	slope, curve := w.weight*between(hotSlope, coldSlope)/2, w.weight*between(hotCurve, coldCurve)
