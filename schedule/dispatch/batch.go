@@ -1,0 +1,122 @@
+package dispatch
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/schedule"
+)
+
+// A round is a copy of the head of one pool's queue, and of its slots. It is solved
+// without the lock, so it reads only those fields of jobs, tasks and bays that never
+// change.
+type round struct {
+	now     float64
+	bays    []*bay
+	busy    [][]float64 // of each bay: the seconds until each busy slot is free, rising
+	batches []*batch    // in the order in which their jobs are served
+}
+
+// A batch is the part of a round that belongs to one job.
+type batch struct {
+	job    *job
+	queued int
+	booked []booking // by an earlier plan
+	tasks  []*task   // to be planned now
+	terms  []terms   // of each bay
+	seed   uint64
+	result []booking
+}
+
+type terms struct {
+	quote
+	width     int
+	resources aco.Resources
+}
+
+// solve plans b and takes the slots that it needs out of the round.
+func (r *round) solve(ctx context.Context, c *config, b *batch) error {
+	for _, old := range b.booked {
+		if at := slices.Index(r.bays, old.bay); at >= 0 {
+			r.occupy(at, old.finish-old.start)
+		}
+	}
+	if len(b.tasks) == 0 {
+		return nil
+	}
+	plan, err := schedule.Solve(ctx, r.problem(c, b), c.solver, metasched.Options{Seed: b.seed, Evaluations: c.evaluations})
+	for i, at := range plan.Assignment {
+		if at >= 0 {
+			t := b.tasks[i]
+			time := b.terms[at].time(t)
+			start := r.now + r.occupy(at, time)
+			b.result = append(b.result, booking{t, r.bays[at], start, start + time})
+		}
+	}
+	return err
+}
+
+// occupy adds work to the slot of a bay that is free first, and returns when it starts.
+func (r *round) occupy(at int, time float64) (start float64) {
+	busy := r.busy[at]
+	if len(busy) == r.bays[at].slots {
+		start, busy = busy[0], busy[1:]
+	}
+	place, _ := slices.BinarySearch(busy, start+time)
+	r.busy[at] = slices.Insert(busy, place, start+time)
+	return start
+}
+
+// problem states b as a scheduling problem. A schedule holds a demand for the whole
+// plan, while here it is released when a task ends. So demands are left out, and a
+// node gets only as many slots as its capacity can fill.
+func (r *round) problem(c *config, b *batch) schedule.Problem {
+	p := schedule.Problem{Tasks: make([]schedule.Task, len(b.tasks)), Nodes: make([]schedule.Node, len(r.bays))}
+	waits := make([]float64, len(r.bays))
+	for at, terms := range b.terms {
+		node := &p.Nodes[at]
+		node.Slots, node.Closed = terms.width, terms.width == 0
+		busy := r.busy[at][max(len(r.busy[at])-terms.width, 0):]
+		for _, free := range busy {
+			node.FreeAt = append(node.FreeAt, duration(free))
+		}
+		if len(busy) > 0 && len(busy) == terms.width {
+			waits[at] = busy[0]
+		}
+		if c.pheromone > 0 {
+			node.Hardware = terms.resources
+		}
+	}
+
+	const invalid = -1
+	times := make([]time.Duration, 0, len(b.tasks)*len(r.bays))
+	costs := make([]float64, len(r.bays))
+	for i, t := range b.tasks {
+		p.Tasks[i].Weights = b.job.weights
+		var field field
+		for at := range b.terms {
+			if terms := &b.terms[at]; terms.width > 0 {
+				costs[at] = terms.cost(t)
+				field.add(waits[at], costs[at], terms.width)
+			}
+		}
+		limit := field.limit(b.queued, c.interval)
+		for at, cost := range costs {
+			if b.terms[at].width > 0 && waits[at]+cost <= limit {
+				times = append(times, duration(min(cost, c.longest())))
+			} else {
+				times = append(times, invalid)
+			}
+		}
+	}
+	p.Time = func(task, node int) (time.Duration, bool) {
+		time := times[task*len(r.bays)+node]
+		return time, time != invalid
+	}
+	// The job ends with its last task, but slot time that it wastes delays the next.
+	p.Objective.Response = 1 / float64(len(b.tasks))
+	return p
+}

@@ -1,0 +1,215 @@
+package dispatch
+
+import (
+	"slices"
+	"time"
+)
+
+// Pull starts a task in a free slot of a node, in any of its pools. Call it until it
+// returns false.
+//
+// False does not mean that nothing is queued: a task may be held for a node that
+// would finish it sooner. So pull again after each submission and report, if you
+// can, and in any case at each heartbeat. A task is held for no longer than it
+// stands to gain.
+func (d *Dispatcher) Pull(now time.Time, node string) (attempt Attempt, ok bool, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	n, err := d.present(node)
+	if err != nil {
+		return Attempt{}, false, err
+	}
+	d.advance(now)
+	n.heard = d.now
+	if n.presence != open {
+		return Attempt{}, false, nil
+	}
+	for range n.bays {
+		n.nextBay = (n.nextBay + 1) % len(n.bays)
+		if b := n.bays[n.nextBay]; len(b.running) < b.slots {
+			if t := d.choose(b); t != nil {
+				return d.start(t, b), true, nil
+			}
+		}
+	}
+	return Attempt{}, false, nil
+}
+
+// The bounds that keep the cost of a pull independent of the size of the cluster.
+const (
+	lookahead = 6  // jobs that are offered a slot, each on its own merits
+	rivals    = 32 // nodes that a node is compared with
+	stealable = 16 // planned tasks, the last to finish, that a node may take over
+)
+
+// choose offers a free slot to the pool's jobs in order, and returns the task that
+// takes it, or nil.
+func (d *Dispatcher) choose(b *bay) *task {
+	p := b.pool
+	o := offer{Dispatcher: d, bay: b}
+	oldest := p.oldest(b)
+	if oldest == nil {
+		return nil
+	}
+	overdue := p.passed >= patience
+	if overdue {
+		if t := o.to(oldest); t != nil {
+			p.passed = 0
+			return t
+		}
+	}
+	for _, j := range slices.Backward(p.order) {
+		if overdue && j == oldest {
+			continue
+		}
+		if t := o.to(j); t != nil {
+			if p.passed = min(p.passed+1, patience); j == oldest {
+				p.passed = 0
+			}
+			return t
+		}
+		if o.refusals > lookahead {
+			break
+		}
+	}
+	return nil
+}
+
+// An offer is one free slot on its way down the queue.
+type offer struct {
+	*Dispatcher
+	bay      *bay
+	refusals int
+	ahead    int    // the tasks of the jobs that refused
+	claimed  demand // what the node is making room for
+}
+
+// to returns the task of j that takes the slot, or nil.
+func (o *offer) to(j *job) *task {
+	n := o.bay.node
+	if j.demand.competes(o.claimed) {
+		return nil
+	}
+	if !j.demand.fits(n) {
+		// Small demands would refill every gap, so one node is kept from them.
+		if o.claimed == nil && j.demand.width(o.bay) > 0 && (j.claim == nil || j.claim == n || j.claim.presence != open) {
+			j.claim, o.claimed = n, j.demand
+		}
+		return nil
+	}
+	if j.claim == n {
+		j.claim = nil // it has made room; if j refuses it, another node must
+	}
+	o.ahead += j.queued
+	if o.refusals == lookahead {
+		o.ahead = j.pool.queued // the last job speaks for all that are behind it
+	}
+	q := o.quote(j, o.bay)
+	if t := j.retryFor(o.bay); t != nil && o.valid(t, &q) {
+		return t
+	}
+	if t := j.bookedFor(n); t != nil {
+		return t
+	}
+	if t := j.freshFor(n); t != nil && o.valid(t, &q) {
+		return t
+	}
+	if t := o.steal(j, &q); t != nil {
+		return t
+	}
+	if !j.refused {
+		j.refused, j.refusedAt = true, o.now
+	}
+	o.refusals++
+	return nil
+}
+
+// retryFor returns a task to run again that b's node has not failed, or that no
+// other node is left for.
+func (j *job) retryFor(b *bay) *task {
+	for _, t := range j.retries {
+		untried := func(b *bay) bool { return !slices.Contains(t.failedOn, b.node) && j.demand.width(b) > 0 }
+		if untried(b) || !slices.ContainsFunc(j.pool.bays, untried) {
+			return t
+		}
+	}
+	return nil
+}
+
+// freshFor returns the longest task without a plan, of those whose input n holds if
+// there are any.
+func (j *job) freshFor(n *node) *task {
+	if local, ok := j.local[n.name]; ok {
+		if local = skipTaken(local); len(local) > 0 {
+			j.local[n.name] = local
+			return local[0]
+		}
+		delete(j.local, n.name)
+	}
+	if j.fresh = skipTaken(j.fresh); len(j.fresh) > 0 {
+		return j.fresh[0]
+	}
+	return nil
+}
+
+// valid reports whether the offering node, whose quote is q, lies in t's valid-node
+// interval. The interval widens by the time for which the job has been refusing, in
+// case the better node never comes.
+func (o *offer) valid(t *task, q *quote) bool {
+	j, p := t.job, t.job.pool
+	own := q.cost(t)
+	if j.refused {
+		own -= o.now - j.refusedAt
+	}
+	var field field
+	field.add(0, q.cost(t), j.demand.width(o.bay))
+	sample := min(len(p.bays), rivals)
+	for range sample {
+		p.cursor = (p.cursor + 1) % len(p.bays)
+		b := p.bays[p.cursor]
+		if width := j.demand.width(b); width > 0 && b != o.bay && !slices.Contains(t.failedOn, b.node) {
+			rival := o.quote(j, b)
+			field.add(o.wait(j, b), rival.cost(t), width)
+		}
+	}
+	field.throughput *= float64(len(p.bays)) / float64(sample)
+	return own <= field.limit(o.ahead, o.interval)
+}
+
+// A field sums up the nodes that could run a task.
+type field struct {
+	earliest   float64 // the first that any of them would finish it
+	throughput float64 // how many such tasks they finish in a second
+}
+
+func (f *field) add(wait, cost float64, slots int) {
+	if f.throughput == 0 || wait+cost < f.earliest {
+		f.earliest = wait + cost
+	}
+	f.throughput += float64(slots) / cost
+}
+
+// limit returns the end of the valid-node interval for one of so many queued tasks.
+// The earliest node always lies within it, and a long queue makes slow nodes valid.
+func (f *field) limit(queued int, interval float64) float64 {
+	return (1 + interval) * (f.earliest + float64(queued-1)/f.throughput)
+}
+
+// steal returns the task, planned for another node, that gains most by running on
+// the offering node instead, or nil if none gains.
+func (o *offer) steal(j *job, q *quote) *task {
+	var best *task
+	most := 0.0
+	for _, b := range j.planned[max(len(j.planned)-stealable, 0):] {
+		if !b.stands() {
+			return b.task
+		}
+		// A start that is overdue is expected to slip by as much again.
+		wait := max(b.start-o.now, o.now-b.start, o.wait(j, b.bay))
+		owner := o.quote(j, b.bay)
+		if gain := wait + owner.cost(b.task) - q.cost(b.task); gain > most {
+			best, most = b.task, gain
+		}
+	}
+	return best
+}
