@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -23,7 +24,6 @@ type round struct {
 // A batch is the part of a round that belongs to one job.
 type batch struct {
 	job    *job
-	queued int
 	booked []booking // by an earlier plan
 	tasks  []*task   // to be planned now
 	terms  []terms   // of each bay
@@ -41,19 +41,20 @@ type terms struct {
 func (r *round) solve(ctx context.Context, c *config, b *batch) error {
 	for _, old := range b.booked {
 		if at := slices.Index(r.bays, old.bay); at >= 0 {
-			r.occupy(at, old.finish-old.start)
+			r.occupy(at, old.time)
 		}
 	}
 	if len(b.tasks) == 0 {
 		return nil
 	}
-	plan, err := schedule.Solve(ctx, r.problem(c, b), c.solver, metasched.Options{Seed: b.seed, Evaluations: c.evaluations})
+	p := r.problem(c, b)
+	options := metasched.Options{Seed: b.seed, Evaluations: c.evaluations, Starts: [][]int{nearInput(p, b)}}
+	plan, err := schedule.Solve(ctx, p, c.solver, options)
 	for i, at := range plan.Assignment {
 		if at >= 0 {
 			t := b.tasks[i]
 			time := b.terms[at].time(t)
-			start := r.now + r.occupy(at, time)
-			b.result = append(b.result, booking{t, r.bays[at], start, start + time})
+			b.result = append(b.result, booking{task: t, bay: r.bays[at], start: r.now + r.occupy(at, time), time: time})
 		}
 	}
 	return err
@@ -69,6 +70,9 @@ func (r *round) occupy(at int, time float64) (start float64) {
 	r.busy[at] = slices.Insert(busy, place, start+time)
 	return start
 }
+
+// slotPrice is the weight of a batch's mean run time beside its makespan.
+const slotPrice = 2
 
 // problem states b as a scheduling problem. A schedule holds a demand for the whole
 // plan, while here it is released when a task ends. So demands are left out, and a
@@ -103,7 +107,7 @@ func (r *round) problem(c *config, b *batch) schedule.Problem {
 				field.add(waits[at], costs[at], terms.width)
 			}
 		}
-		limit := field.limit(b.queued, c.interval)
+		limit := field.limit(len(b.tasks), c.interval)
 		for at, cost := range costs {
 			if b.terms[at].width > 0 && waits[at]+cost <= limit {
 				times = append(times, duration(min(cost, c.longest())))
@@ -117,6 +121,46 @@ func (r *round) problem(c *config, b *batch) schedule.Problem {
 		return time, time != invalid
 	}
 	// The job ends with its last task, but slot time that it wastes delays the next.
-	p.Objective.Response = 1 / float64(len(b.tasks))
+	p.Objective.Cost = func(task, node int) float64 {
+		return slotPrice * times[task*len(r.bays)+node].Seconds() / float64(len(b.tasks))
+	}
 	return p
+}
+
+// nearInput returns a warm start that keeps tasks near their input, which the heuristics
+// of package schedule do not try: each node puts forward its longest local task, or
+// else the longest of all, and the one that would finish first is placed.
+func nearInput(p schedule.Problem, b *batch) []int {
+	assignment := slices.Repeat([]int{-1}, len(b.tasks))
+	free, next := make([][]time.Duration, len(p.Nodes)), make([]int, len(p.Nodes))
+	for at, node := range p.Nodes {
+		idle := min(b.terms[at].width-len(node.FreeAt), len(b.tasks))
+		free[at] = append(make([]time.Duration, idle), node.FreeAt...)
+	}
+	for longest := 0; longest < len(b.tasks); {
+		if assignment[longest] >= 0 {
+			longest++
+			continue
+		}
+		task, node, earliest := 0, 0, time.Duration(math.MaxInt64)
+		for at := range p.Nodes {
+			for next[at] < len(b.tasks) && (assignment[next[at]] >= 0 || b.terms[at].transfer(b.tasks[next[at]]) > 0) {
+				next[at]++
+			}
+			for _, i := range [...]int{next[at], longest} {
+				if i == len(b.tasks) {
+					continue
+				}
+				if time, ok := p.Time(i, at); ok {
+					if finish := free[at][0] + time; finish < earliest {
+						task, node, earliest = i, at, finish
+					}
+					break
+				}
+			}
+		}
+		assignment[task], free[node][0] = node, earliest
+		slices.Sort(free[node])
+	}
+	return assignment
 }

@@ -62,7 +62,7 @@ func (d *Dispatcher) advance(now time.Time) {
 }
 
 // longest bounds every prediction, in seconds, so that a whole batch in one slot
-// still fits a Duration. It is about 18 hours for the largest batch.
+// still fits a Duration. It is 11 days for the largest batch.
 func (c *config) longest() float64 { return 4e9 / float64(c.batch+1) }
 
 // duration converts seconds, stopping short of overflow.

@@ -107,9 +107,10 @@ type job struct {
 	rank    float64       // its key in the pool's order
 	arrival *list.Element // in the pool's arrivals; nil while nothing is queued
 
-	refused   bool // whether a node was found invalid since a task last started
-	refusedAt float64
-	claim     *node // the node that is making room for its next task
+	refused    bool // whether a node was found invalid since a task last started
+	refusedAt  float64
+	throughput float64 // the work that the pool does in a second, as last estimated; 0 before
+	claim      *node   // the node that is making room for its next task
 }
 
 type task struct {

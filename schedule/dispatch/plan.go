@@ -12,9 +12,10 @@ import (
 // A booking is a plan's choice of a node for a task. It is advice: the order of the
 // jobs still decides when the task starts, and another node may take it over.
 type booking struct {
-	task          *task
-	bay           *bay
-	start, finish float64
+	task        *task
+	bay         *bay
+	start, time float64
+	declined    bool // the node was not valid for it when the time came
 }
 
 // stands reports whether the node still takes work in that bay. A node that has
@@ -23,12 +24,12 @@ func (b *booking) stands() bool {
 	return b.bay.node.presence == open && slices.Contains(b.bay.node.bays, b.bay)
 }
 
-// bookedFor returns the longest task that is planned for n, or nil.
-func (j *job) bookedFor(n *node) *task {
-	var longest *task
+// bookedFor returns the booking of the longest task that is planned for n, or nil.
+func (j *job) bookedFor(n *node) *booking {
+	var longest *booking
 	for i := range j.planned {
-		if b := &j.planned[i]; b.bay.node == n && (longest == nil || b.task.work > longest.work) {
-			longest = b.task
+		if b := &j.planned[i]; b.bay.node == n && (longest == nil || b.task.work > longest.task.work) {
+			longest = b
 		}
 	}
 	return longest
@@ -39,10 +40,11 @@ func (j *job) unbook(t *task) {
 	j.planned = slices.Delete(j.planned, at, at+1)
 }
 
-// Plan chooses nodes for the next [Settings.Batch] tasks of each pool, and returns
-// how many it planned. Each job's tasks are one batch for the solver, which looks for
-// the job's earliest end in the slots that the jobs ahead of it leave. Tasks that
-// already have a node keep it, and a lone task needs no plan.
+// Plan chooses nodes for the tasks of the jobs at the head of each pool's queue, as
+// many as fit in [Settings.Batch], and returns how many it planned. Each job is one
+// batch for the solver, which looks for its earliest end in the slots that the jobs
+// ahead of it leave. A job is planned once; a larger one, when what is left of it fits.
+// A lone task and a retry need no plan.
 //
 // Call it after a submission and now and then, from any goroutine. No lock is held
 // while it solves, and a call made during another returns 0 at once. Tasks do not
@@ -91,14 +93,13 @@ func (d *Dispatcher) newRound(p *pool) *round {
 	var batches []*batch
 	room, needed := d.batch, 0
 	for _, j := range slices.Backward(p.order) {
-		if room <= 0 || len(batches) == plannedJobs {
-			break
-		}
 		if !slices.ContainsFunc(p.bays, func(b *bay) bool { return j.demand.width(b) > 0 }) {
 			continue
 		}
-		b := &batch{job: j, queued: j.queued, tasks: j.unplanned(room), booked: slices.Clone(j.planned)}
-		room -= j.queued
+		if room -= j.queued; room < 0 || len(batches) == plannedJobs {
+			break
+		}
+		b := &batch{job: j, tasks: j.unplanned(), booked: slices.Clone(j.planned)}
 		if batches = append(batches, b); len(b.tasks) > 0 {
 			needed = len(batches)
 		}
@@ -129,26 +130,14 @@ func (d *Dispatcher) newRound(p *pool) *round {
 	return r
 }
 
-// unplanned returns the next batch of j, of at most limit tasks. There is none until
-// the one before has started.
-func (j *job) unplanned(limit int) []*task {
-	if len(j.planned) > 0 {
+// unplanned returns the tasks of j that have never started, unless they have a plan
+// or are too few to need one.
+func (j *job) unplanned() []*task {
+	if len(j.planned) > 0 || j.queued-len(j.retries) < 2 {
 		return nil
 	}
-	var tasks []*task
-	j.fresh = skipTaken(j.fresh)
-	for _, t := range j.fresh {
-		if len(tasks) == limit {
-			break
-		}
-		if !t.started {
-			tasks = append(tasks, t)
-		}
-	}
-	if len(tasks) < 2 {
-		return nil
-	}
-	return tasks
+	j.fresh = slices.DeleteFunc(j.fresh, func(t *task) bool { return t.started })
+	return slices.Clone(j.fresh)
 }
 
 // endPlan books the tasks that are still queued, and returns their number.
@@ -166,7 +155,7 @@ func (d *Dispatcher) endPlan(rounds []*round) (planned int) {
 					planned++
 				}
 			}
-			slices.SortStableFunc(j.planned, func(a, b booking) int { return cmp.Compare(a.finish, b.finish) })
+			slices.SortStableFunc(j.planned, func(a, b booking) int { return cmp.Compare(a.start+a.time, b.start+b.time) })
 		}
 	}
 	return planned

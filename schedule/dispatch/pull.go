@@ -35,18 +35,22 @@ func (d *Dispatcher) Pull(now time.Time, node string) (attempt Attempt, ok bool,
 	return Attempt{}, false, nil
 }
 
-// The bounds that keep the cost of a pull independent of the size of the cluster.
-const (
-	lookahead = 6  // jobs that are offered a slot, each on its own merits
-	rivals    = 32 // nodes that a node is compared with
-	stealable = 16 // planned tasks, the last to finish, that a node may take over
-)
+// effort bounds the cost of a pull: it returns how many jobs may refuse a slot on their
+// own merits, and with how many nodes a node is compared. A small pool compares with all.
+// In a large one, even the best of a few is a good node, and another slot is soon free.
+func (p *pool) effort() (lookahead, rivals int) {
+	if len(p.bays) <= 32 {
+		return 6, len(p.bays)
+	}
+	return 2, 8
+}
 
 // choose offers a free slot to the pool's jobs in order, and returns the task that
 // takes it, or nil.
 func (d *Dispatcher) choose(b *bay) *task {
 	p := b.pool
 	o := offer{Dispatcher: d, bay: b}
+	o.lookahead, o.rivals = p.effort()
 	oldest := p.oldest(b)
 	if oldest == nil {
 		return nil
@@ -68,7 +72,7 @@ func (d *Dispatcher) choose(b *bay) *task {
 			}
 			return t
 		}
-		if o.refusals > lookahead {
+		if o.refusals > o.lookahead {
 			break
 		}
 	}
@@ -78,9 +82,11 @@ func (d *Dispatcher) choose(b *bay) *task {
 // An offer is one free slot on its way down the queue.
 type offer struct {
 	*Dispatcher
-	bay      *bay
+	bay               *bay
+	lookahead, rivals int
+
 	refusals int
-	ahead    int    // the tasks of the jobs that refused
+	queued   int    // the tasks of the jobs that it has reached
 	claimed  demand // what the node is making room for
 }
 
@@ -100,21 +106,24 @@ func (o *offer) to(j *job) *task {
 	if j.claim == n {
 		j.claim = nil // it has made room; if j refuses it, another node must
 	}
-	o.ahead += j.queued
-	if o.refusals == lookahead {
-		o.ahead = j.pool.queued // the last job speaks for all that are behind it
+	o.queued += j.queued
+	if o.refusals == o.lookahead {
+		o.queued = j.pool.queued // the last job speaks for all that are behind it
 	}
 	q := o.quote(j, o.bay)
 	if t := j.retryFor(o.bay); t != nil && o.valid(t, &q) {
 		return t
 	}
-	if t := j.bookedFor(n); t != nil {
-		return t
+	if b := j.bookedFor(n); b != nil {
+		if o.valid(b.task, &q) {
+			return b.task
+		}
+		b.declined = true
 	}
 	if t := j.freshFor(n); t != nil && o.valid(t, &q) {
 		return t
 	}
-	if t := o.steal(j, &q); t != nil {
+	if t := o.takeover(j, &q); t != nil && o.valid(t, &q) {
 		return t
 	}
 	if !j.refused {
@@ -161,10 +170,13 @@ func (o *offer) valid(t *task, q *quote) bool {
 	if j.refused {
 		own -= o.now - j.refusedAt
 	}
+	// Under a long queue the answer is plain from the last comparison, which saves most.
+	if j.throughput > 0 && own < t.work*float64(o.queued-1)/j.throughput/2 {
+		return true
+	}
 	var field field
 	field.add(0, q.cost(t), j.demand.width(o.bay))
-	sample := min(len(p.bays), rivals)
-	for range sample {
+	for range o.rivals {
 		p.cursor = (p.cursor + 1) % len(p.bays)
 		b := p.bays[p.cursor]
 		if width := j.demand.width(b); width > 0 && b != o.bay && !slices.Contains(t.failedOn, b.node) {
@@ -172,8 +184,9 @@ func (o *offer) valid(t *task, q *quote) bool {
 			field.add(o.wait(j, b), rival.cost(t), width)
 		}
 	}
-	field.throughput *= float64(len(p.bays)) / float64(sample)
-	return own <= field.limit(o.ahead, o.interval)
+	field.throughput *= float64(len(p.bays)) / float64(o.rivals)
+	j.throughput = field.throughput * t.work
+	return own <= field.limit(o.queued, o.interval)
 }
 
 // A field sums up the nodes that could run a task.
@@ -195,21 +208,24 @@ func (f *field) limit(queued int, interval float64) float64 {
 	return (1 + interval) * (f.earliest + float64(queued-1)/f.throughput)
 }
 
-// steal returns the task, planned for another node, that gains most by running on
-// the offering node instead, or nil if none gains.
-func (o *offer) steal(j *job, q *quote) *task {
-	var best *task
-	most := 0.0
-	for _, b := range j.planned[max(len(j.planned)-stealable, 0):] {
-		if !b.stands() {
+// takeover returns the task, planned for another node, that would finish last, of
+// those whose input the offering node holds if there are any. It leaves a task to a
+// node that is no slower and is about to start it.
+func (o *offer) takeover(j *job, q *quote) *task {
+	var remote *task
+	for _, b := range slices.Backward(j.planned) {
+		local := q.transfer(b.task) == 0
+		if b.bay == o.bay || !local && remote != nil {
+			continue
+		}
+		ready := len(b.bay.running) < b.bay.slots && !b.declined && o.now <= b.start+o.interval*b.time
+		if ready && b.time <= q.time(b.task) && b.stands() {
+			continue
+		}
+		if local {
 			return b.task
 		}
-		// A start that is overdue is expected to slip by as much again.
-		wait := max(b.start-o.now, o.now-b.start, o.wait(j, b.bay))
-		owner := o.quote(j, b.bay)
-		if gain := wait + owner.cost(b.task) - q.cost(b.task); gain > most {
-			best, most = b.task, gain
-		}
+		remote = b.task
 	}
-	return best
+	return remote
 }

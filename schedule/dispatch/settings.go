@@ -19,11 +19,11 @@ type Settings struct {
 	// Seed selects the solver's random streams; 0 is an ordinary seed.
 	Seed uint64
 
-	// Evaluations is the solver's budget for one batch. 0 means 200. To limit the
+	// Evaluations is the solver's budget for one batch. 0 means 100. To limit the
 	// time as well, give [Dispatcher.Plan] a context with a deadline.
 	Evaluations int64
 
-	// Batch is how many of a pool's next tasks have a planned node, at most 65,536.
+	// Batch is how far down each pool's queue plans reach, in tasks, at most 4,096.
 	// 0 means 256.
 	Batch int
 
@@ -67,13 +67,13 @@ type config struct {
 	trail               aco.Trail // unused: each new node gets a copy
 }
 
-const maxBatch = 1 << 16
+const maxBatch = 1 << 12
 
 func (s Settings) config() (config, error) {
 	c := config{
 		solver:      s.Solver,
 		seed:        s.Seed,
-		evaluations: cmp.Or(s.Evaluations, 200),
+		evaluations: cmp.Or(s.Evaluations, 100),
 		batch:       cmp.Or(s.Batch, 256),
 		maxFailures: cmp.Or(s.MaxFailures, 4),
 		expiry:      cmp.Or(s.Expiry, time.Minute).Seconds(),

@@ -1,0 +1,152 @@
+package dispatch
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/schedule"
+)
+
+var (
+	fast = Node{Name: "fast", Resources: cpu(10)}
+	slow = Node{Name: "slow", Resources: cpu(1)}
+	a, b = Node{Name: "a"}, Node{Name: "b"}
+)
+
+func TestSmallJobOvertakesLargeOne(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	r.submit(uniform("large", 1000, time.Second))
+	r.run("a", time.Second)
+	r.submit(uniform("small", 2, time.Second))
+	assert.Equal(t, "small", r.run("a", time.Second).Job)
+	assert.Equal(t, "small", r.run("a", time.Second).Job)
+	assert.Equal(t, "large", r.run("a", time.Second).Job)
+}
+
+func TestLargeJobGetsOneStartInTen(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	r.submit(uniform("large", 1000, time.Second))
+	large := 0
+	for i := range 100 {
+		r.submit(uniform(fmt.Sprint(i), 1, time.Second))
+		if r.run("a", time.Second).Job == "large" {
+			large++
+		}
+	}
+	assert.Equal(t, 10, large)
+}
+
+func TestPriorityBeatsSize(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	urgent := uniform("urgent", 50, time.Second)
+	urgent.Priority = 1
+	r.submit(uniform("small", 1, time.Second))
+	r.submit(urgent)
+	assert.Equal(t, "urgent", r.Snapshot().Jobs[0].Name)
+	assert.Equal(t, "urgent", r.pull("a").Job)
+}
+
+func TestLongestTaskStartsFirst(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	r.submit(Job{Name: "j", Tasks: []Task{{Duration: time.Second}, {Duration: time.Hour}, {Duration: time.Minute}}})
+	assert.Equal(t, 1, r.pull("a").Task)
+}
+
+func TestSlowNodeIsValidOnlyUnderALongQueue(t *testing.T) {
+	r := newRig(t, Settings{}, fast, slow)
+	r.submit(uniform("few", 3, time.Second))
+	r.idle("slow")
+	r.submit(uniform("many", 30, time.Second))
+	assert.Equal(t, "many", r.pull("slow").Job)
+
+	r = newRig(t, Settings{Interval: new(20.0)}, fast, slow)
+	r.submit(uniform("one", 1, time.Second))
+	r.pull("slow")
+}
+
+func TestSlowNodeWorksBehindManySmallJobs(t *testing.T) {
+	r := newRig(t, Settings{}, fast, slow)
+	for i := range 100 {
+		r.submit(uniform(fmt.Sprint(i), 1, time.Second))
+	}
+	r.pull("slow")
+}
+
+func TestTaskIsHeldNoLongerThanItGains(t *testing.T) {
+	r := newRig(t, Settings{}, fast, slow)
+	r.submit(uniform("j", 1, time.Second))
+	r.idle("slow")
+	r.pass(5 * time.Second)
+	r.idle("slow")
+	r.pass(7 * time.Second) // the fast node never comes
+	r.pull("slow")
+}
+
+func TestNodeGetsTheTaskWhoseInputItHolds(t *testing.T) {
+	link := aco.Resources{Bandwidth: 100}
+	r := newRig(t, Settings{}, Node{Name: "a", Resources: link}, Node{Name: "b", Resources: link})
+	on := func(node string) Task { return Task{Input: schedule.Data{Size: 1000, Nodes: []string{node}}} }
+	r.submit(Job{Name: "j", Tasks: []Task{on("a"), on("b"), on("elsewhere")}})
+	local := r.pull("b")
+	assert.Equal(t, 1, local.Task)
+	assert.Equal(t, time.Second, local.Predicted)
+	r.run("a", time.Second)
+	assert.Equal(t, 11*time.Second, r.pull("a").Predicted)
+}
+
+func TestRetryGoesElsewhereUntilTheLimit(t *testing.T) {
+	r := newRig(t, Settings{MaxFailures: 3}, a, b)
+	r.submit(uniform("j", 1, time.Second))
+	assert.False(t, r.fail(r.pull("a")).Ended)
+	r.pass(time.Hour)
+	r.idle("a")
+	assert.False(t, r.fail(r.pull("b")).Ended)
+	receipt := r.fail(r.pull("a")) // no other is left
+	assert.True(t, receipt.Ended)
+	assert.Equal(t, Failed, receipt.Job.State)
+}
+
+func TestDemandIsHeldOnlyWhileATaskRuns(t *testing.T) {
+	r := newRig(t, Settings{}, Node{Name: "a", Slots: 4, Capacity: map[string]int64{"ram": 3}})
+	j := uniform("j", 3, time.Second)
+	j.Demand = map[string]int64{"ram": 2}
+	r.submit(j)
+	assert.Equal(t, 3, r.plan(), "a plan does not hold demand for its whole length")
+	for range 3 {
+		running := r.pull("a")
+		r.idle("a")
+		r.succeed(running)
+	}
+}
+
+func TestLargeDemandIsNotStarvedBySmallOnes(t *testing.T) {
+	r := newRig(t, Settings{}, Node{Name: "a", Slots: 4, Capacity: map[string]int64{"ram": 2}})
+	small, large := uniform("small", 100, time.Second), uniform("large", 1, time.Second)
+	small.Demand, large.Demand = map[string]int64{"ram": 1}, map[string]int64{"ram": 2}
+	r.submit(small)
+	first, second := r.pull("a"), r.pull("a")
+	r.submit(large)
+	r.succeed(first)
+	r.idle("a")
+	r.succeed(second)
+	assert.Equal(t, "large", r.pull("a").Job)
+}
+
+func TestJobThatFitsNowhereWaitsAndBlocksNothing(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	for i := range 20 {
+		j := uniform(fmt.Sprint(i), 2, time.Second)
+		j.Demand = map[string]int64{"gpu": 1}
+		r.submit(j)
+	}
+	r.submit(uniform("plain", 50, time.Second))
+	assert.Equal(t, 50, r.plan())
+	assert.Equal(t, "plain", r.pull("a").Job)
+	require.NoError(t, r.Join(r.clock, Node{Name: "gpu", Capacity: map[string]int64{"gpu": 1}}))
+	assert.Equal(t, "0", r.pull("gpu").Job)
+}
