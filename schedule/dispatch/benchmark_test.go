@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -12,7 +13,7 @@ import (
 	"github.com/metasched/metasched/schedule"
 )
 
-// A plant is 1,000 unequal nodes of 8 slots, kept full, with 100,000 tasks queued.
+// A plant is 1,000 unequal nodes of 8 slots, kept full to their slots or their capacity, with 100,000 tasks queued.
 type plant struct {
 	*rig
 	rng       *rand.Rand
@@ -28,7 +29,7 @@ func newPlant(b *testing.B, jobSize int) *plant {
 	for i := range 1000 {
 		p.names = append(p.names, fmt.Sprint("node", i))
 		p.resources = append(p.resources, aco.Resources{CPU: 1 + p.rng.Float64(), Bandwidth: 1e8})
-		node := Node{Name: p.names[i], Slots: 8, Cores: 4, Capacity: map[string]int64{"ram": 16}, Resources: p.resources[i]}
+		node := Node{Name: p.names[i], Slots: 8, Cores: 4, Capacity: map[string]int64{"ram": 18}, Resources: p.resources[i]}
 		require.NoError(b, p.Join(p.clock, node))
 	}
 	for i := range 8000 {
@@ -47,7 +48,7 @@ func (p *plant) keep(a Attempt, ok bool) {
 func (p *plant) refill() {
 	for p.pools[""].queued < 100_000 {
 		j := uniform(fmt.Sprint(p.submissions), p.jobSize, time.Duration(20+p.rng.IntN(20))*time.Second)
-		j.Kind, j.Demand = fmt.Sprint(p.rng.IntN(10)), map[string]int64{"ram": 1 + p.rng.Int64N(2)}
+		j.Kind, j.Demand = fmt.Sprint(p.rng.IntN(10)), map[string]int64{"ram": 1 + p.rng.Int64N(4)}
 		for i := range j.Tasks {
 			j.Tasks[i].Input = schedule.Data{Size: 1e8, Nodes: []string{p.anyName(), p.anyName(), p.anyName()}}
 		}
@@ -75,10 +76,10 @@ func BenchmarkEvents(b *testing.B) {
 					report = p.Fail
 				}
 				n := p.nodes[ending.Node]
-				reports.time(b, func() error { _, err := report(p.clock, ending.ID); return err })
-				heartbeats.time(b, func() error { return p.Heartbeat(p.clock, n.name, n.resources) })
+				reports.time(func() error { _, err := report(p.clock, ending.ID); return err })
+				heartbeats.time(func() error { return p.Heartbeat(p.clock, n.name, n.resources) })
 				for more := true; more && n.running < 8; {
-					pulls.time(b, func() error {
+					pulls.time(func() error {
 						next, ok, err := p.Pull(p.clock, n.name)
 						more = ok
 						p.keep(next, ok)
@@ -86,6 +87,7 @@ func BenchmarkEvents(b *testing.B) {
 					})
 				}
 			}
+			require.NoError(b, cmp.Or(reports.err, heartbeats.err, pulls.err))
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(reports.mean(), "µs/report")
 			b.ReportMetric(heartbeats.mean(), "µs/heartbeat")
@@ -98,14 +100,15 @@ func BenchmarkEvents(b *testing.B) {
 type stopwatch struct {
 	total time.Duration
 	calls int
+	err   error
 }
 
-func (s *stopwatch) time(b *testing.B, call func() error) {
+func (s *stopwatch) time(call func() error) {
 	began := time.Now()
 	err := call()
 	s.total += time.Since(began)
 	s.calls++
-	require.NoError(b, err)
+	s.err = cmp.Or(s.err, err)
 }
 
 func (s *stopwatch) mean() float64 { return s.total.Seconds() * 1e6 / float64(s.calls) }

@@ -293,7 +293,7 @@ func (m *model) finishAll(t *rapid.T) {
 		require.Equal(t, 1.0, n.trail.LoadFactor())
 	}
 	for _, p := range m.d.pools {
-		require.Zero(t, p.queued+p.running+len(p.order)+p.arrivals.Len())
+		require.Zero(t, p.queued+p.running+len(p.lines)+len(p.byDemand))
 	}
 }
 

@@ -83,14 +83,15 @@ func (j *Job) checkTasks() error {
 }
 
 type job struct {
-	name     string
-	priority int
-	weights  aco.Resources
-	demand   demand
-	kind     *kind
-	pool     *pool
-	serial   uint64
-	state    State
+	name      string
+	priority  int
+	weights   aco.Resources
+	demand    demand
+	demandKey string // equal for equal demands
+	kind      *kind
+	pool      *pool
+	serial    uint64
+	state     State
 
 	tasks                      []task // longest first
 	queued, running, succeeded int
@@ -104,8 +105,10 @@ type job struct {
 	planned []booking // by predicted finish
 	retries []*task
 
-	rank    float64       // its key in the pool's order
-	arrival *list.Element // in the pool's arrivals; nil while nothing is queued
+	line    *line   // nil while nothing is queued
+	rank    float64 // its key in the line's order
+	ticket  uint64  // orders the pool's jobs by when they began to wait
+	arrival *list.Element
 
 	refused    bool // whether a node was found invalid since a task last started
 	refusedAt  float64
@@ -131,6 +134,7 @@ func newJob(spec *Job) *job {
 		state: Active, tasks: make([]task, len(spec.Tasks)), queued: len(spec.Tasks),
 		fresh: make([]*task, len(spec.Tasks)), local: map[string][]*task{},
 	}
+	j.demandKey = fmt.Sprintf("%#v", j.demand)
 	for i, t := range spec.Tasks {
 		j.tasks[i] = task{job: j, index: i, work: cmp.Or(t.Duration, time.Second).Seconds()}
 		if t.Input.Size > 0 {

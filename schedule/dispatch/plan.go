@@ -92,10 +92,13 @@ const plannedJobs = 16
 func (d *Dispatcher) newRound(p *pool) *round {
 	var batches []*batch
 	room, needed := d.batch, 0
-	for _, j := range slices.Backward(p.order) {
-		if !slices.ContainsFunc(p.bays, func(b *bay) bool { return j.demand.width(b) > 0 }) {
-			continue
+	depth := func(m demand) int {
+		if slices.ContainsFunc(p.bays, func(b *bay) bool { return m.width(b) > 0 }) {
+			return plannedJobs
 		}
+		return 0
+	}
+	for _, j := range p.front(depth) {
 		if room -= j.queued; room < 0 || len(batches) == plannedJobs {
 			break
 		}

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -137,4 +138,14 @@ func TestPlanStopsWithItsContext(t *testing.T) {
 	_, err := r.Plan(ctx, r.clock)
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, 7, r.play(awkward("j")))
+}
+
+func TestPlansForOthersDoNotIdleANode(t *testing.T) {
+	r := newRig(t, Settings{}, Node{Name: "a", Slots: 100})
+	for i := range 50 {
+		r.submit(uniform(fmt.Sprint(i), 2, time.Second))
+	}
+	require.Equal(t, 2*plannedJobs, r.plan())
+	require.NoError(t, r.Join(r.clock, b))
+	r.pull("b")
 }

@@ -18,15 +18,27 @@ type pool struct {
 
 	queued, running int
 
-	// order holds the jobs with queued tasks, the next to be served last: nearly all
-	// changes happen at that end, where they move little memory.
-	order []*job
+	// lines holds the jobs with queued tasks, by demand, so that all those that do not
+	// fit a node are passed over at once.
+	lines    []*line
+	byDemand map[string]*line
+	heads    []*job // reused by front
 
 	// Serving the least work first minimises the mean completion time, but would
-	// starve a large job. So the oldest of arrivals goes first once passed reaches
-	// patience.
-	arrivals list.List
-	passed   int
+	// starve a large job. So the one that has waited longest goes first once passed
+	// reaches patience.
+	passed  int
+	tickets uint64
+}
+
+// A line is the waiting jobs of one demand.
+type line struct {
+	demand demand
+
+	// order has the next job to be served last: nearly all changes happen at that end,
+	// where they move little memory.
+	order    []*job
+	arrivals list.List // the same jobs by ticket
 }
 
 // patience is how many tasks may start ahead of the job that has waited longest.
@@ -35,7 +47,7 @@ const patience = 9
 func (d *Dispatcher) holdPool(name string) *pool {
 	p := d.pools[name]
 	if p == nil {
-		p = &pool{name: name}
+		p = &pool{name: name, byDemand: map[string]*line{}}
 		d.pools[name] = p
 	}
 	p.users++
@@ -65,33 +77,62 @@ func servedLater(a, b *job) int {
 
 // reorder moves j to the place that its backlog now earns, or out of the queue.
 func (p *pool) reorder(j *job) {
-	if j.arrival != nil {
-		at, _ := slices.BinarySearchFunc(p.order, j, servedLater)
-		p.order = slices.Delete(p.order, at, at+1)
+	if j.line != nil {
+		at, _ := slices.BinarySearchFunc(j.line.order, j, servedLater)
+		j.line.order = slices.Delete(j.line.order, at, at+1)
+		if j.queued == 0 {
+			p.leave(j)
+		}
 	}
 	if j.queued == 0 {
-		if j.arrival != nil {
-			p.arrivals.Remove(j.arrival)
-		}
-		j.arrival, j.backlog = nil, 0
 		return
 	}
-	if j.arrival == nil {
-		j.arrival = p.arrivals.PushBack(j)
+	if j.line == nil {
+		p.enter(j)
 	}
 	j.rank = j.backlog * j.kind.pace
-	at, _ := slices.BinarySearchFunc(p.order, j, servedLater)
-	p.order = slices.Insert(p.order, at, j)
+	at, _ := slices.BinarySearchFunc(j.line.order, j, servedLater)
+	j.line.order = slices.Insert(j.line.order, at, j)
+}
+
+func (p *pool) enter(j *job) {
+	if j.line = p.byDemand[j.demandKey]; j.line == nil {
+		j.line = &line{demand: j.demand}
+		p.lines, p.byDemand[j.demandKey] = append(p.lines, j.line), j.line
+	}
+	p.tickets++
+	j.ticket, j.arrival = p.tickets, j.line.arrivals.PushBack(j)
+}
+
+func (p *pool) leave(j *job) {
+	if j.line.arrivals.Remove(j.arrival); j.line.arrivals.Len() == 0 {
+		p.lines = without(p.lines, j.line)
+		delete(p.byDemand, j.demandKey)
+	}
+	j.line, j.arrival, j.backlog = nil, nil, 0
+}
+
+// front returns, in the order in which they are served, as many of each line's first
+// jobs as depth asks for. The result is valid until the next call.
+func (p *pool) front(depth func(demand) int) []*job {
+	clear(p.heads)
+	p.heads = p.heads[:0]
+	for _, l := range p.lines {
+		p.heads = append(p.heads, l.order[max(len(l.order)-depth(l.demand), 0):]...)
+	}
+	slices.SortFunc(p.heads, servedLater)
+	slices.Reverse(p.heads)
+	return p.heads
 }
 
 // oldest returns the job that has waited longest of those that b could run, or nil.
-func (p *pool) oldest(b *bay) *job {
-	for e := p.arrivals.Front(); e != nil; e = e.Next() {
-		if j := e.Value.(*job); j.demand.width(b) > 0 {
-			return j
+func (p *pool) oldest(b *bay) (oldest *job) {
+	for _, l := range p.lines {
+		if j := l.arrivals.Front().Value.(*job); (oldest == nil || j.ticket < oldest.ticket) && l.demand.width(b) > 0 {
+			oldest = j
 		}
 	}
-	return nil
+	return oldest
 }
 
 // without removes an element that is in the slice, and keeps the order of the rest.

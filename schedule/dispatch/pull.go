@@ -11,7 +11,7 @@ import (
 // False does not mean that nothing is queued: a task may be held for a node that
 // would finish it sooner. So pull again after each submission and report, if you
 // can, and in any case at each heartbeat. A task is held for no longer than it
-// stands to gain.
+// stands to gain, except that a retry waits for a node that has not failed it.
 func (d *Dispatcher) Pull(now time.Time, node string) (attempt Attempt, ok bool, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -62,7 +62,7 @@ func (d *Dispatcher) choose(b *bay) *task {
 			return t
 		}
 	}
-	for _, j := range slices.Backward(p.order) {
+	for _, j := range p.front(o.depth) {
 		if overdue && j == oldest {
 			continue
 		}
@@ -90,6 +90,15 @@ type offer struct {
 	claimed  demand // what the node is making room for
 }
 
+// depth returns how many jobs of one demand the offer may reach. If they do not fit,
+// the first alone may have the node make room.
+func (o *offer) depth(m demand) int {
+	if m.fits(o.bay.node) {
+		return o.lookahead + 2 // one may be the oldest, which has had its turn
+	}
+	return 1
+}
+
 // to returns the task of j that takes the slot, or nil.
 func (o *offer) to(j *job) *task {
 	n := o.bay.node
@@ -106,13 +115,17 @@ func (o *offer) to(j *job) *task {
 	if j.claim == n {
 		j.claim = nil // it has made room; if j refuses it, another node must
 	}
+	retry := j.retryFor(o.bay)
+	if retry == nil && j.queued == len(j.retries) {
+		return nil
+	}
 	o.queued += j.queued
 	if o.refusals == o.lookahead {
 		o.queued = j.pool.queued // the last job speaks for all that are behind it
 	}
 	q := o.quote(j, o.bay)
-	if t := j.retryFor(o.bay); t != nil && o.valid(t, &q) {
-		return t
+	if retry != nil && o.valid(retry, &q) {
+		return retry
 	}
 	if b := j.bookedFor(n); b != nil {
 		if o.valid(b.task, &q) {
@@ -210,7 +223,8 @@ func (f *field) limit(queued int, interval float64) float64 {
 
 // takeover returns the task, planned for another node, that would finish last, of
 // those whose input the offering node holds if there are any. It leaves a task to a
-// node that is no slower and is about to start it.
+// node that is no slower and is about to start it, unless that would leave the slot idle
+// with more jobs behind.
 func (o *offer) takeover(j *job, q *quote) *task {
 	var remote *task
 	for _, b := range slices.Backward(j.planned) {
@@ -219,7 +233,7 @@ func (o *offer) takeover(j *job, q *quote) *task {
 			continue
 		}
 		ready := len(b.bay.running) < b.bay.slots && !b.declined && o.now <= b.start+o.interval*b.time
-		if ready && b.time <= q.time(b.task) && b.stands() {
+		if ready && o.refusals < o.lookahead && b.time <= q.time(b.task) && b.stands() && j.demand.fits(b.bay.node) {
 			continue
 		}
 		if local {
