@@ -45,9 +45,9 @@ func magSearchTrial(ctx context.Context, t trial) error {
 		return err
 	}
 
-	// The paper's values are lost. The ants and MAG both do far better on the plain
-	// encoding with these than with the library's defaults.
-	colony := aco.Solver{Ants: antsPerIteration, Beta: new(5.0), Trail: aco.TrailRules{Reward: new(0.6), Penalty: new(0.1)}}
+	// The paper's β is lost. On the plain encoding the ants and MAG both do far better
+	// with 5 than with the library's default.
+	colony := aco.Solver{Ants: antsPerIteration, Beta: new(5.0)}
 	lines := []line{gaLine, antsLine, magLine, magTuned}
 	solvers := []metasched.Solver{ga.Solver{}, colony, hybrid.MAG{ACO: colony}, hybrid.MAG{}}
 	searches := map[line]history{}

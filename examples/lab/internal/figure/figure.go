@@ -69,9 +69,7 @@ func Save(path string, panels ...Panel) error {
 func (panel Panel) plot(key *legend) (*plot.Plot, error) {
 	p := plot.New()
 	p.Title.Text, p.Title.Padding = panel.Title, vg.Millimeter
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 204}, color.Gray{Y: 204}
-	p.Add(grid)
+	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: color.Gray{Y: 204}, Width: vg.Points(0.8)}})
 	for _, line := range panel.Lines {
 		if len(line.Points) == 0 {
 			continue
