@@ -15,7 +15,7 @@ import (
 // only the error.
 func FIFO(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, p, fifo) }
 
-// MCT, minimum completion time, gives each task in turn the slot in which it
+// MCT (minimum completion time) gives each task in turn the slot in which it
 // finishes first. See [FIFO] for what the heuristics share.
 func MCT(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, p, mct) }
 

@@ -34,7 +34,7 @@ func limits(solver metasched.Solver) error {
 			return fmt.Errorf("%v: %w", limit.want, err)
 		}
 		if result.Stop != limit.want && result.Stop != metasched.StopFinished {
-			return fmt.Errorf("Stop is %q, want %q", result.Stop, limit.want)
+			return fmt.Errorf("the result's Stop is %q, want %q", result.Stop, limit.want)
 		}
 		if limit.want != metasched.StopEvaluations && result.Evaluations >= limit.options.Evaluations {
 			return fmt.Errorf("the search used all its evaluations, want it to end on %q", limit.want)
@@ -83,7 +83,7 @@ func evaluations(solver metasched.Solver) error {
 				return err
 			}
 			if result.Evaluations != calls.Load() {
-				return fmt.Errorf("Evaluations is %d, but Cost was called %d times", result.Evaluations, calls.Load())
+				return fmt.Errorf("the result's Evaluations is %d, but Cost was called %d times", result.Evaluations, calls.Load())
 			}
 			if spent := result.Evaluations + result.Moves/int64(len(problem.Sizes)); spent > limit {
 				return fmt.Errorf("%d evaluations and %d moves exceed the limit of %d", result.Evaluations, result.Moves, limit)
@@ -109,7 +109,7 @@ func progress(solver metasched.Solver) error {
 		case err != nil:
 			return err
 		case overlapped.Load():
-			return errors.New("Progress was called from two goroutines at once")
+			return errors.New("two goroutines called Progress at once")
 		case len(reports) == 0 || reports[len(reports)-1].Stop != result.Stop || reports[len(reports)-1].Cost != result.Cost:
 			return fmt.Errorf("the last of %d reports is not the result, %v", len(reports), result.Stats)
 		}

@@ -73,14 +73,14 @@ func (c check) verify(solver metasched.Solver) (err error) {
 func solve(solver metasched.Solver, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	result, err := solver.Solve(context.Background(), problem, options)
 	if err != nil {
-		return result, fmt.Errorf("Solve failed: %w", err)
+		return result, fmt.Errorf("the call of Solve failed: %w", err)
 	}
 	return result, consistent(problem, result)
 }
 
 func consistent(problem metasched.Problem, result metasched.Result) error {
 	if len(result.EliteCosts) != len(result.Elite) {
-		return fmt.Errorf("Elite has %d vectors but EliteCosts %d costs", len(result.Elite), len(result.EliteCosts))
+		return fmt.Errorf("the result's Elite has %d vectors but EliteCosts %d costs", len(result.Elite), len(result.EliteCosts))
 	}
 	costs := append([]float64{result.Cost}, result.EliteCosts...)
 	for k, x := range append([][]int{result.Best}, result.Elite...) {

@@ -23,7 +23,7 @@ func memory(solver metasched.Solver) error {
 				return err
 			}
 			if !slices.Equal(problem.Sizes, sizes) || slices.Max(start) != 0 {
-				return errors.New("Sizes or a warm start was modified")
+				return errors.New("the problem's Sizes or a warm start was modified")
 			}
 			vectors := append([][]int{start, problem.Sizes, result.Best}, result.Elite...)
 			for k, x := range vectors {

@@ -38,7 +38,7 @@ func parseSettings(args []string, stderr io.Writer) (*settings, error) {
 	var s settings
 	flags := flag.NewFlagSet("benchmark", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	usual := "default,min-min"
+	usual := "default,minmin"
 	if _, err := exec.LookPath(highsName); err == nil {
 		usual += "," + highsName
 	}

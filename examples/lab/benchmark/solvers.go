@@ -40,9 +40,9 @@ func solvers() []solver {
 		search("acosa", hybrid.ACOSA{}),
 		heuristic("fifo", schedule.FIFO),
 		heuristic("mct", schedule.MCT),
-		heuristic("longest-first", schedule.LongestFirst),
-		heuristic("min-min", schedule.MinMin),
-		heuristic("max-min", schedule.MaxMin),
+		heuristic("longest", schedule.LongestFirst),
+		heuristic("minmin", schedule.MinMin),
+		heuristic("maxmin", schedule.MaxMin),
 		heuristic("sufferage", schedule.Sufferage),
 		{name: highsName, solve: solveWithHighs},
 	}

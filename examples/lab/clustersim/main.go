@@ -19,9 +19,11 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/metasched/metasched/internal/clustersim"
+	"github.com/metasched/metasched/internal/parallel"
 )
 
 type options struct {
@@ -72,12 +74,15 @@ func run(ctx context.Context, w io.Writer, o options) error {
 	}
 	results := make([][]clustersim.Result, len(masters))
 	for k, m := range masters {
-		for i := range uint64(o.seeds) {
-			result, err := o.simulate(ctx, m, workload, o.first+i)
+		results[k] = make([]clustersim.Result, o.seeds)
+		errs := make([]error, o.seeds)
+		parallel.For(runtime.GOMAXPROCS(0), o.seeds, func(i int) {
+			results[k][i], errs[i] = o.simulate(ctx, m, workload, o.first+uint64(i))
+		})
+		for i, err := range errs {
 			if err != nil {
-				return fmt.Errorf("%s, seed %d: %w", m.name, o.first+i, err)
+				return fmt.Errorf("%s, seed %d: %w", m.name, o.first+uint64(i), err)
 			}
-			results[k] = append(results[k], result)
 		}
 	}
 	return report(w, masters, results)

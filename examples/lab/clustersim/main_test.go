@@ -29,7 +29,7 @@ func TestTraceIsReplayed(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), &out, options{seeds: 2, jobs: 2, trace: path, masters: "fifo,fifo"}))
 	assert.Contains(t, out.String(), "2 jobs, means of 2 seeds")
-	assert.Contains(t, out.String(), "0.0% ± 0.0", "a master saves nothing over itself")
+	assert.Contains(t, out.String(), "0.0 ± 0.0%", "a master saves nothing over itself")
 	assert.NotContains(t, out.String(), "NaN")
 }
 
@@ -44,7 +44,7 @@ func TestReportPairsTheSeeds(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, report(&out, []master{{name: "x"}, {name: "y"}}, [][]clustersim.Result{runs(30, 60, 90), runs(40, 80, 120)}))
 	assert.Regexp(t, `x +60\.0 ± 74\.5`, out.String())
-	assert.Regexp(t, `y +80\.0 ± 99\.4 +25\.0% ± 0\.0`, out.String())
+	assert.Regexp(t, `y +80\.0 ± 99\.4 +25\.0 ± 0\.0%`, out.String())
 }
 
 func TestBadOptions(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"text/tabwriter"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/metasched/metasched/examples/lab/internal/estimate"
 	"github.com/metasched/metasched/internal/clustersim"
 )
 
@@ -26,16 +26,14 @@ func report(w io.Writer, masters []master, results [][]clustersim.Result) error 
 	ours := each(results[0], meanOf(""))
 	for k, runs := range results {
 		means := each(runs, meanOf(""))
-		mean, margin := interval(means)
-		fmt.Fprintf(table, "%s\t%.1f ± %.1f\t", masters[k].name, mean, margin)
+		fmt.Fprintf(table, "%s\t%s\t", masters[k].name, estimate.Of(means).Text(1))
 		if k > 0 {
 			// Masters meet the same cluster under a seed, so savings are paired by seed.
 			savings := make([]float64, len(means))
 			for i := range means {
 				savings[i] = 100 * (1 - ours[i]/means[i])
 			}
-			mean, margin = interval(savings)
-			fmt.Fprintf(table, "%.1f%% ± %.1f", mean, margin)
+			fmt.Fprint(table, estimate.Of(savings).Text(1), "%")
 		}
 		columns := []func(clustersim.Result) float64{quantileOf(0.5), quantileOf(0.99)}
 		for _, t := range clustersim.PaperTypes() {
@@ -74,11 +72,4 @@ func quantileOf(p float64) func(clustersim.Result) float64 {
 		slices.Sort(times)
 		return stat.Quantile(p, stat.Empirical, times, nil)
 	}
-}
-
-// interval returns the mean of a sample and half the width of Student's 95% interval.
-func interval(sample []float64) (mean, margin float64) {
-	mean, deviation := stat.MeanStdDev(sample, nil)
-	n := float64(len(sample))
-	return mean, distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n)
 }

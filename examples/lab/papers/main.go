@@ -28,7 +28,7 @@ import (
 const mostSeeds = 10_000
 
 func experiments() []experiment {
-	return []experiment{magSearch(), acosaRecovery(), acosaTasks(), acosaWeight(), danfJobs(), danfMarks()}
+	return []experiment{magSearch(), magJobs(), acosaRecovery(), acosaTasks(), acosaWeight(), danfJobs(), danfMarks()}
 }
 
 func main() {
