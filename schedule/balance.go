@@ -14,6 +14,8 @@ type balancer struct {
 	velocity      []float64
 	change        []float64 // in the last epoch
 
+	heads, fixedHeads []float64 // how many tasks each node is asked to take
+
 	// A shortlist says nothing about prices far from those it was made at, so each
 	// time price stays within a factor e^radius of its anchor for an epoch.
 	anchor, shift, radius []float64
@@ -32,6 +34,7 @@ func newBalancer(k *market) *balancer {
 		demand: make([]float64, goods), fixed: make([]float64, goods),
 		slope: make([]float64, goods), velocity: make([]float64, goods), change: make([]float64, goods),
 		anchor: make([]float64, nodes), shift: make([]float64, nodes), radius: make([]float64, nodes), held: make([]float64, nodes),
+		heads: make([]float64, nodes), fixedHeads: make([]float64, nodes),
 		amount: make([]float64, k.resources),
 	}
 	counts := make([]float64, k.resources)
@@ -93,6 +96,7 @@ func (b *balancer) begin(blur float64) {
 	clear(b.shift)
 	clear(b.velocity)
 	clear(b.fixed)
+	clear(b.fixedHeads)
 	b.torn = b.torn[:0]
 	b.weights = make([]float64, b.shortlist.stride)
 	for at, i := range b.shortlist.tasks {
@@ -102,6 +106,7 @@ func (b *balancer) begin(blur float64) {
 			continue
 		}
 		b.fixed[list[0].node] += list[0].time
+		b.fixedHeads[list[0].node]++
 		for _, n := range b.needs[i] {
 			b.fixed[len(b.time)+list[0].node*b.resources+n.resource] += float64(n.amount)
 		}
@@ -113,8 +118,9 @@ func (b *balancer) begin(blur float64) {
 // costs above the cheapest. It returns false if the clock expires first.
 func (b *balancer) spread(c clock, blur float64) bool {
 	copy(b.demand, b.fixed)
+	copy(b.heads, b.fixedHeads)
 	clear(b.slope)
-	prices, demand, slope := b.time, b.demand, b.slope
+	prices, demand, slope, heads := b.time, b.demand, b.slope, b.heads
 	for step, at := range b.torn {
 		if c.every(step, b.shortlist.stride) {
 			return false
@@ -141,6 +147,7 @@ func (b *balancer) spread(c clock, blur float64) bool {
 			c, part := &list[v], weights[v]*perTotal
 			give := 4 * perWidth * part * (1 - part) // −d part/d cost, near enough
 			demand[c.node] += part * c.time
+			heads[c.node] += part
 			slope[c.node] += give * c.time * c.time
 			for _, n := range needs {
 				good, amount := len(prices)+c.node*b.resources+n.resource, float64(n.amount)
@@ -152,6 +159,9 @@ func (b *balancer) spread(c clock, blur float64) bool {
 	scale := float64(len(b.placed)) / float64(len(b.shortlist.tasks))
 	for good := range demand {
 		demand[good], slope[good] = scale*demand[good], scale*slope[good]
+	}
+	for j := range heads {
+		heads[j] *= scale
 	}
 	return true
 }

@@ -1,6 +1,9 @@
 package schedule
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A draft says where each task goes: its node, or none, and the rank of its slot
 // in that node's slotOrder.
@@ -50,6 +53,27 @@ func (m *model) newBoard() *board {
 	return b
 }
 
+// boardOf returns a board that holds as much of a draft as breaks no constraint, higher
+// priorities first.
+func (m *model) boardOf(d draft) *board {
+	b := m.newBoard()
+	for _, i := range m.byPriority(asGiven) {
+		j, rank := d.node[i], d.rank[i]
+		if j == none || b.time(i, j) == infinity {
+			continue
+		}
+		for next := len(b.queue[j]); next < min(rank+2, b.slots[j].count); next++ {
+			b.queue[j] = append(b.queue[j], opened{free: b.slots[j].ready(next), rank: next})
+		}
+		b.book(i, j, &b.queue[j][rank])
+	}
+	for j, q := range b.queue {
+		slices.SortFunc(q, func(a, b opened) int { return cmp.Or(cmp.Compare(a.free, b.free), a.tasks-b.tasks, a.rank-b.rank) })
+		b.free[j] = q[0].free
+	}
+	return b
+}
+
 // time returns how long task i takes on node j, or +Inf if it cannot go there now.
 func (b *board) time(i, j int) float64 {
 	if !b.fits(b.left, i, j) {
@@ -59,14 +83,17 @@ func (b *board) time(i, j int) float64 {
 	return t
 }
 
-func (b *board) place(i, j int) {
-	q := b.queue[j]
-	b.node[i], b.rank[i] = j, q[0].rank
-	q[0].free += b.time(i, j)
-	q[0].tasks++
+func (b *board) book(i, j int, slot *opened) {
+	b.node[i], b.rank[i] = j, slot.rank
+	slot.free += b.time(i, j)
+	slot.tasks++
 	b.take(b.left, i, j)
 	b.count[j]++
+}
 
+func (b *board) place(i, j int) {
+	q := b.queue[j]
+	b.book(i, j, &q[0])
 	wasUnused := q[0].tasks == 1
 	sink(q)
 	if rank := len(q); wasUnused && rank < b.slots[j].count {

@@ -51,6 +51,9 @@ func (k *market) prove() {
 	}
 
 	meet := k.roundUp(k.levelOf(value - lowest))
+	if k.tilts != nil { // there are no pair costs
+		meet = k.tiltedLevelOf(value)
+	}
 	objective := func(makespan float64) float64 {
 		makespan = max(makespan, k.horizon)
 		supply, _ := k.supplyAt(makespan)
@@ -93,7 +96,8 @@ func (k *market) proveResponse(c clock) {
 	}
 	slices.SortFunc(sizes, func(a, b float64) int { return cmp.Compare(b, a) })
 
-	// The heap holds each node's next factor, and how many places it has given out.
+	// The nodes queue as a board's slots do: free is a node's next factor, tasks the places
+	// that it has given out, and rank the node.
 	var heap []opened
 	ready := infinity
 	for j, price := range k.time {

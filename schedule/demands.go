@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -9,6 +10,7 @@ import (
 // of resource r on node j at j·resources + r.
 type demands struct {
 	resources int
+	names     []string
 	needs     [][]need // of each task
 	room      []int64  // before any task is placed; below 0 on a node that is over capacity
 }
@@ -20,7 +22,6 @@ type need struct {
 
 func newDemands(p Problem) demands {
 	d := demands{needs: make([][]need, len(p.Tasks))}
-	var names []string
 	number := make(map[string]int)
 	for i := range p.Tasks {
 		demand := p.Tasks[i].Demand
@@ -32,15 +33,15 @@ func newDemands(p Problem) demands {
 				continue
 			}
 			if _, ok := number[name]; !ok {
-				number[name] = len(names)
-				names = append(names, name)
+				number[name] = len(d.names)
+				d.names = append(d.names, name)
 			}
 			d.needs[i] = append(d.needs[i], need{number[name], demand[name]})
 		}
 	}
-	d.resources = len(names)
+	d.resources = len(d.names)
 	for j := range p.Nodes {
-		for _, name := range names {
+		for _, name := range d.names {
 			d.room = append(d.room, p.Nodes[j].Capacity[name]-p.Nodes[j].Used[name])
 		}
 	}
@@ -55,6 +56,13 @@ func (d *demands) fits(room []int64, i, j int) bool {
 		}
 	}
 	return true
+}
+
+// shortage says what node j lacks for task i, which does not fit.
+func (d *demands) shortage(room []int64, i, j int) string {
+	left := room[j*d.resources:]
+	n := d.needs[i][slices.IndexFunc(d.needs[i], func(n need) bool { return n.amount > left[n.resource] })]
+	return fmt.Sprintf("the task demands %d of %q, and %d of the node's capacity is left", n.amount, d.names[n.resource], max(left[n.resource], 0))
 }
 
 // take gives task i its room on node j.

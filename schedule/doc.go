@@ -16,9 +16,9 @@
 // or memory that is reserved in advance. To limit what runs at once, use slots.
 //
 // Hard constraints are never broken: pins, kinds, closed nodes, capacities and pairs
-// that [Problem.Time] rules out. A task that cannot be placed is left out, with a
-// reason, and that is not an error. Of two plans, the better one leaves out fewer
-// tasks, counting from the highest priority down, and then has the lower [Objective].
+// that [Task.Times] or [Problem.Time] rules out. A task that cannot be placed is left
+// out, with a reason, and that is not an error. Of two plans, the better one leaves out
+// fewer tasks, counting from the highest priority down, and then has the lower [Objective].
 //
 // # The bound
 //
@@ -30,9 +30,9 @@
 // # Solvers
 //
 // [Solve] with a nil solver is the best choice. It takes any other [metasched.Solver]
-// too. [FIFO], [MCT], [LongestFirst], [MinMin], [MaxMin] and [Sufferage] are the classic
-// heuristics. [Evaluate] checks and scores a plan from elsewhere, and [Encode] lays the
-// search problem open.
+// too, and [Replan] starts it from an earlier plan. [FIFO], [MCT], [LongestFirst],
+// [MinMin], [MaxMin] and [Sufferage] are the classic heuristics. [Evaluate] checks and
+// scores a plan from elsewhere, and [Encode] lays the search problem open.
 //
 // Package etc reads matrices of times from files, and package dispatch schedules work
 // that keeps arriving.

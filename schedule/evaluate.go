@@ -79,9 +79,9 @@ func (m *model) checkPlace(room []int64, i, j int, slots []int) error {
 	case !m.admits(i, j):
 		cause = fmt.Sprintf("the node does not accept kind %q", task.Kind)
 	case !m.fits(room, i, j):
-		cause = "the node's capacity is exceeded"
+		cause = m.shortage(room, i, j)
 	case !runs:
-		cause = "Problem.Time says that it cannot run there"
+		cause = "its times say that it cannot run there, or failures would never let it finish"
 	default:
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/schedule"
 )
 
@@ -58,4 +59,56 @@ func ExampleEvaluate() {
 	}
 	fmt.Printf("%v, at most %.0f%% above the optimum\n", plan.Makespan, 100*plan.Gap())
 	// Output: 4s, at most 33% above the optimum
+}
+
+// A node leaves and a task arrives. Charging for each move keeps the others where they are.
+func ExampleReplan() {
+	ctx := context.Background()
+	problem := schedule.Problem{
+		Tasks: []schedule.Task{
+			{Name: "build", Duration: 9 * time.Minute},
+			{Name: "test", Duration: 6 * time.Minute},
+			{Name: "lint", Duration: 2 * time.Minute},
+		},
+		Nodes: []schedule.Node{{Name: "a"}, {Name: "b"}, {Name: "c"}},
+	}
+	before, err := schedule.Solve(ctx, problem, nil, metasched.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	problem.Nodes = problem.Nodes[:2]
+	problem.Tasks = append(problem.Tasks, schedule.Task{Name: "docs", Duration: time.Minute})
+	problem.Objective.Cost = func(task, node int) float64 {
+		if task < len(before.Assignment) && before.Assignment[task] != node {
+			return 30 // seconds of makespan that a move must save
+		}
+		return 0
+	}
+	after, err := schedule.Replan(ctx, problem, before, nil, metasched.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(before.Assignment, after.Assignment, after.Makespan)
+	// Output: [0 1 2] [0 1 1 1] 9m0s
+}
+
+// Run a solver with no help from the package, as a comparison of algorithms needs.
+func ExampleEncodePlain() {
+	ctx := context.Background()
+	problem, err := schedule.FromMatrix([][]int{{3, 9}, {8, 4}, {2, 3}}, time.Second)
+	if err != nil {
+		log.Fatal(err)
+	}
+	encoding, err := schedule.EncodePlain(ctx, problem)
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := ga.Solver{}.Solve(ctx, encoding.Problem, metasched.Options{Evaluations: 200})
+	if err != nil {
+		log.Fatal(err)
+	}
+	assignment, _, err := encoding.Decode(result.Best)
+	fmt.Println(assignment, result.Cost, err)
+	// Output: [0 1 0] 5 <nil>
 }

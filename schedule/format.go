@@ -36,21 +36,21 @@ func (p Plan) String() string {
 	}
 	width := 0
 	for j := range tasks {
-		width = max(width, utf8.RuneCountInString(label("node", p.nodeNames, j)))
+		width = max(width, utf8.RuneCountInString(label("node", p.NodeNames, j)))
 	}
 	for j, own := range tasks {
 		slices.SortStableFunc(own, func(a, b int) int { return cmp.Compare(p.Start[a], p.Start[b]) })
 		var names []string
 		for _, i := range own[:min(len(own), mostNames)] {
-			names = append(names, label("task", p.taskNames, i))
+			names = append(names, label("task", p.TaskNames, i))
 		}
-		fmt.Fprintf(&text, "\n  %-*s %9v  %s", width, label("node", p.nodeNames, j), brief(p.Loads[j]), cmp.Or(strings.Join(names, ", "), "-"))
+		fmt.Fprintf(&text, "\n  %-*s %9v  %s", width, label("node", p.NodeNames, j), brief(p.Loads[j]), cmp.Or(strings.Join(names, ", "), "-"))
 		more(&text, " and %d more", len(own)-mostNames)
 	}
 	more(&text, "\n  and %d more nodes", len(p.Loads)-mostLines)
 
 	for _, u := range p.Unplaced[:min(len(p.Unplaced), mostLines)] {
-		fmt.Fprintf(&text, "\n  left out: %s (%v)", label("task", p.taskNames, u.Task), u.Reason)
+		fmt.Fprintf(&text, "\n  left out: %s (%v)", label("task", p.TaskNames, u.Task), u.Reason)
 	}
 	more(&text, "\n  left out: %d more", len(p.Unplaced)-mostLines)
 	return text.String()

@@ -57,6 +57,11 @@ func newGuide(k *market, drafts []draft, c clock) *guide {
 		g.weight = k.makespanWeight / k.pressure
 	}
 
+	options := len(k.Tasks) * len(drafts)
+	for _, count := range k.shortlist.count {
+		options += int(count)
+	}
+	g.options = make([]option, 0, options) // enough unless nodes have several slots
 	lister := optionLister{guide: g, drafts: drafts, firstLane: firstLane, lanes: wanted, turn: make([]int, len(wanted))}
 	for i := range k.Tasks {
 		if c.every(i, 64) {
@@ -112,8 +117,8 @@ func (l *optionLister) list(i int) {
 	l.buffer = own
 }
 
-// regret returns an option's reduced cost, with its overshoot. While tasks are crowded out, prices do
-// not say which should be, nor where those that are out might fit.
+// regret returns an option's reduced cost, with its overshoot. While tasks are crowded out,
+// prices do not say which should be, nor where those that are out might fit.
 func (g *guide) regret(o option) float64 {
 	k, i, j := g.market, int(o.task), g.lanes[o.lane].node
 	switch {
@@ -156,7 +161,7 @@ func (g *guide) setEnergies() {
 			h.regret -= lowest
 		}
 		if j := g.lanes[o.lane].node; j != none {
-			h.energy = (o.cost + g.weight*k.time[j]*o.time + k.rent(i, j)) / k.typical
+			h.energy = (o.cost + g.weight*k.time[j]*k.tilted(j, o.time) + k.rent(i, j)) / k.typical
 		} else if g.points != nil {
 			h.energy = omission * g.points[i]
 		}

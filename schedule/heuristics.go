@@ -7,7 +7,8 @@ import (
 )
 
 // FIFO is first come, first served: each task in turn takes the slot that is free
-// first, however slow its node.
+// first, however slow its node. That decides only where tasks go: as in every plan, a
+// slot then runs its own shortest first.
 //
 // Like all the heuristics it places higher priorities first, keeps every hard
 // constraint and looks only at times, whatever the objective. Its plan is scored

@@ -124,8 +124,13 @@ func TestBadProblemsNameTheItem(t *testing.T) {
 		`("b") on node 0 ("n") finishes after`: func(p *schedule.Problem, t *schedule.Task, _ *schedule.Node) {
 			p.Tasks[0].Duration, t.Duration = long, long
 		},
-		`the time with transfer and recoveries`: func(_ *schedule.Problem, _ *schedule.Task, n *schedule.Node) {
-			n.Failures = reliability.Node{FailureRate: 1e4, Recoverable: 1, Restart: true}
+		`the time with its transfer`: func(_ *schedule.Problem, t *schedule.Task, n *schedule.Node) {
+			t.Input.Size, n.Bandwidth = 1e12, 1
+		},
+		`it has 2 Times`:       func(_ *schedule.Problem, t *schedule.Task, _ *schedule.Node) { t.Times = []time.Duration{1, 2} },
+		`its Times[0] is -1ns`: func(_ *schedule.Problem, t *schedule.Task, _ *schedule.Node) { t.Times = []time.Duration{-1} },
+		`want only one of them`: func(p *schedule.Problem, t *schedule.Task, _ *schedule.Node) {
+			t.Times, p.Time = []time.Duration{1}, func(_, _ int) (time.Duration, bool) { return 1, true }
 		},
 		`("b") on node 0 ("n"): Problem.Time is -1`: func(p *schedule.Problem, _ *schedule.Task, _ *schedule.Node) {
 			p.Time = func(i, _ int) (time.Duration, bool) { return time.Duration(-i) * time.Second, true }
@@ -157,6 +162,30 @@ func TestBadMatricesNameTheItem(t *testing.T) {
 	}
 	_, err := schedule.FromMatrix([][]int{{1}}, 0)
 	assert.ErrorContains(t, err, "the unit is 0s")
+}
+
+func TestATaskKeepsItsRowOfAMatrix(t *testing.T) {
+	p, err := schedule.FromMatrix([][]int{{100, 100}, {2, 1}}, time.Second)
+	require.NoError(t, err)
+	p.Tasks = append(p.Tasks[1:], tasksOf(60)...)
+	plan := solve(t, p)
+	assert.Equal(t, time.Minute, plan.Makespan)
+	assert.LessOrEqual(t, plan.Finish[0], 2*time.Second)
+}
+
+func TestANodeThatWouldNeverFinishIsPassedOver(t *testing.T) {
+	hopeless := reliability.Node{FailureRate: 1.0 / 120, Recoverable: 1, Restart: true}
+	p := schedule.Problem{Tasks: tasksOf(3600), Nodes: []schedule.Node{{Failures: hopeless}, {}}}
+	assert.Equal(t, []int{1}, solve(t, p).Assignment)
+}
+
+func TestRiskChangesNothingWhereNothingFails(t *testing.T) {
+	p, err := schedule.FromMatrix([][]int{{18, 25}, {3, 4}, {15, 14}, {12, 16}, {6, 15}, {1, 2}}, time.Second)
+	require.NoError(t, err)
+	p.Nodes[0].Slots, p.Objective.Risk = 2, 2
+	plan := solve(t, p)
+	assert.Equal(t, 19.0, plan.Objective)
+	assert.LessOrEqual(t, plan.Bound, 19.0)
 }
 
 func TestAReplicaOnANodeThatHasLeft(t *testing.T) {

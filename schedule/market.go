@@ -1,9 +1,6 @@
 package schedule
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
 // A market puts a price on each node's time and resources, so that if every task
 // took the node that is cheapest for it, no node would be overloaded. These are the
@@ -34,15 +31,13 @@ type market struct {
 type prices struct {
 	time     []float64 // of each node
 	resource []float64 // laid out as a table of room
+	tilts    []tilt    // of each node; nil if none is tilted
 }
-
-// pricingShare is the part of a time limit by which prices have to be settled.
-const pricingShare = 0.55
 
 func (s *setup) newMarket(placed []int, deadline float64) *market {
 	k := &market{setup: s, placed: placed, deadline: deadline}
 	k.cheapest, k.lowestCost = make([]float64, len(s.Tasks)), make([]float64, len(s.Tasks))
-	k.prices = prices{make([]float64, len(s.Nodes)), make([]float64, len(s.room))}
+	k.prices = prices{time: make([]float64, len(s.Nodes)), resource: make([]float64, len(s.room))}
 	k.pressure = s.makespanWeight + s.Objective.Response*float64(len(placed))/2
 	k.horizon = k.simpleHorizon()
 
@@ -57,6 +52,7 @@ func (s *setup) newMarket(placed []int, deadline float64) *market {
 		}
 	}
 	k.horizon = max(k.horizon, k.roundUp(k.levelOf(work)))
+	k.horizon = k.countedHorizon()
 	k.waiting = s.Objective.Response * k.simpleResponse()
 	k.bound = s.makespanWeight*k.horizon + k.waiting
 
@@ -69,50 +65,6 @@ func (s *setup) newMarket(placed []int, deadline float64) *market {
 	k.level, k.knee, k.typical = k.horizon, k.horizon, 1
 	k.rescale(k.pressure)
 	return k
-}
-
-// settle improves the prices, and the bound, until it is negligibly below enough,
-// the prices are as good as they get, or their share of the time is spent.
-//
-// It works in epochs. Each looks at every pair once, which proves a bound and
-// yields a shortlist; then it balances the prices on that shortlist alone. Tasks
-// spread themselves over the nodes that cost at most a share blur more than their
-// cheapest, which makes loads a smooth function of prices. The blur shrinks as
-// the prices come to rest.
-func (k *market) settle(c clock, enough float64) {
-	if k.closes(enough) {
-		return
-	}
-	if k.Objective.Response > 0 {
-		k.proveResponse(c)
-	}
-	if k.hasPairCosts() && k.simpleHorizon() > 0.75*k.horizon {
-		k.sweep(c, enough)
-	}
-
-	b, timely, blur := newBalancer(k), c.share(pricingShare), firstBlur
-	for epoch, pairs := 0, 0.0; epoch < mostEpochs && pairs < pricingPairs; epoch++ {
-		began := time.Now()
-		tasks, choice := k.sample(epoch, blur)
-		if !k.quote(c, tasks, choice) || k.closes(enough) {
-			break
-		}
-		pairs += float64(len(tasks)) * float64(len(k.Nodes))
-		drift := b.balance(timely, blur)
-		if blur = min(max(blurPerDrift*drift, blur*fastestFocus), blur); blur < lastBlur || !timely.hasRoomFor(time.Since(began)) {
-			break
-		}
-	}
-	if !k.closes(enough) {
-		k.listForSearch(c)
-	}
-}
-
-// listForSearch makes the shortlist that a search uses. It returns false if the clock
-// expires first.
-func (k *market) listForSearch(c clock) bool {
-	k.listed = k.quote(c, k.all, k.searchSelection())
-	return k.listed
 }
 
 // negligibleGap is the gap at which a plan counts as optimal.
@@ -164,7 +116,7 @@ func (k *market) levelOf(value float64) float64 {
 
 // priced returns what task i pays on node j, given its time and its cost there.
 func (k *market) priced(i, j int, time, cost float64) float64 {
-	return cost + k.time[j]*time + k.rent(i, j)
+	return cost + k.time[j]*k.tilted(j, time) + k.rent(i, j)
 }
 
 // rent returns what task i pays for the resources that it holds on node j.

@@ -32,7 +32,8 @@ type model struct {
 	traits  []traits
 	demands
 
-	bare  bool                  // a pair depends on nothing but its run time
+	risky bool                  // whether risk counts, and some pair can fail
+	bare  bool                  // a pair depends on nothing but its run time, and has no cost
 	fault atomic.Pointer[error] // the first bad answer of a user's func
 }
 
@@ -56,6 +57,7 @@ func newModel(p Problem) (*model, error) {
 			index[node.Name] = j
 		}
 		m.slots, m.traits = append(m.slots, newSlotOrder(node, len(p.Tasks))), append(m.traits, traitsOf(node))
+		m.risky = m.risky || p.Objective.Risk > 0 && (node.Failures.FailureRate > 0 || node.Bandwidth > 0 && node.Link.FailureRate > 0)
 		m.bare = m.bare && !node.Closed && len(node.Kinds) == 0 && node.Bandwidth == 0 && node.Failures.FailureRate == 0
 	}
 	for i := range p.Tasks {
@@ -74,7 +76,7 @@ func newModel(p Problem) (*model, error) {
 }
 
 // hasPairCosts reports whether the objective has terms that belong to pairs.
-func (m *model) hasPairCosts() bool { return m.Objective.Risk > 0 || m.Objective.Cost != nil }
+func (m *model) hasPairCosts() bool { return m.risky || m.Objective.Cost != nil }
 
 // byPriority returns the tasks from the highest priority down. Within a priority
 // they are in the order that tie gives, and then in their own.

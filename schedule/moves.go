@@ -2,9 +2,6 @@ package schedule
 
 import "math/rand/v2"
 
-// longestChain is the most tasks that one move takes.
-const longestChain = 12
-
 // A chain is a move: one task goes to a lane, which sends another on to a third lane,
 // and so on. A shift is a chain of one, and a swap a chain of two.
 type chain struct {
@@ -40,7 +37,7 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	if to >= w.taken[i] {
 		to++
 	}
-	longest := min(chainDepth, longestChain)
+	longest := longestChain
 	if float64(bits>>56) < 256*shiftShare {
 		longest = 1
 	}
@@ -111,7 +108,7 @@ func (w *walker) undo() {
 // itself, unless its node is now over capacity: then any of the node's lanes can help.
 func (w *walker) relief(l int32, random uint64) int32 {
 	lane := &w.lanes[l]
-	if w.side == nil || lane.siblings < 2 || w.side.within(lane.node, 0, false) {
+	if w.side == nil || lane.siblings < 2 || w.side.within(lane.node, nil) {
 		return l
 	}
 	first, offset := l-int32(lane.rank), int32(random&0xffffff)
@@ -123,9 +120,9 @@ func (w *walker) relief(l int32, random uint64) int32 {
 	return l
 }
 
-// scan looks through exits of one lane. It
-// returns the best to end a chain with and the change in energy that it brings, and
-// the best to go on with, for which the lane at its far end counts little.
+// scan looks through exits of one lane. It returns the best to end a chain with and the
+// change in energy that it brings, and the best to go on with, for which the lane at its
+// far end counts little. The search spends most of its time here.
 func (w *walker) scan(exits []exit, source int32) (end, next *exit, change float64) {
 	springs, here, side := w.springs, w.springs[source], w.side
 	excess, change, promise := here.excess, infinity, infinity

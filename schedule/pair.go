@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -60,6 +61,9 @@ func (m *model) pair(i, j int) (pair, bool) {
 		outcome := m.Nodes[j].Failures.Attempt(float64(run) / second)
 		p.risk, extra = -outcome.LogSuccess, max(outcome.Time*second-float64(run), 0)
 	}
+	if extra > 0 && !(float64(run)+extra < math.MaxInt64) { // it would be restarted without end
+		return pair{}, false
+	}
 	if size := m.Tasks[i].Input.Size; size > 0 && node.perByte > 0 && !slices.Contains(m.holders[i], j) {
 		transfer := float64(size) * node.perByte
 		p.risk, extra = p.risk+node.linkRisk*transfer, extra+transfer
@@ -69,7 +73,7 @@ func (m *model) pair(i, j int) (pair, bool) {
 	}
 	added, ok := duration(extra)
 	if p.time += added; !ok || p.time < 0 {
-		return pair{}, m.refuse(i, j, "the time with transfer and recoveries", run.Seconds()+extra/second, "at most 292 years, in seconds")
+		return pair{}, m.refuse(i, j, "the time with its transfer", run.Seconds()+extra/second, "at most 292 years, in seconds")
 	}
 	if m.Objective.Cost != nil {
 		if p.cost = m.Objective.Cost(i, j); !(p.cost >= 0 && p.cost <= maxWeight) {
@@ -93,6 +97,9 @@ func (m *model) runTime(i, j int) (time.Duration, bool) {
 			return 0, m.refuse(i, j, "Problem.Time", run.Seconds(), "at least 0 seconds")
 		}
 		return run, ok
+	}
+	if times := m.Tasks[i].Times; len(times) > 0 {
+		return times[j], times[j] != Never
 	}
 	run, speed := m.Tasks[i].Duration, m.traits[j].speed
 	if speed == 0 {

@@ -1,6 +1,9 @@
 package schedule
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // least returns the lowest of some figures, none negative or NaN, or +Inf if there are
 // none. Such floats are ordered as their bits are, and integers need no branch.
@@ -40,6 +43,11 @@ func (p *picker) price(i int, r row) {
 			}
 		}
 	}
+	for j := range p.tilts {
+		if priced[j] < infinity {
+			priced[j] = prices[j] * p.tilts[j].apply(r.times[j])
+		}
+	}
 	for _, need := range p.needs[i] {
 		for j := range priced {
 			priced[j] += p.resource[j*p.resources+need.resource] * float64(need.amount)
@@ -75,6 +83,20 @@ func (p *picker) pick(i int, cheapest float64) []int {
 		count++
 	}
 	return nodes[:most]
+}
+
+// vary gives the last place of a full list to another type of node, if twins, on which the
+// task takes the same time, have crowded all others out. Work could not pass between types otherwise.
+func (p *picker) vary(i int, nodes []int, r row, cheapest float64) {
+	if len(nodes) < p.most || slices.ContainsFunc(nodes, func(j int) bool { return r.times[j] != r.times[nodes[0]] }) {
+		return
+	}
+	twins, lowest := r.times[nodes[0]], cheapest+p.absolute
+	for j, pays := range p.pays {
+		if key := pays + p.jitter*cheapest*scatter(i, j); key < lowest && r.times[j] != twins {
+			nodes[len(nodes)-1], lowest = j, key
+		}
+	}
 }
 
 func (p *picker) within(dearest float64) []int {

@@ -55,7 +55,9 @@ type Plan struct {
 	// Its Cost is Objective, and its Elapsed includes the set-up.
 	Stats metasched.Stats
 
-	taskNames, nodeNames []string
+	// TaskNames and NodeNames hold the problem's names, by index, so that a plan can be
+	// read and given to [Replan] after its problem has changed.
+	TaskNames, NodeNames []string
 }
 
 // Gap returns how far the objective can at most lie above the optimum, as a share:
@@ -83,6 +85,7 @@ type Reason int
 const (
 	FitsNowhere Reason = iota + 1 // no node could take it even if it were the only task
 	CrowdedOut                    // some node could, but the capacity went to other tasks
+	Omitted                       // there is room for it, but the assignment given to Evaluate has -1
 )
 
 // String returns the reason in a few words.
@@ -92,6 +95,8 @@ func (r Reason) String() string {
 		return "fits nowhere"
 	case CrowdedOut:
 		return "crowded out"
+	case Omitted:
+		return "omitted"
 	}
 	return fmt.Sprintf("Reason(%d)", int(r))
 }
@@ -107,22 +112,27 @@ func (s *setup) plan(assignment, slots []int) (Plan, error) {
 		Start: make([]time.Duration, n), Finish: make([]time.Duration, n),
 		Loads:     make([]time.Duration, len(s.Nodes)),
 		RiskPrice: s.riskPrice, SuccessShare: 1,
-		taskNames: s.taskNames, nodeNames: s.nodeNames,
+		TaskNames: s.taskNames, NodeNames: s.nodeNames,
 	}
 	type run struct {
 		slot, task int
 		time       time.Duration
 	}
-	runs, successes := make([][]run, len(s.Nodes)), 0.0
+	runs, successes, left := make([][]run, len(s.Nodes)), 0.0, slices.Clone(s.room)
 	for i, j := range assignment {
 		if j == none {
 			p.Slots[i] = none
-			p.Unplaced = append(p.Unplaced, Unplaced{Task: i, Reason: s.reason(i)})
+			p.Unplaced = append(p.Unplaced, Unplaced{Task: i})
 			continue
 		}
+		s.take(left, i, j)
 		pair, _ := s.pair(i, j)
 		runs[j] = append(runs[j], run{slots[i], i, pair.time})
 		p.Risk, p.Cost, successes = p.Risk+pair.risk, p.Cost+pair.cost, successes+math.Exp(-pair.risk)
+	}
+
+	for k, u := range p.Unplaced {
+		p.Unplaced[k].Reason = s.reason(u.Task, left)
 	}
 
 	for j, queue := range runs {
@@ -152,9 +162,17 @@ func (s *setup) plan(assignment, slots []int) (Plan, error) {
 	return p, s.err()
 }
 
-func (s *setup) reason(task int) Reason {
-	if s.fastest[task] == infinity {
+// reason tells why task i is left out of a plan that leaves so much room.
+func (s *setup) reason(i int, left []int64) Reason {
+	if s.fastest[i] == infinity {
 		return FitsNowhere
+	}
+	for j := range s.Nodes {
+		if s.fits(left, i, j) {
+			if _, runs := s.pair(i, j); runs {
+				return Omitted
+			}
+		}
 	}
 	return CrowdedOut
 }

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"math"
 	"time"
 
 	"github.com/metasched/metasched/aco"
@@ -8,6 +9,7 @@ import (
 )
 
 // A Problem is a batch of independent tasks and the nodes that can run them.
+// Unless it has funcs, package encoding/json can store it.
 type Problem struct {
 	_ [0]func()
 
@@ -15,10 +17,11 @@ type Problem struct {
 	Nodes []Node
 
 	// Time, if not nil, gives the run time of a task on a node, both by index, in
-	// place of Task.Duration over Node.Speed. False means "cannot run there".
+	// place of Task.Duration over Node.Speed. It spares a large problem the memory of
+	// Task.Times, and cannot be combined with them. False means "cannot run there".
 	// It is called several times for a pair and must always give the same answer.
 	// With several workers, it is called from several goroutines at once.
-	Time func(task, node int) (time.Duration, bool)
+	Time func(task, node int) (time.Duration, bool) `json:",omitzero"`
 
 	// Objective says what makes a plan good. The zero value is makespan alone.
 	Objective Objective
@@ -36,6 +39,10 @@ type Task struct {
 
 	// Duration is the run time at speed 1. It may be 0.
 	Duration time.Duration
+
+	// Times, if not empty, holds the run time on each node, or [Never], in place of
+	// Duration over Node.Speed.
+	Times []time.Duration
 
 	// Priority decides which tasks are left out when capacity is short: the lower
 	// ones first. It has no effect on the order in which tasks run.
@@ -55,6 +62,9 @@ type Task struct {
 	// Pin names the only node that may run the task. "" means any.
 	Pin string
 }
+
+// Never, in [Task.Times], means that the task cannot run on that node.
+const Never time.Duration = math.MaxInt64
 
 // Data is a task's input. A node that does not hold it fetches it first, in the
 // task's slot, which takes Size over [Node.Bandwidth].
@@ -103,10 +113,13 @@ type Node struct {
 	Bandwidth float64
 
 	// Failures says how the node fails and recovers, in seconds. The expected time
-	// lost to recoveries counts in a task's time. The zero value never fails.
+	// lost to recoveries counts in a task's time, and past 292 years rules the node out.
+	// Plans avoid the failures themselves only if [Objective.Risk] is set. The zero value
+	// never fails.
 	Failures reliability.Node
 
-	// Link says how transfers to the node fail, in seconds. The zero value never does.
+	// Link says how transfers to the node fail, in seconds, so it matters only with a
+	// Bandwidth. The zero value never fails.
 	Link reliability.Link
 
 	// Hardware describes the node, in any units that all nodes share. It only
@@ -140,7 +153,7 @@ type Objective struct {
 	// Cost, if not nil, gives a cost of your own, such as money or energy, of
 	// running a task on a node, both by index. It is from 0 to 1e30, in the seconds
 	// that you would trade for it, and is called as [Problem.Time] is.
-	Cost func(task, node int) float64
+	Cost func(task, node int) float64 `json:",omitzero"`
 }
 
 // DefaultRisk is the [Objective.Risk] at which a 1% better chance of success is

@@ -15,18 +15,25 @@ func (m *model) newRow() row {
 
 func (m *model) fill(r row, i int) {
 	times, direct := r.times, m.Time
-	if !m.bare || direct == nil {
+	// Large problems spend most of their time here, so bare ones are spared the calls.
+	switch listed := m.Tasks[i].Times; {
+	case m.bare && len(listed) > 0:
+		for j, run := range listed {
+			if times[j] = float64(run); run == Never {
+				times[j] = infinity
+			}
+		}
+	case m.bare && direct != nil:
+		for j := range times {
+			if run, ok := direct(i, j); ok && run >= 0 {
+				times[j] = float64(run)
+			} else if times[j] = infinity; ok {
+				m.runTime(i, j) // notes the fault
+			}
+		}
+	default:
 		for j := range times {
 			times[j], r.costs[j] = m.measure(i, j)
-		}
-		return
-	}
-	// The largest problems spend most of their time here, so it is spared two calls.
-	for j := range times {
-		if run, ok := direct(i, j); ok && run >= 0 {
-			times[j] = float64(run)
-		} else if times[j] = infinity; ok {
-			m.runTime(i, j) // notes the fault
 		}
 	}
 }

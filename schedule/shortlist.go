@@ -121,9 +121,16 @@ func (k *market) quote(c clock, tasks []int, choice selection) bool {
 				cheapest = least(p.pays)
 			}
 			nodes := p.pick(i, cheapest)
+			if choice.forSearch {
+				p.vary(i, nodes, r, cheapest)
+			}
 			s.count[at] = int32(len(nodes))
 			for v, j := range nodes {
-				s.list[at*s.stride+v] = candidate{j, r.times[j], r.costs[j]}
+				time := r.times[j]
+				if !choice.forSearch {
+					time = k.tilted(j, time)
+				}
+				s.list[at*s.stride+v] = candidate{j, time, r.costs[j]}
 			}
 		}
 	}) {

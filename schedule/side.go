@@ -80,7 +80,11 @@ func (s *side) leave(at int32) {
 func (s *side) preview(from, to int32) (energy float64, relieves, fits bool) {
 	i := int(s.options[from].task)
 	source, sink := s.lanes[s.options[from].lane].node, s.lanes[s.options[to].lane].node
-	if source != none && !s.within(source, i, source != sink) {
+	freed := s.needs[i]
+	if source == sink {
+		freed = nil
+	}
+	if source != none && !s.within(source, freed) {
 		return 0, false, false
 	}
 	if s.tree != nil && source != none {
@@ -92,15 +96,15 @@ func (s *side) preview(from, to int32) (energy float64, relieves, fits bool) {
 	return energy * s.perEnergy, true, sink == none || sink == source || s.fits(s.left, i, sink)
 }
 
-// within reports whether node j is no further over its capacity than it came, with
-// task i still on it or gone.
-func (s *side) within(j, i int, gone bool) bool {
+// within reports whether node j is no further over its capacity than it came, once the
+// given needs are freed.
+func (s *side) within(j int, freed []need) bool {
 	for r, left := range s.left[j*s.resources:][:s.resources] {
 		if left >= 0 {
 			continue
 		}
-		for _, n := range s.needs[i] {
-			if gone && n.resource == r {
+		for _, n := range freed {
+			if n.resource == r {
 				left += n.amount
 			}
 		}

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 )
@@ -40,6 +41,22 @@ func (o *slotOrder) slot(rank int) int {
 	return o.listed[rank-o.silent]
 }
 
+// rank is the inverse of slot. It returns none for a slot that a plan cannot use.
+func (o *slotOrder) rank(slot int) int {
+	rank := o.idle + slot - len(o.freeAt)
+	if slot < len(o.freeAt) {
+		if rank = slices.Index(o.listed, slot); rank >= o.idle {
+			rank += o.silent
+		}
+	} else if slot-len(o.freeAt) >= o.silent {
+		return none
+	}
+	if rank < 0 || rank >= o.count {
+		return none
+	}
+	return rank
+}
+
 func (o *slotOrder) slotFreeAt(slot int) time.Duration {
 	if slot < len(o.freeAt) {
 		return o.freeAt[slot]
@@ -68,4 +85,17 @@ func (o *slotOrder) supply(by float64) (work float64, slots int) {
 		work += by - o.ready(slots)
 	}
 	return work, slots
+}
+
+// places returns how many tasks of one length the node can finish by a time.
+func (o *slotOrder) places(by, length float64) float64 {
+	if length == 0 {
+		return infinity
+	}
+	free := min(o.idle+o.silent, o.count)
+	places := math.Floor(by/length) * float64(free)
+	for rank := free; rank < o.count && o.ready(rank) <= by; rank++ {
+		places += math.Floor((by - o.ready(rank)) / length)
+	}
+	return places
 }

@@ -3,7 +3,7 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/metasched/metasched"
@@ -28,8 +28,13 @@ import (
 //     target does not count as reached while a task is crowded out.
 //   - Each of Starts is an assignment, such as that of an earlier plan. Tasks are dealt
 //     to their nodes' slots longest first. One that has -1, or can no longer go to its
-//     node, goes where it finishes first.
+//     node, goes where it finishes first. To keep a plan's slots too, use [Replan].
+//   - Elite must be 0, since there is one plan.
 func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
+	return solve(ctx, p, nil, solver, options)
+}
+
+func solve(ctx context.Context, p Problem, previous *Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
 	c := newClock(ctx)
 	c.limit, c.workers = options.Time, options.Workers
 	if solver == nil {
@@ -37,6 +42,9 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 	}
 	if err := cmp.Or(options.Validate(), metasched.ValidateSolver(solver)); err != nil {
 		return Plan{}, err
+	}
+	if options.Elite != 0 {
+		return Plan{}, metasched.Invalidf("schedule: Options.Elite is %d, want 0, since there is one plan", options.Elite)
 	}
 	s, err := newSetup(p, c)
 	if err != nil {
@@ -46,19 +54,29 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 	if err != nil {
 		return Plan{}, err
 	}
+	if previous != nil {
+		kept, err := s.carryOver(previous)
+		if err != nil {
+			return Plan{}, err
+		}
+		drafts = append([]draft{kept}, drafts...)
+	}
 	if err := s.prepare(); err != nil {
 		return Plan{}, err
 	}
 
-	best := s.floor
-	consider := func(d draft) {
-		if plan, err := s.planOf(d); err == nil && s.compare(plan, best) < 0 {
+	// Of equal plans the earliest is kept, so a start is given up only for a gain.
+	var best Plan
+	keep := func(plan Plan, err error) {
+		if err == nil && (best.Assignment == nil || s.compare(plan, best) < 0) {
 			best = plan
 		}
 	}
+	consider := func(d draft) { keep(s.planOf(d)) }
 	for _, d := range drafts {
 		consider(d)
 	}
+	keep(s.floor, nil)
 	stats, err := s.search(solver, options, best, append(drafts, s.floorDraft), consider)
 	plan, lateErr := s.bounded(best)
 	plan.Stats = stats
@@ -67,25 +85,6 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 		options.Progress(plan.Stats)
 	}
 	return plan, cmp.Or(err, lateErr)
-}
-
-// warmStarts turns assignments into drafts that break no constraint.
-func (s *setup) warmStarts(assignments [][]int) ([]draft, error) {
-	var drafts []draft
-	for k, assignment := range assignments {
-		if err := s.checkAssignment(fmt.Sprintf("Options.Starts[%d]", k), assignment); err != nil {
-			return nil, err
-		}
-		b, order := s.newBoard(), s.byPriority(descending(s.fastest))
-		for _, i := range order {
-			if j := assignment[i]; j != none && b.time(i, j) < infinity {
-				b.place(i, j)
-			}
-		}
-		b.earliestFinish(order, s.clock.unstoppable())
-		drafts = append(drafts, b.draft)
-	}
-	return drafts, nil
 }
 
 // search runs the solver from the drafts, unless the incumbent is good enough or
@@ -136,7 +135,11 @@ func (s *setup) search(solver metasched.Solver, options metasched.Options, incum
 
 	result, err := solver.Solve(s.clock.ctx, g.problem(), options)
 	if result.Best != nil {
-		consider(g.draftOf(result.Best))
+		found := g.draftOf(result.Best)
+		if s.resources > 0 && slices.Contains(found.node, none) { // there may be room off a task's shortlist
+			found = s.completed(found)
+		}
+		consider(found)
 	}
 	if result.Stop == metasched.StopTarget {
 		result.Stop = reached(result.Cost)
@@ -147,7 +150,7 @@ func (s *setup) search(solver metasched.Solver, options metasched.Options, incum
 // guide returns the accelerated space, or nil if the clock expires first.
 func (s *setup) guide(drafts []draft) *guide {
 	k := s.market
-	if !k.listed && !k.listForSearch(s.clock) {
+	if !s.clock.hasRoomFor(searchOverhead*s.planTime) || !k.listed && !k.listForSearch(s.clock) {
 		return nil
 	}
 	g := newGuide(k, drafts, s.clock)

@@ -188,7 +188,7 @@ func TestEvaluateNamesTheBrokenConstraint(t *testing.T) {
 		want              string
 	}{
 		{[]int{3, -1, -1, -1}, zeros, schedule.ErrConstraint, `task 0 on node 3: the task is pinned to "a"`},
-		{[]int{0, 0, 0, -1}, nil, schedule.ErrConstraint, `task 2 on node 0 ("a"): the node's capacity is exceeded`},
+		{[]int{0, 0, 0, -1}, nil, schedule.ErrConstraint, `task 2 on node 0 ("a"): the task demands 1 of "gpu", and 0`},
 		{[]int{0, 0, -1, 1}, nil, schedule.ErrConstraint, "closed"},
 		{[]int{0, 0, -1, 2}, nil, schedule.ErrConstraint, "does not accept kind"},
 		{[]int{0, 0, -1, 0}, nil, schedule.ErrConstraint, "cannot run there"},
@@ -288,4 +288,12 @@ func TestASummaryIsShortAndSafeToPrint(t *testing.T) {
 	assert.Contains(t, text, `"evil\x1b[2J"`)
 	assert.Contains(t, text, "and 17 more\n")
 	assert.Contains(t, text, "and 8 more nodes")
+}
+
+func TestEvaluateTellsAnOmissionFromALackOfRoom(t *testing.T) {
+	p := schedule.Problem{Tasks: tasksOf(1, 1, 1), Nodes: []schedule.Node{{Capacity: map[string]int64{"gpu": 1}}}}
+	p.Tasks[0].Demand, p.Tasks[2].Demand = p.Nodes[0].Capacity, p.Nodes[0].Capacity
+	plan, err := schedule.Evaluate(t.Context(), p, []int{-1, -1, 0}, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []schedule.Unplaced{{Task: 0, Reason: schedule.CrowdedOut}, {Task: 1, Reason: schedule.Omitted}}, plan.Unplaced)
 }

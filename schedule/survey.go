@@ -1,5 +1,7 @@
 package schedule
 
+import "slices"
+
 // A survey is what one look at every pair reveals.
 type survey struct {
 	// For each task:
@@ -8,6 +10,7 @@ type survey struct {
 	only     []int     // the one node that it can use, or none
 
 	slowness []float64 // of each node, relative to the others; 0 if no task can use it
+	shortest []float64 // of each node: the least time of any task
 	unit     float64   // divides every time, and so every makespan
 }
 
@@ -21,6 +24,7 @@ func (m *model) survey(c clock) survey {
 	m.eachRow(c.unstoppable(), m.all, func(block int) func(int, row) {
 		tally := &tallies[block]
 		tally.times, tally.means = make([]float64, nodes), make([]float64, nodes)
+		tally.shortest = slices.Repeat([]float64{infinity}, nodes)
 		return func(i int, r row) {
 			fastest, earliest, sum, count, last := infinity, infinity, 0.0, 0, none
 			for j, t := range r.times {
@@ -42,12 +46,13 @@ func (m *model) survey(c clock) survey {
 		}
 	})
 
-	s.slowness = make([]float64, nodes)
+	s.slowness, s.shortest = make([]float64, nodes), slices.Repeat([]float64{infinity}, nodes)
 	var unit uint64
 	for j := range s.slowness {
 		var times, means float64
 		for _, tally := range tallies {
 			times, means = times+tally.times[j], means+tally.means[j]
+			s.shortest[j] = min(s.shortest[j], tally.shortest[j])
 		}
 		if means > 0 {
 			s.slowness[j] = max(times/means, 1e-12)
@@ -67,6 +72,7 @@ func (m *model) survey(c clock) survey {
 // A columnTally compares each node's times with the means of the same tasks.
 type columnTally struct {
 	times, means []float64
+	shortest     []float64
 	unit         uint64
 }
 
@@ -76,6 +82,9 @@ func (c *columnTally) add(times []float64, mean float64) {
 		if t < infinity {
 			c.times[j] += t
 			c.means[j] += max(mean, 1)
+			if t < c.shortest[j] {
+				c.shortest[j] = t
+			}
 			if unit != 1 {
 				unit = gcd(uint64(t), unit)
 			}

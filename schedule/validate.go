@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -26,7 +27,7 @@ func (p Problem) Validate() error {
 	tasks := make(map[string]int)
 	for i := range p.Tasks {
 		task := &p.Tasks[i]
-		if err := cmp.Or(claim(tasks, task.Name, i, "task"), task.check(nodes)); err != nil {
+		if err := cmp.Or(claim(tasks, task.Name, i, "task"), task.check(nodes), p.checkTimes(task)); err != nil {
 			return metasched.Invalidf("schedule: %s: %w", item("task", i, task.Name), err)
 		}
 	}
@@ -69,6 +70,23 @@ func (t *Task) check(nodes map[string]int) error {
 		return fmt.Errorf("its Pin is %q, want the name of a node", t.Pin)
 	}
 	return cmp.Or(checkAmounts("Demand", t.Demand), within("Weights", t.Weights.Validate()))
+}
+
+func (p *Problem) checkTimes(t *Task) error {
+	switch {
+	case len(t.Times) == 0:
+		return nil
+	case p.Time != nil:
+		return errors.New("it has Times and the problem has a Time func, want only one of them")
+	case len(t.Times) != len(p.Nodes):
+		return fmt.Errorf("it has %d Times, want one for each of the %d nodes", len(t.Times), len(p.Nodes))
+	}
+	for j, run := range t.Times {
+		if run < 0 {
+			return fmt.Errorf("its Times[%d] is %v, want at least 0, or Never", j, run)
+		}
+	}
+	return nil
 }
 
 func (n *Node) check() error {

@@ -1,19 +1,13 @@
 package schedule
 
 import (
-	"math"
+	"slices"
 
 	"github.com/metasched/metasched"
 )
 
-// A walker anneals a plan. Makespan is a plateau, which most moves leave as it is,
-// so the walker's energy is instead
-//
-//	Σ energy of the options taken  +  Σ penalty of each lane's excess over a target.
-//
-// The penalty starts soft, so that even long tasks move freely and settle where the
-// prices want them. As it stiffens, tasks freeze from the longest down, and the
-// short ones that still move level the loads.
+// A walker anneals a plan. This file keeps its true state, energy.go shapes what it
+// minimises, and moves.go proposes its moves from the lists in exits.go.
 type walker struct {
 	*guide
 	taken []int32 // each task's option
@@ -26,7 +20,7 @@ type walker struct {
 	makespan      float64 // its finish
 	side          *side   // nil if there are no resources and no response time
 
-	startMakespan float64
+	startMakespan float64 // of the plan that the walker began on
 
 	// What Begin sets for a stage.
 	springs     []spring
@@ -46,46 +40,20 @@ type walker struct {
 	chain chain
 }
 
-// A spring is a lane's penalty. With z its excess, in sizes, the penalty is
-// 2·slope·z above the target, plus curve·z² on both sides.
-type spring struct {
-	excess, penalty float64
-	slope, curve    float64
-}
-
-func (s *spring) at(excess float64) float64 {
-	return s.slope*(excess+math.Abs(excess)) + s.curve*excess*excess
-}
-
-func (s *spring) add(size float64) {
-	s.excess += size
-	s.penalty = s.at(s.excess)
-}
-
-// An exit is the move of a task from its lane to another of its options.
-type exit struct {
-	option, to      int32
-	out, in, energy float64 // the two sizes, and the change in the options' energy
-}
-
 func (g *guide) newWalker(x []int) metasched.Walker {
 	lanes := len(g.lanes)
 	w := &walker{
 		guide: g, taken: make([]int32, len(x)), reach: make([]int32, len(x)),
 		work: make([]float64, lanes), count: make([]int32, lanes),
 		springs: make([]spring, lanes), exits: make([][]exit, lanes), exitAt: make([]int32, len(g.options)),
-		stiffness: make([]float64, lanes), overs: make([]int32, lanes),
+		stiffness: slices.Repeat([]float64{1}, lanes), overs: make([]int32, lanes),
 	}
 	w.chain.visited = make([]bool, lanes)
-	for l := range w.stiffness {
-		w.stiffness[l] = 1
-	}
 	g.decode(x, make([]int64, len(g.room)), func(i int, at int32) {
-		for w.taken[i] = at; at == none; {
-			if w.taken[i] = max(w.taken[i]+1, g.first[i]); g.options[w.taken[i]].lane == g.outside() {
-				break
-			}
+		if at == none {
+			at = g.first[i] + int32(slices.IndexFunc(g.optionsOf(i), func(o option) bool { return o.lane == g.outside() }))
 		}
+		w.taken[i] = at
 	})
 	if g.resources > 0 || g.Objective.Response > 0 {
 		w.side = newSide(g)
@@ -150,121 +118,6 @@ func (w *walker) CopyTo(x []int) {
 	for i, at := range w.taken {
 		x[i] = int(at - w.first[i])
 	}
-}
-
-// Temperatures implements [metasched.GuidedWalker].
-func (w *walker) Temperatures() (start, end float64) {
-	return hotTemperature * w.market.grain(), coldTemperature * w.market.grain()
-}
-
-// Begin implements [metasched.GuidedWalker].
-func (w *walker) Begin(stage metasched.Stage) {
-	between := func(hot, cold float64) float64 { return hot * math.Pow(cold/hot, stage.Cooled) }
-	w.temperature = stage.Temperature
-	w.recount()
-	w.adapt()
-	w.listExits(between(hotReach, coldReach) * w.market.reach())
-
-	target := w.target(between(hotEase, coldEase), w.objectiveIn(stage.Best)*second)
-	slope, curve := w.weight*between(hotSlope, coldSlope)/2, w.weight*between(hotCurve, coldCurve)
-	for l := range w.springs {
-		s := &w.springs[l]
-		*s = spring{slope: slope * w.stiffness[l], curve: curve * w.worth[l] * w.worth[l]}
-		s.add(w.rate[l] * (w.lanes[l].ready + w.work[l] - target))
-	}
-}
-
-// target returns the makespan to aim at: a share of the way from what the relaxation
-// promises to what the best plan so far has.
-func (w *walker) target(ease, best float64) float64 {
-	if w.makespanWeight == 0 {
-		return w.aim
-	}
-	room := max(best-w.market.bound, 0) / w.makespanWeight
-	if w.hasPairCosts() || w.Objective.Response > 0 || w.crowded {
-		// Part of the gap lies in other terms, which the start's makespan leaves out.
-		return w.aim + min(ease, 1)*min(room, max(w.startMakespan-w.aim, 0)+room*leastRoom)
-	}
-	return min(w.aim+ease*room, best/w.makespanWeight-w.unit)
-}
-
-// sample notes which lanes are over the target.
-func (w *walker) sample() {
-	w.untilSample = max(len(w.springs), 16)
-	w.samples++
-	for l := range w.springs {
-		if w.springs[l].excess > 0 && w.count[l] > 0 {
-			w.overs[l]++
-		}
-	}
-}
-
-func (w *walker) adapt() {
-	if w.samples == 0 {
-		return
-	}
-	mean := 0.0
-	for _, overs := range w.overs {
-		mean += float64(overs) / float64(w.outside())
-	}
-	for l, overs := range w.overs {
-		w.stiffness[l] = math.Exp((1-forgetting)*math.Log(w.stiffness[l]) + adaptation*(float64(overs)-mean)/float64(w.samples))
-	}
-	clear(w.overs)
-	w.samples = 0
-}
-
-// listExits limits each task to the options of at most the given regret, and those
-// up to its own, and lists the exits.
-func (w *walker) listExits(most float64) {
-	for l := range w.exits {
-		w.exits[l] = w.exits[l][:0]
-	}
-	w.movable = w.movable[:0]
-	least := int32(w.market.searchSelection().least)
-	for i, at := range w.taken {
-		reach := at + 1
-		for reach < w.first[i+1] && (w.hints[reach].regret <= most || reach-w.first[i] < least && w.hints[reach].regret < infinity) {
-			reach++
-		}
-		w.reach[i] = reach
-		if reach-w.first[i] > 1 {
-			w.movable = append(w.movable, int32(i))
-			w.addExits(int32(i))
-		}
-	}
-}
-
-func (w *walker) exitTo(from, to int32) exit {
-	a, b := &w.hints[from], &w.hints[to]
-	return exit{option: to, to: w.options[to].lane, out: a.size, in: b.size, energy: b.energy - a.energy}
-}
-
-func (w *walker) addExits(i int32) {
-	from := w.taken[i]
-	l := w.options[from].lane
-	exits := w.exits[l]
-	for to := w.first[i]; to < w.reach[i]; to++ {
-		if to != from {
-			w.exitAt[to] = int32(len(exits))
-			exits = append(exits, w.exitTo(from, to))
-		}
-	}
-	w.exits[l] = exits
-}
-
-func (w *walker) removeExits(i int32) {
-	from := w.taken[i]
-	l := w.options[from].lane
-	exits := w.exits[l]
-	for to := w.first[i]; to < w.reach[i]; to++ {
-		if to != from {
-			last := exits[len(exits)-1]
-			exits[w.exitAt[to]], w.exitAt[last.option] = last, w.exitAt[to]
-			exits = exits[:len(exits)-1]
-		}
-	}
-	w.exits[l] = exits
 }
 
 // Accept implements [metasched.Walker].

@@ -15,7 +15,7 @@ func TestAFamilyDependsOnItsSeedAlone(t *testing.T) {
 			p, err := f.problem(size{20, 5}, seed)
 			require.NoError(t, err)
 			for k := range 100 {
-				seconds, _ := p.Time(k/5, k%5)
+				seconds, _ := timeOf(p, k/5, k%5)
 				total += seconds.Seconds()
 			}
 			return total

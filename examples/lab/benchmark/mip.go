@@ -21,7 +21,7 @@ func newMIP(p schedule.Problem) mip {
 	for i := range p.Tasks {
 		fastest := math.Inf(1)
 		for j := range p.Nodes {
-			if t, ok := p.Time(i, j); ok {
+			if t, ok := timeOf(p, i, j); ok {
 				whole, fastest = whole && t%time.Second == 0, min(fastest, t.Seconds())
 			}
 		}
@@ -34,6 +34,15 @@ func newMIP(p schedule.Problem) mip {
 	return mip{p, least / float64(len(p.Nodes)) / 1000, false}
 }
 
+// timeOf returns the time of task i on node j, from the problem's func or its matrix.
+func timeOf(p schedule.Problem, i, j int) (time.Duration, bool) {
+	if p.Time != nil {
+		return p.Time(i, j)
+	}
+	t := p.Tasks[i].Times[j]
+	return t, t != schedule.Never
+}
+
 const variableFormat = "x%d_%d"
 
 // text returns the model in the LP file format.
@@ -43,7 +52,7 @@ func (m mip) text() []byte {
 	for i := range m.Tasks {
 		tasks = fmt.Appendf(tasks, "task%d:\n", i)
 		for j := range m.Nodes {
-			if t, ok := m.Time(i, j); ok {
+			if t, ok := timeOf(m.Problem, i, j); ok {
 				variable := fmt.Sprintf(variableFormat, i, j)
 				tasks = fmt.Appendf(tasks, " + %s\n", variable)
 				loads[j] = fmt.Appendf(loads[j], " + %v %s\n", t.Seconds()/m.unit, variable)

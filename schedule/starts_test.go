@@ -1,0 +1,95 @@
+package schedule_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/proptest"
+	"github.com/metasched/metasched/schedule"
+)
+
+func TestReplanningTheSameProblemChangesNothingWithoutAGain(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		p := drawProblem(t, 12, 6)
+		first, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 100})
+		require.NoError(t, err)
+		second, err := schedule.Replan(t.Context(), p, first, nil, metasched.Options{Time: 1})
+		require.NoError(t, err)
+		require.Equal(t, first.Assignment, second.Assignment)
+		require.Equal(t, first.Slots, second.Slots)
+	})
+}
+
+func TestAnyEarlierPlanLeadsToASoundOne(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		earlier, err := schedule.FIFO(t.Context(), drawProblem(t, 7, 5))
+		require.NoError(t, err)
+		p := drawProblem(t, 7, 5)
+		plan, err := schedule.Replan(t.Context(), p, earlier, nil, metasched.Options{Evaluations: 5})
+		require.NoError(t, err)
+		checkPlan(t, p, plan)
+	})
+}
+
+func TestReplanMatchesByName(t *testing.T) {
+	p := schedule.Problem{Tasks: tasksOf(3, 3, 2, 2, 2, 6), Nodes: []schedule.Node{{Name: "gone"}, {Name: "stays", Slots: 2}}}
+	for i := range p.Tasks {
+		p.Tasks[i].Name = fmt.Sprint(i)
+	}
+	earlier, err := schedule.Evaluate(t.Context(), p, []int{1, 1, 1, 1, 1, 0}, []int{1, 1, 0, 0, 0, 0})
+	require.NoError(t, err)
+
+	// With no time to search, only the earlier slots give 6 s: longest first takes 7 s.
+	slices.Reverse(p.Tasks)
+	p.Nodes = []schedule.Node{p.Nodes[1], {Name: "new"}}
+	plan, err := schedule.Replan(t.Context(), p, earlier, nil, metasched.Options{Time: 1})
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 0, 0, 0, 0, 0}, plan.Assignment)
+	assert.Equal(t, []int{0, 0, 0, 0, 1, 1}, plan.Slots)
+}
+
+func TestADamagedEarlierPlanIsRefused(t *testing.T) {
+	p := schedule.Problem{Tasks: tasksOf(1), Nodes: make([]schedule.Node, 1)}
+	for want, earlier := range map[string]schedule.Plan{
+		"has 0 Slots": {Assignment: []int{0}},
+		"has node 3":  {Assignment: []int{3}, Slots: []int{0}, TaskNames: []string{""}},
+	} {
+		_, err := schedule.Replan(t.Context(), p, earlier, nil, metasched.Options{})
+		assert.ErrorIs(t, err, metasched.ErrInvalid)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+// The file stands for what users have stored, so it must never be rewritten.
+func TestAStoredProblemAndPlanOpenWhole(t *testing.T) {
+	file, err := os.Open("testdata/stored.json")
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, file.Close()) }()
+	var stored struct {
+		Problem schedule.Problem
+		Plan    schedule.Plan
+	}
+	decoder := json.NewDecoder(file)
+	decoder.DisallowUnknownFields()
+	require.NoError(t, decoder.Decode(&stored))
+	assert.Equal(t, metasched.StopEvaluations, stored.Plan.Stats.Stop)
+
+	plan, err := schedule.Evaluate(t.Context(), stored.Problem, stored.Plan.Assignment, stored.Plan.Slots)
+	require.NoError(t, err)
+	assert.InEpsilon(t, stored.Plan.Objective, plan.Objective, 1e-9)
+	assert.InDelta(t, stored.Plan.Makespan, plan.Makespan, float64(time.Microsecond))
+	assert.Equal(t, stored.Plan.Unplaced, plan.Unplaced)
+	assert.Equal(t, stored.Plan.TaskNames, plan.TaskNames)
+
+	_, err = json.Marshal(stored)
+	assert.NoError(t, err)
+}
