@@ -6,7 +6,8 @@ import (
 )
 
 var (
-	// ErrInvalid matches every error about a bad problem, option or setting.
+	// ErrInvalid matches every error about a bad problem, option or setting. Packages
+	// reliability and loadmodel stand alone, and have their own.
 	ErrInvalid = errors.New("metasched: invalid input")
 
 	// ErrInfeasible matches the error of a search that found only costs of +Inf.

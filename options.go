@@ -30,7 +30,8 @@ type Options struct {
 	Time time.Duration
 
 	// Evaluations limits the calls of Cost. A [Walker]'s moves count too:
-	// len(Sizes) of them make one evaluation. 0 means no limit.
+	// len(Sizes) of them make one evaluation. 0 means no limit if Time is set, and
+	// otherwise the default budget.
 	Evaluations int64
 
 	// Stall ends the search, or the current phase of a hybrid, after this many
@@ -45,7 +46,7 @@ type Options struct {
 
 	// Progress, if not nil, is called between iterations, and once at the end
 	// with Stop set. It runs on the caller's goroutine and should be quick.
-	Progress func(Stats)
+	Progress func(Stats) `json:",omitzero"`
 }
 
 // Validate returns an error that matches [ErrInvalid] if a field is out of range.

@@ -6,7 +6,10 @@ import (
 )
 
 // A Result is the outcome of a search. It shares no memory with anything else.
+// It is zero if the search could not begin.
 type Result struct {
+	_ [0]func()
+
 	// Best is the vector with the lowest cost, or nil if none was feasible.
 	Best []int
 
@@ -32,13 +35,20 @@ type Stats struct {
 	Moves       int64         // calls of Walker.Propose
 	Iterations  int64         // generations, ant iterations and annealing stages
 	Elapsed     time.Duration // wall-clock time since the search began
-	Stop        Stop          // why the search ended; 0 while it runs
+	Stop        Stop          // why the search ended; 0 while it runs, or if none ran
 }
 
 // String summarises the search in a line. It leaves out Elapsed, so that a seeded
 // search always prints the same.
 func (s Stats) String() string {
-	return fmt.Sprintf("cost %g after %d evaluations and %d moves (%v)", s.Cost, s.Evaluations, s.Moves, s.Stop)
+	if s.Stop == 0 && s.Evaluations == 0 {
+		return "no search"
+	}
+	text := fmt.Sprintf("cost %g after %d evaluations and %d moves", s.Cost, s.Evaluations, s.Moves)
+	if s.Stop != 0 {
+		text += fmt.Sprintf(" (%v)", s.Stop)
+	}
+	return text
 }
 
 // Stop is the reason why a search ended. Later releases may add reasons.
@@ -58,7 +68,7 @@ const (
 // String returns the reason in a few words.
 func (s Stop) String() string {
 	names := [...]string{
-		"running", "finished", "time limit", "evaluation limit", "stalled", "target reached", "context ended", "error",
+		"none", "finished", "time limit", "evaluation limit", "stalled", "target reached", "context ended", "error",
 	}
 	if s < 0 || int(s) >= len(names) {
 		return fmt.Sprintf("Stop(%d)", int(s))

@@ -91,7 +91,9 @@ func (r *Run) record(x []int, cost float64) float64 {
 		r.fail(fmt.Errorf("%w: Cost returned %v, want a number or +Inf", ErrCost, cost))
 		return math.Inf(1)
 	}
-	r.keep(x, cost)
+	if r.keep(x, cost); r.err != nil {
+		return math.Inf(1)
+	}
 	return cost
 }
 

@@ -35,8 +35,15 @@ func (c *Colony) build(k int) {
 	} else if a.err = c.follow(a, x); a.err != nil {
 		clear(x)
 	}
-	if c.problem.Repair != nil {
-		c.problem.Repair(a.rng, x)
+	if c.problem.Repair == nil {
+		return
+	}
+	c.problem.Repair(a.rng, x)
+	for i, size := range c.problem.Sizes {
+		if uint(x[i]) >= uint(size) {
+			a.err = metasched.Invalidf("aco: Problem.Repair left %d at position %d, want 0 to %d", x[i], i, size-1)
+			x[i] = 0
+		}
 	}
 }
 

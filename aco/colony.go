@@ -56,7 +56,7 @@ func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
 	if err := c.readPrior(); err != nil {
 		return nil, err
 	}
-	if err := c.labels.read(c.problem, settings.Trail); err != nil {
+	if err := c.labels.read(c.problem); err != nil {
 		return nil, err
 	}
 	c.pheromone, c.appeal = slices.Clone(c.prior), make([]float64, pairs)
@@ -106,7 +106,7 @@ func (c *Colony) Pheromone(i, v int) float64 { return c.row(c.pheromone, i)[v] }
 
 // Construct has every ant build a vector, in parallel, and scores them. It returns
 // the best, which is valid until the next call, or nil if none was feasible. It
-// fails if the problem's Builder breaks its contract.
+// fails if the problem's Builder or Repair breaks its contract.
 func (c *Colony) Construct() (best []int, cost float64, err error) {
 	copy(c.appeal, c.pheromone)
 	c.labels.scale(c.appeal)
@@ -129,7 +129,7 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 // equation 5: τ = τ(0) + τG). τ(0) sums to 1 over a position's values here, so
 // that the elite weighs as much as all that was known before.
 func (c *Colony) Seed(elite [][]int) {
-	if len(elite) == 0 {
+	if elite = slices.DeleteFunc(slices.Clone(elite), func(x []int) bool { return x == nil }); len(elite) == 0 {
 		return
 	}
 	for i := range c.problem.Sizes {
@@ -155,33 +155,35 @@ func (c *Colony) Evaporate() {
 	c.labels.evaporate(c.settings.Evaporation)
 }
 
+// labelShare is the part of a deposit that a label gets. It is small, because a label's
+// trail bears on every position at once.
+const labelShare = 0.1
+
 // Deposit strengthens the choices of x: τ ← τ + ρ·share, up to 1. The share lies
-// from 0 to 1; shares that sum to 1 make up for one evaporation.
+// from 0 to 1; shares that sum to 1 make up for one evaporation. The labels that x uses
+// more than the last iteration's ants did gain a little too.
 func (c *Colony) Deposit(x []int, share float64) {
 	amount := c.settings.Evaporation * unit(share)
 	for i, v := range x {
 		row := c.row(c.pheromone, i)
 		row[v] = min(row[v]+amount, 1)
 	}
+	c.labels.judge(x, c.tours, labelShare*amount)
 }
 
 // Reward applies MAG's equation 11 for a success, τ ← (1+λ₂)·τ, to the choices of x
-// and to the labels that x uses more than the last iteration's ants did.
-func (c *Colony) Reward(x []int) {
-	c.multiply(x, 1+c.labels.rules.reward)
-	c.labels.judge(x, c.tours, (*Trail).Reward)
-}
+// and to the labels that x uses more than the last iteration's ants did. The share
+// is λ₂, from 0 to 1.
+func (c *Colony) Reward(x []int, share float64) { c.judge(x, unit(share)) }
 
-// Penalize is [Colony.Reward] for a failure: λ₂ is below 0.
-func (c *Colony) Penalize(x []int) {
-	c.multiply(x, 1-c.labels.rules.penalty)
-	c.labels.judge(x, c.tours, (*Trail).Penalize)
-}
+// Penalize is [Colony.Reward] for a failure: τ ← (1−share)·τ, down to the floor.
+func (c *Colony) Penalize(x []int, share float64) { c.judge(x, -unit(share)) }
 
-func (c *Colony) multiply(x []int, factor float64) {
+func (c *Colony) judge(x []int, verdict float64) {
 	for i, v := range x {
 		row := c.row(c.pheromone, i)
-		row[v] *= factor
+		row[v] = max(row[v]*(1+verdict), c.floor)
 		c.normalize(row)
 	}
+	c.labels.judge(x, c.tours, verdict)
 }

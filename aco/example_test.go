@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
@@ -47,4 +48,23 @@ func ExampleTrail() {
 	// idle 0.60
 	// busy 0.48
 	// after a success 0.66
+}
+
+// An ant system of your own, in which only the best vector so far lays pheromone.
+func ExampleColony() {
+	problem := metasched.Problem{
+		Sizes: []int{10, 10, 10},
+		Cost:  func(x []int) float64 { return math.Abs(float64(100*x[0] + 10*x[1] + x[2] - 427)) },
+	}
+	result, err := metasched.Search(context.Background(), problem, metasched.Options{}, func(run *metasched.Run) error {
+		colony, err := aco.NewColony(run, aco.Solver{Ants: 8})
+		for err == nil && run.Next() {
+			_, _, err = colony.Construct()
+			colony.Evaporate()
+			colony.Deposit(run.Best(), 1)
+		}
+		return err
+	})
+	fmt.Println(result.Best, err)
+	// Output: [4 2 7] <nil>
 }

@@ -5,18 +5,16 @@ import "github.com/metasched/metasched"
 // labelTrails is a colony's Trail for each label. It is empty, and its methods do
 // nothing, for a problem without labels.
 type labelTrails struct {
-	rules  factors
 	of     [][]int32 // the label of each position and value
 	trails []Trail
 	figure []float64 // scratch, one for each label
 }
 
-func (l *labelTrails) read(problem metasched.Problem, rules TrailRules) error {
-	l.rules = rules.factors()
+func (l *labelTrails) read(problem metasched.Problem) error {
 	if problem.Labels == nil {
 		return nil
 	}
-	fresh, err := NewTrail(1, rules)
+	fresh, err := NewTrail(1, TrailRules{})
 	if err != nil {
 		return err
 	}
@@ -68,9 +66,12 @@ func (l *labelTrails) seed(elite [][]int) {
 	}
 }
 
-// judge passes a verdict on the labels that x uses more than its peers do on
-// average. Most vectors use every label, so use alone would tell nothing.
-func (l *labelTrails) judge(x []int, peers [][]int, verdict func(*Trail)) {
+// judge passes a verdict, λ₂ of equation 11, on the labels that x uses more than its
+// peers do on average. Most vectors use every label, so use alone would tell nothing.
+func (l *labelTrails) judge(x []int, peers [][]int, verdict float64) {
+	if x == nil {
+		return
+	}
 	clear(l.figure)
 	l.count(x, float64(len(peers)))
 	for _, peer := range peers {
@@ -78,7 +79,7 @@ func (l *labelTrails) judge(x []int, peers [][]int, verdict func(*Trail)) {
 	}
 	for label, excess := range l.figure {
 		if excess > 0 {
-			verdict(&l.trails[label])
+			l.trails[label].end(verdict)
 		}
 	}
 }

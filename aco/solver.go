@@ -35,10 +35,6 @@ type Solver struct {
 	// bound, which is 1. 0 means a floor at which an ant of a settled colony
 	// strays in about one position.
 	Floor float64
-
-	// Trail holds the rules of the labels' trails. Its Reward and Penalty are also
-	// those of [Colony.Reward] and [Colony.Penalize].
-	Trail TrailRules
 }
 
 const (
@@ -66,7 +62,7 @@ func (s Solver) Validate() error {
 	case !(s.Floor >= 0 && s.Floor <= 1):
 		return metasched.Invalidf("aco: Floor is %v, want 0 to 1", s.Floor)
 	}
-	return s.Trail.Validate()
+	return nil
 }
 
 func (s Solver) withDefaults() Solver {
@@ -78,8 +74,9 @@ func (s Solver) withDefaults() Solver {
 }
 
 // Solve lets the ants build vectors, with pheromone seeded from the warm starts.
-// After each iteration the trails evaporate and the best vector since the colony
-// began lays pheromone. A colony that has long found nothing better starts afresh.
+// After each iteration the trails evaporate, and its best vector and the best since the
+// colony began lay half the pheromone each. A colony that has long found nothing better
+// starts afresh.
 func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err

@@ -104,11 +104,11 @@ func TestColonyUpdates(t *testing.T) {
 		expect := func(step string, want ...float64) {
 			assert.InDeltaSlice(t, want, []float64{colony.Pheromone(0, 0), colony.Pheromone(0, 1)}, 1e-12, step)
 		}
-		colony.Seed([][]int{{0}, {0}, {0}, {1}})
+		colony.Seed([][]int{{0}, {0}, nil, {0}, {1}})
 		expect("seeded: 1/2 + 3/4 against 1/2 + 1/4", 1, 0.6)
-		colony.Reward([]int{1})
+		colony.Reward([]int{1}, 0.1)
 		expect("rewarded", 1, 0.66)
-		colony.Penalize([]int{0})
+		colony.Penalize([]int{0}, 0.2)
 		expect("penalised: 0.8 against 0.66", 1, 0.825)
 		colony.Evaporate()
 		colony.Deposit([]int{1}, 0.5)
@@ -130,12 +130,22 @@ func TestLabelsCarryWhatOtherPositionsLearn(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{1.25 / 3, 1.75 / 3}, got, 0.01)
 
 	// A vector with label 1 twice uses it more than the average ant, which has it once.
-	got = odds(t, aco.Solver{Trail: aco.TrailRules{Reward: new(0.5)}}, problem, func(colony *aco.Colony) {
+	got = odds(t, aco.Solver{}, problem, func(colony *aco.Colony) {
 		_, _, err := colony.Construct()
 		require.NoError(t, err)
-		colony.Reward([]int{1, 1})
+		colony.Reward([]int{1, 1}, 0.5)
 	})
 	assert.InDeltaSlice(t, []float64{1 / 3.25, 2.25 / 3.25}, got, 0.01)
+
+	// Deposits leave pairs that are at their upper bound equal, but raise the label to its own.
+	got = odds(t, aco.Solver{}, problem, func(colony *aco.Colony) {
+		_, _, err := colony.Construct()
+		require.NoError(t, err)
+		for range 200 {
+			colony.Deposit([]int{1, 1}, 1)
+		}
+	})
+	assert.InDeltaSlice(t, []float64{1.0 / 3, 2.0 / 3}, got, 0.01)
 }
 
 func TestBadSettingsAndProblems(t *testing.T) {
@@ -145,8 +155,7 @@ func TestBadSettingsAndProblems(t *testing.T) {
 		"Beta is NaN":            func(s *aco.Solver, _ *metasched.Problem) { s.Beta = new(math.NaN()) },
 		"Evaporation is 2":       func(s *aco.Solver, _ *metasched.Problem) { s.Evaporation = 2 },
 		"Floor is 2":             func(s *aco.Solver, _ *metasched.Problem) { s.Floor = 2 },
-		"Decay is 1":             func(s *aco.Solver, _ *metasched.Problem) { s.Trail.Decay = 1 },
-		"Min is 3 and Max is 2":  func(s *aco.Solver, _ *metasched.Problem) { s.Trail.Min = 3 },
+		"Repair left -1":         func(_ *aco.Solver, p *metasched.Problem) { p.Repair = func(_ *rand.Rand, x []int) { x[0] = -1 } },
 		"Sizes sum to more than": func(_ *aco.Solver, p *metasched.Problem) { p.Sizes = []int{math.MaxInt, 2} },
 		"Prior(0, 0) is 0":       func(_ *aco.Solver, p *metasched.Problem) { p.Prior = func(_, _ int) float64 { return 0 } },
 		"Labels(0, 0) is -1":     func(_ *aco.Solver, p *metasched.Problem) { p.Labels = func(_, _ int) int { return -1 } },

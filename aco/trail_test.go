@@ -74,3 +74,10 @@ func TestATrailStaysWithinItsBounds(t *testing.T) {
 	_, err := aco.NewTrail(math.NaN(), aco.TrailRules{})
 	assert.ErrorIs(t, err, metasched.ErrInvalid)
 }
+
+func TestBadRules(t *testing.T) {
+	for want, rules := range map[string]aco.TrailRules{"Decay is 1": {Decay: 1}, "Min is 3 and Max is 2": {Min: 3}} {
+		_, err := aco.NewTrail(1, rules)
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -1,10 +1,6 @@
 package ga
 
-import (
-	"math/rand/v2"
-
-	"golang.org/x/exp/constraints"
-)
+import "math/rand/v2"
 
 // A Crossover changes child, a copy of the first parent, to take after mate as
 // well. It must not change mate, and must keep each gene in its range.
@@ -12,7 +8,7 @@ type Crossover func(rng *rand.Rand, child, mate []int)
 
 // OnePoint is the [Crossover] that gives child the genes of mate after a random
 // cut between two genes.
-func OnePoint[Gene constraints.Integer](rng *rand.Rand, child, mate []Gene) {
+func OnePoint(rng *rand.Rand, child, mate []int) {
 	if len(child) < 2 {
 		return
 	}
@@ -22,7 +18,7 @@ func OnePoint[Gene constraints.Integer](rng *rand.Rand, child, mate []Gene) {
 
 // TwoPoint is the [Crossover] that gives child the genes of mate between two
 // random cuts.
-func TwoPoint[Gene constraints.Integer](rng *rand.Rand, child, mate []Gene) {
+func TwoPoint(rng *rand.Rand, child, mate []int) {
 	a, b := rng.IntN(len(child)+1), rng.IntN(len(child)+1)
 	from, to := min(a, b), max(a, b)
 	copy(child[from:to], mate[from:to])
@@ -30,14 +26,14 @@ func TwoPoint[Gene constraints.Integer](rng *rand.Rand, child, mate []Gene) {
 
 // Uniform is the [Crossover] that takes each gene from either parent with equal
 // odds.
-func Uniform[Gene constraints.Integer](rng *rand.Rand, child, mate []Gene) {
+func Uniform(rng *rand.Rand, child, mate []int) {
 	var coins uint64
 	for i, gene := range mate {
 		if i%64 == 0 {
 			coins = rng.Uint64()
 		}
 		// A mask of all ones or none spares a branch that cannot be predicted.
-		child[i] ^= (child[i] ^ gene) & -Gene(coins&1)
+		child[i] ^= (child[i] ^ gene) & -int(coins&1)
 		coins >>= 1
 	}
 }

@@ -13,7 +13,7 @@
 //
 // Every step is a func that you can replace, with one from here or with your own:
 //
-//	solver := ga.Solver{Select: ga.Rank, Crossover: ga.Uniform[int], MutationRate: ga.Fixed(0.05)}
+//	solver := ga.Solver{Select: ga.Rank, Crossover: ga.Uniform, MutationRate: ga.Fixed(0.05)}
 //
 // For a constraint, Repair usually works much better than a cost of +Inf, which tells
 // the search nothing about how to do better. Several workers pay off once a call of

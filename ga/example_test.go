@@ -23,7 +23,7 @@ func Example() {
 			return math.Abs(weights[0] - weights[1])
 		},
 	}
-	solver := ga.Solver{Population: 30, Select: ga.Rank, Crossover: ga.Uniform[int]}
+	solver := ga.Solver{Population: 30, Select: ga.Rank, Crossover: ga.Uniform}
 	result, err := solver.Solve(context.Background(), problem, metasched.Options{Evaluations: 2000})
 	if err != nil {
 		log.Fatal(err)

@@ -1,6 +1,7 @@
 package ga_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -57,15 +58,15 @@ func TestSelectionOdds(t *testing.T) {
 
 func TestCrossovers(t *testing.T) {
 	// With a mate of ones, a child of zeros shows which genes it took.
-	children := func(cross func(rng *rand.Rand, child, mate []uint8)) []string {
-		rng, mate := newRand(), []uint8("111")
+	children := func(cross ga.Crossover) []string {
+		rng, mate := newRand(), []int{1, 1, 1}
 		var seen []string
 		for range 500 {
-			child := []uint8("000")
+			child := []int{0, 0, 0}
 			cross(rng, child, mate)
-			seen = append(seen, string(child))
+			seen = append(seen, fmt.Sprintf("%d%d%d", child[0], child[1], child[2]))
 		}
-		assert.Equal(t, "111", string(mate))
+		assert.Equal(t, []int{1, 1, 1}, mate)
 		slices.Sort(seen)
 		return slices.Compact(seen)
 	}

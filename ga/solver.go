@@ -22,24 +22,24 @@ type Solver struct {
 	Survivors *int
 
 	// Select chooses the parents. Nil means Tournament(4).
-	Select Selection
+	Select Selection `json:",omitzero"`
 
 	// Crossover mixes two parents. Nil means [TwoPoint].
-	Crossover Crossover
+	Crossover Crossover `json:",omitzero"`
 
 	// Mutate changes one gene. Nil means [Reset].
-	Mutate Mutation
+	Mutate Mutation `json:",omitzero"`
 
 	// CrossoverRate gives Pc, the probability that a child has two parents, from
 	// the fitness of the fitter. Nil means Adaptive(0.9, 0.6).
-	CrossoverRate Rate
+	CrossoverRate Rate `json:",omitzero"`
 
 	// MutationRate gives Pm from the fitness of a child's first parent. Pm is the
 	// probability that a gene mutates, in a chromosome of up to 20 genes that can
 	// vary. A longer one would be destroyed by such a rate, so it gets the same
 	// number of mutations on average: 20·Pm. Unless Pm is 0, a child that would
 	// equal a parent gets one mutation. Nil means Adaptive(0.1, 0.001).
-	MutationRate Rate
+	MutationRate Rate `json:",omitzero"`
 }
 
 const (

@@ -20,8 +20,8 @@ import (
 func TestContracts(t *testing.T) {
 	for name, solver := range map[string]ga.Solver{
 		"default":  {},
-		"roulette": {Select: ga.Roulette, Crossover: ga.OnePoint[int], MutationRate: ga.SrinivasPatnaik(0.5, 0.5), Survivors: new(0)},
-		"rank":     {Select: ga.Rank, Crossover: ga.Uniform[int], Mutate: ga.Swap[int], CrossoverRate: ga.Fixed(1), MutationRate: ga.Fixed(1), Population: 2},
+		"roulette": {Select: ga.Roulette, Crossover: ga.OnePoint, MutationRate: ga.SrinivasPatnaik(0.5, 0.5), Survivors: new(0)},
+		"rank":     {Select: ga.Rank, Crossover: ga.Uniform, Mutate: ga.Swap, CrossoverRate: ga.Fixed(1), MutationRate: ga.Fixed(1), Population: 2},
 	} {
 		t.Run(name, func(t *testing.T) { solvertest.Check(t, solver) })
 	}

@@ -123,17 +123,19 @@ func (b *inOrder) Next(desirability []float64) int {
 func TestBadSettingsAreRefusedBeforeAnyWork(t *testing.T) {
 	problem := metasched.Problem{Sizes: []int{2}, Cost: func([]int) float64 { panic("called") }}
 	for want, solver := range map[string]metasched.Solver{
-		"Solvers is empty":    hybrid.Then(),
-		"solver is nil":       hybrid.Then(sa.Solver{}, nil),
-		"Shares has 1 values": hybrid.Then(sa.Solver{}, sa.Solver{}).WithShares(1),
-		"Shares[1] is NaN":    hybrid.Then(sa.Solver{}, sa.Solver{}).WithShares(1, math.NaN()),
-		"Population is 1":     hybrid.Then(sa.Solver{}, ga.Solver{Population: 1}),
-		"GAShare is 1":        hybrid.MAG{GAShare: 1},
-		"Seeders is -1":       hybrid.MAG{Seeders: -1},
-		"Ants is -1":          hybrid.MAG{ACO: aco.Solver{Ants: -1}},
-		"Chains is -1":        hybrid.MAG{Mutation: sa.Solver{Chains: -1}},
-		"Rounds is -1":        hybrid.ACOSA{Rounds: -1},
-		"Start is -1":         hybrid.ACOSA{SA: sa.Solver{Start: -1}},
+		"Solvers is empty":       hybrid.Then(),
+		"solver is nil":          hybrid.Then(sa.Solver{}, nil),
+		"Shares has 1 values":    hybrid.Then(sa.Solver{}, sa.Solver{}).WithShares(1),
+		"Shares[1] is NaN":       hybrid.Then(sa.Solver{}, sa.Solver{}).WithShares(1, math.NaN()),
+		"Population is 1":        hybrid.Then(sa.Solver{}, ga.Solver{Population: 1}),
+		"GAShare is 1":           hybrid.MAG{GAShare: 1},
+		"Seeders is -1":          hybrid.MAG{Seeders: -1},
+		"Ants is -1":             hybrid.MAG{ACO: aco.Solver{Ants: -1}},
+		"Chains is -1":           hybrid.MAG{Mutation: sa.Solver{Chains: -1}},
+		"Rounds is -1":           hybrid.ACOSA{Rounds: -1},
+		"Reward is 2":            hybrid.MAG{Reward: new(2.0)},
+		"Penalty is -1":          hybrid.MAG{Penalty: new(-1.0)},
+		"StartTemperature is -1": hybrid.ACOSA{SA: sa.Solver{StartTemperature: -1}},
 	} {
 		_, err := solver.Solve(t.Context(), problem, metasched.Options{})
 		assert.ErrorIs(t, err, metasched.ErrInvalid, want)

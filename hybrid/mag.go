@@ -16,14 +16,16 @@ import (
 type MAG struct {
 	_ [0]func()
 
-	// GA is the first phase, and ACO the colony of the second. That colony learns by
-	// reward and penalty rather than by deposits, so here a nil Trail.Reward means 0.6
-	// and a nil Trail.Penalty 0.1.
+	// GA is the first phase, and ACO the colony of the second.
 	GA  ga.Solver
 	ACO aco.Solver
 
-	// Mutation improves the best ant of each iteration, on a budget of a few times the
-	// ants' own. Nil means a descent: annealing at its coldest temperature.
+	// Reward and Penalty are λ₂ of equation 11 after a success and, negated, after a
+	// failure. Both are from 0 to 1. Nil means 0.6 for Reward and 0.1 for Penalty.
+	Reward, Penalty *float64
+
+	// Mutation improves the best ant of each iteration, on a budget of 48
+	// evaluations. Nil means a descent: annealing at its coldest temperature.
 	Mutation metasched.Solver
 
 	// GAShare is the genetic phase's part of the budget, above 0 and below 1.
@@ -41,23 +43,24 @@ func (m MAG) Validate() error {
 	switch {
 	case !(m.GAShare >= 0 && m.GAShare < 1):
 		return metasched.Invalidf("hybrid: GAShare is %v, want from 0 to below 1", m.GAShare)
+	case !(m.reward() >= 0 && m.reward() <= 1):
+		return metasched.Invalidf("hybrid: Reward is %v, want 0 to 1", m.reward())
+	case !(m.penalty() >= 0 && m.penalty() <= 1):
+		return metasched.Invalidf("hybrid: Penalty is %v, want 0 to 1", m.penalty())
 	case m.Seeders < 0:
 		return metasched.Invalidf("hybrid: Seeders is %d, want at least 0", m.Seeders)
 	}
 	return cmp.Or(m.GA.Validate(), m.ACO.Validate(), metasched.ValidateSolver(m.mutation()))
 }
 
+func (m MAG) reward() float64  { return *cmp.Or(m.Reward, new(0.6)) }
+func (m MAG) penalty() float64 { return *cmp.Or(m.Penalty, new(0.1)) }
+
 func (m MAG) mutation() metasched.Solver {
 	if m.Mutation != nil {
 		return m.Mutation
 	}
 	return sa.Solver{Reheats: new(0), Cooling: func(_, end, _ float64) float64 { return end }}
-}
-
-func (m MAG) colony() aco.Solver {
-	m.ACO.Trail.Reward = cmp.Or(m.ACO.Trail.Reward, new(0.6))
-	m.ACO.Trail.Penalty = cmp.Or(m.ACO.Trail.Penalty, new(0.1))
-	return m.ACO
 }
 
 // Solve follows the steps of the paper's section 2.5.
@@ -73,7 +76,7 @@ func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metas
 		}
 
 		// Steps 10 and 11: its best individuals seed the pheromone.
-		colony, err := aco.NewColony(run, m.colony())
+		colony, err := aco.NewColony(run, m.ACO)
 		if err != nil {
 			return err
 		}
@@ -99,10 +102,10 @@ func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metas
 			// Step 15: equation 11, by fitness. What the best vector chose is rewarded,
 			// and what an ant chose instead, to no gain, is penalised.
 			if mutant.Cost > record {
-				colony.Penalize(mutant.Best)
+				colony.Penalize(mutant.Best, m.penalty())
 			}
 			colony.Evaporate()
-			colony.Reward(run.Best())
+			colony.Reward(run.Best(), m.reward())
 		}
 		return nil
 	})

@@ -44,10 +44,11 @@ const (
 
 // String describes the reason for people. The wording may change.
 func (r Reason) String() string {
-	if r < LoadLow || r > NoneToWake {
+	if r < 0 || r > NoneToWake {
 		return fmt.Sprintf("Reason(%d)", int(r))
 	}
 	return [...]string{
+		0:              "nothing was decided",
 		LoadLow:        "load is low",
 		LoadHigh:       "load is high",
 		BelowMinimum:   "too few nodes are awake",

@@ -9,6 +9,8 @@ import (
 
 // Usage is how busy a node is. Both fields are fractions from 0 (idle) to 1.
 type Usage struct {
+	_ [0]func()
+
 	CPU    float64
 	Memory float64
 }

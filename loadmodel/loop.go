@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -58,6 +59,7 @@ type Loop struct {
 // Run steps at once and then every period, until ctx ends, and returns the
 // context's error. It returns earlier only if the Loop's fields are invalid:
 // failures of the Source or the Actuator go to Observe, and the loop goes on.
+// An invalid sample is such a failure, and counts as missing.
 //
 // Run leaves the nodes as they are. A later Run takes over from there.
 func (l Loop) Run(ctx context.Context) error {
@@ -102,6 +104,7 @@ func (l Loop) step(ctx context.Context, controller *Controller) (Decision, error
 	if err := ctx.Err(); err != nil {
 		return Decision{}, err
 	}
+	samples, siftErr := sift(samples, nodes)
 
 	d, err := controller.Step(time.Now(), nodes, samples)
 	switch {
@@ -113,7 +116,32 @@ func (l Loop) step(ctx context.Context, controller *Controller) (Decision, error
 		defer cancel()
 		err = l.Actuator.Apply(applying, d)
 	}
-	return d, errors.Join(sampleErr, err)
+	return d, errors.Join(sampleErr, siftErr, err)
+}
+
+// sift drops the samples that are invalid, so that one broken sensor cannot stop the
+// wakes. It also reports samples that match no node while a node has none, which
+// suggests that the source spells names differently. The error describes the first fault.
+func sift(samples []Sample, nodes []Node) (valid []Sample, err error) {
+	sampled := make(map[string]bool, len(nodes))
+	for _, node := range nodes {
+		sampled[node.Name] = !node.State.working()
+	}
+	stranger := -1
+	for k, sample := range samples {
+		if _, listed := sampled[sample.Node]; !listed {
+			stranger = k
+		} else if fault := checkSamples(samples[k : k+1]); fault != nil {
+			err = cmp.Or(err, fault)
+		} else {
+			valid, sampled[sample.Node] = append(valid, sample), true
+		}
+	}
+	missing := slices.IndexFunc(nodes, func(node Node) bool { return !sampled[node.Name] })
+	if stranger >= 0 && missing >= 0 {
+		err = cmp.Or(err, invalid("there is no sample of node %q, but one of %q, which is no node", nodes[missing].Name, samples[stranger].Node))
+	}
+	return valid, err
 }
 
 // working names the nodes that carry load.

@@ -22,6 +22,7 @@ type fakeCluster struct {
 
 	nodesErr, sampleErr, applyErr error
 	hang                          bool
+	spoil                         func(first *loadmodel.Sample)
 }
 
 func (f *fakeCluster) Nodes(context.Context) ([]loadmodel.Node, error) {
@@ -36,6 +37,9 @@ func (f *fakeCluster) Sample(ctx context.Context, names []string) ([]loadmodel.S
 	var samples []loadmodel.Sample
 	for _, name := range names {
 		samples = append(samples, samplesOf(time.Now(), []loadmodel.Node{{Name: name}}, min(1, f.work/float64(len(names))))...)
+	}
+	if f.spoil != nil {
+		f.spoil(&samples[0])
 	}
 	return samples, f.sampleErr
 }
@@ -94,7 +98,7 @@ func TestLoopReportsFailuresAndGoesOn(t *testing.T) {
 		"listing":    {fakeCluster{nodesErr: broken}, broken, 0},
 		"sampling":   {fakeCluster{sampleErr: broken}, broken, 3},
 		"applying":   {fakeCluster{applyErr: broken}, broken, 3},
-		"bad sample": {fakeCluster{work: -1}, loadmodel.ErrInvalid, 0},
+		"bad sample": {fakeCluster{work: -1}, loadmodel.ErrInvalid, 3},
 		"hanging":    {fakeCluster{hang: true}, context.DeadlineExceeded, 3},
 	} {
 		c.cluster.nodes = nodesOf("AAS")
@@ -102,6 +106,18 @@ func TestLoopReportsFailuresAndGoesOn(t *testing.T) {
 		require.Len(t, errs, 3, name)
 		assert.ErrorIs(t, errs[2], c.want, name)
 		assert.Equal(t, c.applied, c.cluster.applied, name)
+	}
+}
+
+func TestOneBadSampleIsReportedAndStopsNoWake(t *testing.T) {
+	for want, spoil := range map[string]func(*loadmodel.Sample){
+		"is 1.0001":           func(s *loadmodel.Sample) { s.Usage.CPU = 1.0001 },
+		`but one of "a:9100"`: func(s *loadmodel.Sample) { s.Node += ":9100" },
+	} {
+		f := &fakeCluster{nodes: nodesOf("AAS"), work: 2, spoil: spoil}
+		decisions, errs := f.run(t, loadmodel.Loop{}, period)
+		assert.Equal(t, []string{"wake c: load is high"}, decisions)
+		assert.ErrorContains(t, errs[0], want)
 	}
 }
 

@@ -58,7 +58,7 @@ func (c *Controller) rank(m *member) float64 {
 	case Random:
 		return c.random.Float64()
 	default:
-		return sleepScore(m.previousLoad, m.load, c.settings.JitterWeight)
+		return sleepScore(m.previousLoad, m.load, *c.settings.JitterWeight)
 	}
 }
 

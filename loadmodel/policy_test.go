@@ -16,7 +16,7 @@ func TestDANFPrefersASteadyNodeToOneThatJustDipped(t *testing.T) {
 		want     string
 	}{
 		{loadmodel.Settings{}, "sleep b: load is low"},
-		{loadmodel.Settings{JitterWeight: 0.05}, "sleep a: load is low"},
+		{loadmodel.Settings{JitterWeight: new(0.05)}, "sleep a: load is low"},
 		{loadmodel.Settings{Policy: loadmodel.LeastLoad}, "sleep a: load is low"},
 	} {
 		r := newRig(eager(c.settings))

@@ -18,7 +18,8 @@ type Settings struct {
 	// above 0 and below High. 0 means 7/8 of High, so 0.7 by default.
 	Low float64
 	// CPUWeight is p in [NodeLoad]. Keep it above High², or full processors
-	// with empty memory stay below the high mark. Nil means 0.8.
+	// with empty memory stay below the high mark. Nil means 0.8, or High if
+	// that is more.
 	CPUWeight *float64
 	// FilterScale is the Scale of the [Filter] on the cluster's load. 0 means 0.05.
 	FilterScale float64
@@ -26,8 +27,8 @@ type Settings struct {
 	// Policy chooses the node to sleep. The zero value is DANF.
 	Policy Policy
 	// JitterWeight is γ in [SleepScore], and may be set only with DANF.
-	// 0 means 1; for no weight at all, use LeastLoad.
-	JitterWeight float64
+	// Nil means 1.
+	JitterWeight *float64
 	// Seed seeds the Random policy, the only one that draws. 0 is an ordinary seed.
 	Seed uint64
 
@@ -69,10 +70,10 @@ type Settings struct {
 func (s Settings) withDefaults() Settings {
 	s.High = cmp.Or(s.High, 0.8)
 	s.Low = cmp.Or(s.Low, s.High*7/8)
-	s.CPUWeight = new(valueOr(s.CPUWeight, 0.8))
+	s.CPUWeight = new(valueOr(s.CPUWeight, max(0.8, s.High)))
 	s.FilterScale = cmp.Or(s.FilterScale, defaultFilterScale)
 	if s.Policy == DANF {
-		s.JitterWeight = cmp.Or(s.JitterWeight, 1)
+		s.JitterWeight = new(valueOr(s.JitterWeight, 1))
 	}
 	s.Protected = slices.Clone(s.Protected)
 	s.MinAwake = cmp.Or(s.MinAwake, 1)
@@ -93,7 +94,7 @@ func (s Settings) check() error {
 		checkFraction("Low", s.Low),
 		checkFraction("CPUWeight", *s.CPUWeight),
 		checkFraction("FilterScale", s.FilterScale),
-		checkNonNegative("JitterWeight", s.JitterWeight),
+		checkNonNegative("JitterWeight", valueOr(s.JitterWeight, 0)),
 		checkDuration("Patience", *s.Patience),
 		checkDuration("SleepCooldown", *s.SleepCooldown),
 		checkDuration("WakeCooldown", *s.WakeCooldown),
@@ -109,8 +110,8 @@ func (s Settings) check() error {
 		return invalid("Low is %v, want less than High, which is %v", s.Low, s.High)
 	case !s.Policy.valid():
 		return invalid("Policy is %v, want DANF, LeastLoad, RoundRobin or Random", s.Policy)
-	case s.JitterWeight != 0 && s.Policy != DANF:
-		return invalid("JitterWeight is %v with Policy %v, want 0 unless Policy is DANF", s.JitterWeight, s.Policy)
+	case s.JitterWeight != nil && s.Policy != DANF:
+		return invalid("JitterWeight is %v with Policy %v, want nil unless Policy is DANF", *s.JitterWeight, s.Policy)
 	case s.MinAwake < 1:
 		return invalid("MinAwake is %d, want at least 1", s.MinAwake)
 	case s.MaxDraining < 1:

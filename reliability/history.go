@@ -7,6 +7,7 @@ import (
 
 // Outage is a stretch of time for which a node was down. Start equals End for
 // a failure that was repaired at once. End is +Inf if the node is still down.
+// It will never gain a field.
 type Outage struct {
 	Start, End float64
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Outcome is what to expect of a task or a job. The zero value is a certain
-// success that takes no time.
+// success that takes no time. It will never gain a field.
 type Outcome struct {
 	// LogSuccess is the natural logarithm of the probability of success: 0 for
 	// a certain one, -Inf for an impossible one.

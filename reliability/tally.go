@@ -9,7 +9,7 @@ import (
 
 // Tally is all that an estimate of a constant rate needs to know. Keep one up
 // to date by adding to its fields, and multiply both by the same factor to
-// forget the past. The zero value has seen nothing.
+// forget the past. The zero value has seen nothing. It will never gain a field.
 type Tally struct {
 	// Events is the number of failures, or of repairs. It may be fractional.
 	Events float64

@@ -24,12 +24,12 @@ func calibrate(uphill []float64) (start, end float64) {
 // temperatures lays the user's settings over the range that suits the landscape.
 func (s Solver) temperatures(start, end float64) (float64, float64) {
 	switch {
-	case s.Start > 0 && s.End > 0:
-		return s.Start, s.End
-	case s.Start > 0:
-		return s.Start, min(end, s.Start)
-	case s.End > 0:
-		return max(start, s.End), s.End
+	case s.StartTemperature > 0 && s.EndTemperature > 0:
+		return s.StartTemperature, s.EndTemperature
+	case s.StartTemperature > 0:
+		return s.StartTemperature, min(end, s.StartTemperature)
+	case s.EndTemperature > 0:
+		return max(start, s.EndTemperature), s.EndTemperature
 	}
 	return start, end
 }

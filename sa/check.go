@@ -22,6 +22,9 @@ func CheckWalker(problem metasched.Problem, seed uint64, moves int) error {
 	if problem.NewWalker == nil || problem.Cost == nil {
 		return metasched.Invalidf("sa: Problem.NewWalker or Problem.Cost is nil, want two funcs")
 	}
+	if moves < 1 {
+		return metasched.Invalidf("sa: moves is %d, want at least 1", moves)
+	}
 	rng := rand.New(rand.NewPCG(seed, seed))
 	x, after := make([]int, len(problem.Sizes)), make([]int, len(problem.Sizes))
 	problem.Draw(rng, x)

@@ -16,13 +16,13 @@ import (
 type Solver struct {
 	_ [0]func()
 
-	// Start and End are the first and the last temperature, in units of cost.
-	// 0 means that the temperature is calibrated from a bounded sample of moves,
-	// or taken from a [metasched.GuidedWalker].
-	Start, End float64
+	// StartTemperature and EndTemperature are in the units of a move's delta: of cost,
+	// or of a [metasched.GuidedWalker]'s energy. 0 means that a temperature is calibrated
+	// from a bounded sample of moves, or taken from such a walker.
+	StartTemperature, EndTemperature float64
 
-	// Cooling is the way from Start to End. Nil means [Geometric].
-	Cooling Cooling
+	// Cooling is the way from the one to the other. Nil means [Geometric].
+	Cooling Cooling `json:",omitzero"`
 
 	// Reheats is how often a chain, once cold, returns to its best state and is heated
 	// again, part of the way; after several reheats in vain it begins afresh instead.
@@ -32,9 +32,8 @@ type Solver struct {
 	Reheats *int
 
 	// Chains is the number of chains, up to 1,024. They run in parallel and share the
-	// budget. 0 means one for each worker if
-	// Options.Time is set, and otherwise 1, since then the result must not depend
-	// on the workers.
+	// budget. 0 means one for each worker if Options.Time is set, and otherwise 1,
+	// since then the result must not depend on the workers.
 	Chains int
 }
 
@@ -44,12 +43,12 @@ const maxChains = 1024
 // out of range. Solve calls it.
 func (s Solver) Validate() error {
 	switch {
-	case !(s.Start >= 0 && s.Start < math.Inf(1)):
-		return metasched.Invalidf("sa: Start is %v, want a finite number of at least 0", s.Start)
-	case !(s.End >= 0 && s.End < math.Inf(1)):
-		return metasched.Invalidf("sa: End is %v, want a finite number of at least 0", s.End)
-	case s.Start > 0 && s.End > s.Start:
-		return metasched.Invalidf("sa: End is %v, want at most Start, which is %v", s.End, s.Start)
+	case !(s.StartTemperature >= 0 && s.StartTemperature < math.Inf(1)):
+		return metasched.Invalidf("sa: StartTemperature is %v, want a finite number of at least 0", s.StartTemperature)
+	case !(s.EndTemperature >= 0 && s.EndTemperature < math.Inf(1)):
+		return metasched.Invalidf("sa: EndTemperature is %v, want a finite number of at least 0", s.EndTemperature)
+	case s.StartTemperature > 0 && s.EndTemperature > s.StartTemperature:
+		return metasched.Invalidf("sa: EndTemperature is %v, want at most StartTemperature, which is %v", s.EndTemperature, s.StartTemperature)
 	case s.Reheats != nil && *s.Reheats < 0:
 		return metasched.Invalidf("sa: Reheats is %d, want at least 0", *s.Reheats)
 	case s.Chains < 0 || s.Chains > maxChains:

@@ -19,7 +19,7 @@ func TestContracts(t *testing.T) {
 	for name, solver := range map[string]sa.Solver{
 		"default": {},
 		"chains":  {Chains: 3},
-		"by hand": {Start: 2, End: 0.01, Cooling: sa.Linear, Reheats: new(2), Chains: 2},
+		"by hand": {StartTemperature: 2, EndTemperature: 0.01, Cooling: sa.Linear, Reheats: new(2), Chains: 2},
 	} {
 		t.Run(name, func(t *testing.T) { solvertest.Check(t, solver) })
 	}
@@ -86,7 +86,7 @@ func TestCalibrationFollowsTheScaleOfTheCosts(t *testing.T) {
 	small, large := coolingCalls(t, sa.Solver{}, problem, 2000)[0], coolingCalls(t, sa.Solver{}, scaled, 2000)[0]
 	assert.Equal(t, coolingCall{1024 * small.start, 1024 * small.end, 0}, large)
 	assert.Greater(t, small.start, 10*small.end)
-	assert.Equal(t, 777.0, coolingCalls(t, sa.Solver{Start: 777}, problem, 2000)[0].start)
+	assert.Equal(t, 777.0, coolingCalls(t, sa.Solver{StartTemperature: 777}, problem, 2000)[0].start)
 }
 
 func TestCalibrationEndsOnAFlatLandscape(t *testing.T) {
@@ -100,19 +100,19 @@ func TestAColdChainImprovesItsWarmStart(t *testing.T) {
 	}}
 	start := make([]int, 300)
 	copy(start, slices.Repeat([]int{1}, 30))
-	result, err := sa.Solver{Start: 0.01}.Solve(t.Context(), ones, metasched.Options{Evaluations: 300, Starts: [][]int{start}})
+	result, err := sa.Solver{StartTemperature: 0.01}.Solve(t.Context(), ones, metasched.Options{Evaluations: 300, Starts: [][]int{start}})
 	require.NoError(t, err)
 	assert.Less(t, result.Cost, 25.0)
 }
 
 func TestBadSettings(t *testing.T) {
 	for want, solver := range map[string]sa.Solver{
-		"Start is NaN":                   {Start: math.NaN()},
-		"End is -1":                      {End: -1},
-		"End is 2, want at most Start":   {Start: 1, End: 2},
-		"Reheats is -1":                  {Reheats: new(-1)},
-		"Chains is 5000, want 0 to 1024": {Chains: 5000},
-		"Cooling gave -1":                {Cooling: func(_, _, _ float64) float64 { return -1 }},
+		"StartTemperature is NaN":                 {StartTemperature: math.NaN()},
+		"EndTemperature is -1":                    {EndTemperature: -1},
+		"EndTemperature is 2, want at most Start": {StartTemperature: 1, EndTemperature: 2},
+		"Reheats is -1":                           {Reheats: new(-1)},
+		"Chains is 5000, want 0 to 1024":          {Chains: 5000},
+		"Cooling gave -1":                         {Cooling: func(_, _, _ float64) float64 { return -1 }},
 	} {
 		_, err := solver.Solve(t.Context(), testproblem.Queens(8), metasched.Options{})
 		assert.ErrorIs(t, err, metasched.ErrInvalid)

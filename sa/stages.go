@@ -80,9 +80,8 @@ func (c *chain[S]) fit(moves, until float64) stage {
 }
 
 // nextCooling begins the first cooling, reheats, or begins afresh if reheating has long
-// been fruitless. If the temperatures have to be
-// calibrated, it also begins the stage that does so: a descent that notes the
-// uphill moves it refuses.
+// been fruitless. If the temperatures have to be calibrated, it also begins the stage that
+// does so: a descent that notes the uphill moves it refuses.
 func (c *chain[S]) nextCooling() {
 	t, k := c.team, &c.cooling
 	*k = cooling{number: k.number + 1, from: c.used(), until: 1, uphill: k.uphill[:0]}
@@ -100,7 +99,7 @@ func (c *chain[S]) nextCooling() {
 	guided, isGuided := c.mover.(metasched.GuidedWalker)
 	growth := plainGrowth
 	if isGuided {
-		growth = coolingGrowth
+		growth = guidedGrowth
 	}
 	k.moves = firstCooling * float64(t.size) * math.Pow(float64(k.number), growth)
 	if t.settings.Reheats != nil {
@@ -114,7 +113,7 @@ func (c *chain[S]) nextCooling() {
 		if !(k.end > 0 && k.end <= k.start && k.start < math.Inf(1)) {
 			c.err = metasched.Invalidf("sa: the walker's Temperatures are %v and %v, want +Inf > start >= end > 0", k.start, k.end)
 		}
-	} else if t.settings.Start == 0 || t.settings.End == 0 {
+	} else if t.settings.StartTemperature == 0 || t.settings.EndTemperature == 0 {
 		c.stage = c.fit(calibrationMoves, k.from+(k.until-k.from)/10)
 		c.stage.calibrating = true
 	}

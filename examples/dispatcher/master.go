@@ -35,7 +35,7 @@ type result struct {
 
 func newMaster() (*master, error) {
 	// The defaults suit tasks of seconds to hours. These take milliseconds.
-	d, err := dispatch.New(dispatch.Settings{Expiry: 10 * time.Second, Memory: time.Minute})
+	d, err := dispatch.New(dispatch.Settings{Expiry: 10 * time.Second, HalfLife: time.Minute})
 	return &master{dispatcher: d, stages: map[string]*stage{}, news: make(chan struct{})}, err
 }
 

@@ -45,7 +45,7 @@ func main() {
 	}
 
 	// The order of the items means nothing, which suits uniform crossover.
-	solver := ga.Solver{Crossover: ga.Uniform[int]}
+	solver := ga.Solver{Crossover: ga.Uniform}
 	result, err := solver.Solve(context.Background(), problem, metasched.Options{Seed: 1})
 	if err != nil {
 		log.Fatal(err)

@@ -133,7 +133,7 @@ func (b *baseline) Join(now time.Time, node dispatch.Node) error {
 
 func (b *baseline) Heartbeat(now time.Time, node string, resources aco.Resources) error {
 	h := b.byName[node]
-	h.heard, h.Resources = now, resources
+	h.heard, h.Hardware = now, resources
 	return nil
 }
 

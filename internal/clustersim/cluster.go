@@ -55,7 +55,7 @@ func (w *Worker) resources() aco.Resources {
 
 func (w *Worker) node() dispatch.Node {
 	pools := map[string]int{MapPool: w.MapSlots, ReducePool: w.ReduceSlots}
-	return dispatch.Node{Name: w.Name, Pools: pools, Cores: w.Cores, Resources: w.resources()}
+	return dispatch.Node{Name: w.Name, Pools: pools, Cores: w.Cores, Hardware: w.resources()}
 }
 
 // pace returns the seconds that w takes, alone, for a typical worker's second of work.

@@ -40,7 +40,7 @@ func newForecast() forecast {
 
 func (f *forecast) survey(hosts []*host) {
 	for _, h := range hosts {
-		r := h.Resources
+		r := h.Hardware
 		f.best = aco.Resources{
 			CPU: max(f.best.CPU, r.CPU), Memory: max(f.best.Memory, r.Memory),
 			Disk: max(f.best.Disk, r.Disk), Bandwidth: max(f.best.Bandwidth, r.Bandwidth),
@@ -67,7 +67,7 @@ func (f *forecast) terms(w *waiting, h *host) terms {
 	if own := p.hosts[h]; own != nil {
 		t.pace = own.value
 	} else {
-		t.pace = p.fleet.value / h.Resources.Pheromone(f.best, w.Weights)
+		t.pace = p.fleet.value / h.Hardware.Pheromone(f.best, w.Weights)
 	}
 	slots := h.Pools[w.Pool]
 	inPool := slots - h.free(w.Pool)
@@ -84,7 +84,7 @@ func (h *host) transfer(w *waiting, local bool) float64 {
 	if local {
 		return 0
 	}
-	return float64(w.Tasks[0].Input.Size) / h.Resources.Bandwidth
+	return float64(w.Tasks[0].Input.Size) / h.Hardware.Bandwidth
 }
 
 func (t *terms) time(w *waiting, local bool) float64 {
@@ -125,7 +125,7 @@ func (f *forecast) learn(now time.Time, p *placed, succeeded bool) {
 	}
 	alone := elapsed * elapsed / crowded
 	observed := max(alone-p.host.transfer(p.stage, p.host.holds(p.item)), alone/10) / p.Duration.Seconds()
-	paces, fitness := f.paces(p.stage.Kind), p.host.Resources.Pheromone(f.best, p.stage.Weights)
+	paces, fitness := f.paces(p.stage.Kind), p.host.Hardware.Pheromone(f.best, p.stage.Weights)
 	paces.fleet.add(observed*fitness, 0.025)
 	if paces.hosts[p.host] == nil {
 		paces.hosts[p.host] = &mean{value: paces.fleet.value / fitness, samples: 1}

@@ -85,15 +85,20 @@ func Queens(n int) metasched.Problem {
 // Optimum returns the lowest cost of a small problem, by trying every vector.
 func Optimum(problem metasched.Problem) float64 {
 	best, x := math.Inf(1), make([]int, len(problem.Sizes))
-	for i := 0; i < len(x); {
+	for more := true; more; more = advance(x, problem.Sizes) {
 		best = min(best, problem.Cost(x))
-		for i = 0; i < len(x); i++ {
-			if x[i] = (x[i] + 1) % problem.Sizes[i]; x[i] > 0 {
-				break
-			}
-		}
 	}
 	return best
+}
+
+// advance turns x as an odometer turns, and returns false when it is back at zero.
+func advance(x, sizes []int) bool {
+	for i := range x {
+		if x[i] = (x[i] + 1) % sizes[i]; x[i] > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // CheckQuality checks that with the default budget solver finds the optimum of small

@@ -20,8 +20,8 @@ func ExampleSource() {
 			log.Fatal(err)
 		}
 		for _, sample := range samples {
-			fmt.Printf("%s %+v\n", sample.Node, sample.Usage)
+			fmt.Printf("%s CPU %v, memory %v\n", sample.Node, sample.Usage.CPU, sample.Usage.Memory)
 		}
 	}
-	// Output: localhost {CPU:0.6 Memory:0.25}
+	// Output: localhost CPU 0.6, memory 0.25
 }

@@ -33,8 +33,8 @@ type batch struct {
 
 type terms struct {
 	quote
-	width     int
-	resources aco.Resources
+	width    int
+	hardware aco.Resources
 }
 
 // solve plans b and takes the slots that it needs out of the round.
@@ -91,7 +91,7 @@ func (r *round) problem(c *config, b *batch) schedule.Problem {
 			waits[at] = busy[0]
 		}
 		if c.pheromone > 0 {
-			node.Hardware = terms.resources
+			node.Hardware = terms.hardware
 		}
 	}
 
@@ -107,7 +107,7 @@ func (r *round) problem(c *config, b *batch) schedule.Problem {
 				field.add(waits[at], costs[at], terms.width)
 			}
 		}
-		limit := field.limit(len(b.tasks), c.interval)
+		limit := field.limit(len(b.tasks), c.tolerance)
 		for at, cost := range costs {
 			if b.terms[at].width > 0 && waits[at]+cost <= limit {
 				times = append(times, duration(min(cost, c.longest())))

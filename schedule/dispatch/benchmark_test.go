@@ -29,7 +29,7 @@ func newPlant(b *testing.B, jobSize int) *plant {
 	for i := range 1000 {
 		p.names = append(p.names, fmt.Sprint("node", i))
 		p.resources = append(p.resources, aco.Resources{CPU: 1 + p.rng.Float64(), Bandwidth: 1e8})
-		node := Node{Name: p.names[i], Slots: 8, Cores: 4, Capacity: map[string]int64{"ram": 18}, Resources: p.resources[i]}
+		node := Node{Name: p.names[i], Slots: 8, Cores: 4, Capacity: map[string]int64{"ram": 18}, Hardware: p.resources[i]}
 		require.NoError(b, p.Join(p.clock, node))
 	}
 	for i := range 8000 {
@@ -77,7 +77,7 @@ func BenchmarkEvents(b *testing.B) {
 				}
 				n := p.nodes[ending.Node]
 				reports.time(func() error { _, err := report(p.clock, ending.ID); return err })
-				heartbeats.time(func() error { return p.Heartbeat(p.clock, n.name, n.resources) })
+				heartbeats.time(func() error { return p.Heartbeat(p.clock, n.name, n.hardware) })
 				for more := true; more && n.running < 8; {
 					pulls.time(func() error {
 						next, ok, err := p.Pull(p.clock, n.name)

@@ -27,10 +27,10 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"Batch is 5000, want 0 to 4096":      create(Settings{Batch: 5000}),
 		"MaxFailures is -1":                  create(Settings{MaxFailures: -1}),
 		"Expiry is -1ns":                     create(Settings{Expiry: -1}),
-		"Memory is -1ns":                     create(Settings{Memory: -1}),
+		"HalfLife is -1ns":                   create(Settings{HalfLife: -1}),
 		"Smoothing is 2":                     create(Settings{Smoothing: 2}),
-		"Interval is NaN":                    create(Settings{Interval: new(math.NaN())}),
-		"Pheromone is -1":                    create(Settings{Pheromone: new(-1.0)}),
+		"Tolerance is NaN":                   create(Settings{Tolerance: new(math.NaN())}),
+		"PheromoneWeight is -1":              create(Settings{PheromoneWeight: new(-1.0)}),
 		"Decay is 1":                         create(Settings{Trail: aco.TrailRules{Decay: 1}}),
 		"GAShare is 2":                       create(Settings{Solver: hybrid.MAG{GAShare: 2}}),
 		"node's Name is empty":               join(Node{}),
@@ -38,7 +38,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"its Cores is -1":                    join(Node{Name: "n", Cores: -1}),
 		`its Pools[""] is 1`:                 join(Node{Name: "n", Pools: map[string]int{"": 1}}),
 		`its Capacity["ram"] is -1`:          join(Node{Name: "n", Capacity: negative}),
-		"CPU is +Inf":                        join(Node{Name: "n", Resources: cpu(math.Inf(1))}),
+		"CPU is +Inf":                        join(Node{Name: "n", Hardware: cpu(math.Inf(1))}),
 		"CPU is NaN":                         r.Heartbeat(r.clock, "a", cpu(math.NaN())),
 		"job's Name is empty":                submit(Job{Tasks: one}),
 		`job "j": it has no Tasks`:           submit(Job{Name: "j"}),
@@ -55,7 +55,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 
 func TestInputsAreCopied(t *testing.T) {
 	capacity, demand := map[string]int64{"ram": 1}, map[string]int64{"ram": 1}
-	r := newRig(t, Settings{}, Node{Name: "a", Capacity: capacity, Resources: aco.Resources{Bandwidth: 1}})
+	r := newRig(t, Settings{}, Node{Name: "a", Capacity: capacity, Hardware: aco.Resources{Bandwidth: 1}})
 	tasks := []Task{{Input: schedule.Data{Size: 100, Nodes: []string{"a"}}}}
 	r.submit(Job{Name: "j", Demand: demand, Tasks: tasks})
 	capacity["ram"], demand["ram"], tasks[0].Input.Nodes[0], tasks[0].Duration = 0, 9, "b", time.Hour

@@ -78,7 +78,7 @@ func (m *model) onNode(t *rapid.T, call func(now time.Time, name string) error) 
 func (m *model) join(t *rapid.T) {
 	n := Node{
 		Name: anyNode.Draw(t, "node"), Slots: rapid.IntRange(1, 3).Draw(t, "slots"), Cores: rapid.IntRange(0, 2).Draw(t, "cores"),
-		Pools: map[string]int{"x": rapid.IntRange(0, 2).Draw(t, "x")}, Capacity: anyAmount.Draw(t, "capacity"), Resources: anyResources(t),
+		Pools: map[string]int{"x": rapid.IntRange(0, 2).Draw(t, "x")}, Capacity: anyAmount.Draw(t, "capacity"), Hardware: anyResources(t),
 	}
 	if m.nodes[n.Name] != nil {
 		m.refused(t, ErrDuplicate, func(now time.Time) error { return m.d.Join(now, n) })
@@ -170,7 +170,7 @@ func (m *model) cancel(t *rapid.T) {
 	}
 	receipt, err := m.d.Cancel(m.clock, name)
 	require.NoError(t, err)
-	m.ended(t, m.jobs[name], Cancelled, receipt)
+	m.ended(t, m.jobs[name], Canceled, receipt)
 }
 
 func (m *model) ended(t *rapid.T, j *modelJob, want State, receipt Receipt) {
@@ -299,7 +299,7 @@ func (m *model) finishAll(t *rapid.T) {
 
 func TestRandomEvents(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
-		d, err := New(Settings{MaxFailures: modelFailures, Evaluations: 10, Batch: 12, Memory: time.Minute})
+		d, err := New(Settings{MaxFailures: modelFailures, Evaluations: 10, Batch: 12, HalfLife: time.Minute})
 		require.NoError(t, err)
 		m := &model{d: d, clock: time.Unix(0, 0), nodes: map[string]*modelNode{}, jobs: map[string]*modelJob{}, running: map[AttemptID]modelAttempt{}}
 		actions := map[string]func(*rapid.T){

@@ -32,7 +32,7 @@ type Job struct {
 	// the least work queued goes first. 0 is an ordinary priority.
 	Priority int
 
-	// Weights says which of a node's Resources matter to the tasks, as in MAG's
+	// Weights says which of a node's Hardware matters to the tasks, as in MAG's
 	// equation 4. The zero value weighs all equally.
 	Weights aco.Resources
 
@@ -184,7 +184,7 @@ func (d *Dispatcher) Cancel(now time.Time, job string) (Receipt, error) {
 		return Receipt{}, fmt.Errorf("%w %q", ErrUnknownJob, job)
 	}
 	d.advance(now)
-	return d.end(j, Cancelled), nil
+	return d.end(j, Canceled), nil
 }
 
 // end forgets a job. Only its running attempts still refer to it.

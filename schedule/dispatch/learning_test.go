@@ -15,7 +15,7 @@ import (
 )
 
 // anyNodeIsValid lets a test choose who runs what.
-var anyNodeIsValid = Settings{Interval: new(1000.0), Memory: 1000 * time.Hour, Expiry: 1000 * time.Hour}
+var anyNodeIsValid = Settings{Tolerance: new(1000.0), HalfLife: 1000 * time.Hour, Expiry: 1000 * time.Hour}
 
 func TestPredictionFollowsEquation7(t *testing.T) {
 	r := newRig(t, anyNodeIsValid, Node{Name: "a", Slots: 3, Cores: 1})
@@ -79,7 +79,7 @@ func TestPheromoneFollowsEquations6And9To11(t *testing.T) {
 
 func TestPheromoneSteersBetweenEqualNodes(t *testing.T) {
 	for weight, takes := range map[float64]bool{0: true, 1: false} {
-		r := newRig(t, Settings{Pheromone: &weight}, a)
+		r := newRig(t, Settings{PheromoneWeight: &weight}, a)
 		r.submit(uniform("earn", 8, time.Second))
 		for range 8 {
 			r.run("a", time.Second)
@@ -93,7 +93,7 @@ func TestPheromoneSteersBetweenEqualNodes(t *testing.T) {
 
 func TestFailureRateMatchesTheTruth(t *testing.T) {
 	settings := anyNodeIsValid
-	settings.MaxFailures, settings.Memory = 1000, 100*time.Hour
+	settings.MaxFailures, settings.HalfLife = 1000, 100*time.Hour
 	r := newRig(t, settings, a, b)
 	rng, rates := rand.New(rand.NewPCG(1, 2)), map[string]float64{"a": 0.05, "b": 0.01}
 	r.submit(uniform("j", 100_000, 10*time.Second))

@@ -35,11 +35,11 @@ type Node struct {
 	// A resource that it does not list is 0.
 	Capacity map[string]int64
 
-	// Resources is what the node offers, until a heartbeat says otherwise. It sets the
+	// Hardware is what the node offers, until a heartbeat says otherwise. It sets the
 	// pheromone by equation 4, and the predictions until there are run times. Bandwidth
 	// is in bytes a second, where 0 makes transfers free; the rest is in any units that
 	// all nodes share. The zero value counts as the best in the cluster.
-	Resources aco.Resources
+	Hardware aco.Resources
 }
 
 const maxSlots = 1 << 16
@@ -48,7 +48,7 @@ func (n *Node) validate() error {
 	if n.Name == "" {
 		return metasched.Invalidf("dispatch: a node's Name is empty, want a unique one")
 	}
-	if err := cmp.Or(n.checkCounts(), checkAmounts("Capacity", n.Capacity), n.Resources.Validate()); err != nil {
+	if err := cmp.Or(n.checkCounts(), checkAmounts("Capacity", n.Capacity), n.Hardware.Validate()); err != nil {
 		return metasched.Invalidf("dispatch: node %q: %w", n.Name, err)
 	}
 	return nil
@@ -89,12 +89,12 @@ const (
 )
 
 type node struct {
-	name      string
-	seat      int // its index in Dispatcher.seats and in each kind's estimates
-	presence  presence
-	heard     float64
-	cores     int
-	resources aco.Resources
+	name     string
+	seat     int // its index in Dispatcher.seats and in each kind's estimates
+	presence presence
+	heard    float64
+	cores    int
+	hardware aco.Resources
 
 	capacity, used map[string]int64
 	bays           []*bay
@@ -116,7 +116,7 @@ type bay struct {
 	running []*attempt
 }
 
-// Join adds a node. One that left or expired within four times [Settings.Memory]
+// Join adds a node. One that left or expired within four times [Settings.HalfLife]
 // gets back what was learnt about it. A node that restarts before it has expired
 // must Leave first.
 func (d *Dispatcher) Join(now time.Time, spec Node) error {
@@ -141,7 +141,7 @@ func (d *Dispatcher) Join(now time.Time, spec Node) error {
 		b.pool.open(b)
 		n.bays = append(n.bays, b)
 	}
-	d.setResources(n, spec.Resources)
+	d.setHardware(n, spec.Hardware)
 	return nil
 }
 
@@ -162,10 +162,10 @@ func (d *Dispatcher) present(name string) (*node, error) {
 	return nil, fmt.Errorf("%w %q", ErrUnknownNode, name)
 }
 
-// Heartbeat records that a node is alive, and replaces its [Node.Resources].
-// Pulls and reports are signs of life too.
-func (d *Dispatcher) Heartbeat(now time.Time, node string, resources aco.Resources) error {
-	if err := resources.Validate(); err != nil {
+// Heartbeat records that a node is alive, and replaces its [Node.Hardware] unless
+// hardware is zero. Pulls and reports are signs of life too.
+func (d *Dispatcher) Heartbeat(now time.Time, node string, hardware aco.Resources) error {
+	if err := hardware.Validate(); err != nil {
 		return metasched.Invalidf("dispatch: node %q: %w", node, err)
 	}
 	d.mu.Lock()
@@ -176,7 +176,9 @@ func (d *Dispatcher) Heartbeat(now time.Time, node string, resources aco.Resourc
 	}
 	d.advance(now)
 	n.heard = d.now
-	d.setResources(n, resources)
+	if !undescribed(hardware) {
+		d.setHardware(n, hardware)
+	}
 	d.reviewIfDue(1)
 	return nil
 }
@@ -232,7 +234,7 @@ func (d *Dispatcher) Expire(now time.Time) (nodes []string, lost []Attempt) {
 		case n.presence != gone && d.now-n.heard > d.expiry:
 			nodes, lost = append(nodes, n.name), append(lost, d.remove(n)...)
 			n.convict()
-		case n.presence == gone && d.now-n.heard > remembered*d.memory:
+		case n.presence == gone && d.now-n.heard > remembered*d.halfLife:
 			d.forget(n)
 		}
 	}
@@ -240,7 +242,7 @@ func (d *Dispatcher) Expire(now time.Time) (nodes []string, lost []Attempt) {
 	return nodes, lost
 }
 
-// remembered is how long a node that is gone keeps its record, in units of Memory.
+// remembered is how long a node that is gone keeps its record, in units of HalfLife.
 const remembered = 4
 
 func (d *Dispatcher) remove(n *node) (lost []Attempt) {

@@ -127,7 +127,7 @@ func (d *Dispatcher) newRound(p *pool) *round {
 		d.batches++
 		b.seed = d.seed + d.batches*0x9e3779b97f4a7c15 // far apart, so that seeds 1 and 2 share no streams
 		for _, bay := range r.bays {
-			b.terms = append(b.terms, terms{d.quote(b.job, bay), b.job.demand.width(bay), bay.node.resources})
+			b.terms = append(b.terms, terms{d.quote(b.job, bay), b.job.demand.width(bay), bay.node.hardware})
 		}
 	}
 	return r

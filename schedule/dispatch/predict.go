@@ -69,7 +69,7 @@ func (d *Dispatcher) pace(k *kind, n *node, fitness float64) float64 {
 		return guess
 	}
 	e := &k.estimates[n.seat]
-	age := (d.now - e.at) / d.memory
+	age := (d.now - e.at) / d.halfLife
 	return guess + (e.pace-guess)/(1+age*age*age*age)
 }
 
@@ -137,7 +137,7 @@ func (d *Dispatcher) quote(j *job, b *bay) quote {
 	return quote{
 		node:        n.name,
 		pace:        d.pace(j.kind, n, fitness),
-		bandwidth:   n.resources.Bandwidth,
+		bandwidth:   n.hardware.Bandwidth,
 		crowding:    n.crowding(sharing + float64(n.running-len(b.running))),
 		failureRate: d.failureRate(n),
 		bias:        math.Exp(-d.pheromone * math.Log(fitness*n.level/d.fleet.level)),

@@ -199,7 +199,7 @@ func (o *offer) valid(t *task, q *quote) bool {
 	}
 	field.throughput *= float64(len(p.bays)) / float64(o.rivals)
 	j.throughput = field.throughput * t.work
-	return own <= field.limit(o.queued, o.interval)
+	return own <= field.limit(o.queued, o.tolerance)
 }
 
 // A field sums up the nodes that could run a task.
@@ -217,8 +217,8 @@ func (f *field) add(wait, cost float64, slots int) {
 
 // limit returns the end of the valid-node interval for one of so many queued tasks.
 // The earliest node always lies within it, and a long queue makes slow nodes valid.
-func (f *field) limit(queued int, interval float64) float64 {
-	return (1 + interval) * (f.earliest + float64(queued-1)/f.throughput)
+func (f *field) limit(queued int, tolerance float64) float64 {
+	return (1 + tolerance) * (f.earliest + float64(queued-1)/f.throughput)
 }
 
 // takeover returns the task, planned for another node, that would finish last, of
@@ -232,7 +232,7 @@ func (o *offer) takeover(j *job, q *quote) *task {
 		if b.bay == o.bay || !local && remote != nil {
 			continue
 		}
-		ready := len(b.bay.running) < b.bay.slots && !b.declined && o.now <= b.start+o.interval*b.time
+		ready := len(b.bay.running) < b.bay.slots && !b.declined && o.now <= b.start+o.tolerance*b.time
 		if ready && o.refusals < o.lookahead && b.time <= q.time(b.task) && b.stands() && j.demand.fits(b.bay.node) {
 			continue
 		}

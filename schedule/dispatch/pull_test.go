@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	fast = Node{Name: "fast", Resources: cpu(10)}
-	slow = Node{Name: "slow", Resources: cpu(1)}
+	fast = Node{Name: "fast", Hardware: cpu(10)}
+	slow = Node{Name: "slow", Hardware: cpu(1)}
 	a, b = Node{Name: "a"}, Node{Name: "b"}
 )
 
@@ -64,7 +64,7 @@ func TestSlowNodeIsValidOnlyUnderALongQueue(t *testing.T) {
 	r.submit(uniform("many", 30, time.Second))
 	assert.Equal(t, "many", r.pull("slow").Job)
 
-	r = newRig(t, Settings{Interval: new(20.0)}, fast, slow)
+	r = newRig(t, Settings{Tolerance: new(20.0)}, fast, slow)
 	r.submit(uniform("one", 1, time.Second))
 	r.pull("slow")
 }
@@ -89,7 +89,7 @@ func TestTaskIsHeldNoLongerThanItGains(t *testing.T) {
 
 func TestNodeGetsTheTaskWhoseInputItHolds(t *testing.T) {
 	link := aco.Resources{Bandwidth: 100}
-	r := newRig(t, Settings{}, Node{Name: "a", Resources: link}, Node{Name: "b", Resources: link})
+	r := newRig(t, Settings{}, Node{Name: "a", Hardware: link}, Node{Name: "b", Hardware: link})
 	on := func(node string) Task { return Task{Input: schedule.Data{Size: 1000, Nodes: []string{node}}} }
 	r.submit(Job{Name: "j", Tasks: []Task{on("a"), on("b"), on("elsewhere")}})
 	local := r.pull("b")

@@ -34,37 +34,37 @@ type Settings struct {
 	// Expiry is how long a node may be silent. 0 means a minute.
 	Expiry time.Duration
 
-	// Memory is the age at which a run time, a failure or a change of pheromone
+	// HalfLife is the age at which a run time, a failure or a change of pheromone
 	// counts half. It is why a node that has recovered gets work again. 0 means an hour.
-	Memory time.Duration
+	HalfLife time.Duration
 
 	// Smoothing is ρ of MAG's equation 7, the weight of the latest run time in a
 	// prediction, above 0 and at most 1. 0 means 0.2.
 	Smoothing float64
 
-	// Interval is the width of the valid-node interval, from 0 to 1,000: a node may
-	// take a task if it would finish within 1+Interval times the time that the
+	// Tolerance is the width of the valid-node interval, from 0 to 1,000: a node may
+	// take a task if it would finish within 1+Tolerance times the time that the
 	// cluster needs for it and for the tasks queued with it. Nil means 0.1.
-	Interval *float64
+	Tolerance *float64
 
 	// Trail holds the rules by which each node's pheromone changes.
 	Trail aco.TrailRules
 
-	// Pheromone is the say that pheromone has in placement, α/β of MAG's equation 8,
-	// from 0 to 4: a node's times count as if multiplied by τ^−Pheromone. Nil means 0.1.
-	Pheromone *float64
+	// PheromoneWeight is the say that pheromone has in placement, α/β of MAG's equation 8,
+	// from 0 to 4: a node's times count as if divided by τ to this power. Nil means 0.1.
+	PheromoneWeight *float64
 }
 
 // config is Settings with the defaults filled in and times in seconds.
 type config struct {
-	solver              metasched.Solver
-	seed                uint64
-	evaluations         int64
-	batch, maxFailures  int
-	expiry, memory      float64
-	smoothing           float64
-	interval, pheromone float64
-	trail               aco.Trail // unused: each new node gets a copy
+	solver               metasched.Solver
+	seed                 uint64
+	evaluations          int64
+	batch, maxFailures   int
+	expiry, halfLife     float64
+	smoothing            float64
+	tolerance, pheromone float64
+	trail                aco.Trail // a fresh one: each new node gets a copy
 }
 
 const maxBatch = 1 << 12
@@ -77,10 +77,10 @@ func (s Settings) config() (config, error) {
 		batch:       cmp.Or(s.Batch, 256),
 		maxFailures: cmp.Or(s.MaxFailures, 4),
 		expiry:      cmp.Or(s.Expiry, time.Minute).Seconds(),
-		memory:      cmp.Or(s.Memory, time.Hour).Seconds(),
+		halfLife:    cmp.Or(s.HalfLife, time.Hour).Seconds(),
 		smoothing:   cmp.Or(s.Smoothing, 0.2),
-		interval:    *cmp.Or(s.Interval, new(0.1)),
-		pheromone:   *cmp.Or(s.Pheromone, new(0.1)),
+		tolerance:   *cmp.Or(s.Tolerance, new(0.1)),
+		pheromone:   *cmp.Or(s.PheromoneWeight, new(0.1)),
 	}
 	if c.solver == nil {
 		c.solver = hybrid.MAG{}
@@ -94,14 +94,14 @@ func (s Settings) config() (config, error) {
 		return c, metasched.Invalidf("dispatch: MaxFailures is %d, want at least 0", s.MaxFailures)
 	case c.expiry < 0:
 		return c, metasched.Invalidf("dispatch: Expiry is %v, want at least 0", s.Expiry)
-	case c.memory < 0:
-		return c, metasched.Invalidf("dispatch: Memory is %v, want at least 0", s.Memory)
+	case c.halfLife < 0:
+		return c, metasched.Invalidf("dispatch: HalfLife is %v, want at least 0", s.HalfLife)
 	case !(c.smoothing > 0 && c.smoothing <= 1):
 		return c, metasched.Invalidf("dispatch: Smoothing is %v, want 0 to 1", s.Smoothing)
-	case !(c.interval >= 0 && c.interval <= 1000):
-		return c, metasched.Invalidf("dispatch: Interval is %v, want 0 to 1000", c.interval)
+	case !(c.tolerance >= 0 && c.tolerance <= 1000):
+		return c, metasched.Invalidf("dispatch: Tolerance is %v, want 0 to 1000", c.tolerance)
 	case !(c.pheromone >= 0 && c.pheromone <= 4):
-		return c, metasched.Invalidf("dispatch: Pheromone is %v, want 0 to 4", c.pheromone)
+		return c, metasched.Invalidf("dispatch: PheromoneWeight is %v, want 0 to 4", c.pheromone)
 	}
 	trail, err := aco.NewTrail(1, s.Trail)
 	if err != nil {

@@ -17,15 +17,15 @@ const (
 	Active    State = iota + 1 // some tasks have yet to succeed
 	Succeeded                  // every task succeeded
 	Failed                     // a task failed Settings.MaxFailures times
-	Cancelled                  // the caller ended it
+	Canceled                   // the caller ended it
 )
 
 // String returns the state in a word.
 func (s State) String() string {
-	if s < Active || s > Cancelled {
+	if s < Active || s > Canceled {
 		return fmt.Sprintf("State(%d)", int(s))
 	}
-	return [...]string{"active", "succeeded", "failed", "cancelled"}[s-Active]
+	return [...]string{"active", "succeeded", "failed", "canceled"}[s-Active]
 }
 
 // JobStatus describes a job. While it is active, the three counts add up to its tasks.

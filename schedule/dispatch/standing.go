@@ -64,8 +64,10 @@ type fleet struct {
 	tallies  []reliability.Tally
 }
 
-func (d *Dispatcher) setResources(n *node, r aco.Resources) {
-	n.resources = r
+func undescribed(r aco.Resources) bool { return r.CPU+r.Memory+r.Disk+r.Bandwidth == 0 }
+
+func (d *Dispatcher) setHardware(n *node, r aco.Resources) {
+	n.hardware = r
 	best := &d.fleet.best
 	best.CPU, best.Memory = max(best.CPU, r.CPU), max(best.Memory, r.Memory)
 	best.Disk, best.Bandwidth = max(best.Disk, r.Disk), max(best.Bandwidth, r.Bandwidth)
@@ -73,11 +75,10 @@ func (d *Dispatcher) setResources(n *node, r aco.Resources) {
 
 // fitness is τ(0) of equation 4, kept above 0 so that no node is ruled out unseen.
 func (d *Dispatcher) fitness(n *node, weights aco.Resources) float64 {
-	r := &n.resources
-	if r.CPU == 0 && r.Memory == 0 && r.Disk == 0 && r.Bandwidth == 0 {
+	if undescribed(n.hardware) {
 		return 1
 	}
-	if fitness := r.Pheromone(d.fleet.best, weights); fitness > 0.01 {
+	if fitness := n.hardware.Pheromone(d.fleet.best, weights); fitness > 0.01 {
 		return fitness
 	}
 	return 0.01
@@ -88,7 +89,7 @@ func (d *Dispatcher) failureRate(n *node) float64 {
 	tally := n.tally().Add(d.fleet.prior)
 	// A node that is shunned gathers no exposure, so its rate would stay as it is while
 	// both figures fade. This much credit lets the fading show.
-	tally.Exposure += d.memory * benefitOfDoubt
+	tally.Exposure += d.halfLife * benefitOfDoubt
 	rate, _ := tally.Rate() // sums of counts and of times are valid
 	return rate
 }
@@ -106,7 +107,7 @@ func (d *Dispatcher) reviewIfDue(events int) {
 // review lets every node's record fade, and brings the fleet's figures up to date.
 func (d *Dispatcher) review() {
 	f := &d.fleet
-	kept := math.Exp2(-(d.now - f.reviewed) / d.memory)
+	kept := math.Exp2(-(d.now - f.reviewed) / d.halfLife)
 	*f = fleet{reviewed: d.now, tallies: f.tallies[:0], level: 1}
 	levels := 0.0
 	for _, n := range d.seats {
@@ -121,7 +122,7 @@ func (d *Dispatcher) review() {
 		n.trail.Evaporate(1 - kept)
 		n.refresh()
 		if n.presence != gone {
-			d.setResources(n, n.resources)
+			d.setHardware(n, n.hardware)
 			levels += n.level
 			f.tallies = append(f.tallies, n.tally())
 		}
@@ -133,5 +134,5 @@ func (d *Dispatcher) review() {
 }
 
 // benefitOfDoubt is the time without a failure that every node is credited with, in
-// units of Memory.
+// units of HalfLife.
 const benefitOfDoubt = 0.002

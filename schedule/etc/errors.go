@@ -6,7 +6,8 @@ import (
 )
 
 // Every error that does not come from the reader, the writer or the file
-// system matches one of these with [errors.Is].
+// system matches one of these with [errors.Is], or matches metasched.ErrInvalid
+// if a [ReadOptions], [Spec] or [Matrix] has a bad field.
 var (
 	// ErrFormat means that a file is damaged, cut short or not a matrix of times.
 	ErrFormat = errors.New("etc: malformed file")
@@ -15,8 +16,6 @@ var (
 	ErrAmbiguous = errors.New("etc: ambiguous file")
 	// ErrTooLarge means that [MaxTimes] or [MaxBytes] is exceeded.
 	ErrTooLarge = errors.New("etc: too large")
-	// ErrInvalid means that a [ReadOptions], [Spec] or [Matrix] has a bad field.
-	ErrInvalid = errors.New("etc: invalid argument")
 )
 
 // A fault matches its sentinel without repeating the sentinel's text.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/metasched/metasched"
 )
 
 // Consistency says whether tasks agree on which nodes are fast.
@@ -83,15 +85,15 @@ func Generate(spec Spec) (Matrix, error) {
 func (s Spec) validate() error {
 	switch {
 	case s.Tasks < 0:
-		return errorf(ErrInvalid, "Tasks is %d, want at least 0", s.Tasks)
+		return errorf(metasched.ErrInvalid, "Tasks is %d, want at least 0", s.Tasks)
 	case s.Nodes < 0:
-		return errorf(ErrInvalid, "Nodes is %d, want at least 0", s.Nodes)
+		return errorf(metasched.ErrInvalid, "Nodes is %d, want at least 0", s.Nodes)
 	case s.Consistency < Inconsistent || s.Consistency > SemiConsistent:
-		return errorf(ErrInvalid, "Consistency is %d, want Inconsistent, Consistent or SemiConsistent", s.Consistency)
+		return errorf(metasched.ErrInvalid, "Consistency is %d, want Inconsistent, Consistent or SemiConsistent", s.Consistency)
 	case s.TaskSpread != High && s.TaskSpread != Low:
-		return errorf(ErrInvalid, "TaskSpread is %d, want High or Low", s.TaskSpread)
+		return errorf(metasched.ErrInvalid, "TaskSpread is %d, want High or Low", s.TaskSpread)
 	case s.NodeSpread != High && s.NodeSpread != Low:
-		return errorf(ErrInvalid, "NodeSpread is %d, want High or Low", s.NodeSpread)
+		return errorf(metasched.ErrInvalid, "NodeSpread is %d, want High or Low", s.NodeSpread)
 	case !fits(s.Tasks, s.Nodes):
 		return errorf(ErrTooLarge, "Tasks × Nodes is %d × %d, want at most %d times", s.Tasks, s.Nodes, MaxTimes)
 	}

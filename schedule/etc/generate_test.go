@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/etc"
 )
 
@@ -69,7 +70,7 @@ func TestGenerateRefusesBadSpecs(t *testing.T) {
 		"NodeSpread is -1": {NodeSpread: -1},
 	} {
 		_, err := etc.Generate(spec)
-		assert.ErrorIs(t, err, etc.ErrInvalid)
+		assert.ErrorIs(t, err, metasched.ErrInvalid)
 		assert.ErrorContains(t, err, message)
 	}
 	_, err := etc.Generate(etc.Spec{Tasks: math.MaxInt, Nodes: math.MaxInt})

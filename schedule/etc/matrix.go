@@ -11,6 +11,8 @@ const (
 // A Matrix holds the expected time of each task on each node, in whatever
 // unit its author chose.
 type Matrix struct {
+	_ [0]func()
+
 	// Times is indexed [task][node]. A time is 0 or more, and +Inf means that
 	// the task cannot run on the node.
 	Times [][]float64

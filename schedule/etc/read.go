@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/metasched/metasched"
 )
 
 // ReadOptions say what a file does not say itself. The zero value reads any
@@ -37,11 +39,11 @@ type ReadOptions struct {
 func (o ReadOptions) validate() error {
 	switch {
 	case o.Nodes < 0:
-		return errorf(ErrInvalid, "Nodes is %d, want at least 0", o.Nodes)
+		return errorf(metasched.ErrInvalid, "Nodes is %d, want at least 0", o.Nodes)
 	case o.Separator != 0 && !strings.ContainsRune(separators+" ", o.Separator):
-		return errorf(ErrInvalid, `Separator is %q, want ',', ';', '\t', '|' or ' '`, o.Separator)
+		return errorf(metasched.ErrInvalid, `Separator is %q, want ',', ';', '\t', '|' or ' '`, o.Separator)
 	case o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',':
-		return errorf(ErrInvalid, "Decimal is %q, want '.' or ','", o.Decimal)
+		return errorf(metasched.ErrInvalid, "Decimal is %q, want '.' or ','", o.Decimal)
 	}
 	return nil
 }
@@ -71,7 +73,7 @@ func Read(r io.Reader, options ReadOptions) (Matrix, error) {
 // ReadFile is [Read] for the file at path. Its errors name the file.
 func ReadFile(path string, options ReadOptions) (Matrix, error) {
 	m, err := readFile(path, options)
-	if f, ok := errors.AsType[*fault](err); ok && !errors.Is(err, ErrInvalid) {
+	if f, ok := errors.AsType[*fault](err); ok && !errors.Is(err, metasched.ErrInvalid) {
 		f.path = path
 	}
 	return m, err

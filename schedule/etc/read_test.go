@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/etc"
 )
 
@@ -177,9 +178,9 @@ var refused = []struct {
 	{"4294967296 4294967296\n", options{}, etc.ErrTooLarge, "want at most 20000000 times"},
 	{"1 99999999999999999999\n", options{}, etc.ErrTooLarge, "line 1: the size is"},
 
-	{"1", options{Nodes: -1}, etc.ErrInvalid, "Nodes is -1"},
-	{"1", options{Separator: '"'}, etc.ErrInvalid, `Separator is '"'`},
-	{"1", options{Decimal: ';'}, etc.ErrInvalid, "Decimal is ';'"},
+	{"1", options{Nodes: -1}, metasched.ErrInvalid, "Nodes is -1"},
+	{"1", options{Separator: '"'}, metasched.ErrInvalid, `Separator is '"'`},
+	{"1", options{Decimal: ';'}, metasched.ErrInvalid, "Decimal is ';'"},
 }
 
 func TestReadNamesTheCause(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 	"strconv"
+
+	"github.com/metasched/metasched"
 )
 
 // Write writes m so that [Read] with zero options returns it exactly. A matrix
@@ -96,7 +98,7 @@ func appendTime(text []byte, time float64) []byte {
 
 func (m Matrix) validate() error {
 	if len(m.Times) == 0 || len(m.Times[0]) == 0 {
-		return errorf(ErrInvalid, "Times is empty, want at least 1 task and 1 node")
+		return errorf(metasched.ErrInvalid, "Times is empty, want at least 1 task and 1 node")
 	}
 	tasks, nodes := len(m.Times), len(m.Times[0])
 	if !fits(tasks, nodes) {
@@ -104,11 +106,11 @@ func (m Matrix) validate() error {
 	}
 	for task, row := range m.Times {
 		if len(row) != nodes {
-			return errorf(ErrInvalid, "Times[%d] has %d times, want %d", task, len(row), nodes)
+			return errorf(metasched.ErrInvalid, "Times[%d] has %d times, want %d", task, len(row), nodes)
 		}
 		for node, time := range row {
 			if time < 0 || math.IsNaN(time) {
-				return errorf(ErrInvalid, "Times[%d][%d] is %v, want at least 0", task, node, time)
+				return errorf(metasched.ErrInvalid, "Times[%d][%d] is %v, want at least 0", task, node, time)
 			}
 		}
 	}
@@ -119,18 +121,18 @@ func (m Matrix) validate() error {
 		return err
 	}
 	if name := repeated(m.Nodes); name != "" {
-		return errorf(ErrInvalid, "Nodes has %q twice, want distinct names", name)
+		return errorf(metasched.ErrInvalid, "Nodes has %q twice, want distinct names", name)
 	}
 	return nil
 }
 
 func validateNames(field string, names []string, want int) error {
 	if names != nil && len(names) != want {
-		return errorf(ErrInvalid, "%s has %d names, want %d or nil", field, len(names), want)
+		return errorf(metasched.ErrInvalid, "%s has %d names, want %d or nil", field, len(names), want)
 	}
 	for i, name := range names {
 		if !isWritable(name) {
-			return errorf(ErrInvalid, "%s[%d] is %q, want printable UTF-8 with no space at either end", field, i, name)
+			return errorf(metasched.ErrInvalid, "%s[%d] is %q, want printable UTF-8 with no space at either end", field, i, name)
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/internal/proptest"
 	"github.com/metasched/metasched/schedule/etc"
 )
@@ -69,7 +70,7 @@ func TestWriteRefusesBadMatrices(t *testing.T) {
 	} {
 		var file bytes.Buffer
 		err := etc.Write(&file, m)
-		assert.ErrorIs(t, err, etc.ErrInvalid, message)
+		assert.ErrorIs(t, err, metasched.ErrInvalid, message)
 		assert.ErrorContains(t, err, message)
 		assert.Zero(t, file.Len(), message)
 	}

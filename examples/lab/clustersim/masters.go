@@ -45,7 +45,7 @@ func parseMasters(list string) ([]master, error) {
 func dispatcher(seed uint64, parts []string) (clustersim.Master, error) {
 	settings := dispatch.Settings{Seed: seed}
 	if slices.Contains(parts, "no-pheromone") {
-		settings.Pheromone = new(0.0)
+		settings.PheromoneWeight = new(0.0)
 	}
 	m, err := clustersim.NewDispatcher(settings)
 	if slices.Contains(parts, "no-plans") {

@@ -23,7 +23,7 @@ func magJobs() experiment {
 func magJobsTrial(ctx context.Context, t trial) error {
 	// The paper's master keeps Hadoop's order of jobs, and places tasks by pheromone,
 	// predictions and the valid-node interval. Plans would bring in our accelerators.
-	published, err := clustersim.NewDispatcher(dispatch.Settings{Seed: t.seed, Pheromone: new(0.5)})
+	published, err := clustersim.NewDispatcher(dispatch.Settings{Seed: t.seed, PheromoneWeight: new(0.5)})
 	if err != nil {
 		return err
 	}
