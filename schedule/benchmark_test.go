@@ -42,7 +42,7 @@ func cluster(tasks, nodes int) schedule.Problem {
 func BenchmarkCluster(b *testing.B) {
 	p := cluster(5000, 500)
 	var best schedule.Plan
-	for _, heuristic := range heuristics {
+	for _, heuristic := range heuristics { // the quadratic ones take a minute or two in all
 		plan, err := heuristic(b.Context(), p)
 		require.NoError(b, err)
 		if len(plan.Unplaced) == 0 && (best.Objective == 0 || plan.Objective < best.Objective) {

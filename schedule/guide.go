@@ -69,10 +69,12 @@ func newGuide(k *market, drafts []draft, c clock) *guide {
 		}
 		lister.list(i)
 	}
-	g.complete()
-	g.setRates()
-	g.setEnergies()
-	g.queue = g.byPriority(descending(k.cheapest))
+	enqueue := func() { g.queue = g.byPriority(descending(k.cheapest)) }
+	for _, step := range []func(){g.complete, g.setRates, g.setEnergies, enqueue} {
+		if step(); c.expired() {
+			return nil
+		}
+	}
 	return g
 }
 

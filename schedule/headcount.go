@@ -13,7 +13,6 @@ import (
 // a node counts a task of time t as t + θ·(even − t), where even is the node's time
 // divided by the most tasks that fit in it.
 type tilt struct {
-	node        int
 	theta, even float64
 	step        float64 // the last change of theta
 }
@@ -73,11 +72,12 @@ func (k *market) firstMakespan(suffices func(makespan float64) bool) float64 {
 	low, high := k.horizon/k.unit, math.Ceil(math.MaxInt64/k.unit)
 	for {
 		middle := math.Floor((low + high) / 2)
-		if middle <= low || middle >= high {
+		switch {
+		case middle <= low || middle >= high:
 			return high * k.unit
-		} else if suffices(middle * k.unit) {
+		case suffices(middle * k.unit):
 			high = middle
-		} else {
+		default:
 			low = middle
 		}
 	}

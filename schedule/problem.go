@@ -63,7 +63,7 @@ type Task struct {
 	Pin string
 }
 
-// Never, in [Task.Times], means that the task cannot run on that node.
+// Never is the time, in [Task.Times], of a node on which the task cannot run.
 const Never time.Duration = math.MaxInt64
 
 // Data is a task's input. A node that does not hold it fetches it first, in the

@@ -51,7 +51,7 @@ func (s *setup) prepare() error {
 	if pairs <= cheapLinear {
 		ifTime = always
 	}
-	runs := []heuristicRun{{mct, always}, {longestFirst, ifTime}, {fifo, always}}
+	runs := []heuristicRun{{mct, always}, {fifo, always}, {longestFirst, ifTime}}
 	if pairs*float64(len(s.Tasks)) <= cheapQuadratic {
 		runs = append(runs, heuristicRun{minMin, always}, heuristicRun{maxMin, always}, heuristicRun{sufferage, always})
 	}
@@ -83,7 +83,8 @@ func (s *setup) raiseFloor(runs ...heuristicRun) error {
 	drafts, plans, errs := make([]draft, len(runs)), make([]Plan, len(runs)), make([]error, len(runs))
 	took := make([]time.Duration, len(runs))
 	parallel.For(s.clock.workers, len(runs), func(k int) {
-		if b := s.newBoard(); runs[k].fill(b, s.survey, runs[k].clock) {
+		c := runs[k].clock
+		if b := s.newBoard(); !c.expired() && runs[k].fill(b, s.survey, c) && !c.expired() {
 			began := time.Now()
 			plans[k], errs[k] = s.planOf(b.draft)
 			drafts[k], took[k] = b.draft, time.Since(began)

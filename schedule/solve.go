@@ -134,7 +134,7 @@ func (s *setup) search(solver metasched.Solver, options metasched.Options, incum
 	}
 
 	result, err := solver.Solve(s.clock.ctx, g.problem(), options)
-	if result.Best != nil {
+	if result.Best != nil && (result.Cost < incumbent.Objective*(1+rounding) || incumbent.crowded()) {
 		found := g.draftOf(result.Best)
 		if s.resources > 0 && slices.Contains(found.node, none) { // there may be room off a task's shortlist
 			found = s.completed(found)

@@ -90,6 +90,6 @@ func TestAStoredProblemAndPlanOpenWhole(t *testing.T) {
 	assert.Equal(t, stored.Plan.Unplaced, plan.Unplaced)
 	assert.Equal(t, stored.Plan.TaskNames, plan.TaskNames)
 
-	_, err = json.Marshal(stored)
+	_, err = json.Marshal(stored) //nolint:staticcheck // it does not know that omitzero leaves out nil funcs
 	assert.NoError(t, err)
 }

@@ -11,7 +11,7 @@ const (
 	searchOverhead = 6    // starting and ending a search takes as long as scoring so many plans
 )
 
-// The epochs of pricing (settle.go, shortlist.go). A blur is a share of a task's lowest cost.
+// The epochs of pricing (settle.go, selection.go). A blur is a share of a task's lowest cost.
 const (
 	mostEpochs   = 60
 	firstBlur    = 0.4
@@ -47,7 +47,7 @@ const (
 	steepestTilt = 0.99 // at 1, a node's demand would say nothing of its tasks' times
 )
 
-// The options that a search gets (shortlist.go, guide.go).
+// The options that a search gets (selection.go, guide.go).
 const (
 	searchCandidates = 5    // the most nodes for a task of a large problem
 	leastCandidates  = 6    // the fewest where prices only approximate the objective
