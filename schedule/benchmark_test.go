@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/parallel"
 	"github.com/metasched/metasched/reliability"
 	"github.com/metasched/metasched/schedule"
 	"github.com/metasched/metasched/schedule/etc"
@@ -74,17 +77,23 @@ func BenchmarkSetUp(b *testing.B) {
 	}
 }
 
+// BenchmarkWorkers compares the moves of two workers with those of one. Two searches that
+// share nothing show how much the machine allows.
 func BenchmarkWorkers(b *testing.B) {
 	p := generate(b, etc.Spec{Consistency: etc.SemiConsistent}, time.Second)
-	var moves [3]int64
+	var one, two, apart atomic.Int64
 	for seed := uint64(0); b.Loop(); seed++ {
-		for workers := 1; workers <= 2; workers++ {
+		search := func(workers int, moves *atomic.Int64) {
 			plan, err := schedule.Solve(b.Context(), p, nil, metasched.Options{Time: 500 * time.Millisecond, Workers: workers, Seed: seed})
-			require.NoError(b, err)
-			moves[workers] += plan.Stats.Moves
+			assert.NoError(b, err)
+			moves.Add(plan.Stats.Moves)
 		}
+		search(1, &one)
+		search(2, &two)
+		parallel.For(2, 2, func(int) { search(1, &apart) })
 	}
-	b.ReportMetric(float64(moves[2])/float64(moves[1]), "moves-of-2/moves-of-1")
+	b.ReportMetric(float64(two.Load())/float64(one.Load()), "two-workers/one")
+	b.ReportMetric(float64(apart.Load())/float64(one.Load()), "two-searches/one")
 }
 
 // BenchmarkLateness reports how long after a time limit, and after a cancellation, Solve
