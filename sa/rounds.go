@@ -88,8 +88,14 @@ func anneal[S any](run *metasched.Run, settings Solver, space landscape[S]) erro
 			t.submit(t.start(0, run.Rand()))
 			continue
 		}
-		quota, slice := t.quota(len(chains)), timeSlice(options, len(chains))
-		run.Parallel(len(chains), func(k int) { chains[k].advance(quota, slice) })
+		quota, slice, began := t.quota(len(chains)), timeSlice(options, len(chains)), time.Now()
+		run.Parallel(len(chains), func(k int) {
+			left := slice
+			if slice > 0 && len(chains) <= options.Workers { // a worker that woke late must not hold up the others
+				left = max(slice-time.Since(began), 1)
+			}
+			chains[k].advance(quota, left)
+		})
 		for _, c := range chains {
 			if err := t.merge(c); err != nil {
 				return err
@@ -118,9 +124,10 @@ func (t *team[S]) quota(chains int) int64 {
 }
 
 // timeSlice returns how long each chain may run in a round, or 0 for no limit.
-// Rounds that end by the clock leave no worker waiting for another.
+// Rounds that end by the clock leave no worker waiting for another, and long ones
+// lose least to waking the workers.
 func timeSlice(options metasched.Options, chains int) time.Duration {
-	round := min(max(options.Time/100, 5*time.Millisecond), 100*time.Millisecond, options.Time)
+	round := min(max(options.Time/100, min(options.Time/20, 25*time.Millisecond), 5*time.Millisecond), 100*time.Millisecond, options.Time)
 	if turns := (chains + options.Workers - 1) / options.Workers; turns > 1 && round > 0 {
 		return max(min(round, options.Time/100)/time.Duration(turns), 1)
 	}

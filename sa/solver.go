@@ -12,7 +12,8 @@ import (
 // A Solver is simulated annealing. Its zero value works well.
 //
 // It uses the problem's NewWalker, Init and Repair. Cooling is fitted to the
-// budget, and an iteration is about a hundredth of it.
+// budget, and an iteration is a hundredth of the evaluations, or 5 to 100 ms of
+// a time limit.
 type Solver struct {
 	_ [0]func()
 

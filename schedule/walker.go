@@ -38,17 +38,25 @@ type walker struct {
 	untilSample int
 
 	chain chain
+
+	_ [padding]byte
 }
+
+// padding keeps what walkers on different cores write off one cache line.
+const padding = 128
+
+// padded returns a slice with unused room behind it.
+func padded[T any](n int) []T { return make([]T, n, n+padding) }
 
 func (g *guide) newWalker(x []int) metasched.Walker {
 	lanes := len(g.lanes)
 	w := &walker{
 		guide: g, taken: make([]int32, len(x)), reach: make([]int32, len(x)),
-		work: make([]float64, lanes), count: make([]int32, lanes),
-		springs: make([]spring, lanes), exits: make([][]exit, lanes), exitAt: make([]int32, len(g.options)),
-		stiffness: slices.Repeat([]float64{1}, lanes), overs: make([]int32, lanes),
+		work: padded[float64](lanes), count: padded[int32](lanes),
+		springs: padded[spring](lanes), exits: padded[[]exit](lanes), exitAt: make([]int32, len(g.options)),
+		stiffness: slices.Repeat([]float64{1}, lanes), overs: padded[int32](lanes),
 	}
-	w.chain.visited = make([]bool, lanes)
+	w.chain.visited = padded[bool](lanes)
 	g.decode(x, make([]int64, len(g.room)), func(i int, at int32) {
 		if at == none {
 			at = g.first[i] + int32(slices.IndexFunc(g.optionsOf(i), func(o option) bool { return o.lane == g.outside() }))
