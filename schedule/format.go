@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
 // String summarises the plan: its figures, the tasks of each node in the order in
@@ -17,8 +19,8 @@ import (
 func (p Plan) String() string {
 	const mostLines, mostNames = 32, 8
 	var text strings.Builder
-	if p.Objective == float64(p.Makespan)/second {
-		bound, _ := duration(p.Bound * second)
+	if p.Objective == float64(p.Makespan)/timing.Second {
+		bound, _ := timing.Round(p.Bound * timing.Second)
 		fmt.Fprintf(&text, "makespan %v, lower bound %v", brief(p.Makespan), brief(bound))
 	} else {
 		fmt.Fprintf(&text, "makespan %v, objective %.6g, lower bound %.6g", brief(p.Makespan), p.Objective, p.Bound)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/exp/constraints"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
 // FromMatrix returns the problem in which task i takes times[i][j] units on node j.
@@ -30,7 +31,7 @@ func FromMatrix[T constraints.Integer | constraints.Float](times [][]T, unit tim
 	table := make([]time.Duration, 0, tasks*nodes)
 	for i, row := range times {
 		for j, value := range row {
-			d, ok := duration(float64(value) * float64(unit))
+			d, ok := timing.Round(float64(value) * float64(unit))
 			switch {
 			case math.IsInf(float64(value), 1):
 				d = Never
@@ -43,13 +44,4 @@ func FromMatrix[T constraints.Integer | constraints.Float](times [][]T, unit tim
 		p.Tasks[i].Times = slices.Clip(table[i*nodes:])
 	}
 	return p, nil
-}
-
-// duration rounds nanoseconds to a Duration, and reports whether they are in its
-// range and not negative.
-func duration(nanoseconds float64) (time.Duration, bool) {
-	if !(nanoseconds >= 0 && nanoseconds < math.MaxInt64) {
-		return 0, false
-	}
-	return time.Duration(math.RoundToEven(nanoseconds)), true
 }

@@ -1,9 +1,7 @@
 package schedule
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -101,108 +99,6 @@ func (r Reason) String() string {
 	return fmt.Sprintf("Reason(%d)", int(r))
 }
 
-func (s *setup) planOf(d draft) (Plan, error) { return s.plan(slices.Clone(d.node), s.slotsOf(d)) }
-
-// plan works out everything but the bound for an assignment that breaks no
-// constraint. It keeps both slices.
-func (s *setup) plan(assignment, slots []int) (Plan, error) {
-	n := len(s.Tasks)
-	p := Plan{
-		Assignment: assignment, Slots: slots,
-		Start: make([]time.Duration, n), Finish: make([]time.Duration, n),
-		Loads:     make([]time.Duration, len(s.Nodes)),
-		RiskPrice: s.riskPrice, SuccessShare: 1,
-		TaskNames: s.taskNames, NodeNames: s.nodeNames,
-	}
-	type run struct {
-		slot, task int
-		time       time.Duration
-	}
-	runs, successes, left := make([][]run, len(s.Nodes)), 0.0, slices.Clone(s.room)
-	for i, j := range assignment {
-		if j == none {
-			p.Slots[i] = none
-			p.Unplaced = append(p.Unplaced, Unplaced{Task: i})
-			continue
-		}
-		s.take(left, i, j)
-		pair, _ := s.pair(i, j)
-		runs[j] = append(runs[j], run{slots[i], i, pair.time})
-		p.Risk, p.Cost, successes = p.Risk+pair.risk, p.Cost+pair.cost, successes+math.Exp(-pair.risk)
-	}
-
-	for k, u := range p.Unplaced {
-		p.Unplaced[k].Reason = s.reason(u.Task, left)
-	}
-
-	for j, queue := range runs {
-		slices.SortFunc(queue, func(a, b run) int { return cmp.Or(a.slot-b.slot, cmp.Compare(a.time, b.time), a.task-b.task) })
-		var at time.Duration
-		for k, r := range queue {
-			if k == 0 || r.slot != queue[k-1].slot {
-				at = s.slots[j].slotFreeAt(r.slot)
-			}
-			if r.time > math.MaxInt64-at {
-				return Plan{}, metasched.Invalidf("schedule: %s on %s finishes after %.4g seconds, want at most 292 years",
-					item("task", r.task, s.Tasks[r.task].Name), item("node", j, s.Nodes[j].Name), at.Seconds()+r.time.Seconds())
-			}
-			p.Start[r.task], p.Finish[r.task] = at, at+r.time
-			at += r.time
-			p.Loads[j], p.Response = max(p.Loads[j], at), p.Response+float64(at)
-		}
-		p.Makespan = max(p.Makespan, p.Loads[j])
-	}
-
-	p.Response /= second
-	p.Success = math.Exp(-p.Risk)
-	if placed := n - len(p.Unplaced); placed > 0 {
-		p.SuccessShare = successes / float64(placed)
-	}
-	p.Objective = s.makespanWeight*float64(p.Makespan)/second + s.Objective.Response*p.Response + p.RiskPrice*p.Risk + p.Cost
-	return p, s.err()
-}
-
-// reason tells why task i is left out of a plan that leaves so much room.
-func (s *setup) reason(i int, left []int64) Reason {
-	if s.fastest[i] == infinity {
-		return FitsNowhere
-	}
-	for j := range s.Nodes {
-		if s.fits(left, i, j) {
-			if _, runs := s.pair(i, j); runs {
-				return Omitted
-			}
-		}
-	}
-	return CrowdedOut
-}
-
-// placed returns the tasks that have a node.
-func (p Plan) placed() []int {
-	placed := make([]int, 0, len(p.Assignment))
-	for i, j := range p.Assignment {
-		if j != none {
-			placed = append(placed, i)
-		}
-	}
-	return placed
-}
-
 func (p Plan) crowded() bool {
 	return slices.ContainsFunc(p.Unplaced, func(u Unplaced) bool { return u.Reason == CrowdedOut })
-}
-
-// compare is below 0 if a is the better plan: it leaves out fewer tasks of the
-// highest priority at which the two differ, or else has the lower objective.
-func (m *model) compare(a, b Plan) int {
-	missing := func(p Plan) []int {
-		var priorities []int
-		for _, u := range p.Unplaced {
-			priorities = append(priorities, m.Tasks[u.Task].Priority)
-		}
-		slices.Sort(priorities)
-		slices.Reverse(priorities)
-		return priorities
-	}
-	return cmp.Or(slices.Compare(missing(a), missing(b)), cmp.Compare(a.Objective, b.Objective))
 }

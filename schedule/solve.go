@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/sa"
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/greedy"
+	"github.com/metasched/metasched/schedule/internal/model"
+	"github.com/metasched/metasched/schedule/internal/pricing"
+	"github.com/metasched/metasched/schedule/internal/search"
+	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
 // Solve returns the best plan that solver finds within the options' limits. A nil
@@ -31,12 +36,12 @@ import (
 //     node, goes where it finishes first. To keep a plan's slots too, use [Replan].
 //   - Elite must be 0, since there is one plan.
 func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
-	return solve(ctx, p, nil, solver, options)
+	return solve(ctx, &p, nil, solver, options)
 }
 
-func solve(ctx context.Context, p Problem, previous *Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
-	c := newClock(ctx)
-	c.limit, c.workers = options.Time, options.Workers
+// solve is the order of the steps: model, starts, greedy incumbent, prices, search, bound.
+func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
+	c := clock.Start(ctx, options.Time, options.Workers)
 	if solver == nil {
 		solver = sa.Solver{}
 	}
@@ -46,114 +51,110 @@ func solve(ctx context.Context, p Problem, previous *Plan, solver metasched.Solv
 	if options.Elite != 0 {
 		return Plan{}, metasched.Invalidf("schedule: Options.Elite is %d, want 0, since there is one plan", options.Elite)
 	}
-	s, err := newSetup(p, c)
+	pl, err := newPlanner(p, c)
 	if err != nil {
 		return Plan{}, err
 	}
-	drafts, err := s.warmStarts(options.Starts)
+	starts, err := pl.warmStarts(previous, options.Starts)
 	if err != nil {
 		return Plan{}, err
 	}
-	if previous != nil {
-		kept, err := s.carryOver(previous)
-		if err != nil {
-			return Plan{}, err
-		}
-		drafts = append([]draft{kept}, drafts...)
-	}
-	if err := s.prepare(); err != nil {
+	incumbent, err := pl.greedyIncumbent()
+	if err != nil {
 		return Plan{}, err
 	}
+	prices, pairs := pl.price(incumbent, false)
 
 	// Of equal plans the earliest is kept, so a start is given up only for a gain.
-	var best Plan
-	keep := func(plan Plan, err error) {
-		if err == nil && (best.Assignment == nil || s.compare(plan, best) < 0) {
-			best = plan
-		}
+	var best solution
+	for _, a := range starts {
+		s, _ := pl.check(a)
+		best = pl.better(best, s)
 	}
-	consider := func(d draft) { keep(s.planOf(d)) }
-	for _, d := range drafts {
-		consider(d)
-	}
-	keep(s.floor, nil)
-	stats, err := s.search(solver, options, best, append(drafts, s.floorDraft), consider)
-	plan, lateErr := s.bounded(best)
+	best = pl.better(best, incumbent)
+	listed := pairs != nil
+	found, stats, err := pl.search(ctx, solver, options, best, incumbent, prices, pairs, append(starts, incumbent.assignment))
+
+	plan, lateErr := pl.withBound(pl.better(best, found).plan, prices, listed)
 	plan.Stats = stats
-	plan.Stats.Cost, plan.Stats.Elapsed = plan.Objective, time.Since(c.began)
+	plan.Stats.Cost, plan.Stats.Elapsed = plan.Objective, c.Elapsed()
 	if options.Progress != nil {
 		options.Progress(plan.Stats)
 	}
 	return plan, cmp.Or(err, lateErr)
 }
 
-// search runs the solver from the drafts, unless the incumbent is good enough or
-// there is no time, and passes what it finds to consider.
-func (s *setup) search(solver metasched.Solver, options metasched.Options, incumbent Plan, drafts []draft, consider func(draft)) (metasched.Stats, error) {
-	wanted := options.Target
-	goal := max(s.market.bound*(1+negligibleGap)/second, *cmp.Or(wanted, new(0.0)))
+// searchOverhead is how many plans could be checked while a search is started and ended.
+const searchOverhead = 6
+
+// search runs the solver from the starts, unless the best so far is good enough or
+// there is no time, and returns what it finds.
+func (pl planner) search(ctx context.Context, solver metasched.Solver, options metasched.Options, best, incumbent solution,
+	prices *pricing.Result, pairs *pricing.Pairs, starts []model.Assignment,
+) (solution, metasched.Stats, error) {
+	m, wanted := pl.model, options.Target
+	goal := max(prices.Bound*(1+pricing.NegligibleGap)/timing.Second, *cmp.Or(wanted, new(0.0)))
 	reached := func(objective float64) metasched.Stop {
 		if wanted != nil && objective <= *wanted {
 			return metasched.StopTarget
 		}
 		return metasched.StopFinished
 	}
-	if incumbent.Objective <= goal && !incumbent.crowded() {
-		return metasched.Stats{Stop: reached(incumbent.Objective)}, nil
+	if best.plan.Objective <= goal && !best.plan.crowded() {
+		return solution{}, metasched.Stats{Stop: reached(best.plan.Objective)}, nil
 	}
-	if s.floor.crowded() { // the bound does not hold for other choices of tasks
+	if incumbent.plan.crowded() { // the bound does not hold for other choices of tasks
 		goal = *cmp.Or(wanted, new(0.0))
 	}
 
-	g := s.guide(drafts)
-	if g == nil {
-		if s.clock.err() != nil {
-			return metasched.Stats{Stop: metasched.StopContext}, nil
-		}
-		return metasched.Stats{Stop: metasched.StopTime}, nil
+	var candidates *search.Candidates
+	if pairs != nil && pl.clock.HasRoomFor(searchOverhead*incumbent.checkTime) {
+		candidates = search.NewCandidates(m, pl.clock, prices, pairs, starts)
 	}
-	greedy := make([]int, len(s.Tasks))
-	g.construct(nil, greedy)
-	options.Starts = [][]int{greedy}
-	for _, d := range drafts {
-		options.Starts = append(options.Starts, g.vectorOf(d))
+	if candidates == nil {
+		if pl.clock.Err() != nil {
+			return solution{}, metasched.Stats{Stop: metasched.StopContext}, nil
+		}
+		return solution{}, metasched.Stats{Stop: metasched.StopTime}, nil
+	}
+	space := candidates.Space()
+	options.Starts = [][]int{candidates.Greedy()}
+	for _, a := range starts {
+		options.Starts = append(options.Starts, space.Encode(a))
 	}
 	options.Target = &goal
 	if options.Time > 0 {
-		options.Time = max(options.Time-time.Since(s.clock.began)-s.planTime, 1)
+		options.Time = max(options.Time-pl.clock.Elapsed()-incumbent.checkTime, 1)
 	} else if options.Evaluations == 0 {
-		options.Evaluations = int64(min(max(1_000_000/len(s.Tasks), 50), 2000))
+		options.Evaluations = int64(min(max(1_000_000/m.Tasks, 50), 2000))
 	}
 	if progress := options.Progress; progress != nil {
 		options.Progress = func(stats metasched.Stats) {
 			if stats.Stop == 0 {
-				stats.Cost, stats.Elapsed = g.objectiveIn(stats.Cost), time.Since(s.clock.began)
+				stats.Cost, stats.Elapsed = space.Objective(stats.Cost), pl.clock.Elapsed()
 				progress(stats)
 			}
 		}
 	}
 
-	result, err := solver.Solve(s.clock.ctx, g.problem(), options)
-	if result.Best != nil && (result.Cost < incumbent.Objective*(1+rounding) || incumbent.crowded()) {
-		found := g.draftOf(result.Best)
-		if s.resources > 0 && slices.Contains(found.node, none) { // there may be room off a task's shortlist
-			found = s.completed(found)
+	var found solution
+	result, err := solver.Solve(ctx, pl.accelerated(candidates), options)
+	if result.Best != nil && (result.Cost < best.plan.Objective*(1+pricing.Rounding) || best.plan.crowded()) {
+		a := space.Decode(result.Best)
+		if m.Resources.Count > 0 && slices.Contains(a.Node, none) { // there may be room beside a task's candidates
+			a = greedy.Complete(m, pl.clock, a)
 		}
-		consider(found)
+		found, _ = pl.check(a)
 	}
 	if result.Stop == metasched.StopTarget {
 		result.Stop = reached(result.Cost)
 	}
-	return result.Stats, err
+	return found, result.Stats, err
 }
 
-// guide returns the accelerated space, or nil if the clock expires first.
-func (s *setup) guide(drafts []draft) *guide {
-	k := s.market
-	if !s.clock.hasRoomFor(searchOverhead*s.planTime) || !k.listed && !k.listForSearch(s.clock) {
-		return nil
-	}
-	g := newGuide(k, drafts, s.clock)
-	k.shortlist = shortlist{} // it is large, and has served
-	return g
+// accelerated returns the problem that solvers get.
+func (pl planner) accelerated(candidates *search.Candidates) metasched.Problem {
+	problem := candidates.Problem()
+	problem.Prior = pl.scorer.checker.problem.prior(problem.Labels)
+	return problem
 }

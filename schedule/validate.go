@@ -9,10 +9,8 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/timing"
 )
-
-// maxWeight bounds weights and costs, so that no sum of their products overflows.
-const maxWeight = 1e30
 
 // Validate returns an error that matches [metasched.ErrInvalid] and names the
 // first item that is out of range. It does not call the problem's funcs.
@@ -31,10 +29,10 @@ func (p Problem) Validate() error {
 			return metasched.Invalidf("schedule: %s: %w", item("task", i, task.Name), err)
 		}
 	}
-	weights := [...]float64{*cmp.Or(p.Objective.Makespan, new(1.0)), p.Objective.Response, p.Objective.Risk}
+	weights := [...]float64{p.Objective.makespanWeight(), p.Objective.Response, p.Objective.Risk}
 	for k, name := range [...]string{"Makespan", "Response", "Risk"} {
-		if !(weights[k] >= 0 && weights[k] <= maxWeight) {
-			return metasched.Invalidf("schedule: Objective.%s is %v, want 0 to %v", name, weights[k], maxWeight)
+		if !(weights[k] >= 0 && weights[k] <= timing.MaxCost) {
+			return metasched.Invalidf("schedule: Objective.%s is %v, want 0 to %v", name, weights[k], timing.MaxCost)
 		}
 	}
 	return nil
@@ -46,6 +44,14 @@ func item(what string, index int, name string) string {
 		return fmt.Sprintf("%s %d", what, index)
 	}
 	return fmt.Sprintf("%s %d (%q)", what, index, name)
+}
+
+func (p *Problem) describePair(i, j int) string {
+	return item("task", i, p.Tasks[i].Name) + " on " + item("node", j, p.Nodes[j].Name)
+}
+
+func (p *Problem) invalidPair(i, j int, cause error) error {
+	return metasched.Invalidf("schedule: %s: %w", p.describePair(i, j), cause)
 }
 
 func claim(taken map[string]int, name string, index int, what string) error {
@@ -97,8 +103,8 @@ func (n *Node) check() error {
 		return fmt.Errorf("its Bandwidth is %v, want at least 0", n.Bandwidth)
 	case n.Slots < 0:
 		return fmt.Errorf("its Slots is %d, want at least 0", n.Slots)
-	case len(n.FreeAt) > max(n.Slots, 1):
-		return fmt.Errorf("its FreeAt has %d times, want at most one for each of its %d slots", len(n.FreeAt), max(n.Slots, 1))
+	case len(n.FreeAt) > n.slots():
+		return fmt.Errorf("its FreeAt has %d times, want at most one for each of its %d slots", len(n.FreeAt), n.slots())
 	}
 	for slot, at := range n.FreeAt {
 		if at < 0 {

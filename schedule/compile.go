@@ -1,0 +1,112 @@
+package schedule
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/model"
+	"github.com/metasched/metasched/schedule/internal/timing"
+)
+
+// compile validates a problem and turns it into the model that plans are found on.
+func compile(p *Problem, c clock.Clock) (*model.Model, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	spec := model.Spec{
+		Tasks: len(p.Tasks), Time: p.Time, Resources: compileResources(p),
+		Makespan: p.Objective.makespanWeight(), Response: p.Objective.Response, Risk: p.Objective.Risk, Cost: p.Objective.Cost,
+	}
+	nodes, kinds := compileNodes(p, &spec)
+	for i := range p.Tasks {
+		compileTask(&p.Tasks[i], i, nodes, kinds, &spec)
+	}
+	m, err := model.New(spec, c)
+	if bad, ok := errors.AsType[*model.PairError](err); ok {
+		err = p.invalidPair(bad.Task, bad.Node, bad.Cause)
+	}
+	return m, err
+}
+
+// compileNodes returns the index of each node's name, and numbers the kinds that nodes list from 1.
+func compileNodes(p *Problem, spec *model.Spec) (nodes, kinds map[string]int) {
+	nodes, kinds = make(map[string]int), make(map[string]int)
+	spec.Nodes, spec.Slots = make([]model.Node, len(p.Nodes)), make([]model.Slots, len(p.Nodes))
+	for j := range p.Nodes {
+		node := &p.Nodes[j]
+		if node.Name != "" {
+			nodes[node.Name] = j
+		}
+		spec.Slots[j] = model.NewSlots(node.slots(), node.FreeAt, len(p.Tasks))
+		spec.Nodes[j] = model.Node{Timing: node.timing(), Closed: node.Closed}
+		for _, kind := range node.Kinds {
+			kinds[kind] = cmp.Or(kinds[kind], len(kinds)+1)
+			spec.Nodes[j].Kinds = append(spec.Nodes[j].Kinds, kinds[kind])
+		}
+	}
+	return nodes, kinds
+}
+
+func compileTask(task *Task, i int, nodes, kinds map[string]int, spec *model.Spec) {
+	if len(task.Times) > 0 {
+		spec.Times.Set(i, spec.Tasks, task.Times)
+	} else if task.Duration > 0 {
+		spec.Duration.Set(i, spec.Tasks, task.Duration)
+	}
+	if task.Priority != 0 {
+		spec.Priority.Set(i, spec.Tasks, task.Priority)
+	}
+	if kind, listed := kinds[task.Kind]; listed {
+		spec.Kind.Set(i, spec.Tasks, kind)
+	}
+	if task.Pin != "" {
+		spec.Pin.Set(i, spec.Tasks, model.Pin{Set: true, Node: nodes[task.Pin]})
+	}
+	if task.Input.Size > 0 {
+		input := model.Input{Bytes: task.Input.Size}
+		for _, name := range task.Input.Nodes {
+			if j, known := nodes[name]; known {
+				input.Holders = append(input.Holders, j)
+			}
+		}
+		spec.Input.Set(i, spec.Tasks, input)
+	}
+}
+
+// compileResources numbers the resources that some task demands.
+func compileResources(p *Problem) model.Resources {
+	var r model.Resources
+	var names []string
+	number := make(map[string]int)
+	for i := range p.Tasks {
+		demand := p.Tasks[i].Demand
+		if len(demand) == 0 {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(demand)) {
+			if demand[name] == 0 {
+				continue
+			}
+			if _, known := number[name]; !known {
+				number[name], names = len(names), append(names, name)
+			}
+			r.Needs.Set(i, len(p.Tasks), append(r.Needs.At(i), model.Need{Resource: number[name], Amount: demand[name]}))
+		}
+	}
+	r.Count, r.Room.Resources = len(names), len(names)
+	for j := range p.Nodes {
+		for _, name := range names {
+			r.Room.Left = append(r.Room.Left, p.Nodes[j].Capacity[name]-p.Nodes[j].Used[name])
+		}
+	}
+	return r
+}
+
+func (o *Objective) makespanWeight() float64 { return *cmp.Or(o.Makespan, new(1.0)) }
+
+func (n *Node) slots() int { return max(n.Slots, 1) }
+
+func (n *Node) timing() timing.Node { return timing.NewNode(n.Speed, n.Bandwidth, n.Failures, n.Link) }

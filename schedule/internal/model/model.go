@@ -1,0 +1,87 @@
+// Package model is a scheduling problem in the form that the solver works on: indices and
+// numbers, with no names. A [Model] is read-only, so goroutines may share it.
+//
+// Times and costs are float64 nanoseconds. Sums of whole nanoseconds are exact up to
+// 104 days, so equal loads compare as equal.
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/timing"
+)
+
+// None stands for no index, such as the node of a task that is left out.
+const None = -1
+
+var infinity = math.Inf(1)
+
+// A Model answers what a task takes on a node. It keeps no table of the answers, which
+// for a large problem would not fit in memory.
+type Model struct {
+	Tasks, Nodes int
+	Slots        []Slots // of each node
+	Resources    Resources
+	Survey       Survey
+
+	// The objective is Makespan·makespan + Response·(sum of finish times) + the costs of the
+	// pairs. RiskPrice, in seconds, is what a unit of risk adds to a pair's cost.
+	Makespan, Response, RiskPrice float64
+
+	// HasCosts tells whether any pair may have a cost.
+	HasCosts bool
+
+	spec Spec
+	bare bool // a pair depends on nothing but its run time, and has no cost
+}
+
+// New looks at every pair once, whatever the clock says. The error, if any, is a [*PairError].
+func New(spec Spec, c clock.Clock) (*Model, error) {
+	m := &Model{
+		Tasks: spec.Tasks, Nodes: len(spec.Nodes), Slots: spec.Slots, Resources: spec.Resources,
+		Makespan: spec.Makespan, Response: spec.Response, spec: spec,
+	}
+	m.HasCosts = spec.Cost != nil || spec.Risk > 0 && slices.ContainsFunc(spec.Nodes, func(n Node) bool { return n.Timing.Fails() })
+	m.bare = spec.Resources.Count == 0 && spec.Cost == nil && spec.Pin == nil &&
+		!slices.ContainsFunc(spec.Nodes, func(n Node) bool { return n.Closed || n.Kinds != nil || !n.Timing.Plain() })
+
+	var err error
+	if m.Survey, err = survey(m, c.Unstoppable()); err != nil {
+		return nil, err
+	}
+	m.RiskPrice = spec.Risk * m.timeScale()
+	return m, nil
+}
+
+// Priority returns task i's priority.
+func (m *Model) Priority(i int) int { return m.spec.Priority.At(i) }
+
+// Placeable reports whether some node could take task i, if it were the only task.
+func (m *Model) Placeable(i int) bool { return m.Survey.Fastest[i] < infinity }
+
+// timeScale returns τ, in seconds: the value that the objective's two time terms would have
+// if every task ran at its fastest and all slots were equally full, or 1 if that is 0.
+func (m *Model) timeScale() float64 {
+	var total, longest, tasks, slots float64
+	for _, t := range m.Survey.Fastest {
+		if t < infinity {
+			total, longest, tasks = total+t, max(longest, t), tasks+1
+		}
+	}
+	for j, slowness := range m.Survey.Slowness {
+		if slowness > 0 {
+			slots += float64(m.Slots[j].Count)
+		}
+	}
+	if total == 0 {
+		return 1
+	}
+	makespan := max(total/slots, longest)
+	response := total * (max(tasks/slots, 1) + 1) / 2
+	if scale := m.spec.Makespan*makespan + m.spec.Response*response; scale > 0 {
+		return scale / timing.Second
+	}
+	return 1
+}

@@ -1,0 +1,76 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/metasched/metasched/schedule/internal/timing"
+)
+
+// A PairError tells of a figure of one pair that is out of range.
+type PairError struct {
+	Task, Node int
+	Cause      error
+}
+
+func (e *PairError) Error() string {
+	return fmt.Sprintf("task %d on node %d: %v", e.Task, e.Node, e.Cause)
+}
+
+// Pair returns the time of task i on node j, +Inf if it may not run there even alone, and
+// what the pair adds to the objective.
+func (m *Model) Pair(i, j int) (time, cost float64) {
+	time, cost, _ = m.pair(i, j) // New has seen every error
+	return time, cost
+}
+
+func (m *Model) pair(i, j int) (time, cost float64, err error) {
+	if !m.bare && !m.admits(i, j) {
+		return infinity, 0, nil
+	}
+	run, ok, err := m.runTime(i, j)
+	if !ok {
+		return infinity, 0, err
+	}
+	if m.bare {
+		return float64(run), 0, nil
+	}
+	input := m.spec.Input.At(i)
+	if slices.Contains(input.Holders, j) {
+		input.Bytes = 0
+	}
+	attempt, ok, err := m.spec.Nodes[j].Timing.Attempt(run, input.Bytes)
+	if !ok {
+		return infinity, 0, err
+	}
+	if m.spec.Cost != nil {
+		if cost = m.spec.Cost(i, j); !(cost >= 0 && cost <= timing.MaxCost) {
+			return infinity, 0, timing.CheckCost(cost)
+		}
+	}
+	return float64(attempt.Time), (m.RiskPrice*attempt.Risk + cost) * timing.Second, nil
+}
+
+// admits reports whether node j, while it is empty, is open to task i.
+func (m *Model) admits(i, j int) bool {
+	node, pin := &m.spec.Nodes[j], m.spec.Pin.At(i)
+	return !node.Closed && (!pin.Set || pin.Node == j) &&
+		(node.Kinds == nil || slices.Contains(node.Kinds, m.spec.Kind.At(i))) &&
+		m.Resources.Room.Fits(j, m.Resources.Needs.At(i))
+}
+
+func (m *Model) runTime(i, j int) (time.Duration, bool, error) {
+	if m.spec.Time != nil {
+		run, ok := m.spec.Time(i, j)
+		if ok && run < 0 {
+			return 0, false, timing.CheckRun(run)
+		}
+		return run, ok, nil
+	}
+	if times := m.spec.Times.At(i); times != nil {
+		return times[j], times[j] != Never, nil
+	}
+	run, err := m.spec.Nodes[j].Timing.Run(m.spec.Duration.At(i))
+	return run, err == nil, err
+}

@@ -1,0 +1,220 @@
+package pricing
+
+import (
+	"math"
+
+	"github.com/metasched/metasched/schedule/internal/clock"
+)
+
+// A balancer moves a relaxation's prices toward those at which demand meets supply, on
+// the pairs that are listed.
+type balancer struct {
+	relaxation *relaxation
+	share      float64 // of the value of time that time prices sum to; see step
+
+	// For each constraint: every node's time, then every entry of the room.
+	demand, fixed []float64 // fixed is that of tasks with one pair
+	slope         []float64 // how fast demand falls as the price rises
+	velocity      []float64
+	change        []float64 // in the last epoch
+
+	tasks, fixedTasks []float64 // how many each node is asked to take
+
+	// A list says nothing about prices far from those it was made at, so each time price
+	// stays within a trust region for an epoch: a factor e^radius around its anchor.
+	anchor, shift, radius []float64
+	held                  []float64 // the last epoch's shift, if the radius stopped it
+	resourceAnchor        []float64
+
+	amount  []float64 // the mean need for each resource, of tasks that have one
+	torn    []int     // the places in the list that have several pairs
+	weights []float64 // scratch
+}
+
+func newBalancer(r *relaxation) *balancer {
+	m := r.model
+	perNode := func() []float64 { return make([]float64, m.Nodes) }
+	perConstraint := func() []float64 { return make([]float64, m.Nodes+len(r.prices.resource)) }
+	b := &balancer{
+		relaxation: r, share: 1,
+		demand: perConstraint(), fixed: perConstraint(), slope: perConstraint(), velocity: perConstraint(), change: perConstraint(),
+		anchor: perNode(), shift: perNode(), radius: perNode(), held: perNode(), tasks: perNode(), fixedTasks: perNode(),
+		amount: make([]float64, m.Resources.Count),
+	}
+	counts := make([]float64, m.Resources.Count)
+	for _, needs := range m.Resources.Needs {
+		for _, n := range needs {
+			counts[n.Resource]++
+			b.amount[n.Resource] += (float64(n.Amount) - b.amount[n.Resource]) / counts[n.Resource]
+		}
+	}
+	return b
+}
+
+// balance runs the rounds of one epoch, and returns how far the prices drifted: the
+// mean change of their logarithms, weighted by what they bring in.
+func (b *balancer) balance(c clock.Clock, smoothing float64) (drift float64) {
+	b.begin(smoothing)
+	for range roundsPerEpoch {
+		if !b.spread(c, smoothing) || b.step(smoothing) < balanced*smoothing {
+			break
+		}
+	}
+	r, m := b.relaxation, b.relaxation.model
+	for j, shift := range b.shift {
+		supply, _ := m.Slots[j].Supply(r.makespan)
+		drift += b.anchor[j] * supply * min(b.onward(j, shift), smoothing)
+	}
+	for at, price := range r.prices.resource {
+		drift += b.onward(m.Nodes+at, price-b.resourceAnchor[at]) * float64(max(m.Resources.Room.Left[at], 0))
+	}
+	return drift / (r.typical * float64(len(r.placed)))
+}
+
+// onward notes an epoch's change of a price, and returns how much of it is progress. A
+// price that swings back is not on its way anywhere, and needs a smaller radius.
+func (b *balancer) onward(constraint int, change float64) float64 {
+	last := b.change[constraint]
+	if b.change[constraint] = change; change*last < 0 {
+		return 0
+	}
+	return math.Abs(change)
+}
+
+func (b *balancer) begin(smoothing float64) {
+	for j, shift := range b.shift {
+		// A price that was held back twice in the same direction gets more room, so
+		// that it can fall to nothing on a node that too few tasks can use.
+		held := 0.0
+		if math.Abs(shift) == b.radius[j] {
+			held = shift
+		}
+		if held*b.held[j] > 0 {
+			b.radius[j] = min(2*b.radius[j], 3)
+		} else {
+			b.radius[j] = math.Log1p(timeRadius * smoothing)
+		}
+		b.held[j] = held
+	}
+	r, m := b.relaxation, b.relaxation.model
+	b.resourceAnchor = append(b.resourceAnchor[:0], r.prices.resource...)
+	copy(b.anchor, r.prices.time)
+	clear(b.shift)
+	clear(b.velocity)
+	clear(b.fixed)
+	clear(b.fixedTasks)
+	b.torn = b.torn[:0]
+	b.weights = make([]float64, r.pairs.stride)
+	for at, i := range r.pairs.tasks {
+		list := r.pairs.Of(at)
+		if len(list) != 1 {
+			b.torn = append(b.torn, at)
+			continue
+		}
+		j := list[0].Node
+		b.fixed[j] += list[0].Time
+		b.fixedTasks[j]++
+		for _, n := range m.Needs(i) {
+			b.fixed[m.Nodes+j*m.Resources.Count+n.Resource] += float64(n.Amount)
+		}
+	}
+}
+
+// spread works out the demand at the current prices. A task divides itself among
+// its pairs in proportion to (1 − excess/width)², where excess is what one
+// costs above the cheapest. It returns false if the clock expires first.
+func (b *balancer) spread(c clock.Clock, smoothing float64) bool {
+	copy(b.demand, b.fixed)
+	copy(b.tasks, b.fixedTasks)
+	clear(b.slope)
+	r, m := b.relaxation, b.relaxation.model
+	prices, demand, slope, tasks := r.prices.time, b.demand, b.slope, b.tasks
+	for step, at := range b.torn {
+		if c.ExpiredAt(step, r.pairs.stride) {
+			return false
+		}
+		list, needs := r.pairs.Of(at), m.Needs(r.pairs.tasks[at])
+		weights := b.weights[:len(list)]
+		for v := range list {
+			weights[v] = list[v].Cost + prices[list[v].Node]*list[v].Time
+		}
+		for v := 0; len(needs) > 0 && v < len(list); v++ {
+			weights[v] += r.prices.OfNeeds(list[v].Node, needs)
+		}
+		lowest := least(weights)
+		perWidth, total := 1/(smoothing*(lowest+r.typical/100)), 0.0
+		for v, pays := range weights {
+			near := 1 - (pays-lowest)*perWidth
+			near += math.Abs(near)
+			weights[v] = near * near
+			total += near * near
+		}
+		perTotal := 1 / total
+		for v := range list {
+			pair, part := &list[v], weights[v]*perTotal
+			give := 4 * perWidth * part * (1 - part) // −d part/d cost, near enough
+			demand[pair.Node] += part * pair.Time
+			tasks[pair.Node] += part
+			slope[pair.Node] += give * pair.Time * pair.Time
+			for _, n := range needs {
+				constraint, amount := m.Nodes+pair.Node*m.Resources.Count+n.Resource, float64(n.Amount)
+				demand[constraint] += part * amount
+				slope[constraint] += give * amount * amount
+			}
+		}
+	}
+	scale := float64(len(r.placed)) / float64(len(r.pairs.tasks))
+	for constraint := range demand {
+		demand[constraint], slope[constraint] = scale*demand[constraint], scale*slope[constraint]
+	}
+	for j := range tasks {
+		tasks[j] *= scale
+	}
+	return true
+}
+
+// step moves each price by a damped Newton step, with momentum, toward where its
+// demand meets its supply. It returns the largest imbalance, as a share.
+func (b *balancer) step(smoothing float64) (imbalance float64) {
+	r, m, prices := b.relaxation, b.relaxation.model, &b.relaxation.prices
+	value := 0.0
+	for j, price := range prices.time {
+		value += price * b.demand[j]
+	}
+	r.makespan = prices.makespanFor(m.Slots, value)
+
+	for j, price := range prices.time {
+		if price > 0 {
+			supply, _ := m.Slots[j].Supply(r.makespan)
+			imbalance = max(imbalance, math.Abs(b.demand[j]-supply)/max(supply, 1))
+			b.shift[j] = min(max(b.shift[j]+b.newton(j, supply, price, b.radius[j]/3), -b.radius[j]), b.radius[j])
+			prices.time[j] = b.anchor[j] * math.Exp(b.shift[j])
+		}
+	}
+	for at, price := range prices.resource {
+		supply, constraint := float64(max(m.Resources.Room.Left[at], 0)), m.Nodes+at
+		if excess := b.demand[constraint] - supply; excess > 0 || price > 0 {
+			imbalance = max(imbalance, math.Abs(excess)/max(supply, 1))
+			anchor, radius := b.resourceAnchor[at], resourceRadius*smoothing*r.typical/b.amount[at%m.Resources.Count]
+			prices.resource[at] = min(max(price+b.newton(constraint, supply, 1, radius/3), anchor-radius, 0), anchor+radius)
+		}
+	}
+
+	// Where single tasks fix the makespan, time before it is worth less than the
+	// objective says, and tasks should rather go where their own costs are low.
+	if m.HasCosts && m.Response == 0 && r.makespan > 0 {
+		b.share = min(b.share*math.Pow(min(max(r.makespan/r.unqueued, 0.25), 4), smoothing), 1)
+		imbalance = max(imbalance, b.share*(1-r.makespan/r.unqueued))
+	}
+	prices.rescale(m.Slots, r.makespan, b.share*r.timeValue)
+	return imbalance
+}
+
+// newton returns the step of one constraint's price, in units of scale, and no longer than most.
+func (b *balancer) newton(constraint int, supply, scale, most float64) float64 {
+	if excess := b.demand[constraint] - supply; excess != 0 {
+		step := damping * excess / (b.slope[constraint] * scale)
+		b.velocity[constraint] = min(max(momentum*b.velocity[constraint]+step, -most), most)
+	}
+	return b.velocity[constraint]
+}

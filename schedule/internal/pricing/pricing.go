@@ -1,0 +1,88 @@
+// Package pricing is the Lagrangian relaxation of a scheduling problem.
+//
+// It puts a price on each node's time and resources, so that if every task took the node
+// that is cheapest for it, no node would be overloaded. Any prices prove a lower bound on
+// the objective. Good ones also tell a search which few pairs are worth trying: those of
+// low reduced cost, which is what a pair pays above its task's cheapest.
+package pricing
+
+import (
+	"math"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/model"
+)
+
+var infinity = math.Inf(1)
+
+const (
+	// Rounding is the relative error that the sums behind a bound are allowed.
+	Rounding = 1e-10
+
+	// NegligibleGap is the gap at which a plan counts as optimal.
+	NegligibleGap = 1e-6
+)
+
+// A Request says what to price.
+type Request struct {
+	// Placed lists the tasks that count, and Incumbent is the objective of a plan for them.
+	Placed    []int
+	Incumbent float64
+
+	// Prune rules out the pairs that no plan as good as the incumbent can use.
+	Prune bool
+
+	// NeedPairs asks for the pairs even if the incumbent is proved optimal.
+	NeedPairs bool
+}
+
+// A Result is what a relaxation has found. Nothing changes it.
+type Result struct {
+	// Bound is proven: no plan for the placed tasks has a lower objective.
+	Bound  float64
+	Placed []int
+
+	Prices   Prices
+	Cheapest []float64 // what each task pays on its cheapest node
+	Typical  float64   // the mean of Cheapest over the placed tasks, above 0
+
+	// MakespanShare is the part of the time prices that stands for makespan. The rest
+	// stands for response time.
+	MakespanShare float64
+
+	Aim      Aim
+	Deadline float64 // pairs that would finish later are ruled out
+	Breadth  Breadth
+
+	lowestCost []float64
+}
+
+// Relax improves the prices, and with them the bound, until it is negligibly below the
+// incumbent, the prices are as good as they get, or their share of the time is spent.
+//
+// It also returns the pairs that a search should consider. They are nil if the clock has
+// expired, or if the incumbent is proved optimal and the request does not need them.
+func Relax(m *model.Model, c clock.Clock, request Request) (*Result, *Pairs) {
+	r := newRelaxation(m, request)
+	if !r.closed() {
+		r.improve(c)
+	}
+	var pairs *Pairs
+	if (request.NeedPairs || !r.closed()) && r.listForSearch(c) {
+		pairs = &r.pairs
+	}
+	return r.result(), pairs
+}
+
+// BoundFor returns a bound for other tasks, with no look at any pair. It is weaker than
+// that of [Relax], but any prices prove something. The result must have come with pairs.
+func (r *Result) BoundFor(m *model.Model, placed []int) float64 {
+	other := newRelaxation(m, Request{Placed: placed})
+	other.prices, other.cheapest, other.lowestCost = r.Prices, r.Cheapest, r.lowestCost
+	other.prove()
+	return other.bound
+}
+
+// Covers reports whether the bound is for just these tasks.
+func (r *Result) Covers(placed []int) bool { return slices.Equal(placed, r.Placed) }

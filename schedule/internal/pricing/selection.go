@@ -1,0 +1,84 @@
+package pricing
+
+import (
+	"math"
+)
+
+// A selection says which of a task's pairs are listed.
+type selection struct {
+	forSearch          bool // whether overshoot counts
+	least, most        int
+	relative, absolute float64 // how much dearer than the cheapest a node may be
+
+	// jitter is the share by which costs are perturbed when there are too many nodes
+	// to list. Without it, all tasks would list the same few of many equal nodes.
+	jitter float64
+}
+
+// Breadth says how far from the prices' advice a search should look.
+type Breadth struct {
+	// Least and Most are how many candidates a task should have.
+	Least, Most int
+
+	// Coarseness is how much hotter than usual the search has to be. With few tasks the
+	// optimum lies far from the relaxation, and prices say little.
+	Coarseness float64
+
+	// Reach is how much more reduced cost than usual a candidate may have. With few tasks to
+	// a node, each node wastes much of a task, and a dear candidate that fills it may pay.
+	Reach float64
+}
+
+func (r *relaxation) breadth() Breadth {
+	m, placed := r.model, float64(max(len(r.placed), 1))
+	few := fewTasks / placed
+	b := Breadth{Least: max(256/max(m.Tasks, 1), 1), Most: max(2048/max(m.Tasks, 1), searchPairs), Coarseness: max(few*few, 1)}
+	b.Reach = max(b.Coarseness, fewPerNode*float64(m.Nodes)/placed)
+	if m.Resources.Count > 0 || m.Response > 0 || m.HasCosts { // prices only approximate these
+		b.Least = max(b.Least, leastPairs)
+	}
+	return b
+}
+
+// searchSelection returns the selection of the pairs that a search may use.
+func (r *relaxation) searchSelection() selection {
+	b := r.breadth()
+	return selection{forSearch: true, least: b.Least, most: b.Most, absolute: searchReach * b.Reach * r.typical, jitter: searchJitter}
+}
+
+// sample returns the tasks on which to balance the prices in an epoch, and the selection.
+// Where each task ties among many nodes, it speaks for many, and a sample of the tasks
+// tells as much as all would.
+func (r *relaxation) sample(epoch int, smoothing float64) ([]int, selection) {
+	const probes, fewest = 32, 128
+	choice := selection{most: epochPairs, relative: epochMargin * smoothing, jitter: epochJitter * smoothing}
+	if len(r.placed) < 2*fewest {
+		return r.placed, choice
+	}
+	row, p, spread := r.model.NewRow(), r.newPicker(choice), 0.0
+	for _, i := range oneIn(len(r.placed)/probes, r.placed, epoch)[:probes] {
+		r.model.Fill(row, i)
+		p.price(i, row)
+		spread += 1 / float64(len(p.within(least(p.pays)*(1+smoothing))))
+	}
+	// The noise in a node's load falls with the tasks that consider it. It moves the price
+	// less, the more readily those tasks go elsewhere, and should move it less than the smoothing.
+	ties := probes / spread
+	wanted := float64(r.model.Nodes) / ties * max(leastDraws, sampleDraws/((ties-1+smoothing)*(ties-1+smoothing)))
+	// Samples grow from epoch to epoch, or their noise could keep the prices from resting.
+	stride := int(float64(len(r.placed)) / (max(wanted, fewest) * math.Pow(sampleGrowth, float64(epoch))))
+	if stride <= 1 {
+		return r.placed, choice
+	}
+	choice.most *= stride
+	return oneIn(stride, r.placed, epoch), choice
+}
+
+// oneIn picks one from each run of so many tasks; another for another epoch.
+func oneIn(stride int, tasks []int, epoch int) []int {
+	picked := make([]int, len(tasks)/stride)
+	for run := range picked {
+		picked[run] = tasks[run*stride+int(scatter(run, epoch)*float64(stride))]
+	}
+	return picked
+}

@@ -1,0 +1,100 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/internal/model"
+	"github.com/metasched/metasched/schedule/internal/pricing"
+)
+
+// A lister turns each task's cheap nodes into options, which are slots.
+type lister struct {
+	space  *Space
+	prices *pricing.Result
+	pairs  *pricing.Pairs
+	starts []model.Assignment
+
+	incumbent model.Assignment
+	crowded   bool
+
+	// For each node:
+	firstSlot []int32
+	slots     []int // how many it has in the space
+	turn      []int // the one that the next task is offered first
+
+	buffer []option
+}
+
+func newLister(m *model.Model, prices *pricing.Result, pairs *pricing.Pairs, starts []model.Assignment) *lister {
+	l := &lister{prices: prices, pairs: pairs, starts: starts, incumbent: starts[len(starts)-1]}
+	l.crowded, l.slots, l.turn = m.Crowded(l.incumbent), make([]int, m.Nodes), make([]int, m.Nodes)
+
+	// A node needs no more slots than there are tasks that may come.
+	options := m.Tasks * len(starts)
+	for i := range m.Tasks {
+		for _, pair := range pairs.Of(i) {
+			l.slots[pair.Node]++
+			options++
+		}
+	}
+	for _, a := range starts {
+		for i, j := range a.Node {
+			if j != none {
+				l.slots[j] = max(l.slots[j], a.Rank[i]+1)
+			}
+		}
+	}
+	for j := range l.slots {
+		l.slots[j] = min(l.slots[j], m.Slots[j].Count)
+	}
+	l.space, l.firstSlot = newSpace(m, l.slots)
+	l.space.options = make([]option, 0, options) // enough unless nodes have several slots
+	return l
+}
+
+func (l *lister) list(i int) {
+	m, own := l.space.model, l.buffer[:0]
+	offer := func(j, rank int, time, cost float64) {
+		own = append(own, option{l.firstSlot[j] + int32(rank), int32(i), time, cost})
+	}
+	// A node may have more slots than a task can list, so tasks take them in turn.
+	pairs := l.pairs.Of(i)
+	for _, pair := range pairs {
+		j := pair.Node
+		_, usable := m.Slots[j].Supply(l.prices.Deadline - pair.Time)
+		usable = min(usable, l.slots[j])
+		for range min(usable, max(l.prices.Breadth.Most/len(pairs), 2)) {
+			offer(j, l.turn[j]%usable, pair.Time, pair.Cost)
+			l.turn[j]++
+		}
+	}
+	for _, a := range l.starts {
+		j := a.Node[i]
+		if j != none && !slices.ContainsFunc(own, func(o option) bool { return o.slot == l.firstSlot[j]+int32(a.Rank[i]) }) {
+			time, cost := m.Pair(i, j)
+			offer(j, a.Rank[i], time, cost)
+		}
+	}
+	if len(own) == 0 || len(m.Needs(i)) > 0 {
+		own = append(own, option{slot: l.space.outside(), task: int32(i)})
+	}
+
+	slices.SortStableFunc(own, func(a, b option) int { return cmp.Compare(l.reducedCost(a), l.reducedCost(b)) })
+	l.space.addTask(own)
+	l.buffer = own
+}
+
+// reducedCost includes the option's overshoot. While tasks are crowded out, prices do not
+// say which should be, nor where those that are out might fit.
+func (l *lister) reducedCost(o option) float64 {
+	p, i, slot := l.prices, int(o.task), l.space.slots[o.slot]
+	switch {
+	case slot.node == none && !l.crowded:
+		return infinity
+	case slot.node == none || l.incumbent.Node[i] == none:
+		return 0
+	}
+	pays := p.Prices.Pays(pricing.Pair{Node: slot.node, Time: o.time, Cost: o.cost}, l.space.model.Needs(i))
+	return (max(pays-p.Cheapest[i], 0) + p.Aim.Overshoot(slot.ready+o.time)) / p.Typical
+}

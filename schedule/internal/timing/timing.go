@@ -1,0 +1,126 @@
+// Package timing defines how long a task takes on a node, and how likely it is to fail
+// there. The check of a plan and the search for one both rest on this definition, and
+// have no other code in common.
+package timing
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/metasched/metasched/reliability"
+)
+
+// Second is in nanoseconds.
+const Second = float64(time.Second)
+
+// MaxCost bounds weights, costs and risks, so that no sum of their products overflows.
+const MaxCost = 1e30
+
+// A Node is what a task's time depends on, packed so that a row of nodes stays in cache.
+type Node struct {
+	speed   float64           // 0 for 1
+	perByte float64           // the time to fetch one
+	curved  *reliability.Node // nil if the effect of failures is in proportion to run time
+
+	// For each unit of transfer time and of run time:
+	linkRisk, runRisk, recovery float64
+}
+
+// NewNode takes a speed, where 0 means 1, and bytes a second, where 0 means no limit.
+func NewNode(speed, bandwidth float64, failures reliability.Node, link reliability.Link) Node {
+	n := Node{linkRisk: -link.LogSuccess(1) / Second}
+	if speed != 1 {
+		n.speed = speed
+	}
+	if bandwidth > 0 {
+		n.perByte = Second / bandwidth
+	}
+	if failures.FailureRate > 0 && failures.Recoverable > 0 && (failures.Restart || failures.MaxRecoveries != nil) {
+		n.curved = new(failures)
+	} else {
+		outcome := failures.Attempt(1)
+		n.runRisk, n.recovery = -outcome.LogSuccess/Second, outcome.Time-1
+	}
+	return n
+}
+
+// Plain reports whether every task takes just its run time on the node, and never fails.
+func (n *Node) Plain() bool { return n.perByte == 0 && n.recovery == 0 && !n.Fails() }
+
+// Fails reports whether a task can fail on the node.
+func (n *Node) Fails() bool {
+	return n.curved != nil || n.runRisk > 0 || n.perByte > 0 && n.linkRisk > 0
+}
+
+// Run returns the run time of a task that takes the given time at speed 1.
+func (n *Node) Run(duration time.Duration) (time.Duration, error) {
+	if n.speed == 0 {
+		return duration, nil
+	}
+	run, ok := Round(float64(duration) / n.speed)
+	if !ok {
+		return 0, tooLong("Duration over Speed", duration.Seconds()/n.speed)
+	}
+	return run, nil
+}
+
+// An Attempt is what comes of running a task on a node.
+type Attempt struct {
+	Time time.Duration // transfer, run and expected recoveries
+	Risk float64       // −ln of the probability of success
+}
+
+// Attempt returns what to expect of a task that has to fetch so many bytes before it runs.
+// It returns false if failures would never let the task finish, or with an error.
+func (n *Node) Attempt(run time.Duration, bytes int64) (Attempt, bool, error) {
+	a, extra := Attempt{Time: run, Risk: n.runRisk * float64(run)}, n.recovery*float64(run)
+	if n.curved != nil {
+		outcome := n.curved.Attempt(float64(run) / Second)
+		a.Risk, extra = -outcome.LogSuccess, max(outcome.Time*Second-float64(run), 0)
+	}
+	if extra > 0 && !(float64(run)+extra < math.MaxInt64) {
+		return Attempt{}, false, nil
+	}
+	if bytes > 0 && n.perByte > 0 {
+		transfer := float64(bytes) * n.perByte
+		a.Risk, extra = a.Risk+n.linkRisk*transfer, extra+transfer
+	}
+	if a.Risk > MaxCost {
+		a.Risk = MaxCost
+	}
+	added, ok := Round(extra)
+	if a.Time += added; !ok || a.Time < 0 {
+		return Attempt{}, false, tooLong("the time with its transfer", run.Seconds()+extra/Second)
+	}
+	return a, true, nil
+}
+
+// CheckRun checks a run time that a user's func has given.
+func CheckRun(run time.Duration) error {
+	if run < 0 {
+		return fmt.Errorf("Problem.Time is %v, want at least 0 seconds", run.Seconds())
+	}
+	return nil
+}
+
+// CheckCost checks a cost that a user's func has given.
+func CheckCost(cost float64) error {
+	if !(cost >= 0 && cost <= MaxCost) {
+		return fmt.Errorf("Objective.Cost is %v, want 0 to %v", cost, MaxCost)
+	}
+	return nil
+}
+
+// Round rounds nanoseconds to a Duration, and reports whether they are in its range
+// and not negative.
+func Round(nanoseconds float64) (time.Duration, bool) {
+	if !(nanoseconds >= 0 && nanoseconds < math.MaxInt64) {
+		return 0, false
+	}
+	return time.Duration(math.RoundToEven(nanoseconds)), true
+}
+
+func tooLong(what string, seconds float64) error {
+	return fmt.Errorf("%s is %v, want at most 292 years, in seconds", what, seconds)
+}

@@ -1,0 +1,120 @@
+package schedule
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/timing"
+)
+
+// A scorer turns assignments into plans, once a checker has passed them.
+type scorer struct {
+	checker              checker
+	riskPrice            float64
+	taskNames, nodeNames []string
+}
+
+func newScorer(p *Problem, riskPrice float64) *scorer {
+	s := &scorer{checker: newChecker(p), riskPrice: riskPrice}
+	for i := range p.Tasks {
+		s.taskNames = append(s.taskNames, p.Tasks[i].Name)
+	}
+	for j := range p.Nodes {
+		s.nodeNames = append(s.nodeNames, p.Nodes[j].Name)
+	}
+	return s
+}
+
+// A run is a task in its slot.
+type run struct {
+	slot, task int
+	time       time.Duration
+}
+
+// score checks an assignment, and works out all of its plan but the bound.
+func (s *scorer) score(assignment, slots []int) (Plan, error) {
+	p := s.checker.problem
+	n := len(p.Tasks)
+	if err := p.checkNodes("the assignment", assignment); err != nil {
+		return Plan{}, err
+	}
+	if slots != nil && len(slots) != n {
+		return Plan{}, metasched.Invalidf("schedule: there are %d slots, want one for each of the %d tasks", len(slots), n)
+	}
+	plan := Plan{
+		Assignment: append([]int{}, assignment...), Slots: make([]int, n),
+		Start: make([]time.Duration, n), Finish: make([]time.Duration, n), Loads: make([]time.Duration, len(p.Nodes)),
+		RiskPrice: s.riskPrice, SuccessShare: 1, TaskNames: s.taskNames, NodeNames: s.nodeNames,
+	}
+	copy(plan.Slots, slots)
+
+	runs, successes, held := make([][]run, len(p.Nodes)), 0.0, make(holdings)
+	for i, j := range assignment {
+		if j == none {
+			plan.Slots[i], plan.Unplaced = none, append(plan.Unplaced, Unplaced{Task: i})
+			continue
+		}
+		o, err := s.checker.place(i, j, slots, held)
+		if err != nil {
+			return Plan{}, err
+		}
+		runs[j] = append(runs[j], run{plan.Slots[i], i, o.Time})
+		plan.Risk, plan.Cost, successes = plan.Risk+o.Risk, plan.Cost+o.cost, successes+math.Exp(-o.Risk)
+	}
+	for k, u := range plan.Unplaced {
+		plan.Unplaced[k].Reason = s.reason(u.Task, held)
+	}
+	for j := range runs {
+		if err := s.sequence(&plan, j, runs[j]); err != nil {
+			return Plan{}, err
+		}
+	}
+
+	plan.Response /= timing.Second
+	plan.Success = math.Exp(-plan.Risk)
+	if placed := n - len(plan.Unplaced); placed > 0 {
+		plan.SuccessShare = successes / float64(placed)
+	}
+	weights := &p.Objective
+	plan.Objective = weights.makespanWeight()*float64(plan.Makespan)/timing.Second + weights.Response*plan.Response + plan.RiskPrice*plan.Risk + plan.Cost
+	return plan, nil
+}
+
+// sequence runs the tasks of node j, shortest first in each slot, and adds their times to
+// the plan. It leaves the response time in nanoseconds.
+func (s *scorer) sequence(plan *Plan, j int, runs []run) error {
+	p := s.checker.problem
+	slices.SortFunc(runs, func(a, b run) int { return cmp.Or(a.slot-b.slot, cmp.Compare(a.time, b.time), a.task-b.task) })
+	var at time.Duration
+	for k, r := range runs {
+		if k == 0 || r.slot != runs[k-1].slot {
+			if at = 0; r.slot < len(p.Nodes[j].FreeAt) {
+				at = p.Nodes[j].FreeAt[r.slot]
+			}
+		}
+		if r.time > math.MaxInt64-at {
+			return metasched.Invalidf("schedule: %s finishes after %.4g seconds, want at most 292 years", p.describePair(r.task, j), at.Seconds()+r.time.Seconds())
+		}
+		plan.Start[r.task], plan.Finish[r.task] = at, at+r.time
+		at += r.time
+		plan.Loads[j], plan.Response = max(plan.Loads[j], at), plan.Response+float64(at)
+	}
+	plan.Makespan = max(plan.Makespan, plan.Loads[j])
+	return nil
+}
+
+// reason tells why task i is left out of a plan that holds so much.
+func (s *scorer) reason(i int, held holdings) Reason {
+	reason := FitsNowhere
+	for j := range s.checker.timings {
+		if _, refused, _ := s.checker.try(i, j, held); refused == accepted {
+			return Omitted
+		} else if _, refused, _ = s.checker.try(i, j, nil); refused == accepted {
+			reason = CrowdedOut
+		}
+	}
+	return reason
+}
