@@ -80,8 +80,9 @@ func (n Node) Attempt(run float64) Outcome {
 		return Outcome{LogSuccess: 0 - x, Time: run}
 	case n.Restart:
 		logSuccess, recoveries := restart(x, n.Recoverable, limit)
-		lost := run * truncatedMean(x)
-		return Outcome{LogSuccess: logSuccess, Time: run + recoveries*(lost+n.RepairTime)}
+		// The whole delay of a recovery can overflow, however rare recoveries are.
+		halfDelay := run*truncatedMean(x)/2 + n.RepairTime/2
+		return Outcome{LogSuccess: logSuccess, Time: run + 2*(recoveries*halfDelay)}
 	}
 
 	// Fatal and recoverable failures are independent Poisson streams. A task
