@@ -204,6 +204,26 @@ func TestHugeCapAtTheMean(t *testing.T) {
 	}
 }
 
+func TestHugeCapNearTheMeanMatchesTheSum(t *testing.T) {
+	k := min(20_000_000_000, math.MaxInt)
+	limit := float64(k)
+	deviation := math.Sqrt(limit)
+	for _, z := range []float64{-1.01, -0.99, -0.3, 0, 0.3, 0.99, 1.01} {
+		mean := limit + z*deviation
+
+		// Terms are relative to that of k failures, and negligible ten deviations away.
+		var within, beyond, shortfall float64
+		for i, down, up := 0.0, 1.0, 1.0; i < 10*deviation; i++ {
+			up *= mean / (limit + i + 1)
+			within, beyond, shortfall = within+down, beyond+up, shortfall+i*down
+			down *= (limit - i) / mean
+		}
+		got := reliability.Node{FailureRate: mean, Recoverable: 1, MaxRecoveries: &k, RepairTime: 1}.Attempt(1)
+		assertClose(t, -math.Log1p(beyond/within), got.LogSuccess, 1e-10)
+		assertClose(t, 1+limit-shortfall/within, got.Time, 1e-14)
+	}
+}
+
 func TestAttemptStaysInRange(t *testing.T) {
 	limits := rapid.Ptr(rapid.OneOf(rapid.IntRange(0, 50), rapid.IntMin(0)), true)
 	proptest.Check(t, func(t *rapid.T) {

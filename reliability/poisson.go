@@ -7,6 +7,8 @@ const (
 	negligible = 0x1p-54
 	// seriesLimit is the largest mean whose Poisson terms are summed one by one.
 	seriesLimit = 32
+	// fractionLimit is the largest mean for which continued fractions serve at every k.
+	fractionLimit = 1e10
 )
 
 // logPoisson returns ln(mᵏe^(−m)/k!) for a whole k ≥ 0 and a finite m > 0.
@@ -29,10 +31,18 @@ func poissonAtMost(k, m float64) (logProbability, mean float64) {
 		return poissonSeries(k, m)
 	}
 
+	logLast := logPoisson(k, m)
+	if z := (k - m) / math.Sqrt(m); m > fractionLimit && math.Abs(z) < 1 {
+		// The fractions below would take up to millions of steps. Edgeworth's
+		// series, P = Φ(z) + P(N = k)·(4−z²)/6, errs by less than 1/m.
+		last := math.Exp(logLast)
+		within := math.Erfc(-z/math.Sqrt2)/2 + last*(4-z*z)/6
+		return math.Log(within), m * (1 - last/within)
+	}
+
 	// Each tail is P(N = k) times a continued fraction of the incomplete gamma
 	// function. Take the smaller tail: its fraction has positive terms only.
 	// It takes a few steps far from m = k, and on the order of ∛k near it.
-	logLast := logPoisson(k, m)
 	if m > k {
 		shortfall := continuedFraction(func(i float64) (a, b float64) {
 			return i * (k + 1 - i), m - k + 2*i
