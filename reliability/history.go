@@ -2,6 +2,7 @@ package reliability
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -59,6 +60,10 @@ func Observe(from, to float64, outages []Outage) (History, error) {
 		upSince = end
 	}
 	h.Failures.Exposure += to - upSince
+
+	// The window is finite, but its rounded parts may add up to more.
+	h.Failures.Exposure = min(h.Failures.Exposure, math.MaxFloat64)
+	h.Repairs.Exposure = min(h.Repairs.Exposure, math.MaxFloat64)
 	return h, nil
 }
 

@@ -20,8 +20,17 @@ type Tally struct {
 }
 
 // Add returns the two tallies pooled. Adding the result of [Prior] to a node's
-// tally draws its estimate toward the fleet's rate.
+// tally draws its estimate toward the fleet's rate. If two valid tallies would
+// overflow, both count half, which keeps the pooled rate.
 func (t Tally) Add(other Tally) Tally {
+	sum := t.plus(other)
+	if !sum.valid() && t.valid() && other.valid() {
+		return Tally{Events: t.Events/2 + other.Events/2, Exposure: t.Exposure/2 + other.Exposure/2}
+	}
+	return sum
+}
+
+func (t Tally) plus(other Tally) Tally {
 	return Tally{Events: t.Events + other.Events, Exposure: t.Exposure + other.Exposure}
 }
 
@@ -129,7 +138,7 @@ func (t Tally) validate() error {
 func Prior(fleet []Tally) (Tally, error) {
 	var total Tally
 	for i, node := range fleet {
-		if total = total.Add(node); !node.valid() || !total.valid() {
+		if total = total.plus(node); !node.valid() || !total.valid() {
 			return Tally{}, invalidf("tally %d is %+v, want numbers of at least 0 with a finite total", i, node)
 		}
 	}
