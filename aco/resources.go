@@ -41,14 +41,21 @@ func (r Resources) Pheromone(thresholds, weights Resources) float64 {
 	if weight == [4]float64{} {
 		weight = [4]float64{1, 1, 1, 1}
 	}
+	// Huge weights would overflow in the sum, and tiny ones vanish in the products.
+	// Scaling by a power of two prevents both, and rounds nothing that matters.
+	const leastNormal = -1022
+	_, exponent := math.Frexp(max(weight[0], weight[1], weight[2], weight[3]))
+	scale := math.Ldexp(1, -max(exponent, leastNormal))
+
 	var sum, total float64
 	for k := range have {
 		ratio := 1.0
 		if have[k] < enough[k] {
 			ratio = have[k] / enough[k]
 		}
-		sum += weight[k] * ratio
-		total += weight[k]
+		share := weight[k] * scale
+		sum += share * ratio
+		total += share
 	}
 	return sum / total
 }
