@@ -18,6 +18,8 @@ func (l *labelTrails) read(problem metasched.Problem) error {
 	if err != nil {
 		return err
 	}
+	// Labels are numbered anew, so that a large one costs no more than a small one.
+	numbers := map[int32]int32{}
 	l.of = make([][]int32, len(problem.Sizes))
 	for i, size := range problem.Sizes {
 		l.of[i] = make([]int32, size)
@@ -26,10 +28,12 @@ func (l *labelTrails) read(problem metasched.Problem) error {
 			if label < 0 || label >= maxPairs {
 				return metasched.Invalidf("aco: Problem.Labels(%d, %d) is %d, want 0 to %d", i, v, label, maxPairs-1)
 			}
-			l.of[i][v] = int32(label)
-			for len(l.trails) <= label {
-				l.trails = append(l.trails, *fresh)
+			number, known := numbers[int32(label)]
+			if !known {
+				number = int32(len(l.trails))
+				numbers[int32(label)], l.trails = number, append(l.trails, *fresh)
 			}
+			l.of[i][v] = number
 		}
 	}
 	l.figure = make([]float64, len(l.trails))
