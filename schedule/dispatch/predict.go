@@ -140,8 +140,16 @@ func (d *Dispatcher) quote(j *job, b *bay) quote {
 		bandwidth:   n.hardware.Bandwidth,
 		crowding:    n.crowding(sharing + float64(n.running-len(b.running))),
 		failureRate: d.failureRate(n),
-		bias:        math.Exp(-d.pheromone * math.Log(fitness*n.level/d.fleet.level)),
+		bias:        d.bias(fitness * n.level),
 	}
+}
+
+// bias returns τ^−PheromoneWeight, with τ relative to the fleet's. The trail's rules
+// allow any ratio, so it is bounded to keep costs and their inverses finite.
+func (d *Dispatcher) bias(pheromone float64) float64 {
+	const widest = 1e50
+	relative := min(max(pheromone/d.fleet.level, 1/widest), widest)
+	return math.Exp(-d.pheromone * math.Log(relative))
 }
 
 func (q *quote) transfer(t *task) float64 {

@@ -57,7 +57,7 @@ func (t *task) settleBlame(guilty bool) {
 type fleet struct {
 	best  aco.Resources     // the thresholds of equation 4
 	prior reliability.Tally // what the fleet's failures say about any one node
-	level float64           // the mean of the nodes' levels
+	level float64           // the mean of the nodes' levels; finite and above 0
 
 	reviewed float64
 	events   int // since then
@@ -128,7 +128,8 @@ func (d *Dispatcher) review() {
 		}
 	}
 	if len(f.tallies) > 0 {
-		f.level = levels / float64(len(f.tallies))
+		// Levels at the ends of the trail's range can overflow or vanish.
+		f.level = min(max(levels/float64(len(f.tallies)), math.SmallestNonzeroFloat64), math.MaxFloat64)
 	}
 	f.prior, _ = reliability.Prior(f.tallies) // sums of counts and of times are valid
 }
