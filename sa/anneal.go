@@ -52,11 +52,13 @@ func Anneal[S any](ctx context.Context, solver Solver, problem Problem[S], optio
 				w := &stateWalker[S]{problem: problem, state: state, cost: problem.Cost(state), nextCost: math.Inf(1)}
 				return w, func(S) S { return w.state }
 			},
-			submit: func(state S) {
+			submit: func(state S) float64 {
 				candidate = state
-				if before := run.Stats().Cost; run.Evaluate(standIn) < before {
+				before, cost := run.Stats().Cost, run.Evaluate(standIn)
+				if cost < before {
 					best = state
 				}
+				return cost
 			},
 		})
 	})

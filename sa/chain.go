@@ -22,8 +22,9 @@ type chain[S any] struct {
 	// A chain reheats from its lead, the best state since it last began afresh.
 	// When it gives up a lead, it keeps the best of those as its record.
 	lead, record find[S]
-	fruitless    int   // coolings since the lead improved
-	credit       int64 // see note
+	fruitless    int     // coolings since the lead improved
+	credit       int64   // see note
+	target       float64 // the cost at which it pauses, for the run to look at its lead
 
 	cooling cooling
 	stage   stage
@@ -42,7 +43,7 @@ type find[S any] struct {
 
 func newChain[S any](t *team[S], index int) *chain[S] {
 	nothing := find[S]{cost: math.Inf(1)}
-	return &chain[S]{team: t, index: index, rng: t.run.NewRand(), lead: nothing, record: nothing, stride: 1}
+	return &chain[S]{team: t, index: index, rng: t.run.NewRand(), lead: nothing, record: nothing, target: t.target, stride: 1}
 }
 
 // advance makes up to quota moves, for at most the time slice if there is one.
@@ -51,7 +52,7 @@ func (c *chain[S]) advance(quota int64, slice time.Duration) {
 	const glance = 50 * time.Microsecond // the time wanted between looks at the clock
 	began := time.Now()
 	var elapsed time.Duration
-	for c.spent < quota && c.err == nil && c.lead.cost > c.team.target && !c.team.run.Stopped() {
+	for c.spent < quota && c.err == nil && c.lead.cost > c.target && !c.team.run.Stopped() {
 		if c.stage.moves <= 0 || c.team.timed && c.used() >= c.stage.until {
 			c.nextStage()
 		}
@@ -80,7 +81,7 @@ func (c *chain[S]) used() float64 {
 // walk is the Metropolis loop.
 func (c *chain[S]) walk(moves int64) {
 	w, rng, temperature := c.mover, c.rng, c.stage.temperature
-	for ; moves > 0 && c.err == nil && c.lead.cost > c.team.target; moves-- {
+	for ; moves > 0 && c.err == nil && c.lead.cost > c.target; moves-- {
 		c.spent++
 		c.credit++
 		c.stage.moves--
@@ -105,7 +106,7 @@ func (c *chain[S]) walk(moves int64) {
 func (c *chain[S]) note(cost float64) {
 	const partsPerMove = 64 // about as many are copied in the time of a move
 	price := int64(c.team.size / partsPerMove)
-	if c.credit >= price || !c.team.incremental || !(cost > c.team.target) {
+	if c.credit >= price || !c.team.incremental || !(cost > c.target) {
 		c.credit -= price
 		c.keep(cost)
 	}

@@ -28,8 +28,8 @@ type landscape[S any] struct {
 	// where the mover stands, for which it may reuse an earlier copy.
 	walk func(state S) (w mover, save func(reuse S) S)
 
-	// submit has the run score a state.
-	submit func(state S)
+	// submit has the run score a state, and returns its cost.
+	submit func(state S) float64
 }
 
 func (l landscape[S]) start(chain int, rng *rand.Rand) S {
@@ -145,7 +145,13 @@ func (t *team[S]) merge(c *chain[S]) error {
 	if c.err != nil {
 		return c.err
 	}
-	if best := c.best(); best.cost < t.best {
+	switch best := c.best(); {
+	case c.lead.cost <= c.target:
+		// If the run goes on after this, rounding has put the walker's cost on the wrong
+		// side of the target. The chain would wait there for ever, so it stops watching.
+		c.lead.cost, c.target = t.submit(c.lead.state), math.Inf(-1)
+		t.best = min(t.best, c.lead.cost)
+	case best.cost < t.best:
 		t.best = best.cost
 		t.submit(best.state)
 	}

@@ -93,6 +93,6 @@ func vectors(run *metasched.Run) landscape[[]int] {
 				return into
 			}
 		},
-		submit: func(x []int) { run.Evaluate(x) },
+		submit: run.Evaluate,
 	}
 }

@@ -140,3 +140,23 @@ func TestAnnealIsTheSameForAnyWorkers(t *testing.T) {
 	_, _, err = sa.Anneal(t.Context(), sa.Solver{}, sa.Problem[int]{}, metasched.Options{})
 	assert.ErrorIs(t, err, metasched.ErrInvalid)
 }
+
+// An optimist is a walker whose running sum has drifted below the true cost.
+type optimist struct{ x []int }
+
+func (w *optimist) Propose(*rand.Rand) (float64, bool) { return float64(1 - 2*w.x[0]), true }
+func (w *optimist) Accept()                            { w.x[0] = 1 - w.x[0] }
+func (w *optimist) Cost() float64                      { return float64(w.x[0]) + 0.9 }
+func (w *optimist) CopyTo(x []int)                     { copy(x, w.x) }
+
+func TestAWalkerThatWronglyClaimsTheTargetSpendsItsBudget(t *testing.T) {
+	problem := metasched.Problem{
+		Sizes:     []int{2},
+		Cost:      func(x []int) float64 { return float64(x[0]) + 1 },
+		NewWalker: func(x []int) metasched.Walker { return &optimist{x} },
+	}
+	result, err := sa.Solver{}.Solve(t.Context(), problem, metasched.Options{Evaluations: 100, Target: new(0.95), Stall: 1000})
+	require.NoError(t, err)
+	assert.Equal(t, metasched.StopEvaluations, result.Stop)
+	assert.Equal(t, 1.0, result.Cost)
+}
