@@ -44,14 +44,14 @@ type Receipt struct {
 type attempt struct {
 	Attempt
 	task       *task
-	bay        *bay
+	group      *slotGroup
 	began, due float64
 	transfer   float64 // as predicted
 	crowded    float64 // the node's reading at the start
 }
 
 // start takes t from its job's queue and runs it in b.
-func (d *Dispatcher) start(t *task, b *bay) Attempt {
+func (d *Dispatcher) start(t *task, b *slotGroup) Attempt {
 	j, n := t.job, b.node
 	q := d.quote(j, b)
 	predicted := q.time(t)
@@ -59,7 +59,7 @@ func (d *Dispatcher) start(t *task, b *bay) Attempt {
 	d.lastAttempt++
 	a := &attempt{
 		Attempt: Attempt{ID: d.lastAttempt, Node: n.name, Job: j.name, Task: t.index, Predicted: duration(predicted)},
-		task:    t, bay: b, began: d.now, due: d.now + predicted, transfer: q.transfer(t), crowded: n.crowded,
+		task:    t, group: b, began: d.now, due: d.now + predicted, transfer: q.transfer(t), crowded: n.crowded,
 	}
 	d.attempts[a.ID] = a
 	b.running = append(b.running, a)
@@ -83,7 +83,7 @@ func (d *Dispatcher) start(t *task, b *bay) Attempt {
 // release frees what a holds. The node is known to have run it up to the given time.
 // The caller tells the node's trail.
 func (d *Dispatcher) release(a *attempt, until float64) {
-	b, j := a.bay, a.task.job
+	b, j := a.group, a.task.job
 	delete(d.attempts, a.ID)
 	b.running = without(b.running, a)
 	b.pool.running--
@@ -117,7 +117,7 @@ func (d *Dispatcher) report(now time.Time, id AttemptID, verdict func(*attempt) 
 		return Receipt{}, fmt.Errorf("%w %d", ErrStaleAttempt, id)
 	}
 	d.advance(now)
-	j, n := a.task.job, a.bay.node
+	j, n := a.task.job, a.group.node
 	n.heard = d.now
 	d.release(a, d.now)
 	defer n.refresh()
@@ -131,7 +131,7 @@ func (d *Dispatcher) report(now time.Time, id AttemptID, verdict func(*attempt) 
 
 func (d *Dispatcher) succeeded(a *attempt) State {
 	j := a.task.job
-	a.bay.node.trail.Reward()
+	a.group.node.trail.Reward()
 	a.task.settleBlame(true)
 	d.learn(a)
 	d.reviewIfDue(1)
@@ -142,7 +142,7 @@ func (d *Dispatcher) succeeded(a *attempt) State {
 }
 
 func (d *Dispatcher) failed(a *attempt) State {
-	t, n := a.task, a.bay.node
+	t, n := a.task, a.group.node
 	n.trail.Release()
 	n.suspected++
 	t.failedOn = append(t.failedOn, n)

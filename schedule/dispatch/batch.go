@@ -12,12 +12,12 @@ import (
 )
 
 // A round is a copy of the head of one pool's queue, and of its slots. It is solved
-// without the lock, so it reads only those fields of jobs, tasks and bays that never
+// without the lock, so it reads only those fields of jobs, tasks and groups that never
 // change.
 type round struct {
 	now     float64
-	bays    []*bay
-	busy    [][]float64 // of each bay: the seconds until each busy slot is free, rising
+	groups  []*slotGroup
+	busy    [][]float64 // of each group: the seconds until each busy slot is free, rising
 	batches []*batch    // in the order in which their jobs are served
 }
 
@@ -26,7 +26,7 @@ type batch struct {
 	job    *job
 	booked []booking // by an earlier plan
 	tasks  []*task   // to be planned now
-	terms  []terms   // of each bay
+	terms  []terms   // of each slot group
 	seed   uint64
 	result []booking
 }
@@ -40,7 +40,7 @@ type terms struct {
 // solve plans b and takes the slots that it needs out of the round.
 func (r *round) solve(ctx context.Context, c *config, b *batch) error {
 	for _, old := range b.booked {
-		if at := slices.Index(r.bays, old.bay); at >= 0 {
+		if at := slices.Index(r.groups, old.group); at >= 0 {
 			r.occupy(at, old.time)
 		}
 	}
@@ -54,16 +54,16 @@ func (r *round) solve(ctx context.Context, c *config, b *batch) error {
 		if at >= 0 {
 			t := b.tasks[i]
 			time := b.terms[at].time(t)
-			b.result = append(b.result, booking{task: t, bay: r.bays[at], start: r.now + r.occupy(at, time), time: time})
+			b.result = append(b.result, booking{task: t, group: r.groups[at], start: r.now + r.occupy(at, time), time: time})
 		}
 	}
 	return err
 }
 
-// occupy adds work to the slot of a bay that is free first, and returns when it starts.
+// occupy adds work to the slot of a slot group that is free first, and returns when it starts.
 func (r *round) occupy(at int, time float64) (start float64) {
 	busy := r.busy[at]
-	if len(busy) == r.bays[at].slots {
+	if len(busy) == r.groups[at].slots {
 		start, busy = busy[0], busy[1:]
 	}
 	place, _ := slices.BinarySearch(busy, start+time)
@@ -78,8 +78,8 @@ const slotPrice = 2
 // plan, while here it is released when a task ends. So demands are left out, and a
 // node gets only as many slots as its capacity can fill.
 func (r *round) problem(c *config, b *batch) schedule.Problem {
-	p := schedule.Problem{Tasks: make([]schedule.Task, len(b.tasks)), Nodes: make([]schedule.Node, len(r.bays))}
-	waits := make([]float64, len(r.bays))
+	p := schedule.Problem{Tasks: make([]schedule.Task, len(b.tasks)), Nodes: make([]schedule.Node, len(r.groups))}
+	waits := make([]float64, len(r.groups))
 	for at, terms := range b.terms {
 		node := &p.Nodes[at]
 		node.Slots, node.Closed = terms.width, terms.width == 0
@@ -96,8 +96,8 @@ func (r *round) problem(c *config, b *batch) schedule.Problem {
 	}
 
 	const invalid = -1
-	times := make([]time.Duration, 0, len(b.tasks)*len(r.bays))
-	costs := make([]float64, len(r.bays))
+	times := make([]time.Duration, 0, len(b.tasks)*len(r.groups))
+	costs := make([]float64, len(r.groups))
 	for i, t := range b.tasks {
 		p.Tasks[i].Weights = b.job.weights
 		var field field
@@ -117,12 +117,12 @@ func (r *round) problem(c *config, b *batch) schedule.Problem {
 		}
 	}
 	p.Time = func(task, node int) (time.Duration, bool) {
-		time := times[task*len(r.bays)+node]
+		time := times[task*len(r.groups)+node]
 		return time, time != invalid
 	}
 	// The job ends with its last task, but slot time that it wastes delays the next.
 	p.Objective.Cost = func(task, node int) float64 {
-		return slotPrice * times[task*len(r.bays)+node].Seconds() / float64(len(b.tasks))
+		return slotPrice * times[task*len(r.groups)+node].Seconds() / float64(len(b.tasks))
 	}
 	return p
 }

@@ -44,7 +44,7 @@ func (m demand) fits(n *node) bool {
 }
 
 // width returns how many such tasks b could run at once if its node were idle.
-func (m demand) width(b *bay) int {
+func (m demand) width(b *slotGroup) int {
 	width := int64(b.slots)
 	for _, need := range m {
 		width = min(width, b.node.capacity[need.resource]/need.amount)

@@ -97,8 +97,8 @@ type node struct {
 	hardware aco.Resources
 
 	capacity, used map[string]int64
-	bays           []*bay
-	nextBay        int // pools take turns, since they may compete for capacity
+	groups         []*slotGroup
+	nextGroup      int // pools take turns, since they may compete for capacity
 	running        int
 
 	// crowded is the integral of the crowding up to crowdedAt. The difference between
@@ -108,8 +108,8 @@ type node struct {
 	standing
 }
 
-// A bay is the slots that one node has in one pool.
-type bay struct {
+// A slotGroup is the slots that one node has in one pool.
+type slotGroup struct {
 	node    *node
 	pool    *pool
 	slots   int
@@ -137,9 +137,9 @@ func (d *Dispatcher) Join(now time.Time, spec Node) error {
 	n.capacity, n.used = maps.Clone(spec.Capacity), map[string]int64{}
 	slots := spec.slots()
 	for _, name := range slices.Sorted(maps.Keys(slots)) {
-		b := &bay{node: n, pool: d.holdPool(name), slots: slots[name]}
+		b := &slotGroup{node: n, pool: d.holdPool(name), slots: slots[name]}
 		b.pool.open(b)
-		n.bays = append(n.bays, b)
+		n.groups = append(n.groups, b)
 	}
 	d.setHardware(n, spec.Hardware)
 	return nil
@@ -200,7 +200,7 @@ func (d *Dispatcher) Drain(now time.Time, node string) error {
 func (n *node) drain() {
 	if n.presence == open {
 		n.presence = draining
-		for _, b := range n.bays {
+		for _, b := range n.groups {
 			b.pool.close(b)
 		}
 	}
@@ -247,7 +247,7 @@ const remembered = 4
 
 func (d *Dispatcher) remove(n *node) (lost []Attempt) {
 	n.drain()
-	for _, b := range n.bays {
+	for _, b := range n.groups {
 		for len(b.running) > 0 {
 			a := b.running[0]
 			lost = append(lost, a.Attempt)
@@ -257,7 +257,7 @@ func (d *Dispatcher) remove(n *node) (lost []Attempt) {
 		}
 		d.dropPool(b.pool)
 	}
-	n.presence, n.heard, n.bays = gone, d.now, nil
+	n.presence, n.heard, n.groups = gone, d.now, nil
 	n.refresh()
 	return lost
 }

@@ -13,22 +13,22 @@ import (
 // jobs still decides when the task starts, and another node may take it over.
 type booking struct {
 	task        *task
-	bay         *bay
+	group       *slotGroup
 	start, time float64
 	declined    bool // the node was not valid for it when the time came
 }
 
-// stands reports whether the node still takes work in that bay. A node that has
-// joined anew has new bays.
+// stands reports whether the node still takes work in that slot group. A node that has
+// joined anew has new groups.
 func (b *booking) stands() bool {
-	return b.bay.node.presence == open && slices.Contains(b.bay.node.bays, b.bay)
+	return b.group.node.presence == open && slices.Contains(b.group.node.groups, b.group)
 }
 
 // bookedFor returns the booking of the longest task that is planned for n, or nil.
 func (j *job) bookedFor(n *node) *booking {
 	var longest *booking
 	for i := range j.planned {
-		if b := &j.planned[i]; b.bay.node == n && (longest == nil || b.task.work > longest.task.work) {
+		if b := &j.planned[i]; b.group.node == n && (longest == nil || b.task.work > longest.task.work) {
 			longest = b
 		}
 	}
@@ -93,7 +93,7 @@ func (d *Dispatcher) newRound(p *pool) *round {
 	var batches []*batch
 	room, needed := d.batch, 0
 	depth := func(m demand) int {
-		if slices.ContainsFunc(p.bays, func(b *bay) bool { return m.width(b) > 0 }) {
+		if slices.ContainsFunc(p.groups, func(b *slotGroup) bool { return m.width(b) > 0 }) {
 			return plannedJobs
 		}
 		return 0
@@ -111,8 +111,8 @@ func (d *Dispatcher) newRound(p *pool) *round {
 		return nil
 	}
 
-	r := &round{now: d.now, bays: slices.Clone(p.bays), batches: batches[:needed]}
-	for _, b := range r.bays {
+	r := &round{now: d.now, groups: slices.Clone(p.groups), batches: batches[:needed]}
+	for _, b := range r.groups {
 		var busy []float64
 		for _, a := range b.running {
 			busy = append(busy, a.remaining(d.now))
@@ -126,8 +126,8 @@ func (d *Dispatcher) newRound(p *pool) *round {
 		}
 		d.batches++
 		b.seed = d.seed + d.batches*0x9e3779b97f4a7c15 // far apart, so that seeds 1 and 2 share no streams
-		for _, bay := range r.bays {
-			b.terms = append(b.terms, terms{d.quote(b.job, bay), b.job.demand.width(bay), bay.node.hardware})
+		for _, slotGroup := range r.groups {
+			b.terms = append(b.terms, terms{d.quote(b.job, slotGroup), b.job.demand.width(slotGroup), slotGroup.node.hardware})
 		}
 	}
 	return r

@@ -10,11 +10,11 @@ import (
 // which they are served.
 type pool struct {
 	name  string
-	users int // bays and active jobs
+	users int // groups and active jobs
 
-	bays   []*bay // of the open nodes
-	slots  int    // in those bays
-	cursor int    // where the next sample of bays begins
+	groups []*slotGroup // of the open nodes
+	slots  int          // in those groups
+	cursor int          // where the next sample of groups begins
 
 	queued, running int
 
@@ -60,13 +60,13 @@ func (d *Dispatcher) dropPool(p *pool) {
 	}
 }
 
-func (p *pool) open(b *bay) {
-	p.bays = append(p.bays, b)
+func (p *pool) open(b *slotGroup) {
+	p.groups = append(p.groups, b)
 	p.slots += b.slots
 }
 
-func (p *pool) close(b *bay) {
-	p.bays = without(p.bays, b)
+func (p *pool) close(b *slotGroup) {
+	p.groups = without(p.groups, b)
 	p.slots -= b.slots
 }
 
@@ -126,7 +126,7 @@ func (p *pool) front(depth func(demand) int) []*job {
 }
 
 // oldest returns the job that has waited longest of those that b could run, or nil.
-func (p *pool) oldest(b *bay) (oldest *job) {
+func (p *pool) oldest(b *slotGroup) (oldest *job) {
 	for _, l := range p.lines {
 		if j := l.arrivals.Front().Value.(*job); (oldest == nil || j.ticket < oldest.ticket) && l.demand.width(b) > 0 {
 			oldest = j

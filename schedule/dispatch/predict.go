@@ -80,7 +80,7 @@ func (d *Dispatcher) pace(k *kind, n *node, fitness float64) float64 {
 //
 // Paces are kept at n = 1, and the first few run times weigh more than ρ.
 func (d *Dispatcher) learn(a *attempt) {
-	n, j, k := a.bay.node, a.task.job, a.task.job.kind
+	n, j, k := a.group.node, a.task.job, a.task.job.kind
 	elapsed := d.now - a.began
 	alone := 0.0
 	if elapsed > 0 {
@@ -128,7 +128,7 @@ type quote struct {
 	bias        float64 // what pheromone multiplies a time by
 }
 
-func (d *Dispatcher) quote(j *job, b *bay) quote {
+func (d *Dispatcher) quote(j *job, b *slotGroup) quote {
 	n, p := b.node, b.pool
 	// A task shares the node with those that run, or with the node's part of the queue.
 	sharing := float64(min(len(b.running)+1, b.slots))
@@ -187,12 +187,12 @@ func (a *attempt) remaining(now float64) float64 {
 }
 
 // wait predicts the seconds until b can start a task of j.
-func (d *Dispatcher) wait(j *job, b *bay) float64 {
+func (d *Dispatcher) wait(j *job, b *slotGroup) float64 {
 	if len(b.running) < b.slots && j.demand.fits(b.node) {
 		return 0
 	}
 	soonest := math.Inf(1)
-	for _, other := range b.node.bays {
+	for _, other := range b.node.groups {
 		if other == b || len(b.running) < b.slots { // any pool may hold the capacity
 			for _, a := range other.running {
 				soonest = min(soonest, a.remaining(d.now))

@@ -24,9 +24,9 @@ func (d *Dispatcher) Pull(now time.Time, node string) (attempt Attempt, ok bool,
 	if n.presence != open {
 		return Attempt{}, false, nil
 	}
-	for range n.bays {
-		n.nextBay = (n.nextBay + 1) % len(n.bays)
-		if b := n.bays[n.nextBay]; len(b.running) < b.slots {
+	for range n.groups {
+		n.nextGroup = (n.nextGroup + 1) % len(n.groups)
+		if b := n.groups[n.nextGroup]; len(b.running) < b.slots {
 			if t := d.choose(b); t != nil {
 				return d.start(t, b), true, nil
 			}
@@ -39,17 +39,17 @@ func (d *Dispatcher) Pull(now time.Time, node string) (attempt Attempt, ok bool,
 // own merits, and with how many nodes a node is compared. A small pool compares with all.
 // In a large one, even the best of a few is a good node, and another slot is soon free.
 func (p *pool) effort() (lookahead, rivals int) {
-	if len(p.bays) <= 32 {
-		return 6, len(p.bays)
+	if len(p.groups) <= 32 {
+		return 6, len(p.groups)
 	}
 	return 2, 8
 }
 
 // choose offers a free slot to the pool's jobs in order, and returns the task that
 // takes it, or nil.
-func (d *Dispatcher) choose(b *bay) *task {
+func (d *Dispatcher) choose(b *slotGroup) *task {
 	p := b.pool
-	o := offer{Dispatcher: d, bay: b}
+	o := offer{Dispatcher: d, group: b}
 	o.lookahead, o.rivals = p.effort()
 	oldest := p.oldest(b)
 	if oldest == nil {
@@ -82,7 +82,7 @@ func (d *Dispatcher) choose(b *bay) *task {
 // An offer is one free slot on its way down the queue.
 type offer struct {
 	*Dispatcher
-	bay               *bay
+	group             *slotGroup
 	lookahead, rivals int
 
 	refusals int
@@ -93,7 +93,7 @@ type offer struct {
 // depth returns how many jobs of one demand the offer may reach. If they do not fit,
 // the first alone may have the node make room.
 func (o *offer) depth(m demand) int {
-	if m.fits(o.bay.node) {
+	if m.fits(o.group.node) {
 		return o.lookahead + 2 // one may be the oldest, which has had its turn
 	}
 	return 1
@@ -101,13 +101,13 @@ func (o *offer) depth(m demand) int {
 
 // to returns the task of j that takes the slot, or nil.
 func (o *offer) to(j *job) *task {
-	n := o.bay.node
+	n := o.group.node
 	if j.demand.competes(o.claimed) {
 		return nil
 	}
 	if !j.demand.fits(n) {
 		// Small demands would refill every gap, so one node is kept from them.
-		if o.claimed == nil && j.demand.width(o.bay) > 0 && (j.claim == nil || j.claim == n || j.claim.presence != open) {
+		if o.claimed == nil && j.demand.width(o.group) > 0 && (j.claim == nil || j.claim == n || j.claim.presence != open) {
 			j.claim, o.claimed = n, j.demand
 		}
 		return nil
@@ -115,7 +115,7 @@ func (o *offer) to(j *job) *task {
 	if j.claim == n {
 		j.claim = nil // it has made room; if j refuses it, another node must
 	}
-	retry := j.retryFor(o.bay)
+	retry := j.retryFor(o.group)
 	if retry == nil && j.queued == len(j.retries) {
 		return nil
 	}
@@ -123,7 +123,7 @@ func (o *offer) to(j *job) *task {
 	if o.refusals == o.lookahead {
 		o.queued = j.pool.queued // the last job speaks for all that are behind it
 	}
-	q := o.quote(j, o.bay)
+	q := o.quote(j, o.group)
 	if retry != nil && o.valid(retry, &q) {
 		return retry
 	}
@@ -148,10 +148,10 @@ func (o *offer) to(j *job) *task {
 
 // retryFor returns a task to run again that b's node has not failed, or that no
 // other node is left for.
-func (j *job) retryFor(b *bay) *task {
+func (j *job) retryFor(b *slotGroup) *task {
 	for _, t := range j.retries {
-		untried := func(b *bay) bool { return !slices.Contains(t.failedOn, b.node) && j.demand.width(b) > 0 }
-		if untried(b) || !slices.ContainsFunc(j.pool.bays, untried) {
+		untried := func(b *slotGroup) bool { return !slices.Contains(t.failedOn, b.node) && j.demand.width(b) > 0 }
+		if untried(b) || !slices.ContainsFunc(j.pool.groups, untried) {
 			return t
 		}
 	}
@@ -188,16 +188,16 @@ func (o *offer) valid(t *task, q *quote) bool {
 		return true
 	}
 	var field field
-	field.add(0, q.cost(t), j.demand.width(o.bay))
+	field.add(0, q.cost(t), j.demand.width(o.group))
 	for range o.rivals {
-		p.cursor = (p.cursor + 1) % len(p.bays)
-		b := p.bays[p.cursor]
-		if width := j.demand.width(b); width > 0 && b != o.bay && !slices.Contains(t.failedOn, b.node) {
+		p.cursor = (p.cursor + 1) % len(p.groups)
+		b := p.groups[p.cursor]
+		if width := j.demand.width(b); width > 0 && b != o.group && !slices.Contains(t.failedOn, b.node) {
 			rival := o.quote(j, b)
 			field.add(o.wait(j, b), rival.cost(t), width)
 		}
 	}
-	field.throughput *= float64(len(p.bays)) / float64(o.rivals)
+	field.throughput *= float64(len(p.groups)) / float64(o.rivals)
 	j.throughput = field.throughput * t.work
 	return own <= field.limit(o.queued, o.tolerance)
 }
@@ -229,11 +229,11 @@ func (o *offer) takeover(j *job, q *quote) *task {
 	var remote *task
 	for _, b := range slices.Backward(j.planned) {
 		local := q.transfer(b.task) == 0
-		if b.bay == o.bay || !local && remote != nil {
+		if b.group == o.group || !local && remote != nil {
 			continue
 		}
-		ready := len(b.bay.running) < b.bay.slots && !b.declined && o.now <= b.start+o.tolerance*b.time
-		if ready && o.refusals < o.lookahead && b.time <= q.time(b.task) && b.stands() && j.demand.fits(b.bay.node) {
+		ready := len(b.group.running) < b.group.slots && !b.declined && o.now <= b.start+o.tolerance*b.time
+		if ready && o.refusals < o.lookahead && b.time <= q.time(b.task) && b.stands() && j.demand.fits(b.group.node) {
 			continue
 		}
 		if local {

@@ -88,7 +88,7 @@ func (d *Dispatcher) Snapshot() Snapshot {
 		s.Jobs = append(s.Jobs, j.status())
 		for _, b := range j.planned {
 			if b.stands() {
-				planned[b.bay.node]++
+				planned[b.group.node]++
 			}
 		}
 	}
@@ -113,7 +113,7 @@ func (d *Dispatcher) nodeStatus(n *node, planned int) NodeStatus {
 		FailureRate: d.failureRate(n),
 		Pace:        map[string]float64{},
 	}
-	for _, b := range n.bays {
+	for _, b := range n.groups {
 		for _, a := range b.running {
 			status.Running = append(status.Running, a.Attempt)
 		}
