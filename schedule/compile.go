@@ -11,19 +11,21 @@ import (
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
-// compile validates a problem and turns it into the model that plans are found on.
-func compile(p *Problem, c clock.Clock) (*model.Model, error) {
-	if err := p.Validate(); err != nil {
-		return nil, err
-	}
+// thresholds is a variable so that tests can lower it.
+var thresholds = model.DefaultThresholds()
+
+// compile turns a valid problem into the model that plans are found on. The slots that homes
+// names, if any, stay available.
+func compile(p *Problem, homes []place, c clock.Clock) (*model.Model, error) {
 	spec := model.Spec{
-		Tasks: len(p.Tasks), Time: p.Time, Resources: compileResources(p),
+		Tasks: len(p.Tasks), Time: p.Time, Resources: compileResources(p), Thresholds: thresholds,
 		Makespan: p.Objective.makespanWeight(), Response: p.Objective.Response, Risk: p.Objective.Risk, Cost: p.Objective.Cost,
 	}
 	nodes, kinds := compileNodes(p, &spec)
 	for i := range p.Tasks {
 		compileTask(&p.Tasks[i], i, nodes, kinds, &spec)
 	}
+	keepSlots(spec.Slots, homes)
 	m, err := model.New(spec, c)
 	if bad, ok := errors.AsType[*model.PairError](err); ok {
 		err = p.invalidPair(bad.Task, bad.Node, bad.Cause)
@@ -48,6 +50,18 @@ func compileNodes(p *Problem, spec *model.Spec) (nodes, kinds map[string]int) {
 		}
 	}
 	return nodes, kinds
+}
+
+func keepSlots(slots []model.Slots, homes []place) {
+	kept := make(map[int][]int)
+	for _, home := range homes {
+		if home.node != none && slots[home.node].Rank(home.slot) == none {
+			kept[home.node] = append(kept[home.node], home.slot)
+		}
+	}
+	for j, numbers := range kept {
+		slots[j] = slots[j].Keeping(numbers)
+	}
 }
 
 func compileTask(task *Task, i int, nodes, kinds map[string]int, spec *model.Spec) {

@@ -6,6 +6,7 @@ import (
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/internal/model"
+	"github.com/metasched/metasched/schedule/internal/pricing"
 	"github.com/metasched/metasched/schedule/internal/search"
 )
 
@@ -28,7 +29,7 @@ func Encode(ctx context.Context, p Problem) (*Encoding, error) {
 	if len(p.Tasks) == 0 {
 		return EncodePlain(ctx, p)
 	}
-	pl, err := newPlanner(&p, clock.Start(ctx, 0, 1))
+	pl, err := newPlanner(&p, nil, clock.Start(ctx, 0, 1))
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +37,9 @@ func Encode(ctx context.Context, p Problem) (*Encoding, error) {
 	if err != nil {
 		return nil, err
 	}
-	prices, pairs := pl.price(incumbent, true)
+	request := incumbent.request(incumbent.assignment.Placed())
+	request.NeedPairs = true
+	prices, pairs := pricing.Relax(pl.model, pl.clock, request)
 	if pairs == nil {
 		return nil, pl.clock.Err()
 	}
@@ -54,6 +57,9 @@ const maxPlainOptions = 1 << 25
 // all the slots that can run it, in order. If every node has one slot and can run every
 // task, value j is node j. Tasks times slots may be at most 2²⁵.
 func EncodePlain(ctx context.Context, p Problem) (*Encoding, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
 	slots := 0.0
 	for j := range p.Nodes {
 		slots += float64(min(p.Nodes[j].slots(), len(p.Tasks)))
@@ -62,7 +68,7 @@ func EncodePlain(ctx context.Context, p Problem) (*Encoding, error) {
 		return nil, metasched.Invalidf("schedule: tasks times slots is %.0f, want at most %d for a plain encoding", options, maxPlainOptions)
 	}
 	c := clock.Start(ctx, 0, 1)
-	m, err := compile(&p, c)
+	m, err := compile(&p, nil, c)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,24 +29,19 @@ func (p Plan) String() string {
 		fmt.Fprintf(&text, "\nall tasks succeed with probability %.3g; %.1f%% are expected to", p.Success, 100*p.SuccessShare)
 	}
 
-	tasks := make([][]int, min(len(p.Loads), mostLines))
-	for i, j := range p.Assignment {
-		if j >= 0 && j < len(tasks) {
-			tasks[j] = append(tasks[j], i)
-		}
-	}
-	width := 0
-	for j := range tasks {
+	lines, width := min(len(p.Loads), mostLines), 0
+	for j := range lines {
 		width = max(width, utf8.RuneCountInString(label("node", p.NodeNames, j)))
 	}
-	for j, own := range tasks {
-		slices.SortStableFunc(own, func(a, b int) int { return cmp.Compare(p.Start[a], p.Start[b]) })
-		var names []string
-		for _, i := range own[:min(len(own), mostNames)] {
-			names = append(names, label("task", p.TaskNames, i))
+	for j := range lines {
+		names, count := []string(nil), 0
+		for placed := range p.OnNode(j) {
+			if count++; count <= mostNames {
+				names = append(names, label("task", p.TaskNames, placed.Task))
+			}
 		}
 		fmt.Fprintf(&text, "\n  %-*s %9v  %s", width, label("node", p.NodeNames, j), brief(p.Loads[j]), cmp.Or(strings.Join(names, ", "), "-"))
-		more(&text, " and %d more", len(own)-mostNames)
+		more(&text, " and %d more", count-mostNames)
 	}
 	more(&text, "\n  and %d more nodes", len(p.Loads)-mostLines)
 

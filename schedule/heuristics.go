@@ -40,7 +40,7 @@ func MaxMin(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, &p
 func Sufferage(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, &p, greedy.Sufferage) }
 
 func apply(ctx context.Context, p *Problem, rule greedy.Rule) (Plan, error) {
-	pl, err := newPlanner(p, clock.Start(ctx, 0, 1))
+	pl, err := newPlanner(p, nil, clock.Start(ctx, 0, 1))
 	if err != nil {
 		return Plan{}, err
 	}
@@ -52,5 +52,5 @@ func apply(ctx context.Context, p *Problem, rule greedy.Rule) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return pl.withOwnBound(s.plan)
+	return pl.bounded(s.plan)
 }

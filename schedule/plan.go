@@ -61,11 +61,25 @@ type Plan struct {
 // Gap returns how far the objective can at most lie above the optimum, as a share:
 // (Objective − Bound)/Bound. At 0 the plan is optimal. It is +Inf if only the bound
 // is 0.
+//
+// The bound is for the tasks that are placed. If a task is left out that some node could
+// take, another choice of tasks may be better, so the gap is at least the share of such tasks.
 func (p Plan) Gap() float64 {
 	if p.Objective == p.Bound {
-		return 0
+		return p.placeableShare()
 	}
-	return (p.Objective - p.Bound) / p.Bound
+	return max((p.Objective-p.Bound)/p.Bound, p.placeableShare())
+}
+
+// placeableShare returns the share of the tasks that is left out although some node could take it.
+func (p Plan) placeableShare() float64 {
+	count := 0.0
+	for _, u := range p.Unplaced {
+		if u.Reason != FitsNowhere {
+			count++
+		}
+	}
+	return count / float64(max(len(p.Assignment), 1))
 }
 
 // Unplaced is a task that is left out.

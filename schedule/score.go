@@ -10,22 +10,21 @@ import (
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
-// A scorer turns assignments into plans, once a checker has passed them.
-type scorer struct {
-	checker              checker
-	riskPrice            float64
-	taskNames, nodeNames []string
+func newScorer(p *Problem, riskPrice float64) *Scorer {
+	s := &Scorer{checker: newChecker(p), riskPrice: riskPrice}
+	s.taskNames, s.nodeNames = p.names()
+	return s
 }
 
-func newScorer(p *Problem, riskPrice float64) *scorer {
-	s := &scorer{checker: newChecker(p), riskPrice: riskPrice}
+func (p *Problem) names() (tasks, nodes []string) {
+	tasks, nodes = slices.Grow(tasks, len(p.Tasks)), slices.Grow(nodes, len(p.Nodes))
 	for i := range p.Tasks {
-		s.taskNames = append(s.taskNames, p.Tasks[i].Name)
+		tasks = append(tasks, p.Tasks[i].Name)
 	}
 	for j := range p.Nodes {
-		s.nodeNames = append(s.nodeNames, p.Nodes[j].Name)
+		nodes = append(nodes, p.Nodes[j].Name)
 	}
-	return s
+	return tasks, nodes
 }
 
 // A run is a task in its slot.
@@ -34,8 +33,23 @@ type run struct {
 	time       time.Duration
 }
 
+// runsFor returns an empty list for each node, with just the room for its tasks.
+func runsFor(assignment []int, nodes int) [][]run {
+	counts := make([]int, nodes)
+	for _, j := range assignment {
+		if j != none {
+			counts[j]++
+		}
+	}
+	runs, all := make([][]run, nodes), make([]run, len(assignment))
+	for j, count := range counts {
+		runs[j], all = all[:0:count], all[count:]
+	}
+	return runs
+}
+
 // score checks an assignment, and works out all of its plan but the bound.
-func (s *scorer) score(assignment, slots []int) (Plan, error) {
+func (s *Scorer) score(assignment, slots []int) (Plan, error) {
 	p := s.checker.problem
 	n := len(p.Tasks)
 	if err := p.checkNodes("the assignment", assignment); err != nil {
@@ -51,7 +65,7 @@ func (s *scorer) score(assignment, slots []int) (Plan, error) {
 	}
 	copy(plan.Slots, slots)
 
-	runs, successes, held := make([][]run, len(p.Nodes)), 0.0, make(holdings)
+	runs, successes, held := runsFor(assignment, len(p.Nodes)), 0.0, make(holdings)
 	for i, j := range assignment {
 		if j == none {
 			plan.Slots[i], plan.Unplaced = none, append(plan.Unplaced, Unplaced{Task: i})
@@ -64,9 +78,7 @@ func (s *scorer) score(assignment, slots []int) (Plan, error) {
 		runs[j] = append(runs[j], run{plan.Slots[i], i, o.Time})
 		plan.Risk, plan.Cost, successes = plan.Risk+o.Risk, plan.Cost+o.cost, successes+math.Exp(-o.Risk)
 	}
-	for k, u := range plan.Unplaced {
-		plan.Unplaced[k].Reason = s.reason(u.Task, held)
-	}
+	s.checker.explain(plan.Unplaced, held)
 	for j := range runs {
 		if err := s.sequence(&plan, j, runs[j]); err != nil {
 			return Plan{}, err
@@ -85,7 +97,7 @@ func (s *scorer) score(assignment, slots []int) (Plan, error) {
 
 // sequence runs the tasks of node j, shortest first in each slot, and adds their times to
 // the plan. It leaves the response time in nanoseconds.
-func (s *scorer) sequence(plan *Plan, j int, runs []run) error {
+func (s *Scorer) sequence(plan *Plan, j int, runs []run) error {
 	p := s.checker.problem
 	slices.SortFunc(runs, func(a, b run) int { return cmp.Or(a.slot-b.slot, cmp.Compare(a.time, b.time), a.task-b.task) })
 	var at time.Duration
@@ -96,7 +108,8 @@ func (s *scorer) sequence(plan *Plan, j int, runs []run) error {
 			}
 		}
 		if r.time > math.MaxInt64-at {
-			return metasched.Invalidf("schedule: %s finishes after %.4g seconds, want at most 292 years", p.describePair(r.task, j), at.Seconds()+r.time.Seconds())
+			return overflowError{metasched.Invalidf("schedule: %s finishes after %.4g seconds, want at most 292 years",
+				p.describePair(r.task, j), at.Seconds()+r.time.Seconds())}
 		}
 		plan.Start[r.task], plan.Finish[r.task] = at, at+r.time
 		at += r.time
@@ -106,15 +119,7 @@ func (s *scorer) sequence(plan *Plan, j int, runs []run) error {
 	return nil
 }
 
-// reason tells why task i is left out of a plan that holds so much.
-func (s *scorer) reason(i int, held holdings) Reason {
-	reason := FitsNowhere
-	for j := range s.checker.timings {
-		if _, refused, _ := s.checker.try(i, j, held); refused == accepted {
-			return Omitted
-		} else if _, refused, _ = s.checker.try(i, j, nil); refused == accepted {
-			reason = CrowdedOut
-		}
-	}
-	return reason
-}
+// An overflowError tells of a plan that ends past the range of a Duration.
+type overflowError struct{ error }
+
+func (e overflowError) Unwrap() error { return e.error }

@@ -24,6 +24,9 @@ func Start(ctx context.Context, limit time.Duration, workers int) Clock {
 // Workers returns how many goroutines may work at once.
 func (c Clock) Workers() int { return c.workers }
 
+// Timed reports whether there is a time limit.
+func (c Clock) Timed() bool { return c.limit > 0 }
+
 // Elapsed returns the time since [Start].
 func (c Clock) Elapsed() time.Duration { return time.Since(c.began) }
 

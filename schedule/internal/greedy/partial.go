@@ -21,15 +21,19 @@ type partial struct {
 	count  []int       // of each node's tasks
 	queues []slotQueue // of each node
 	room   model.Room
+
+	makespan float64
+	row      *model.Row // scratch
 }
 
 func newPartial(m *model.Model) *partial {
 	p := &partial{
 		model: m, result: model.NewAssignment(m.Tasks), room: m.Resources.Room.Clone(),
-		free: m.ReadyTimes(), count: make([]int, m.Nodes), queues: make([]slotQueue, m.Nodes),
+		free: m.ReadyTimes(), count: make([]int, m.Nodes), queues: make([]slotQueue, m.Nodes), row: m.NewRow(),
 	}
+	first := make(slotQueue, m.Nodes)
 	for j, free := range p.free {
-		p.queues[j] = slotQueue{{free: free}}
+		first[j].free, p.queues[j] = free, first[j:j+1:j+1]
 	}
 	return p
 }
@@ -43,7 +47,7 @@ func partialOf(m *model.Model, a model.Assignment) *partial {
 		if j == none || p.time(i, j) == infinity {
 			continue
 		}
-		for next := len(p.queues[j]); next < min(rank+2, m.Slots[j].Count); next++ {
+		for next := len(p.queues[j]); next <= rank || next == rank+1 && next < m.Slots[j].Count; next++ {
 			p.queues[j] = append(p.queues[j], slot{free: m.Slots[j].Ready(next), rank: next})
 		}
 		p.book(i, j, &p.queues[j][rank])
@@ -68,6 +72,7 @@ func (p *partial) book(i, j int, s *slot) {
 	p.result.Node[i], p.result.Rank[i] = j, s.rank
 	s.free += p.time(i, j)
 	s.tasks++
+	p.makespan = max(p.makespan, s.free)
 	p.room.Take(j, p.model.Needs(i))
 	p.count[j]++
 }
@@ -83,9 +88,18 @@ func (p *partial) place(i, j int) {
 	p.queues[j], p.free[j] = q, q[0].free
 }
 
+// remove takes a task off its node. Its slot stays booked, which can only make the rest of
+// the assignment a little less even.
+func (p *partial) remove(i int) {
+	j := p.result.Node[i]
+	p.room.Give(j, p.model.Needs(i))
+	p.count[j]--
+	p.result.Node[i], p.result.Rank[i] = none, 0
+}
+
 // inTurn places the tasks that are not yet placed, each where choose says. It returns false
 // if the clock expires first.
-func (p *partial) inTurn(order []int, c clock.Clock, choose func(p *partial, task int) (node int)) bool {
+func (p *partial) inTurn(order []int, c clock.Clock, choose choice) bool {
 	for step, i := range order {
 		if c.ExpiredAt(step, p.model.Nodes) {
 			return false
@@ -98,33 +112,4 @@ func (p *partial) inTurn(order []int, c clock.Clock, choose func(p *partial, tas
 		}
 	}
 	return true
-}
-
-// soonest returns the node on which task i would finish first, or none. A tie goes
-// to the node with fewer tasks.
-func (p *partial) soonest(i int) int {
-	node, finish := none, infinity
-	for j, free := range p.free {
-		if free > finish {
-			continue
-		}
-		if at := free + p.time(i, j); at < finish || at == finish && node != none && p.count[j] < p.count[node] {
-			node, finish = j, at
-		}
-	}
-	return node
-}
-
-// firstFree returns the node that has a slot free first, of those that can take
-// task i, or none. A tie goes to the node with fewer tasks.
-func (p *partial) firstFree(i int) int {
-	node := none
-	for j, free := range p.free {
-		if node == none || free < p.free[node] || free == p.free[node] && p.count[j] < p.count[node] {
-			if p.time(i, j) < infinity {
-				node = j
-			}
-		}
-	}
-	return node
 }

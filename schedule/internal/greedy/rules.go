@@ -25,34 +25,13 @@ func LongestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
 	return list(m, c, m.Survey.Fastest, (*partial).soonest)
 }
 
-// SmallestFirst is [MCT] with the tasks in rising order of demand, which places many
-// when capacity is short.
-func SmallestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	sizes := demandSizes(m)
-	for i := range sizes {
-		sizes[i] = -sizes[i]
-	}
-	return list(m, c, sizes, (*partial).soonest)
+// Cheapest is [LongestFirst] for an objective with costs: each task goes where it adds least.
+func Cheapest(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	return list(m, c, m.Survey.Fastest, (*partial).cheapest)
 }
 
 // list is list scheduling: the tasks with the larger figure choose first.
-func list(m *model.Model, c clock.Clock, figures []float64, choose func(*partial, int) int) (model.Assignment, bool) {
+func list(m *model.Model, c clock.Clock, figures []float64, choose choice) (model.Assignment, bool) {
 	p := newPartial(m)
 	return p.result, p.inTurn(m.ByPriority(figures), c, choose)
-}
-
-// demandSizes returns how large each task's demand is: the sum of its shares of the
-// room that all nodes have of each resource.
-func demandSizes(m *model.Model) []float64 {
-	total := make([]float64, m.Resources.Count)
-	for at, room := range m.Resources.Room.Left {
-		total[at%len(total)] += float64(max(room, 0))
-	}
-	sizes := make([]float64, m.Tasks)
-	for i := range sizes {
-		for _, n := range m.Needs(i) {
-			sizes[i] += float64(n.Amount) / max(total[n.Resource], 1)
-		}
-	}
-	return sizes
 }

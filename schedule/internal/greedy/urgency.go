@@ -34,9 +34,10 @@ func (p *partial) offer(i int, withNext bool) offer {
 	if o.node == none {
 		return o
 	}
-	o.finish = p.free[o.node] + p.time(i, o.node)
+	times, needs := p.row.Times, p.model.Needs(i) // soonest has filled the row
+	o.finish = p.free[o.node] + times[o.node]
 	for j := 0; withNext && j < len(p.free); j++ {
-		if at := p.free[j] + p.time(i, j); j != o.node && at < o.nextFinish {
+		if at := p.free[j] + times[j]; j != o.node && at < o.nextFinish && p.room.Fits(j, needs) {
 			o.nextNode, o.nextFinish = j, at
 		}
 	}
@@ -49,9 +50,9 @@ func (p *partial) offer(i int, withNext bool) offer {
 func byUrgency(m *model.Model, c clock.Clock, withNext bool, urgency func(offer) float64) (model.Assignment, bool) {
 	p := newPartial(m)
 	var offers []offer
-	for waiting := m.ByPriority(nil); len(waiting) > 0; {
-		for priority := m.Priority(waiting[0]); len(waiting) > 0 && m.Priority(waiting[0]) == priority; {
-			offers, waiting = append(offers, offer{task: waiting[0], node: none}), waiting[1:]
+	for level := range m.Levels(m.ByPriority(nil)) {
+		for _, i := range level {
+			offers = append(offers, offer{task: i, node: none})
 		}
 		for changed := none; len(offers) > 0; {
 			for k, o := range offers {

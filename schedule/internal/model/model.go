@@ -7,7 +7,6 @@ package model
 
 import (
 	"math"
-	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/internal/timing"
@@ -18,13 +17,14 @@ const None = -1
 
 var infinity = math.Inf(1)
 
-// A Model answers what a task takes on a node. It keeps no table of the answers, which
-// for a large problem would not fit in memory.
+// A Model answers what a task takes on a node. Only for a small problem does it keep a table
+// of the answers, which for a large one would not fit in memory.
 type Model struct {
 	Tasks, Nodes int
 	Slots        []Slots // of each node
 	Resources    Resources
 	Survey       Survey
+	Thresholds   Thresholds
 
 	// The objective is Makespan·makespan + Response·(sum of finish times) + the costs of the
 	// pairs. RiskPrice, in seconds, is what a unit of risk adds to a pair's cost.
@@ -33,26 +33,43 @@ type Model struct {
 	// HasCosts tells whether any pair may have a cost.
 	HasCosts bool
 
-	spec Spec
-	bare bool // a pair depends on nothing but its run time, and has no cost
+	spec      Spec
+	speeds    []float64 // of each node
+	plain     bool      // a pair takes just its run time, and has no cost
+	selective bool      // some node is closed or lists kinds
+	table     table
 }
 
 // New looks at every pair once, whatever the clock says. The error, if any, is a [*PairError].
 func New(spec Spec, c clock.Clock) (*Model, error) {
 	m := &Model{
-		Tasks: spec.Tasks, Nodes: len(spec.Nodes), Slots: spec.Slots, Resources: spec.Resources,
-		Makespan: spec.Makespan, Response: spec.Response, spec: spec,
+		Tasks: spec.Tasks, Nodes: len(spec.Nodes), Slots: spec.Slots, Resources: spec.Resources, Thresholds: spec.Thresholds,
+		Makespan: significant(spec.Makespan), Response: significant(spec.Response), HasCosts: spec.Cost != nil,
+		spec: spec, speeds: make([]float64, len(spec.Nodes)), plain: spec.Cost == nil,
 	}
-	m.HasCosts = spec.Cost != nil || spec.Risk > 0 && slices.ContainsFunc(spec.Nodes, func(n Node) bool { return n.Timing.Fails() })
-	m.bare = spec.Resources.Count == 0 && spec.Cost == nil && spec.Pin == nil &&
-		!slices.ContainsFunc(spec.Nodes, func(n Node) bool { return n.Closed || n.Kinds != nil || !n.Timing.Plain() })
+	for j := range spec.Nodes {
+		node := &spec.Nodes[j]
+		m.speeds[j], m.plain = node.Timing.Speed(), m.plain && node.Timing.Plain()
+		m.selective = m.selective || node.Closed || node.Kinds != nil
+		m.HasCosts = m.HasCosts || spec.Risk > 0 && node.Timing.Fails()
+	}
 
 	var err error
 	if m.Survey, err = survey(m, c.Unstoppable()); err != nil {
 		return nil, err
 	}
 	m.RiskPrice = spec.Risk * m.timeScale()
+	m.table = tabulate(m, c)
 	return m, nil
+}
+
+// significant returns 0 for a weight or a cost below 1e-100. The others are at most about
+// 1e100, so no ratio of two overflows. To leave a term out keeps every bound true.
+func significant(figure float64) float64 {
+	if figure < 1e-100 {
+		return 0
+	}
+	return figure
 }
 
 // Priority returns task i's priority.

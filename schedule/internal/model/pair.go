@@ -26,21 +26,27 @@ func (m *Model) Pair(i, j int) (time, cost float64) {
 }
 
 func (m *Model) pair(i, j int) (time, cost float64, err error) {
-	if !m.bare && !m.admits(i, j) {
+	pin := m.spec.Pin.At(i)
+	if !m.spec.Nodes[j].accepts(m.spec.Kind.At(i)) || pin.Set && pin.Node != j || !m.Resources.Room.Fits(j, m.Needs(i)) {
 		return infinity, 0, nil
 	}
 	run, ok, err := m.runTime(i, j)
 	if !ok {
 		return infinity, 0, err
 	}
-	if m.bare {
+	if m.plain {
 		return float64(run), 0, nil
 	}
 	input := m.spec.Input.At(i)
 	if slices.Contains(input.Holders, j) {
 		input.Bytes = 0
 	}
-	attempt, ok, err := m.spec.Nodes[j].Timing.Attempt(run, input.Bytes)
+	return m.attempt(i, j, run, input.Bytes)
+}
+
+// attempt returns the time and the cost of a pair, given its run time and the bytes to fetch.
+func (m *Model) attempt(i, j int, run time.Duration, bytes int64) (time, cost float64, err error) {
+	attempt, ok, err := m.spec.Nodes[j].Timing.Attempt(run, bytes)
 	if !ok {
 		return infinity, 0, err
 	}
@@ -49,15 +55,7 @@ func (m *Model) pair(i, j int) (time, cost float64, err error) {
 			return infinity, 0, timing.CheckCost(cost)
 		}
 	}
-	return float64(attempt.Time), (m.RiskPrice*attempt.Risk + cost) * timing.Second, nil
-}
-
-// admits reports whether node j, while it is empty, is open to task i.
-func (m *Model) admits(i, j int) bool {
-	node, pin := &m.spec.Nodes[j], m.spec.Pin.At(i)
-	return !node.Closed && (!pin.Set || pin.Node == j) &&
-		(node.Kinds == nil || slices.Contains(node.Kinds, m.spec.Kind.At(i))) &&
-		m.Resources.Room.Fits(j, m.Resources.Needs.At(i))
+	return float64(attempt.Time), significant(m.RiskPrice*attempt.Risk+cost) * timing.Second, nil
 }
 
 func (m *Model) runTime(i, j int) (time.Duration, bool, error) {

@@ -1,10 +1,9 @@
 package model
 
 import (
-	"sync/atomic"
-
-	"github.com/metasched/metasched/internal/parallel"
-	"github.com/metasched/metasched/schedule/internal/clock"
+	"math"
+	"slices"
+	"time"
 )
 
 // A Row holds what [Model.Pair] says of one task on every node.
@@ -19,64 +18,100 @@ func (m *Model) NewRow() *Row {
 	return &Row{Times: make([]float64, m.Nodes), Costs: make([]float64, m.Nodes)}
 }
 
-// Fill makes r the row of task i.
+// Fill makes r the row of task i. Large problems spend most of their time here, so it takes
+// one short loop for each feature that the problem has, in place of a call for each pair.
 func (m *Model) Fill(r *Row, i int) {
-	times, direct := r.Times, m.spec.Time
-	// Large problems spend most of their time here, so bare ones are spared the calls.
-	switch listed := m.spec.Times.At(i); {
-	case m.bare && listed != nil:
-		for j, run := range listed {
-			if times[j] = float64(run); run == Never {
+	if m.table.times != nil {
+		m.table.fill(r, i)
+		return
+	}
+	clear(r.Times)
+	m.ruleOut(r.Times, i)
+	ordinary := m.fillRunTimes(r.Times, i)
+	if ordinary && !m.plain {
+		ordinary = m.fillAttempts(r, i)
+	}
+	for j := 0; !ordinary && j < m.Nodes; j++ {
+		var err error
+		if r.Times[j], r.Costs[j], err = m.pair(i, j); err != nil && r.err == nil {
+			r.err = &PairError{i, j, err}
+		}
+	}
+}
+
+// ruleOut sets the time to +Inf on the nodes that are not open to task i.
+func (m *Model) ruleOut(times []float64, i int) {
+	if pin, kind := m.spec.Pin.At(i), m.spec.Kind.At(i); m.selective || pin.Set {
+		for j := range times {
+			if !m.spec.Nodes[j].accepts(kind) || pin.Set && pin.Node != j {
 				times[j] = infinity
 			}
 		}
-	case m.bare && direct != nil:
+	}
+	for _, need := range m.Needs(i) {
+		left, stride := m.Resources.Room.Left, m.Resources.Count
 		for j := range times {
-			if run, ok := direct(i, j); ok && run >= 0 {
-				times[j] = float64(run)
-			} else if times[j] = infinity; ok {
-				m.fillPair(r, i, j)
+			if need.Amount > left[j*stride+need.Resource] {
+				times[j] = infinity
+			}
+		}
+	}
+}
+
+// fillRunTimes sets the times that are 0. It returns false if one is out of range.
+func (m *Model) fillRunTimes(times []float64, i int) bool {
+	switch listed, direct := m.spec.Times.At(i), m.spec.Time; {
+	case direct != nil:
+		for j, t := range times {
+			if t != 0 {
+				continue
+			}
+			run, ok := direct(i, j)
+			if times[j] = float64(run); !ok {
+				times[j] = infinity
+			} else if run < 0 || run > exact && !m.plain {
+				return false
+			}
+		}
+	case listed != nil:
+		for j, run := range listed {
+			if times[j] += float64(run); run == Never {
+				times[j] = infinity
+			} else if run > exact && !m.plain {
+				return false
 			}
 		}
 	default:
-		for j := range times {
-			m.fillPair(r, i, j)
-		}
-	}
-}
-
-func (m *Model) fillPair(r *Row, i, j int) {
-	var err error
-	if r.Times[j], r.Costs[j], err = m.pair(i, j); err != nil && r.err == nil {
-		r.err = &PairError{i, j, err}
-	}
-}
-
-// Blocks returns into how many blocks [Model.EachRow] splits so many tasks. It depends on the
-// problem alone, so that sums taken block by block are the same for any number of workers.
-func (m *Model) Blocks(tasks int) int {
-	const pairsPerBlock, tasksPerBlock, most = 1 << 14, 1 << 8, 32
-	n := int64(tasks)
-	return int(min(n*int64(m.Nodes)/pairsPerBlock+1, n/tasksPerBlock+1, most))
-}
-
-// EachRow fills the rows of the tasks, in parallel. For each block it calls begin, and then
-// the func that this returns, with each row and its index in tasks. It reports whether it
-// got through before the clock expired.
-func (m *Model) EachRow(c clock.Clock, tasks []int, begin func(block int) func(at int, r *Row)) bool {
-	var cut atomic.Bool
-	blocks := m.Blocks(len(tasks))
-	size := (len(tasks) + blocks - 1) / blocks
-	parallel.For(c.Workers(), blocks, func(b int) {
-		r, visit := m.NewRow(), begin(b)
-		for at := b * size; at < min(len(tasks), (b+1)*size) && !cut.Load(); at++ {
-			if c.ExpiredAt(at, m.Nodes) {
-				cut.Store(true)
-				return
+		duration := float64(m.spec.Duration.At(i))
+		for j, speed := range m.speeds {
+			run := math.RoundToEven(duration / speed)
+			if times[j] += run; run >= exact {
+				return false
 			}
-			m.Fill(r, tasks[at])
-			visit(at, r)
 		}
-	})
-	return !cut.Load()
+	}
+	return true
+}
+
+// exact is the time, of 104 days, up to which a float holds every nanosecond.
+const exact = 1 << 53
+
+// fillAttempts turns run times into whole times, and sets the costs. It returns false if a
+// figure is out of range.
+func (m *Model) fillAttempts(r *Row, i int) bool {
+	input := m.spec.Input.At(i)
+	for j, run := range r.Times {
+		if r.Costs[j] = 0; run == infinity {
+			continue
+		}
+		bytes := input.Bytes
+		if slices.Contains(input.Holders, j) {
+			bytes = 0
+		}
+		var err error
+		if r.Times[j], r.Costs[j], err = m.attempt(i, j, time.Duration(run), bytes); err != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/metasched/metasched/schedule/internal/timing"
@@ -9,10 +10,11 @@ import (
 
 // A Spec is a valid problem with its names resolved, from which [New] makes a model.
 type Spec struct {
-	Tasks     int
-	Nodes     []Node
-	Slots     []Slots // of each node
-	Resources Resources
+	Tasks      int
+	Nodes      []Node
+	Slots      []Slots // of each node
+	Resources  Resources
+	Thresholds Thresholds
 
 	// A run time comes from Time, or else from the task's Times, or else from its Duration.
 	Time     func(task, node int) (time.Duration, bool)
@@ -37,6 +39,10 @@ type Node struct {
 	Timing timing.Node
 	Closed bool
 	Kinds  []int // nil for all
+}
+
+func (n *Node) accepts(kind int) bool {
+	return !n.Closed && (n.Kinds == nil || slices.Contains(n.Kinds, kind))
 }
 
 // A Pin, if it is set, holds a task to one node.

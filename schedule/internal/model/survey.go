@@ -52,7 +52,7 @@ func survey(m *Model, c clock.Clock) (Survey, error) {
 		if means > 0 {
 			s.Slowness[j] = max(times/means, 1e-12)
 		}
-		for _, at := range m.Slots[j].freeAt {
+		for _, at := range m.Slots[j].listing.freeAt {
 			unit = gcd(unit, uint64(at))
 		}
 	}

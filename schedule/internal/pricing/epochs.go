@@ -49,7 +49,11 @@ func (r *relaxation) speedsAlone(c clock.Clock) bool {
 // come to rest.
 func (r *relaxation) runEpochs(c clock.Clock) {
 	b, timely, smoothing := newBalancer(r), c.Share(TimeShare), firstSmoothing
-	for epoch, pairs := 0, 0.0; epoch < mostEpochs && pairs < mostPairs; epoch++ {
+	most := mostPairs
+	if !c.Timed() {
+		most = min(most, max(untimedPairs, untimedPasses*r.model.Pairs()))
+	}
+	for epoch, pairs := 0, 0.0; epoch < mostEpochs && pairs < most; epoch++ {
 		began := time.Now()
 		tasks, choice := r.sample(epoch, smoothing)
 		if !r.list(c, tasks, choice) || r.closed() {

@@ -23,6 +23,7 @@ type picker struct {
 	model    *model.Model
 	prices   *Prices
 	deadline float64
+	dearest  float64 // the highest cost of a pair that is not ruled out
 	choice   selection
 
 	ready []float64 // of each node
@@ -34,7 +35,7 @@ type picker struct {
 func (r *relaxation) newPicker(choice selection) *picker {
 	m := r.model
 	return &picker{
-		model: m, prices: &r.prices, deadline: r.deadline, choice: choice,
+		model: m, prices: &r.prices, deadline: r.deadline, dearest: r.incumbent * (1 + Rounding), choice: choice,
 		ready: m.ReadyTimes(), pays: make([]float64, m.Nodes), nodes: make([]int, m.Nodes), keys: make([]float64, m.Nodes),
 	}
 }
@@ -46,7 +47,7 @@ func (p *picker) price(i int, row *model.Row) {
 	prices, costs, ready, priced := p.prices.time[:n], row.Costs[:n], p.ready[:n], p.pays[:n]
 	for j, t := range row.Times {
 		priced[j] = costs[j] + prices[j]*t
-		if ready[j]+t > deadline {
+		if ready[j]+t > deadline || costs[j] > p.dearest {
 			if priced[j] = infinity; costly {
 				costs[j] = infinity
 			}

@@ -26,12 +26,12 @@ const (
 
 // A Request says what to price.
 type Request struct {
-	// Placed lists the tasks that count, and Incumbent is the objective of a plan for them.
-	Placed    []int
-	Incumbent float64
+	// Placed lists the tasks that count.
+	Placed []int
 
-	// Prune rules out the pairs that no plan as good as the incumbent can use.
-	Prune bool
+	// Incumbent is the objective of a plan for them, or +Inf. The pairs that no plan as good
+	// as that can use are ruled out.
+	Incumbent float64
 
 	// NeedPairs asks for the pairs even if the incumbent is proved optimal.
 	NeedPairs bool
@@ -78,7 +78,7 @@ func Relax(m *model.Model, c clock.Clock, request Request) (*Result, *Pairs) {
 // BoundFor returns a bound for other tasks, with no look at any pair. It is weaker than
 // that of [Relax], but any prices prove something. The result must have come with pairs.
 func (r *Result) BoundFor(m *model.Model, placed []int) float64 {
-	other := newRelaxation(m, Request{Placed: placed})
+	other := newRelaxation(m, Request{Placed: placed, Incumbent: infinity})
 	other.prices, other.cheapest, other.lowestCost = r.Prices, r.Cheapest, r.lowestCost
 	other.prove()
 	return other.bound

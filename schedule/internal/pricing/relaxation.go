@@ -36,7 +36,7 @@ func newRelaxation(m *model.Model, request Request) *relaxation {
 		},
 		cheapest: make([]float64, m.Tasks), lowestCost: make([]float64, m.Tasks), typical: 1,
 	}
-	if request.Prune && m.Makespan > 0 {
+	if m.Makespan > 0 {
 		r.deadline = r.incumbent / m.Makespan * (1 + Rounding)
 	}
 	r.proveWithoutPrices()

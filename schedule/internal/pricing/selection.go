@@ -17,7 +17,7 @@ type selection struct {
 
 // Breadth says how far from the prices' advice a search should look.
 type Breadth struct {
-	// Least and Most are how many candidates a task should have.
+	// A task should have from Least to Most candidates.
 	Least, Most int
 
 	// Coarseness is how much hotter than usual the search has to be. With few tasks the
@@ -32,11 +32,13 @@ type Breadth struct {
 func (r *relaxation) breadth() Breadth {
 	m, placed := r.model, float64(max(len(r.placed), 1))
 	few := fewTasks / placed
-	b := Breadth{Least: max(256/max(m.Tasks, 1), 1), Most: max(2048/max(m.Tasks, 1), searchPairs), Coarseness: max(few*few, 1)}
+	sizes, tasks := &m.Thresholds, max(m.Tasks, 1)
+	b := Breadth{Least: max(sizes.LeastOptions/tasks, 1), Coarseness: max(few*few, 1)}
 	b.Reach = max(b.Coarseness, fewPerNode*float64(m.Nodes)/placed)
 	if m.Resources.Count > 0 || m.Response > 0 || m.HasCosts { // prices only approximate these
-		b.Least = max(b.Least, leastPairs)
+		b.Least = max(b.Least, sizes.LeastPairs)
 	}
+	b.Most = max(sizes.MostOptions/tasks, sizes.MostPairs, b.Least)
 	return b
 }
 
@@ -50,7 +52,8 @@ func (r *relaxation) searchSelection() selection {
 // Where each task ties among many nodes, it speaks for many, and a sample of the tasks
 // tells as much as all would.
 func (r *relaxation) sample(epoch int, smoothing float64) ([]int, selection) {
-	const probes, fewest = 32, 128
+	fewest := r.model.Thresholds.SampleTasks
+	probes := max(fewest/4, 1)
 	choice := selection{most: epochPairs, relative: epochMargin * smoothing, jitter: epochJitter * smoothing}
 	if len(r.placed) < 2*fewest {
 		return r.placed, choice
@@ -63,10 +66,10 @@ func (r *relaxation) sample(epoch int, smoothing float64) ([]int, selection) {
 	}
 	// The noise in a node's load falls with the tasks that consider it. It moves the price
 	// less, the more readily those tasks go elsewhere, and should move it less than the smoothing.
-	ties := probes / spread
+	ties := float64(probes) / spread
 	wanted := float64(r.model.Nodes) / ties * max(leastDraws, sampleDraws/((ties-1+smoothing)*(ties-1+smoothing)))
 	// Samples grow from epoch to epoch, or their noise could keep the prices from resting.
-	stride := int(float64(len(r.placed)) / (max(wanted, fewest) * math.Pow(sampleGrowth, float64(epoch))))
+	stride := int(float64(len(r.placed)) / (max(wanted, float64(fewest)) * math.Pow(sampleGrowth, float64(epoch))))
 	if stride <= 1 {
 		return r.placed, choice
 	}

@@ -7,8 +7,11 @@ import (
 	"github.com/metasched/metasched/schedule/internal/model"
 )
 
-// sweepSteps is the number of makespans that a sweep tries.
-const sweepSteps = 128
+// A sweep tries so many makespans, from the makespan bound up to a multiple of it.
+const (
+	sweepSteps = 128
+	sweepRange = 64
+)
 
 // sweep weighs makespan against pair costs where prices cannot: when there are slots to
 // spare, the makespan is that of a single task, and a longer one is worth having only
@@ -25,7 +28,8 @@ func (r *relaxation) sweep(c clock.Clock) {
 	// The bits of a positive float grow as its logarithm does, so equal steps in the bits
 	// make a geometric series, and a finish finds its step without a logarithm.
 	from := math.Float64bits(r.makespanBound)
-	stride := (max(math.Float64bits(r.incumbent/m.Makespan), from)-from)/(sweepSteps-2) + 1
+	last := min(r.incumbent/m.Makespan, sweepRange*r.makespanBound)
+	stride := (max(math.Float64bits(last), from)-from)/(sweepSteps-2) + 1
 	makespanAt := func(step int) float64 { return math.Float64frombits(from + uint64(step)*stride) }
 
 	ready := m.ReadyTimes()
@@ -37,8 +41,8 @@ func (r *relaxation) sweep(c clock.Clock) {
 				lowest[step] = infinity
 			}
 			for j, t := range row.Times {
-				step := (max(math.Float64bits(ready[j]+t), from) - from + stride - 1) / stride
-				if t < infinity && step < sweepSteps && row.Costs[j] < lowest[step] {
+				step := min((max(math.Float64bits(ready[j]+t), from)-from+stride-1)/stride, sweepSteps-1)
+				if t < infinity && row.Costs[j] < lowest[step] {
 					lowest[step] = row.Costs[j]
 				}
 			}
@@ -53,7 +57,7 @@ func (r *relaxation) sweep(c clock.Clock) {
 	}
 
 	// A makespan within a step is at least that of the step before, and has no more
-	// choice than the step's own. One past the last step is worse than the incumbent.
+	// choice than the step's own. The last step stands for all longer ones too.
 	bound, best, costs := infinity, infinity, 0.0
 	for step := range sweepSteps {
 		costs = 0
@@ -61,7 +65,7 @@ func (r *relaxation) sweep(c clock.Clock) {
 			costs += sums[block][step]
 		}
 		bound = min(bound, m.Makespan*makespanAt(max(step-1, 0))+costs)
-		if objective := m.Makespan*makespanAt(step) + costs; objective < best {
+		if objective := m.Makespan*makespanAt(step) + costs; objective < best && step < sweepSteps-1 {
 			best, r.unqueued = objective, makespanAt(step)
 		}
 	}

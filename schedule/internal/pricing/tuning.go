@@ -8,7 +8,11 @@ const (
 	// TimeShare is the part of a time limit by which prices have to be settled.
 	TimeShare = 0.55
 
-	mostPairs = 6e8 // that the epochs look at
+	// The epochs look at no more pairs than mostPairs. Without a time limit they stop at
+	// untimedPairs, or after untimedPasses over all pairs if that is later.
+	mostPairs     = 6e8
+	untimedPairs  = 2.5e7
+	untimedPasses = 10
 )
 
 // The epochs (epochs.go, selection.go). A smoothing is a share of what a task pays at least.
@@ -49,8 +53,6 @@ const (
 
 // The pairs that a search gets (selection.go). A reduced cost is in units of Result.Typical.
 const (
-	searchPairs  = 5    // the most for a task of a large problem
-	leastPairs   = 6    // the fewest where prices only approximate the objective
 	searchReach  = 1.2  // the most reduced cost of a pair
 	searchJitter = 0.02 // see selection.jitter
 	fewTasks     = 32.0 // below this many tasks, the search is coarser

@@ -55,7 +55,7 @@ func (b *builder) Next(desirability []float64) int {
 	for v, loss := range losses {
 		switch {
 		case loss < infinity:
-			near := builderTolerance / (builderTolerance + loss - least)
+			near := builderTolerance / (builderTolerance + (loss - least))
 			desirability[v] = near * near
 		case least == infinity && options[v].slot == s.outside():
 			desirability[v] = 1

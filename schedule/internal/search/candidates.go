@@ -36,8 +36,7 @@ type pricedOption struct {
 }
 
 // NewCandidates returns the space of the given pairs, widened so that it holds the starts.
-// The last of these is the incumbent whose tasks were priced. It returns nil if the clock
-// expires first.
+// It returns nil if the clock expires first.
 func NewCandidates(m *model.Model, c clock.Clock, prices *pricing.Result, pairs *pricing.Pairs, starts []model.Assignment) *Candidates {
 	l := newLister(m, prices, pairs, starts)
 	for i := range m.Tasks {

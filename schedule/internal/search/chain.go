@@ -28,7 +28,7 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 		return 0, false
 	}
 	if w.weights.untilSample--; w.weights.untilSample < 0 {
-		w.weights.sample(w.penalties, w.loads.count)
+		w.weights.sample(w.penalties, w.state.loads.count)
 	}
 	bits := rng.Uint64() // one draw serves for all choices
 	source, first := w.firstLink(bits)
@@ -70,11 +70,11 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	return delta, c.length > 0
 }
 
-// firstLink draws a task and one of its moves, from the low 40 of some random bits.
+// firstLink draws a task and one of its moves, from the low 48 of some random bits.
 func (w *walker) firstLink(bits uint64) (source int32, link move) {
 	s, movable := w.candidates.space, w.moves.movable
-	i := movable[(bits&0xffffff)*uint64(len(movable))>>24]
-	from, to := w.loads.taken[i], s.first[i]+int32((bits>>24&0xffff)*uint64(w.moves.reach[i]-s.first[i]-1)>>16)
+	i := movable[(bits&0xffffffff)*uint64(len(movable))>>32]
+	from, to := w.state.loads.taken[i], s.first[i]+int32((bits>>32&0xffff)*uint64(w.moves.reach[i]-s.first[i]-1)>>16)
 	if to >= from {
 		to++
 	}
@@ -92,8 +92,8 @@ func (w *walker) try(link move, source int32) (settled, pending float64) {
 	here.add(-link.out)
 	there.add(link.in)
 	settled = link.energy + here.value - t.here.value
-	if w.tracks() {
-		settled += w.track(w.takenBy(link.option), link.option)
+	if w.state.tracks() {
+		settled += w.state.track(w.state.takenBy(link.option), link.option)
 	}
 	return settled, there.value - t.there.value
 }
@@ -103,22 +103,20 @@ func (w *walker) undo() {
 		c.tried--
 		t := &c.trial[c.tried]
 		w.penalties[t.source], w.penalties[t.link.to], c.visited[t.source] = t.here, t.there, false
-		if w.tracks() {
-			w.track(t.link.option, w.takenBy(t.link.option))
+		if w.state.tracks() {
+			w.state.track(t.link.option, w.state.takenBy(t.link.option))
 		}
 	}
 }
 
-func (w *walker) tracks() bool { return w.capacity != nil || w.response != nil }
-
 // relief returns the slot that sends a task on after slot l has received one. That is l
 // itself, unless its node is now over capacity: then any of the node's slots can help.
 func (w *walker) relief(l int32, random uint64) int32 {
-	if w.capacity == nil {
+	if w.state.capacity == nil {
 		return l
 	}
 	slot := &w.candidates.space.slots[l]
-	if slot.siblings < 2 || w.capacity.within(slot.node, nil) {
+	if slot.siblings < 2 || w.state.capacity.within(slot.node, nil) {
 		return l
 	}
 	first, offset := l-int32(slot.rank), int32(random&0xffffff)
@@ -134,7 +132,7 @@ func (w *walker) relief(l int32, random uint64) int32 {
 // change in energy that it brings, and the best to go on with, for which the slot at its
 // far end counts little. The search spends most of its time here.
 func (w *walker) scan(moves []move, source int32) (end, next *move, change float64) {
-	penalties, here, tracks := w.penalties, w.penalties[source], w.tracks()
+	penalties, here, tracks := w.penalties, w.penalties[source], w.state.tracks()
 	excess, change, promise := here.excess, infinity, infinity
 	for k := range moves {
 		e := &moves[k]
@@ -143,10 +141,10 @@ func (w *walker) scan(moves []move, source int32) (end, next *move, change float
 		fits := true
 		if tracks {
 			// Only response time can make a move better than it looks.
-			if w.response == nil && leaving+arriving >= change && leaving+farEndWeight*arriving >= promise {
+			if w.state.response == nil && leaving+arriving >= change && leaving+farEndWeight*arriving >= promise {
 				continue
 			}
-			extra, relieves, room := w.preview(e.option)
+			extra, relieves, room := w.state.preview(e.option)
 			if leaving, fits = leaving+extra, room; !relieves {
 				continue
 			}
@@ -159,16 +157,4 @@ func (w *walker) scan(moves []move, source int32) (end, next *move, change float
 		}
 	}
 	return end, next, change - here.value
-}
-
-// preview returns what track would for the move to an option, and what [capacity.preview] does.
-func (w *walker) preview(to int32) (energy float64, relieves, fits bool) {
-	from, relieves, fits := w.takenBy(to), true, true
-	if w.capacity != nil {
-		relieves, fits = w.capacity.preview(from, to)
-	}
-	if w.response != nil && relieves {
-		energy = w.response.preview(from, to)
-	}
-	return energy, relieves, fits
 }

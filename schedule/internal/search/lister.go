@@ -15,8 +15,8 @@ type lister struct {
 	pairs  *pricing.Pairs
 	starts []model.Assignment
 
-	incumbent model.Assignment
-	crowded   bool
+	priced  []bool // of each task: whether the prices count it
+	crowded bool   // whether they leave out a task that could be placed
 
 	// For each node:
 	firstSlot []int32
@@ -27,27 +27,22 @@ type lister struct {
 }
 
 func newLister(m *model.Model, prices *pricing.Result, pairs *pricing.Pairs, starts []model.Assignment) *lister {
-	l := &lister{prices: prices, pairs: pairs, starts: starts, incumbent: starts[len(starts)-1]}
-	l.crowded, l.slots, l.turn = m.Crowded(l.incumbent), make([]int, m.Nodes), make([]int, m.Nodes)
+	l := &lister{prices: prices, pairs: pairs, starts: starts, priced: make([]bool, m.Tasks)}
+	l.slots, l.turn = make([]int, m.Nodes), make([]int, m.Nodes)
+	for _, i := range prices.Placed {
+		l.priced[i] = true
+	}
 
 	// A node needs no more slots than there are tasks that may come.
 	options := m.Tasks * len(starts)
 	for i := range m.Tasks {
+		l.crowded = l.crowded || !l.priced[i] && m.Placeable(i)
 		for _, pair := range pairs.Of(i) {
-			l.slots[pair.Node]++
+			l.slots[pair.Node] = min(l.slots[pair.Node]+1, m.Slots[pair.Node].Count)
 			options++
 		}
 	}
-	for _, a := range starts {
-		for i, j := range a.Node {
-			if j != none {
-				l.slots[j] = max(l.slots[j], a.Rank[i]+1)
-			}
-		}
-	}
-	for j := range l.slots {
-		l.slots[j] = min(l.slots[j], m.Slots[j].Count)
-	}
+	countSlots(l.slots, starts...)
 	l.space, l.firstSlot = newSpace(m, l.slots)
 	l.space.options = make([]option, 0, options) // enough unless nodes have several slots
 	return l
@@ -92,7 +87,7 @@ func (l *lister) reducedCost(o option) float64 {
 	switch {
 	case slot.node == none && !l.crowded:
 		return infinity
-	case slot.node == none || l.incumbent.Node[i] == none:
+	case slot.node == none || !l.priced[i]:
 		return 0
 	}
 	pays := p.Prices.Pays(pricing.Pair{Node: slot.node, Time: o.time, Cost: o.cost}, l.space.model.Needs(i))

@@ -2,7 +2,7 @@ package search
 
 import "slices"
 
-// loads is a walker's true state, from which its cost comes.
+// loads is each task's option, with the sums that every problem needs.
 type loads struct {
 	space *Space
 	taken []int32 // each task's option
@@ -25,7 +25,12 @@ func newLoads(s *Space, x []int) loads {
 	return l
 }
 
-// recount works the sums out afresh, which also clears rounding errors.
+func (l *loads) copyTo(x []int) {
+	for i, at := range l.taken {
+		x[i] = int(at - l.space.first[i])
+	}
+}
+
 func (l *loads) recount() {
 	clear(l.work)
 	clear(l.count)

@@ -95,6 +95,17 @@ func newSpace(m *model.Model, counts []int) (s *Space, firstSlot []int32) {
 	return s, firstSlot
 }
 
+// countSlots raises each node's count of slots to what the assignments use.
+func countSlots(counts []int, assignments ...model.Assignment) {
+	for _, a := range assignments {
+		for i, j := range a.Node {
+			if j != none {
+				counts[j] = max(counts[j], a.Rank[i]+1)
+			}
+		}
+	}
+}
+
 // addTask gives the next task its options, or none but to be left out.
 func (s *Space) addTask(options []option) {
 	if len(options) == 0 {
@@ -132,6 +143,15 @@ func (s *Space) Problem() metasched.Problem {
 		sizes[i] = len(s.optionsOf(i))
 	}
 	return metasched.Problem{Sizes: sizes, Cost: s.cost}
+}
+
+// DefaultEvaluations returns a budget that takes about as long whatever the features.
+func (s *Space) DefaultEvaluations() int64 {
+	moves := float64(defaultMoves)
+	if s.model.Resources.Count > 0 || s.model.Response > 0 {
+		moves /= 8
+	}
+	return int64(min(max(moves/float64(s.model.Tasks), fewestEvaluations), mostEvaluations))
 }
 
 // outside returns the slot of the tasks that are left out.

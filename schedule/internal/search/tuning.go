@@ -40,3 +40,9 @@ const (
 	builderLevelling = 0.01  // for any finish, to break ties toward the emptier slot
 	builderTolerance = 0.05  // the loss above the best option's that quarters desirability
 )
+
+// The default budget (space.go). An evaluation is as many moves as there are tasks.
+const (
+	defaultMoves                       = 1_000_000
+	fewestEvaluations, mostEvaluations = 50, 2000
+)

@@ -23,7 +23,7 @@ import (
 func testWalker(tb testing.TB, tasks, nodes int, everything bool) (*walker, *rand.Rand) {
 	tb.Helper()
 	rng := rand.New(rand.NewPCG(1, 2))
-	spec := model.Spec{Tasks: tasks, Nodes: make([]model.Node, nodes), Makespan: 1}
+	spec := model.Spec{Tasks: tasks, Nodes: make([]model.Node, nodes), Makespan: 1, Thresholds: model.DefaultThresholds()}
 	for i := range tasks {
 		times := make([]time.Duration, nodes)
 		for j := range times {
@@ -61,7 +61,7 @@ func plainEnergy(w *walker, offsets []float64) float64 {
 	k, s := w.candidates, w.candidates.space
 	energy, excess := 0.0, append([]float64(nil), offsets...)
 	var ranks []int32
-	for _, at := range w.loads.taken {
+	for _, at := range w.state.loads.taken {
 		energy += k.priced[at].energy
 		excess[s.options[at].slot] += k.priced[at].size
 		if s.rank != nil && s.options[at].slot != s.outside() {
@@ -79,7 +79,7 @@ func TestADeltaIsTheChangeInEnergy(t *testing.T) {
 		w, rng := testWalker(t, 120, 8, everything)
 		offsets := make([]float64, len(w.penalties))
 		for l := range offsets {
-			offsets[l] = w.penalties[l].excess - w.candidates.rate[l]*w.loads.work[l]
+			offsets[l] = w.penalties[l].excess - w.candidates.rate[l]*w.state.loads.work[l]
 		}
 		longest := 0
 		for range 3000 {

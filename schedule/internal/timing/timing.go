@@ -4,6 +4,7 @@
 package timing
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -44,6 +45,9 @@ func NewNode(speed, bandwidth float64, failures reliability.Node, link reliabili
 	}
 	return n
 }
+
+// Speed returns what a task's duration is divided by.
+func (n *Node) Speed() float64 { return cmp.Or(n.speed, 1) }
 
 // Plain reports whether every task takes just its run time on the node, and never fails.
 func (n *Node) Plain() bool { return n.perByte == 0 && n.recovery == 0 && !n.Fails() }

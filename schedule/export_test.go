@@ -1,0 +1,19 @@
+package schedule
+
+import (
+	"testing"
+
+	"github.com/metasched/metasched/schedule/internal/model"
+)
+
+// The check behind every plan is a safety net, so in tests nothing may fall into it.
+func init() {
+	onRejection = func(err error) { panic("the check refused an assignment: " + err.Error()) }
+}
+
+// LowerThresholds makes a handful of tasks take the paths of large problems, until the test ends.
+func LowerThresholds(tb testing.TB) {
+	tb.Helper()
+	thresholds = model.Thresholds{BlockPairs: 2, BlockTasks: 2, SampleTasks: 1, LeastPairs: 3, MostPairs: 2}
+	tb.Cleanup(func() { thresholds = model.DefaultThresholds() })
+}

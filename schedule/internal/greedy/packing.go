@@ -1,0 +1,50 @@
+package greedy
+
+import (
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/model"
+)
+
+// The rules of this file are for when capacity is short. A task's size is the sum of its
+// shares of all the room that there is of each resource.
+
+// LargestFirst is [MCT] with the tasks in falling order of size.
+func LargestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	return list(m, c, sizes(m, 1), (*partial).soonest)
+}
+
+// SmallestFirst is [MCT] with the tasks in rising order of size, which places many when
+// not all can be.
+func SmallestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	return list(m, c, sizes(m, -1), (*partial).soonest)
+}
+
+// FirstFit gives each task in turn the first node that has room.
+func FirstFit(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	return list(m, c, nil, (*partial).firstFit)
+}
+
+// FirstFitDecreasing is [FirstFit] with the tasks in falling order of size.
+func FirstFitDecreasing(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	return list(m, c, sizes(m, 1), (*partial).firstFit)
+}
+
+// BestFitDecreasing gives each task, in falling order of size, the node that it fills most.
+func BestFitDecreasing(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	return list(m, c, sizes(m, 1), (*partial).bestFit)
+}
+
+// sizes returns each task's size, times a sign.
+func sizes(m *model.Model, sign float64) []float64 {
+	total := make([]float64, m.Resources.Count)
+	for at, room := range m.Resources.Room.Left {
+		total[at%len(total)] += float64(max(room, 0))
+	}
+	sizes := make([]float64, m.Tasks)
+	for i := range sizes {
+		for _, n := range m.Needs(i) {
+			sizes[i] += sign * float64(n.Amount) / max(total[n.Resource], 1)
+		}
+	}
+	return sizes
+}

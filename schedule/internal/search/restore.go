@@ -1,0 +1,126 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/model"
+)
+
+// Restore returns a with tasks back in the places that home gives them, wherever that makes
+// neither the makespan nor the rest of the objective worse. A search moves tasks freely, and
+// most of its moves are not needed for its gain.
+func Restore(m *model.Model, c clock.Clock, a, home model.Assignment) model.Assignment {
+	const mostPasses = 32
+	r := newRestorer(m, a, home)
+	for pass, changed := 0, true; pass < mostPasses && changed; pass++ {
+		changed = false
+		r.listGuests()
+		for i := range m.Tasks {
+			if c.ExpiredAt(i, scanWindow) {
+				break
+			}
+			changed = r.away(i) && r.sendHome(i) || changed
+		}
+	}
+	x := make([]int, m.Tasks)
+	r.state.loads.copyTo(x)
+	return r.space.Decode(x)
+}
+
+// A restorer works on the space in which a task's first option is its place, and its second,
+// if it has one, its home.
+type restorer struct {
+	space  *Space
+	state  state
+	latest float64 // the finish that no slot may pass
+	guests [][]int // of each node: the tasks that were there, away from home, when the pass began
+}
+
+func newRestorer(m *model.Model, a, home model.Assignment) *restorer {
+	counts := make([]int, m.Nodes)
+	countSlots(counts, a, home)
+	s, firstSlot := newSpace(m, counts)
+	var options []option
+	for i, j := range a.Node {
+		options = options[:0]
+		offer := func(j, rank int) {
+			if time, cost := m.Pair(i, j); time < infinity {
+				options = append(options, option{firstSlot[j] + int32(rank), int32(i), time, cost})
+			}
+		}
+		if j != none {
+			offer(j, a.Rank[i])
+			if was := home.Node[i]; was != none && (was != j || home.Rank[i] != a.Rank[i]) {
+				offer(was, home.Rank[i])
+			}
+		}
+		s.addTask(options)
+	}
+	s.complete()
+	r := &restorer{space: s, state: newState(s, make([]int, m.Tasks), 1), latest: infinity, guests: make([][]int, m.Nodes)}
+	if m.Makespan > 0 {
+		r.latest = r.state.loads.makespan()
+	}
+	return r
+}
+
+func (r *restorer) away(i int) bool { return r.state.loads.taken[i]+1 < r.space.first[i+1] }
+
+func (r *restorer) listGuests() {
+	for j := range r.guests {
+		r.guests[j] = r.guests[j][:0]
+	}
+	for i, at := range r.state.loads.taken {
+		if r.away(i) {
+			j := r.space.nodeOf(r.space.options[at])
+			r.guests[j] = append(r.guests[j], i)
+		}
+	}
+}
+
+// sendHome tries an ejection chain in which every task goes home, from task i on.
+func (r *restorer) sendHome(i int) bool {
+	s, origin := r.space, r.space.options[r.space.first[i]].slot
+	trail, change := make([]int32, 0, longestChain), 0.0
+	for i != none && len(trail) < longestChain {
+		from := s.first[i]
+		trail, change = append(trail, from), change+r.move(from, from+1)
+		l := s.options[from+1].slot
+		if change <= 0 && r.state.loads.finish(l) <= r.latest && (r.state.capacity == nil || r.state.capacity.within(s.slots[l].node, nil)) {
+			return true
+		}
+		i = r.makesWay(l, origin)
+	}
+	for _, from := range slices.Backward(trail) {
+		r.move(from+1, from)
+	}
+	return false
+}
+
+// move returns the change in the objective, but for its makespan.
+func (r *restorer) move(from, to int32) float64 {
+	r.state.loads.move(to)
+	return r.state.track(from, to) + (r.space.options[to].cost - r.space.options[from].cost)
+}
+
+// makesWay returns a guest whose leaving would bring slot l and its node within their limits,
+// or none. It prefers one whose home is the slot at which the chain began.
+func (r *restorer) makesWay(l, origin int32) int {
+	s, guest := r.space, none
+	guests := r.guests[s.slots[l].node]
+	for _, k := range guests[:min(len(guests), scanWindow)] {
+		from, finish := s.first[k], r.state.loads.finish(l)
+		if s.options[from].slot == l {
+			finish -= s.options[from].time
+		}
+		if !r.away(k) || finish > r.latest || r.state.capacity != nil && !r.state.capacity.within(s.slots[l].node, s.model.Needs(k)) {
+			continue
+		}
+		if s.options[from+1].slot == origin {
+			return k
+		}
+		guest = k
+	}
+	return guest
+}
