@@ -100,11 +100,13 @@ type oracle struct {
 // pair returns the time of a task on a node and its costs, in seconds, capacity aside.
 func (o oracle) pair(i, j int) (seconds, cost float64, ok bool) {
 	task, node := o.Tasks[i], o.Nodes[j]
-	run, ok := task.Duration.Seconds()/cmp.Or(node.Speed, 1), true
+	run, ok := math.RoundToEven(float64(task.Duration)/cmp.Or(node.Speed, 1))/1e9, true
 	if o.Time != nil {
 		var d time.Duration
 		d, ok = o.Time(i, j)
 		run = d.Seconds()
+	} else if len(task.Times) > 0 {
+		run, ok = task.Times[j].Seconds(), task.Times[j] != schedule.Never
 	}
 	if node.Closed || task.Pin != "" && task.Pin != node.Name || len(node.Kinds) > 0 && !slices.Contains(node.Kinds, task.Kind) {
 		ok = false
@@ -120,7 +122,8 @@ func (o oracle) pair(i, j int) (seconds, cost float64, ok bool) {
 	if o.Objective.Cost != nil {
 		cost = o.Objective.Cost(i, j)
 	}
-	return outcome.Time, cost - o.riskPrice*outcome.LogSuccess, ok
+	endless := outcome.Time-placement.Transfer > schedule.Never.Seconds()
+	return outcome.Time, cost + o.riskPrice*min(-outcome.LogSuccess, 1e30), ok && !endless
 }
 
 // A score is the priorities of the tasks that are left out, highest first, and the objective.
