@@ -84,7 +84,7 @@ func (o oracle) auditTimes(plan schedule.Plan) error {
 				return fmt.Errorf("%+v is not allowed", placed)
 			case placed.Start != free[placed.Slot]:
 				return fmt.Errorf("%+v does not start when its slot is free, at %v", placed, free[placed.Slot])
-			case !near((placed.Finish-placed.Start).Seconds(), seconds, 1e-9):
+			case !near((placed.Finish - placed.Start).Seconds(), seconds, 1e-9):
 				return fmt.Errorf("%+v does not take %v seconds", placed, seconds)
 			}
 			free[placed.Slot], makespan = placed.Finish, max(makespan, placed.Finish)

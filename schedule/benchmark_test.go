@@ -122,3 +122,69 @@ func BenchmarkLateness(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkDefaultBudget reports the slowest of twelve calls with no options, on problems that
+// have all features or a random few.
+func BenchmarkDefaultBudget(b *testing.B) {
+	for _, size := range [][2]int{{30, 5}, {100, 10}, {300, 4}, {300, 30}, {1000, 4}, {1000, 100}, {1000, 1000}} {
+		b.Run(fmt.Sprint(size[0], "x", size[1]), func(b *testing.B) {
+			var slowest time.Duration
+			for b.Loop() {
+				for seed := range uint64(12) {
+					p := workload{Rand: rand.New(rand.NewPCG(seed, 3)), everything: seed%2 == 0}.problem(size[0], size[1])
+					plan, err := schedule.Solve(b.Context(), p, nil, metasched.Options{})
+					require.NoError(b, err)
+					slowest = max(slowest, plan.Stats.Elapsed)
+				}
+			}
+			b.ReportMetric(slowest.Seconds(), "s-at-worst")
+		})
+	}
+}
+
+// BenchmarkScoring takes a plan of the size of a large Kubernetes cluster.
+func BenchmarkScoring(b *testing.B) {
+	p, w := schedule.Problem{Tasks: make([]schedule.Task, 8152), Nodes: make([]schedule.Node, 1523)}, workload{Rand: rand.New(rand.NewPCG(1, 1))}
+	for i := range p.Tasks {
+		p.Tasks[i].Duration = w.duration(time.Hour)
+		p.Tasks[i].Demand = map[string]int64{"cpu": 1 + w.Int64N(16), "memory": 1 + w.Int64N(64), "gpu": w.Int64N(2)}
+	}
+	for j := range p.Nodes {
+		p.Nodes[j] = schedule.Node{Speed: 1 + w.Float64(), Slots: 2, Capacity: map[string]int64{"cpu": 64, "memory": 256, "gpu": oneOf[int64](w, 0, 2, 8)}}
+	}
+	plan, err := schedule.MCT(b.Context(), p)
+	require.NoError(b, err)
+	b.Run("Evaluate", func(b *testing.B) {
+		for b.Loop() {
+			_, err := schedule.Evaluate(b.Context(), p, plan.Assignment, plan.Slots)
+			require.NoError(b, err)
+		}
+	})
+	b.Run("Scorer", func(b *testing.B) {
+		scorer, err := schedule.NewScorer(p)
+		require.NoError(b, err)
+		for b.Loop() {
+			_, err := scorer.Score(plan.Assignment, plan.Slots)
+			require.NoError(b, err)
+		}
+	})
+}
+
+// BenchmarkBusySlots replans as many tasks as there are busy slots, all on two nodes.
+func BenchmarkBusySlots(b *testing.B) {
+	for _, slots := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(slots), func(b *testing.B) {
+			p, w := schedule.Problem{Nodes: []schedule.Node{{Slots: slots / 2}, {Slots: slots / 2, Speed: 2}}}, workload{Rand: rand.New(rand.NewPCG(1, 1))}
+			for k := range slots {
+				p.Tasks = append(p.Tasks, schedule.Task{Duration: w.duration(time.Hour)})
+				p.Nodes[k%2].FreeAt = append(p.Nodes[k%2].FreeAt, w.duration(time.Hour))
+			}
+			earlier, err := schedule.FIFO(b.Context(), p)
+			require.NoError(b, err)
+			for b.Loop() {
+				_, err := schedule.Replan(b.Context(), p, earlier, nil, metasched.Options{Evaluations: 5})
+				require.NoError(b, err)
+			}
+		})
+	}
+}

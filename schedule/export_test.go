@@ -17,3 +17,12 @@ func LowerThresholds(tb testing.TB) {
 	thresholds = model.Thresholds{BlockPairs: 2, BlockTasks: 2, SampleTasks: 1, LeastPairs: 3, MostPairs: 2}
 	tb.Cleanup(func() { thresholds = model.DefaultThresholds() })
 }
+
+// CountRejections lets assignments fail the check until the test ends, and counts them.
+func CountRejections(tb testing.TB) *int {
+	tb.Helper()
+	count, strict := 0, onRejection
+	onRejection = func(error) { count++ }
+	tb.Cleanup(func() { onRejection = strict })
+	return &count
+}

@@ -65,7 +65,7 @@ func (pl planner) greedyIncumbent() (solution, error) {
 	// The rules that place more spread the work less, so they run only while they are needed.
 	for _, rules := range [][]greedy.Rule{
 		{greedy.LargestFirst, greedy.SmallestFirst},
-		{greedy.FirstFit, greedy.FirstFitDecreasing, greedy.BestFitDecreasing},
+		{greedy.FirstFit, greedy.FirstFitDecreasing, greedy.FirstFitDominant, greedy.BestFitDecreasing},
 	} {
 		if runs = runs[:0]; best.plan.crowded() {
 			for _, rule := range rules {

@@ -3,6 +3,8 @@ package schedule_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
@@ -92,4 +94,64 @@ func TestAStoredProblemAndPlanOpenWhole(t *testing.T) {
 
 	_, err = json.Marshal(stored) //nolint:staticcheck // it does not know that omitzero leaves out nil funcs
 	assert.NoError(t, err)
+}
+
+func TestATaskKeepsItsSlotWhenFewTasksAreLeft(t *testing.T) {
+	busy := []time.Duration{0, 0, 0, 0, 0, 0, 2 * time.Second}
+	p := schedule.Problem{Tasks: tasksOf(60, 1), Nodes: []schedule.Node{{Slots: 8}, {Slots: math.MaxInt, FreeAt: busy}}}
+	for _, slots := range [][]int{{7, 6}, {math.MaxInt - 1, 5}} {
+		earlier, err := schedule.Evaluate(t.Context(), p, []int{1, 1}, slots)
+		require.NoError(t, err)
+		plan, err := schedule.Replan(t.Context(), p, earlier, nil, metasched.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, earlier.Assignment, plan.Assignment)
+		assert.Equal(t, slots, plan.Slots)
+	}
+}
+
+func TestATaskKeepsItsNodeWhenItsSlotIsGone(t *testing.T) {
+	p := schedule.Problem{Tasks: tasksOf(5, 5), Nodes: []schedule.Node{{Slots: 4}, {Slots: 4}}}
+	earlier, err := schedule.Evaluate(t.Context(), p, []int{1, 1}, []int{2, 3})
+	require.NoError(t, err)
+	p.Nodes[1].Slots = 2
+	plan, err := schedule.Replan(t.Context(), p, earlier, nil, metasched.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 1}, plan.Assignment)
+	assert.Equal(t, 5*time.Second, plan.Makespan)
+}
+
+func TestOnlyTheMovesThatTheGainNeedsAreMade(t *testing.T) {
+	// Two long tasks share a node by mistake, and sixty short ones have no need to move.
+	p := schedule.Problem{Tasks: tasksOf(slices.Concat([]int{100, 100}, slices.Repeat([]int{1, 2, 3}, 20))...), Nodes: make([]schedule.Node, 12)}
+	nodes := make([]int, len(p.Tasks))
+	for i := 2; i < len(nodes); i++ {
+		nodes[i] = 2 + i*7%10
+	}
+	earlier, err := schedule.Evaluate(t.Context(), p, nodes, nil)
+	require.NoError(t, err)
+	plan, err := schedule.Replan(t.Context(), p, earlier, nil, metasched.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, 100*time.Second, plan.Makespan)
+	assert.Equal(t, nodes[2:], plan.Assignment[2:])
+}
+
+func TestNoTaskCouldGoBackAloneAtNoLoss(t *testing.T) {
+	for seed := range uint64(40) {
+		p := workload{Rand: rand.New(rand.NewPCG(seed, 4))}.problem(80, 8)
+		earlier, err := schedule.FIFO(t.Context(), p)
+		require.NoError(t, err)
+		plan, err := schedule.Replan(t.Context(), p, earlier, nil, metasched.Options{Evaluations: 30})
+		require.NoError(t, err)
+		scorer, err := schedule.NewScorer(p)
+		require.NoError(t, err)
+		for placed := range earlier.Placements() {
+			i, nodes, slots := placed.Task, slices.Clone(plan.Assignment), slices.Clone(plan.Slots)
+			if nodes[i] < 0 || nodes[i] == placed.Node && slots[i] == placed.Slot {
+				continue
+			}
+			nodes[i], slots[i] = placed.Node, placed.Slot
+			back, err := scorer.Score(nodes, slots)
+			require.False(t, err == nil && back.Objective <= plan.Objective, "seed %d, task %d", seed, i)
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package greedy
 
 import (
+	"math"
+
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/internal/model"
 )
@@ -10,13 +12,13 @@ import (
 
 // LargestFirst is [MCT] with the tasks in falling order of size.
 func LargestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, 1), (*partial).soonest)
+	return list(m, c, sizes(m, sum), (*partial).soonest)
 }
 
 // SmallestFirst is [MCT] with the tasks in rising order of size, which places many when
 // not all can be.
 func SmallestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, -1), (*partial).soonest)
+	return list(m, c, sizes(m, negatedSum), (*partial).soonest)
 }
 
 // FirstFit gives each task in turn the first node that has room.
@@ -26,16 +28,24 @@ func FirstFit(m *model.Model, c clock.Clock) (model.Assignment, bool) {
 
 // FirstFitDecreasing is [FirstFit] with the tasks in falling order of size.
 func FirstFitDecreasing(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, 1), (*partial).firstFit)
+	return list(m, c, sizes(m, sum), (*partial).firstFit)
+}
+
+// FirstFitDominant is [FirstFit] with the tasks in falling order of their largest share.
+func FirstFitDominant(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	return list(m, c, sizes(m, math.Max), (*partial).firstFit)
 }
 
 // BestFitDecreasing gives each task, in falling order of size, the node that it fills most.
 func BestFitDecreasing(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, 1), (*partial).bestFit)
+	return list(m, c, sizes(m, sum), (*partial).bestFit)
 }
 
-// sizes returns each task's size, times a sign.
-func sizes(m *model.Model, sign float64) []float64 {
+func sum(size, share float64) float64        { return size + share }
+func negatedSum(size, share float64) float64 { return size - share }
+
+// sizes folds each task's shares into one figure.
+func sizes(m *model.Model, fold func(size, share float64) float64) []float64 {
 	total := make([]float64, m.Resources.Count)
 	for at, room := range m.Resources.Room.Left {
 		total[at%len(total)] += float64(max(room, 0))
@@ -43,7 +53,7 @@ func sizes(m *model.Model, sign float64) []float64 {
 	sizes := make([]float64, m.Tasks)
 	for i := range sizes {
 		for _, n := range m.Needs(i) {
-			sizes[i] += sign * float64(n.Amount) / max(total[n.Resource], 1)
+			sizes[i] = fold(sizes[i], float64(n.Amount)/max(total[n.Resource], 1))
 		}
 	}
 	return sizes

@@ -11,7 +11,7 @@ import (
 // task has moved. It looks for such moves for about as long as a few passes over the pairs take.
 func Relocate(m *model.Model, c clock.Clock, a model.Assignment) model.Assignment {
 	const passes = 8
-	p, order := partialOf(m, a), m.ByPriority(sizes(m, -1))
+	p, order := partialOf(m, a), m.ByPriority(sizes(m, negatedSum))
 	movable := slices.DeleteFunc(slices.Clone(order), func(k int) bool { return a.Node[k] == none || len(m.Needs(k)) == 0 })
 	work := passes * m.Pairs()
 	for step, i := range order {

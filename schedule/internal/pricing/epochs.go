@@ -49,10 +49,7 @@ func (r *relaxation) speedsAlone(c clock.Clock) bool {
 // come to rest.
 func (r *relaxation) runEpochs(c clock.Clock) {
 	b, timely, smoothing := newBalancer(r), c.Share(TimeShare), firstSmoothing
-	most := mostPairs
-	if !c.Timed() {
-		most = min(most, max(untimedPairs, untimedPasses*r.model.Pairs()))
-	}
+	most := r.pairBudget(c)
 	for epoch, pairs := 0, 0.0; epoch < mostEpochs && pairs < most; epoch++ {
 		began := time.Now()
 		tasks, choice := r.sample(epoch, smoothing)
@@ -69,6 +66,20 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 	if !r.closed() {
 		r.runSurrogateEpochs(c, b)
 	}
+}
+
+// pairBudget returns how many pairs the epochs may look at.
+func (r *relaxation) pairBudget(c clock.Clock) float64 {
+	m, pairs := r.model, untimedPairs
+	switch {
+	case c.Timed():
+		return mostPairs
+	case r.incumbent == infinity: // a search may well place other tasks, which are priced again
+		pairs /= 4
+	case m.Resources.Count > 0 || m.HasCosts:
+		pairs /= 2
+	}
+	return min(max(pairs, untimedPasses*m.Pairs()), mostPairs)
 }
 
 // listForSearch lists the pairs that a search uses. It returns false if the clock

@@ -26,16 +26,29 @@ type picker struct {
 	dearest  float64 // the highest cost of a pair that is not ruled out
 	choice   selection
 
+	scarce [][]nodePrice // of each resource: the nodes on which it has a price
+
 	ready []float64 // of each node
 	pays  []float64 // what the task pays on each node
 	nodes []int
 	keys  []float64
 }
 
+type nodePrice struct {
+	node  int
+	price float64
+}
+
 func (r *relaxation) newPicker(choice selection) *picker {
 	m := r.model
+	scarce := make([][]nodePrice, m.Resources.Count)
+	for at, price := range r.prices.resource {
+		if resource := at % len(scarce); price > 0 {
+			scarce[resource] = append(scarce[resource], nodePrice{at / len(scarce), price})
+		}
+	}
 	return &picker{
-		model: m, prices: &r.prices, deadline: r.deadline, dearest: r.incumbent * (1 + Rounding), choice: choice,
+		model: m, prices: &r.prices, deadline: r.deadline, dearest: r.incumbent * (1 + Rounding), choice: choice, scarce: scarce,
 		ready: m.ReadyTimes(), pays: make([]float64, m.Nodes), nodes: make([]int, m.Nodes), keys: make([]float64, m.Nodes),
 	}
 }
@@ -59,8 +72,9 @@ func (p *picker) price(i int, row *model.Row) {
 		}
 	}
 	for _, need := range p.model.Needs(i) {
-		for j := range priced {
-			priced[j] += p.prices.resource[j*p.prices.resources+need.Resource] * float64(need.Amount)
+		amount := float64(need.Amount)
+		for _, scarce := range p.scarce[need.Resource] {
+			priced[scarce.node] += scarce.price * amount
 		}
 	}
 }

@@ -12,7 +12,7 @@ const (
 	// untimedPairs, or after untimedPasses over all pairs if that is later.
 	mostPairs     = 6e8
 	untimedPairs  = 2.5e7
-	untimedPasses = 10
+	untimedPasses = 8
 )
 
 // The epochs (epochs.go, selection.go). A smoothing is a share of what a task pays at least.

@@ -62,8 +62,8 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 		if source = w.relief(next.to, bits>>20); c.visited[source] {
 			break
 		}
-		if moves = w.moves.from[source]; len(moves) > scanWindow {
-			moves = moves[(bits>>32)*uint64(len(moves)-scanWindow+1)>>32:][:scanWindow]
+		if moves = w.moves.from[source]; len(moves) > w.window {
+			moves = moves[(bits>>32)*uint64(len(moves)-w.window+1)>>32:][:w.window]
 		}
 	}
 	w.undo()

@@ -7,15 +7,18 @@ type loads struct {
 	space *Space
 	taken []int32 // each task's option
 
-	work          []float64 // of each slot
-	count         []int32
+	// For each slot:
+	work   []float64
+	count  []int32
+	finish []float64 // 0 if it has no tasks
+
 	costs, points float64
-	top           int32   // the slot that finishes last, or none if that is not known
-	topFinish     float64 // when it does
+	top           int32 // the slot that finishes last, or none if that is not known
 }
 
 func newLoads(s *Space, x []int) loads {
-	l := loads{space: s, taken: make([]int32, len(x)), work: padded[float64](len(s.slots)), count: padded[int32](len(s.slots))}
+	slots := len(s.slots)
+	l := loads{space: s, taken: make([]int32, len(x)), work: padded[float64](slots), count: padded[int32](slots), finish: padded[float64](slots)}
 	s.decode(x, s.model.Resources.Room.Clone(), func(i int, at int32) {
 		if at == none {
 			at = s.first[i] + int32(slices.IndexFunc(s.optionsOf(i), func(o option) bool { return o.slot == s.outside() }))
@@ -34,6 +37,7 @@ func (l *loads) copyTo(x []int) {
 func (l *loads) recount() {
 	clear(l.work)
 	clear(l.count)
+	clear(l.finish)
 	l.costs, l.points, l.top = 0, 0, none
 	for _, at := range l.taken {
 		l.book(&l.space.options[at], 1)
@@ -49,37 +53,35 @@ func (l *loads) move(to int32) {
 	l.taken[next.task] = to
 	if last.slot == l.top {
 		l.top = none
-	} else if finish := l.finish(next.slot); l.top != none && finish > l.topFinish {
-		l.top, l.topFinish = next.slot, finish
+	} else if l.top != none && l.finish[next.slot] > l.finish[l.top] {
+		l.top = next.slot
 	}
 }
 
 // book adds an option to the sums, or with a sign of -1 takes it away.
 func (l *loads) book(o *option, sign int32) {
+	if o.slot == l.space.outside() {
+		l.points += float64(sign) * l.space.omissions.points.At(int(o.task))
+		return
+	}
 	l.work[o.slot] += float64(sign) * o.time
 	l.costs += float64(sign) * o.cost
-	if o.slot != l.space.outside() {
-		l.count[o.slot] += sign
+	if l.count[o.slot] += sign; l.count[o.slot] == 0 {
+		l.finish[o.slot] = 0
 	} else {
-		l.points += float64(sign) * l.space.omissions.points.At(int(o.task))
+		l.finish[o.slot] = l.space.slots[o.slot].ready + l.work[o.slot]
 	}
-}
-
-func (l *loads) finish(slot int32) float64 {
-	if l.count[slot] == 0 {
-		return 0
-	}
-	return l.space.slots[slot].ready + l.work[slot]
 }
 
 func (l *loads) makespan() float64 {
 	if l.top == none {
-		l.top, l.topFinish = 0, 0
-		for slot := range l.space.outside() {
-			if finish := l.finish(slot); finish > l.topFinish {
-				l.top, l.topFinish = slot, finish
+		top, latest := 0, 0.0
+		for slot, finish := range l.finish {
+			if finish > latest {
+				top, latest = slot, finish
 			}
 		}
+		l.top = int32(top)
 	}
-	return l.topFinish
+	return l.finish[l.top]
 }

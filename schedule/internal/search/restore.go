@@ -87,7 +87,7 @@ func (r *restorer) sendHome(i int) bool {
 		from := s.first[i]
 		trail, change = append(trail, from), change+r.move(from, from+1)
 		l := s.options[from+1].slot
-		if change <= 0 && r.state.loads.finish(l) <= r.latest && (r.state.capacity == nil || r.state.capacity.within(s.slots[l].node, nil)) {
+		if change <= 0 && r.state.loads.finish[l] <= r.latest && (r.state.capacity == nil || r.state.capacity.within(s.slots[l].node, nil)) {
 			return true
 		}
 		i = r.makesWay(l, origin)
@@ -110,7 +110,7 @@ func (r *restorer) makesWay(l, origin int32) int {
 	s, guest := r.space, none
 	guests := r.guests[s.slots[l].node]
 	for _, k := range guests[:min(len(guests), scanWindow)] {
-		from, finish := s.first[k], r.state.loads.finish(l)
+		from, finish := s.first[k], r.state.loads.finish[l]
 		if s.options[from].slot == l {
 			finish -= s.options[from].time
 		}

@@ -147,10 +147,11 @@ func (s *Space) Problem() metasched.Problem {
 
 // DefaultEvaluations returns a budget that takes about as long whatever the features.
 func (s *Space) DefaultEvaluations() int64 {
-	moves := float64(defaultMoves)
-	if s.model.Resources.Count > 0 || s.model.Response > 0 {
-		moves /= 8
+	effort := 1 + slotEffort*math.Log2(max(float64(len(s.slots))/64, 1)) + resourceEffort*math.Sqrt(float64(s.model.Resources.Count))
+	if s.model.Response > 0 {
+		effort += responseEffort
 	}
+	moves := defaultMoves / effort
 	return int64(min(max(moves/float64(s.model.Tasks), fewestEvaluations), mostEvaluations))
 }
 

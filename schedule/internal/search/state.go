@@ -34,11 +34,14 @@ func (t *state) recount() {
 }
 
 func (t *state) cost() float64 {
-	response := 0.0
+	s, makespan, response := t.loads.space, 0.0, 0.0
+	if s.model.Makespan > 0 {
+		makespan = t.loads.makespan()
+	}
 	if t.response != nil {
 		response = t.response.sum
 	}
-	return t.loads.space.total(t.loads.makespan(), response, t.loads.costs, t.loads.points)
+	return s.total(makespan, response, t.loads.costs, t.loads.points)
 }
 
 // tracks reports whether track has anything to do.

@@ -26,11 +26,12 @@ const (
 
 // The walker's moves (chain.go).
 const (
-	longestChain = 10   // the most tasks that one move takes
-	shiftShare   = 0.1  // the share of moves that take one task only
-	scanWindow   = 128  // the most moves of a slot that a link chooses from
-	farEndWeight = 0.19 // of a penalty that the next link may take away
-	hopeless     = 20.0 // the energy, in temperatures, at which a chain is given up
+	longestChain  = 10   // the most tasks that one move takes
+	shiftShare    = 0.1  // the share of moves that take one task only
+	scanWindow    = 128  // the most moves of a slot that a link chooses from
+	trackedWindow = 40   // the same where each takes a look at capacity or response time
+	farEndWeight  = 0.19 // of a penalty that the next link may take away
+	hopeless      = 20.0 // the energy, in temperatures, at which a chain is given up
 )
 
 // The builder (builder.go). An option's loss is its reduced cost plus these terms.
@@ -43,6 +44,11 @@ const (
 
 // The default budget (space.go). An evaluation is as many moves as there are tasks.
 const (
-	defaultMoves                       = 1_000_000
+	defaultMoves                       = 5e5
 	fewestEvaluations, mostEvaluations = 50, 2000
+
+	// What features add to the time of a move, as a multiple of a plain one's.
+	slotEffort     = 0.3 // for each doubling of the slots past 64
+	resourceEffort = 1.5 // for the square root of their number
+	responseEffort = 4.0
 )

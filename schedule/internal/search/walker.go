@@ -21,7 +21,8 @@ type walker struct {
 	moves       neighbourhood
 	temperature float64
 
-	chain chain
+	chain  chain
+	window int // the most moves of a slot that a link chooses from
 
 	_ [padding]byte
 }
@@ -37,6 +38,9 @@ func (k *Candidates) newWalker(x []int) metasched.Walker {
 	w := &walker{
 		candidates: k, state: newState(k.space, x, k.guidance.typical), moves: newNeighbourhood(k),
 		penalties: padded[penalty](slots), weights: newPenaltyWeights(slots), chain: chain{visited: padded[bool](slots)},
+	}
+	if w.window = scanWindow; w.state.tracks() {
+		w.window = trackedWindow
 	}
 	w.startMakespan = w.state.loads.makespan()
 	return w
