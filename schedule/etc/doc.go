@@ -13,12 +13,14 @@
 //   - The same without the first line. [ReadOptions.Nodes] gives the node count.
 //   - The form of Fanjul-Peyro and Ruiz: a line "tasks nodes 1", a line "nodes",
 //     then for each task a line of "node time" pairs, from node 0.
-//   - A table with a row per task and a column per node, with or without names
-//     in the first row and the first column.
+//   - A table with a row per task and a column per node, or with
+//     [ReadOptions.Transpose] the other way round. The first row may name the
+//     columns. A column of text, wherever it stands, holds names or notes.
 //
-// A table may be as a spreadsheet saved it: with commas, semicolons or tabs,
-// decimal commas, any line ends, a byte-order mark, blank rows and a title. An
-// empty cell, "-" or "inf" means that the task cannot run on the node.
+// A table may be as a spreadsheet saved it or a person typed it: with commas,
+// semicolons, tabs or spaces, decimal commas, any line ends, a byte-order mark,
+// blank rows and a title. An empty cell, "-" or "inf" means that the task cannot
+// run on the node.
 //
 // # Errors
 //

@@ -38,6 +38,14 @@ func errorf(kind error, format string, args ...any) error {
 	return &fault{kind: kind, cause: fmt.Sprintf(format, args...)}
 }
 
-func errorAt(kind error, line int, format string, args ...any) error {
+func errorAt(kind error, line lineNumber, format string, args ...any) error {
 	return errorf(kind, "line %d: %s", line, fmt.Sprintf(format, args...))
+}
+
+// withDetail adds detail, in brackets, to the cause of a fault.
+func withDetail(err error, detail string) error {
+	if f, ok := errors.AsType[*fault](err); ok {
+		f.cause += " (" + detail + ")"
+	}
+	return err
 }

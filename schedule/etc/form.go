@@ -2,19 +2,10 @@ package etc
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
-)
-
-// separators are those that are detected, the least likely to occur inside a
-// cell first.
-const separators = "\t;|,"
-
-// So many lines, within so many bytes, are examined to tell a file's form.
-const (
-	lookahead      = 100
-	lookaheadBytes = 16 << 20
 )
 
 // parse tells the form of text from its first lines and reads it.
@@ -26,85 +17,81 @@ func parse(text string, options ReadOptions) (Matrix, error) {
 	if options.Separator != 0 {
 		return readTable(text, options.Separator, options)
 	}
-	if isTrue(options.NodeNames) || isTrue(options.TaskNames) {
-		return readTable(text, cmp.Or(findSeparator(text), ','), options)
-	}
+	sample := sampleFrom(start)
+	separator := sample.separator()
+	spacedLine := sample.spacedLine(separator)
 
 	title := ""
 	for skipped := 0; skipped < lookahead && isTitle(start.text); skipped++ {
 		title = start.text
 		start.advance()
 	}
-	if size, ok := parseSize(start); ok {
-		return readSized(start, size, options)
+	var m Matrix
+	var err error
+	if size, ok := parseSize(start); ok && !options.wantNames() {
+		m, err = readSized(start, size, options)
+		if next := start.following(); len(next.fields(1)) < 2 {
+			return m, err
+		}
+	} else {
+		m, err = readUnspaced(text, title, start, separator, options)
 	}
-	separator := findSeparator(text)
+
+	// Lines such as "1 200" may be times with separated thousands, or rows.
+	if spacedLine == 0 || slices.ContainsFunc(sample, func(l sampleLine) bool { return paddedThousands.MatchString(l.text) }) {
+		return m, err
+	}
+	spaced, spacedErr := readTable(text, ' ', options)
+	switch {
+	case err != nil, options.Decimal == ',' && separator == ',' && spacedErr == nil:
+		return spaced, spacedErr
+	case errors.Is(spacedErr, ErrFormat), options.Decimal != 0 && !options.wantNames():
+		return m, nil
+	case options.wantNames():
+		separator = cmp.Or(separator, ',')
+	}
+	return Matrix{}, spacesInDoubt(spacedLine, separator)
+}
+
+// spacesInDoubt refuses a file that reads both with spaces between its cells
+// and with separator, which is 0 for a list.
+func spacesInDoubt(line lineNumber, separator rune) error {
+	const doubt = "spaces may separate cells or thousands: set Separator to ' ' for cells, or else "
+	if separator == 0 {
+		return errorAt(ErrAmbiguous, line, doubt+"set Decimal to the decimal mark")
+	}
+	return errorAt(ErrAmbiguous, line, doubt+"to %q", separator)
+}
+
+// readUnspaced reads text as a table with separator or as a bare list, which
+// would begin at start, under title.
+func readUnspaced(text, title string, start cursor, separator rune, options ReadOptions) (Matrix, error) {
+	if options.wantNames() {
+		return readTable(text, cmp.Or(separator, ','), options)
+	}
+	list := separator == 0
 	if separator == ',' && !strings.Contains(title, ",") {
-		list, err := isListWithCommas(start, options)
-		if err != nil {
+		var err error
+		if list, err = isListWithCommas(start, options); err != nil {
 			return Matrix{}, err
 		}
-		if list {
-			separator = 0
-		}
 	}
-	if separator == 0 {
+	if list {
 		return readBare(start, options)
 	}
 	return readTable(text, separator, options)
 }
 
-func isTrue(option *bool) bool { return option != nil && *option }
-
-// isTitle reports whether a line holds no time, whatever its separator is.
+// isTitle reports whether a line holds no time.
 func isTitle(line string) bool {
-	if line == "" || isDigit(rune(line[0])) {
-		return false
-	}
-	for cell := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if isValue(strings.Trim(cell, ` "`)) {
-			return false
-		}
-	}
-	return true
+	return line != "" && !isDigit(rune(line[0])) && countValues(line[:min(len(line), lookaheadBytes)]) == 0
 }
 
-// findSeparator returns the separator that makes rows of times out of the most
-// of the first lines, or 0 if none splits a line that holds a value.
-func findSeparator(text string) rune {
-	text = text[:min(len(text), lookaheadBytes)]
-	best, bestScore := rune(0), 0
-	for _, separator := range separators {
-		if !strings.ContainsRune(text, separator) {
-			continue
-		}
-		// A clean row outweighs any number of rows with bad cells, which count
-		// only so that the error is about those cells.
-		score, seen := 0, 0
-		for r, err := range records(text, separator) {
-			if seen++; err != nil || seen > lookahead {
-				break
-			}
-			if separator != ',' && strings.Contains(r.cells[0], `",`) {
-				break // a comma ended a quoted cell, so the quotes are out of step
-			}
-			switch {
-			case len(r.cells) < 2 || !r.hasValue():
-			case slices.ContainsFunc(r.cells[1:], isName):
-				score++
-			default:
-				score += lookahead
-			}
-		}
-		if score > bestScore {
-			best, bestScore = separator, score
-		}
-	}
-	return best
-}
-
-// paddedFraction matches 12,05, which nobody writes for the times 12 and 5.
-var paddedFraction = regexp.MustCompile(`,0\d`)
+// Nobody writes 12,05 for the times 12 and 5, nor 12 050 for 12 and 50.
+var (
+	paddedFraction  = regexp.MustCompile(`,0\d`)
+	paddedThousands = regexp.MustCompile(`^\d{1,3}( \d{3})* 0\d\d\b`)
+)
 
 // isListWithCommas tells a list of times such as 12,5 from a table of two
 // columns. A list needs Nodes, so without it the lines are a table, unless

@@ -18,6 +18,7 @@ func FuzzRead(f *testing.F) {
 	}
 	for _, test := range refused {
 		f.Add(test.text, uint8(0), uint8(0))
+		f.Add(test.text, uint8(0), uint8(162))
 	}
 	f.Fuzz(func(t *testing.T, text string, nodes, choice uint8) {
 		answers := []*bool{nil, new(true), new(false)}
@@ -27,6 +28,7 @@ func FuzzRead(f *testing.F) {
 			TaskNames: answers[choice/3%3],
 			Decimal:   []rune{0, '.', ','}[choice/9%3],
 			Separator: []rune{0, ',', ';', '\t', '|', ' '}[choice/27%6],
+			Transpose: choice >= 162,
 		})
 		if err != nil {
 			known := errors.Is(err, etc.ErrFormat) || errors.Is(err, etc.ErrAmbiguous) || errors.Is(err, etc.ErrTooLarge)

@@ -5,12 +5,15 @@ import (
 	"strings"
 )
 
+// A lineNumber counts from 1. MaxBytes keeps it in range.
+type lineNumber int32
+
 // A cursor walks the lines of a text that are not blank. Copy it to look ahead.
 type cursor struct {
 	rest   string
-	number int    // of the current line, counted from 1
-	raw    string // the current line
-	text   string // raw, trimmed; empty once the lines have run out
+	number lineNumber // of the current line
+	raw    string     // the current line
+	text   string     // raw, trimmed; empty once the lines have run out
 }
 
 // firstLine returns a cursor on the first line of text that is not blank.
@@ -42,8 +45,8 @@ func (c *cursor) following() cursor {
 }
 
 // lines yields the current line and those after it, without moving c.
-func (c *cursor) lines() iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
+func (c *cursor) lines() iter.Seq2[lineNumber, string] {
+	return func(yield func(lineNumber, string) bool) {
 		for at := *c; !at.done() && yield(at.number, at.text); {
 			at.advance()
 		}

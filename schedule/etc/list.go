@@ -2,6 +2,7 @@ package etc
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -39,9 +40,15 @@ func readSized(c cursor, s size, options ReadOptions) (Matrix, error) {
 		return Matrix{}, errorAt(ErrFormat, c.number, "the size is %.40q, want at least 1 task and 1 node", c.text)
 	case !fits(s.tasks, s.nodes):
 		return Matrix{}, errorAt(ErrTooLarge, c.number, "the size is %.40q, want at most %d times", c.text, MaxTimes)
+	case options.Transpose:
+		return Matrix{}, errorAt(ErrFormat, c.number, `%.40q gives the size as "tasks nodes", but Transpose is set`, c.text)
 	}
 	if err := options.checkNodes(c.number, s.nodes); err != nil {
 		return Matrix{}, err
+	}
+	if next := c.following(); next.done() {
+		return Matrix{}, errorAt(ErrFormat, c.number,
+			"the file ends after the size, %.40q: set Separator to ' ' if that is a row of times", c.text)
 	}
 	c.advance()
 
@@ -79,6 +86,11 @@ func readBare(c cursor, options ReadOptions) (Matrix, error) {
 	case options.Nodes == 0:
 		return Matrix{}, errorAt(ErrAmbiguous, first,
 			`a list of %d times starts with no line "tasks nodes": set Nodes to the number of nodes`, len(times))
+	case options.Transpose && len(times)%options.Nodes != 0:
+		return Matrix{}, errorAt(ErrFormat, c.number,
+			"%d times do not divide among %d nodes: the file is cut short, or Nodes is wrong", len(times), options.Nodes)
+	case options.Transpose:
+		times = transposed(times, options.Nodes)
 	case len(times)%options.Nodes != 0:
 		return Matrix{}, errorAt(ErrFormat, c.number,
 			"the last task has %d of %d times: the file is cut short, or Nodes is wrong", len(times)%options.Nodes, options.Nodes)
@@ -113,7 +125,7 @@ func readList(c *cursor, limit int, mark rune) (times []float64, err error) {
 // readPairs reads a line of "node time" pairs per task, up to limit times.
 func (s size) readPairs(c *cursor, limit int, mark rune) (times []float64, err error) {
 	if mark == 0 {
-		cells := func(yield func(int, string) bool) {
+		cells := func(yield func(lineNumber, string) bool) {
 			for number, line := range c.lines() {
 				for field := range strings.FieldsSeq(line) {
 					if !yield(number, field) {
@@ -127,20 +139,31 @@ func (s size) readPairs(c *cursor, limit int, mark rune) (times []float64, err e
 		}
 	}
 	for ; !c.done() && len(times) < limit; c.advance() {
-		fields := c.fields(2 * s.nodes)
-		if len(fields) != 2*s.nodes {
-			return nil, errorAt(ErrFormat, c.number, `%.40q is not %d pairs of "node time"`, c.text, s.nodes)
+		if times, err = s.appendPairs(times, c, mark); err != nil {
+			return nil, err
 		}
-		for node := range s.nodes {
-			if n, ok := wholeNumber(fields[2*node]); !ok || n != node {
-				return nil, errorAt(ErrFormat, c.number, "a pair starts with %.40q, want node %d", fields[2*node], node)
-			}
-			time, err := timeAt(c.number, fields[2*node+1], mark)
+	}
+	return times, nil
+}
+
+// appendPairs appends the times of the current line.
+func (s size) appendPairs(times []float64, c *cursor, mark rune) ([]float64, error) {
+	if count(strings.FieldsSeq(c.text)) != 2*s.nodes {
+		return nil, errorAt(ErrFormat, c.number, `%.40q is not %d pairs of "node time"`, c.text, s.nodes)
+	}
+	times = slices.Grow(times, s.nodes)
+	at := 0
+	for field := range strings.FieldsSeq(c.text) {
+		if at%2 == 1 {
+			time, err := timeAt(c.number, field, mark)
 			if err != nil {
 				return nil, err
 			}
 			times = append(times, time)
+		} else if node, ok := wholeNumber(field); !ok || node != at/2 {
+			return nil, errorAt(ErrFormat, c.number, "a pair starts with %.40q, want node %d", field, at/2)
 		}
+		at++
 	}
 	return times, nil
 }

@@ -36,3 +36,13 @@ func byTask(times []float64, nodes int) [][]float64 {
 	}
 	return rows
 }
+
+// transposed returns, task by task, times that are listed node by node.
+func transposed(times []float64, nodes int) []float64 {
+	tasks := len(times) / nodes
+	result := make([]float64, len(times))
+	for k, time := range times {
+		result[k%tasks*nodes+k/tasks] = time
+	}
+	return result
+}

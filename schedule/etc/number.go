@@ -100,7 +100,7 @@ func wholeNumber(cell string) (n int, ok bool) {
 // The first cell that is a time with only one of the marks decides. Failing
 // that, a cell such as 1,234 is a fraction if its mark is the usual one for
 // this kind of file (0 for neither), and otherwise ambiguous.
-func decimalMark(cells iter.Seq2[int, string], usual rune) (rune, error) {
+func decimalMark(cells iter.Seq2[lineNumber, string], usual rune) (rune, error) {
 	var doubt error
 	for line, cell := range cells {
 		if !strings.ContainsAny(cell, ".,") {
@@ -124,7 +124,7 @@ func decimalMark(cells iter.Seq2[int, string], usual rune) (rune, error) {
 }
 
 // timeAt is parseTime with an error that locates the cell.
-func timeAt(line int, cell string, mark rune) (float64, error) {
+func timeAt(line lineNumber, cell string, mark rune) (float64, error) {
 	time, err := parseTime(cell, mark)
 	switch {
 	case err == nil:

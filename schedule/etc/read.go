@@ -23,7 +23,7 @@ type ReadOptions struct {
 	Nodes int
 	// Separator says that the file is a table with this between its cells:
 	// ',', ';', '\t', '|', or ' ' for runs of spaces and tabs. Zero means that
-	// the form is detected, and any of these separators but the last.
+	// the form and the separator are detected.
 	Separator rune
 	// Decimal is the decimal mark, '.' or ','. The other one may separate
 	// thousands. Zero means the one that the file's numbers show.
@@ -34,7 +34,20 @@ type ReadOptions struct {
 	// TaskNames says whether the file is a table whose first column names the
 	// tasks. Nil means that it is detected.
 	TaskNames *bool
+	// Transpose says that the file has a row per node and a column per task, or
+	// is a bare list that goes node by node. The result is indexed [task][node]
+	// all the same. Nodes then counts the rows, NodeNames is about the first
+	// column and TaskNames about the first row. A file that starts with a line
+	// "tasks nodes" has a fixed order, and is refused.
+	Transpose bool
 }
+
+// wantNames reports whether the caller has promised names, and so a table.
+func (o ReadOptions) wantNames() bool { return isTrue(o.NodeNames) || isTrue(o.TaskNames) }
+
+func isTrue(option *bool) bool { return option != nil && *option }
+
+func isFalse(option *bool) bool { return option != nil && !*option }
 
 func (o ReadOptions) validate() error {
 	switch {
@@ -49,7 +62,7 @@ func (o ReadOptions) validate() error {
 }
 
 // checkNodes compares the node count that a line shows with the caller's.
-func (o ReadOptions) checkNodes(line, nodes int) error {
+func (o ReadOptions) checkNodes(line lineNumber, nodes int) error {
 	if o.Nodes != 0 && o.Nodes != nodes {
 		return errorAt(ErrFormat, line, "the file has %d nodes, but Nodes is %d", nodes, o.Nodes)
 	}
@@ -103,7 +116,7 @@ func readText(r io.Reader, limit int64) (string, error) {
 	}
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	if before, _, found := strings.Cut(text, "\x00"); found {
-		return "", errorAt(ErrFormat, 1+strings.Count(before, "\n"), "the file is not text: save it as CSV in UTF-8")
+		return "", errorAt(ErrFormat, lineNumber(1+strings.Count(before, "\n")), "the file is not text: save it as CSV in UTF-8")
 	}
 	return text, nil
 }

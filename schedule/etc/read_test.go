@@ -66,6 +66,46 @@ var readable = map[string]struct {
 	"tabs":                {"\ta\tb\nx\t1 200,5\t2\ny\t\t0,25\nz\t5\t6\n", options{}, named},
 	"bars":                {"1200.5|2\n|0.25\n5|6\n", options{}, unnamed},
 	"spaces":              {"task a  b\n x 1200.5\t2 \ny - 0.25\nz 5 6\n", options{Separator: ' '}, named},
+	"spaces, detected":    {"1200.5  2 \n     - 0.25 \n     5 6 \n", options{}, unnamed},
+	"spaces, names":       {"task a b\nx 1200.5 2\ny - 0.25\nz 5 6\n", options{}, named},
+	"spaces, no corner":   {"a b\nx 1200.5 2\ny - 0.25\nz 5 6\n", options{}, named},
+	"spaces, commas":      {"1200,5 2\n- 0,25\n5 6\n", options{}, unnamed},
+	"spaces, comment":     {"# 3 tasks on 2 nodes\n1200.5 2\n- 0.25\n5 6\n", options{}, unnamed},
+	"spaces, like a size": {"4 7\n5 6\n", options{}, etc.Matrix{Times: rows{{4, 7}, {5, 6}}}},
+	"spaces, a bar":       {"x 1200.5 2 ok\ny - 0.25 a|2\nz 5 6 ok\n", options{}, tasksOnly},
+	"sized, spaced":       {"1 2\n1 200\n3 050\n", options{}, etc.Matrix{Times: rows{{1200, 3050}}}},
+	"notes last":          {"step,a,b,state\nx,1200.5,2,done\ny,,0.25,\nz,5,6,to do\n", options{}, named},
+	"notes between":       {"step,a,day,b\nx,1200.5,2024-03-01,2\ny,,2024-03-02,0.25\nz,5,,6\n", options{}, named},
+	"notes first":         {"state,step,a,b\nok,x,1200.5,2\nok,y,,0.25\nlate,z,5,6\n", options{}, named},
+	"notes left off":      {"task,a,b,state\nx,1200.5,2\ny,,0.25,done\nz,5,6\n", options{}, named},
+	"notes, no header":    {"x,1200.5,2,ok\ny,,0.25,ok\nz,5,6,late\n", options{}, tasksOnly},
+	"notes with numbers":  {"task,a,b,Notes\nx,1200.5,2,7\ny,,0.25,-\nz,5,6,late\n", options{}, named},
+	"notes with commas":   {"x;1200,5;2;see 4, 5\ny;;0,25;see 4, 5\nz;5;6;ok\n", options{}, tasksOnly},
+	"names last":          {"a,b,step\n1200.5,2,x\n,0.25,y\n5,6,z\n", options{}, named},
+	"transposed":          {"1200.5,-,5\n2,0.25,6\n", options{Transpose: true, Nodes: 2}, unnamed},
+	"transposed, names":   {"machine;x;y;z;state\na;1200,5;;5;up\nb;2;0,25;6;up\n", options{Transpose: true}, named},
+	"transposed, nodes":   {"a 1200.5 - 5\nb 2 0.25 6\n", options{Transpose: true, NodeNames: new(true)}, nodesOnly},
+	"transposed, notes":   {",x,y,z\na,1200.5,,5\nb,2,0.25,6\nstate,ok,ok,late\n", options{Transpose: true}, named},
+	"transposed list":     {"1200.5\n-\n5\n2\n0.25\n6\n", options{Transpose: true, Nodes: 2}, unnamed},
+	"counting on":         {"build,1,2\ntest,3,4\n", options{}, etc.Matrix{Times: rows{{1, 2}, {3, 4}}, Tasks: []string{"build", "test"}}},
+	"counting by chance":  {"t1,1,2\nt2,9,4\n", options{}, etc.Matrix{Times: rows{{1, 2}, {9, 4}}, Tasks: []string{"t1", "t2"}}},
+	"slashes in names":    {"job/a,8,2\njob/b,9,4\n", options{}, etc.Matrix{Times: rows{{8, 2}, {9, 4}}, Tasks: []string{"job/a", "job/b"}}},
+	"bars in names": {
+		"x|2,87,82\ny|2,63,58\n", options{},
+		etc.Matrix{Times: rows{{87, 82}, {63, 58}}, Tasks: []string{"x|2", "y|2"}},
+	},
+	"corner for both axes": {
+		"Job \\ Server,101,205\n7,3,4\n", options{},
+		etc.Matrix{Times: rows{{3, 4}}, Tasks: []string{"7"}, Nodes: []string{"101", "205"}},
+	},
+	"numbered under a title": {
+		"Times in seconds\nTask/VM 1 2\nx 30 40\n", options{},
+		etc.Matrix{Times: rows{{30, 40}}, Tasks: []string{"x"}, Nodes: []string{"1", "2"}},
+	},
+	"numbered, transposed": {
+		"VM,1,2\n1,30,40\n", options{Transpose: true},
+		etc.Matrix{Times: rows{{30}, {40}}, Tasks: []string{"1", "2"}, Nodes: []string{"1"}},
+	},
 	"quotes":              {`"task", "a", "b"` + "\nx,\"1,200.5\",2\ny,\"\",0.25\nz, 5 ,6\n", options{}, named},
 	"titles":              {"The \"best\" times\nin s, by us, here, now\ntask,a,b\n" + body, options{}, named},
 	"padded titles":       {"Times,,\nYear,2024,\n,,\ntask,a,b\n" + body + ",,\n", options{}, named},
@@ -142,7 +182,7 @@ var refused = []struct {
 	{"1 1\n0x10\n", options{}, etc.ErrFormat, `line 2: "0x10" is not a time`},
 	{"1 1\n1e999\n", options{}, etc.ErrFormat, `line 2: "1e999" is too large`},
 	{"1\n2\n3\n", options{Nodes: 2}, etc.ErrFormat, "line 3: the last task has 1 of 2 times"},
-	{"1.5 2\n3 4\n", options{}, etc.ErrFormat, "line 1: \"1.5 2\" is not one time: set Separator"},
+	{"1.5 2\n3\n4\n", options{}, etc.ErrFormat, "line 1: \"1.5 2\" is not one time: set Separator"},
 	{"2 2 1\n2\n0 1 1 2\n", options{}, etc.ErrFormat, "line 3: the file ends after 2 times"},
 	{"2 2 1\n2\n0 1 1 2\n0 3 1", options{}, etc.ErrFormat, `line 4: "0 3 1" is not 2 pairs`},
 	{"1 2 1\n2\n0 1 2 2\n", options{}, etc.ErrFormat, `line 3: a pair starts with "2", want node 1`},
@@ -158,6 +198,13 @@ var refused = []struct {
 	{"task,a\nx,1\n,2\n", options{}, etc.ErrFormat, "line 3: the task has no name"},
 	{"task,a\ncaf\xe9,1\n", options{}, etc.ErrFormat, "line 2: the name \"caf\\xe9\" is not printable UTF-8"},
 	{"w,0,0\n\"x,1,2\n\"y\",3,4\n", options{}, etc.ErrFormat, "line 2: the quote before"},
+	{"task,a,b\nx,1,2\ny,3,4O\n", options{}, etc.ErrFormat, `line 3: "4O" is not a time`},
+	{"task,a,b\nx,1,-\ny,3,never\n", options{}, etc.ErrFormat, `cannot run (column 3, "b")`},
+	{"x,5,12 min\ny,3,9 min\n", options{}, etc.ErrFormat, "cannot run (column 3)"},
+	{"6,8\n4,6\n7,oops\n", options{Transpose: true}, etc.ErrFormat, `line 3: "oops" is not a time`},
+	{"step,a,b\n,-,-\nx,1,2\n", options{}, etc.ErrFormat, "line 2: the task has no name"},
+	{"5.5 2 3\n4 7\n", options{}, etc.ErrFormat, "line 2: the row ends at cell 2"},
+	{"1 2\n3\n4\n", options{Transpose: true}, etc.ErrFormat, "but Transpose is set"},
 
 	{"Times\n1\n2\n", options{}, etc.ErrAmbiguous, "line 2: a list of 2 times"},
 	{"1,5\n2,5\n", options{Nodes: 2}, etc.ErrAmbiguous, `line 1: "1,5" may be one time or several`},
@@ -173,6 +220,15 @@ var refused = []struct {
 	{"x,1,2\nin seconds,,\n", options{}, etc.ErrAmbiguous, `line 2: "in seconds" has no times`},
 	{"2,1,0\n5.5,,\n6,,\n", options{}, etc.ErrAmbiguous, "line 1: the first row may be the size"},
 	{"1,2,1,\n2,,,\n0,5,1,6\n", options{}, etc.ErrAmbiguous, "line 1: the first row may be the size"},
+	{"step,1,2\nx,30,40\ncut,9,7\n", options{}, etc.ErrAmbiguous, "so it may name the nodes"},
+	{"Proc,1,2\nP1,3,4\nP2,5,6\n", options{}, etc.ErrAmbiguous, "set NodeNames to true or false"},
+	{"1 2 3\n20 35 41\n18 9 70\n", options{}, etc.ErrAmbiguous, "the first row counts up"},
+	{",1,2,state\n1,30,40,ok\n2,9,7,ok\n", options{}, etc.ErrAmbiguous, "the first row counts up"},
+	{"1,30,40\n2,9,7\n", options{Transpose: true}, etc.ErrAmbiguous, "it may number the nodes"},
+	{"2 2\n5 6\n7 8\n", options{}, etc.ErrAmbiguous, `"tasks nodes": remove it if so`},
+	{"1 2\n110 501\n793 867\n", options{}, etc.ErrAmbiguous, "line 1: spaces may separate cells or thousands"},
+	{"Job 1 5.5\nJob 2 7\n", options{}, etc.ErrAmbiguous, `line 1: "Job 1" may be one name`},
+	{"task,id,a\nx,7,5\n", options{}, etc.ErrAmbiguous, `line 1: the column "id" may not be a node`},
 
 	{"20000001 1\n1\n", options{}, etc.ErrTooLarge, "line 1: the size is"},
 	{"4294967296 4294967296\n", options{}, etc.ErrTooLarge, "want at most 20000000 times"},
@@ -201,6 +257,23 @@ func TestClaimedSizeIsNotAllocated(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	require.ErrorIs(t, err, etc.ErrFormat)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
+}
+
+func TestMemoryPerTimeIsSmallInAnyShape(t *testing.T) {
+	const count = 100_000
+	for shape, text := range map[string]string{
+		"one column":  strings.Repeat("57\n", count),
+		"two columns": strings.Repeat("57,8\n", count/2),
+		"one row":     strings.Repeat("57,", count-1) + "8",
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := etc.Read(strings.NewReader(text), options{Separator: ','})
+		runtime.ReadMemStats(&after)
+		require.NoError(t, err, shape)
+		assert.Less(t, after.Mallocs-before.Mallocs, uint64(2*count), shape)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(400*count), shape)
+	}
 }
 
 func TestTableWithTooManyCells(t *testing.T) {

@@ -1,137 +1,143 @@
 package etc
 
 import (
+	"fmt"
+	"iter"
+	"regexp"
 	"slices"
-	"strings"
 )
 
-// A table is a spreadsheet's cells on their way to becoming a Matrix.
+// A table is a sheet on its way to becoming a Matrix. It keeps the file's own
+// orientation, and ends with only the rows of times in rows.
 type table struct {
-	options ReadOptions
-	header  *record  // nil if the nodes have no names
-	rows    []record // one per task
-	named   bool     // whether the first cell of each row names the task
+	sheet
+	options      ReadOptions
+	separator    rune
+	down, across axis           // what the rows stand for, and the columns
+	heading      *regexp.Regexp // matches the heading of the rows' names
+
+	header  *row // nil if the columns have no names
+	left    int  // the first column with a cell filled in
+	columns []content
+	names   int // the column that names the rows, or -1
+}
+
+// An axis is the tasks or the nodes.
+type axis struct {
+	noun   string
+	option string // the field of ReadOptions that says whether they have names
+	named  *bool  // its value
 }
 
 func readTable(text string, separator rune, options ReadOptions) (Matrix, error) {
-	// This rough count, with room for names, comes before any cell is allocated.
-	if cells := strings.Count(text, string(separator)) + strings.Count(text, "\n"); cells > 2*MaxTimes+lookahead {
-		return Matrix{}, errorf(ErrTooLarge, "the table has about %d cells, want at most %d times", cells, MaxTimes)
+	s, err := splitCells(text, separator)
+	if err != nil {
+		return Matrix{}, err
 	}
-	t := table{options: options}
-	for r, err := range records(text, separator) {
-		if err != nil {
-			return Matrix{}, err
-		}
-		t.rows = append(t.rows, r)
+	t := table{
+		sheet: s, options: options, separator: separator, heading: taskHeading, names: -1,
+		down: axis{"task", "TaskNames", options.TaskNames}, across: axis{"node", "NodeNames", options.NodeNames},
+	}
+	if options.Transpose {
+		t.down, t.across, t.heading = t.across, t.down, taskOrNodeHeading
 	}
 	for _, step := range []func() error{
-		t.findHeader, t.checkWidths, t.checkSizeLine, t.findNumberedHeader,
-		t.dropMargins, t.findTaskNames, t.checkSummaries,
+		t.findHeader, t.checkSizeLine, t.checkSplitNames, t.findNumberedHeader,
+		t.findText, t.checkWidths, t.findNames, t.dropMargins, t.checkRows, t.checkColumns,
 	} {
 		if err := step(); err != nil {
 			return Matrix{}, err
 		}
 	}
-
-	times, err := t.times(separator)
+	m, err := t.matrix()
 	if err != nil {
 		return Matrix{}, err
 	}
-	tasks, err := t.taskNames()
-	if err != nil {
+	// A doubt about numbers comes last, since no option would settle a damaged file.
+	if err := t.checkNumbering(); err != nil {
 		return Matrix{}, err
 	}
-	nodes, err := t.nodeNames()
-	if err != nil {
-		return Matrix{}, err
-	}
-	return Matrix{Times: times, Tasks: tasks, Nodes: nodes}, nil
+	return m, nil
 }
 
-// top returns the header, or else the first task's row.
-func (t *table) top() record {
+// top returns the header, or else the first row of times.
+func (t *table) top() row {
 	if t.header != nil {
 		return *t.header
 	}
 	return t.rows[0]
 }
 
-// values returns the cells of r without the one in the column of task names.
-func (t *table) values(r record) []string {
-	if t.named {
-		return r.cells[1:]
-	}
-	return r.cells
-}
-
-// checkWidths makes all rows as wide as the top one. Spare empty cells are
-// harmless, but a short row may have been cut off.
-func (t *table) checkWidths() error {
-	top := t.top()
-	width := len(top.cells)
-	if t.header != nil {
-		width = max(top.reach(), min(width, len(t.rows[0].cells)))
-		t.header.cells = top.cells[:width]
-	}
-	for i, r := range t.rows {
-		if len(r.cells) < width || r.reach() > width {
-			return errorAt(ErrFormat, r.line, "the row ends at cell %d, but line %d at cell %d", len(r.cells), top.line, width)
-		}
-		t.rows[i].cells = r.cells[:width]
-	}
-	return nil
-}
-
-// dropMargins removes the empty columns on either side. Without a header such
-// a column may also be a node that can run nothing, and Nodes has to tell.
-func (t *table) dropMargins() error {
-	top := t.top()
-	width := len(top.cells)
-	left, right := width, 0
-	for _, r := range append(slices.Clip(t.rows), top) {
-		left = min(left, slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" }))
-		right = max(right, r.reach())
-	}
+// headingOf returns the header's cell in column j, or "" without a header.
+func (t *table) headingOf(j int) string {
 	if t.header == nil {
-		names := 0
-		if isTrue(t.options.TaskNames) || t.options.TaskNames == nil && isName(top.cells[left]) {
-			names = 1
-		}
-		switch inner := right - left - names; {
-		case left == 0 && right == width, names == 1 && right == width:
-		case t.options.Nodes == 0:
-			return errorAt(ErrAmbiguous, top.line,
-				"an empty column at the edge may be a margin or a node that can run nothing: set Nodes, to %d for a margin", inner)
-		case t.options.Nodes != inner:
-			left, right = left*names, width
-		}
-	} else {
-		t.header.cells = top.cells[left:right]
+		return ""
 	}
-	for i, r := range t.rows {
-		t.rows[i].cells = r.cells[left:right]
-	}
-	return nil
+	return t.cell(*t.header, j)
 }
 
-func (t *table) times(separator rune) ([][]float64, error) {
-	top := t.top()
-	nodes := len(t.values(top))
+// timeCells yields the cells of r in the columns of times.
+func (t *table) timeCells(r row) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for j, c := range t.columns {
+			if c.holdsTimes() && !yield(t.cell(r, j)) {
+				return
+			}
+		}
+	}
+}
+
+// timeColumns returns the number of columns of times.
+func (t *table) timeColumns() int { return count(t.timeCells(t.rows[0])) }
+
+func (t *table) matrix() (m Matrix, err error) {
+	line, tasks, nodes := t.top().line, len(t.rows), t.timeColumns()
 	switch {
 	case nodes == 0:
-		return nil, errorAt(ErrFormat, top.line, "the table has names and no times")
-	case !fits(len(t.rows), nodes):
-		return nil, errorAt(ErrTooLarge, top.line, "the table has %d × %d times, want at most %d", len(t.rows), nodes, MaxTimes)
+		return m, errorAt(ErrFormat, line, "the table has names and no times")
+	case !fits(tasks, nodes):
+		return m, errorAt(ErrTooLarge, line, "the table has %d × %d times, want at most %d", tasks, nodes, MaxTimes)
+	case t.options.Transpose:
+		nodes = tasks
 	}
-	if err := t.options.checkNodes(top.line, nodes); err != nil {
-		return nil, err
+	if err := t.options.checkNodes(line, nodes); err != nil {
+		return m, err
 	}
+	times, err := t.times()
+	if err != nil {
+		return m, err
+	}
+	if m.Tasks, err = t.rowNames(); err != nil {
+		return m, err
+	}
+	if m.Nodes, err = t.columnNames(); err != nil {
+		return m, err
+	}
+	if t.options.Transpose {
+		m.Tasks, m.Nodes, times = m.Nodes, m.Tasks, transposed(times, nodes)
+	}
+	if name := repeated(m.Nodes); name != "" {
+		if t.options.Transpose {
+			line = t.rows[slices.Index(m.Nodes, name)].line
+		}
+		return m, errorAt(ErrFormat, line, "two nodes are named %.40q", name)
+	}
+	m.Times = byTask(times, nodes)
+	return m, nil
+}
 
-	cells := func(yield func(int, string) bool) {
+// times returns the times row by row.
+func (t *table) times() ([]float64, error) {
+	var columns []int32
+	for j, c := range t.columns {
+		if c.holdsTimes() {
+			columns = append(columns, int32(j))
+		}
+	}
+	cells := func(yield func(lineNumber, string) bool) {
 		for _, r := range t.rows {
-			for _, cell := range t.values(r) {
-				if !yield(r.line, cell) {
+			for _, j := range columns {
+				if !yield(r.line, t.cell(r, int(j))) {
 					return
 				}
 			}
@@ -140,54 +146,61 @@ func (t *table) times(separator rune) ([][]float64, error) {
 	mark := t.options.Decimal
 	if mark == 0 {
 		var err error
-		usual := map[rune]rune{',': '.', ' ': '.', '|': '.', ';': ','}[separator] // tabs go with either
+		usual := map[rune]rune{',': '.', ' ': '.', '|': '.', ';': ','}[t.separator] // tabs go with either
 		if mark, err = decimalMark(cells, usual); err != nil {
 			return nil, err
 		}
 	}
-	times := make([]float64, 0, len(t.rows)*nodes)
+	times := make([]float64, 0, len(t.rows)*len(columns))
 	for line, cell := range cells {
 		time, err := timeAt(line, cell, mark)
 		if err != nil {
-			return nil, err
+			return nil, withDetail(err, t.columnLabel(int(columns[len(times)%len(columns)])))
 		}
 		times = append(times, time)
 	}
-	return byTask(times, nodes), nil
+	return times, nil
 }
 
-func (t *table) taskNames() (names []string, err error) {
-	if !t.named {
+// columnLabel names column j in an error, counting from 1.
+func (t *table) columnLabel(j int) string {
+	if heading := t.headingOf(j); heading != "" {
+		return fmt.Sprintf("column %d, %.40q", j+1, heading)
+	}
+	return fmt.Sprint("column ", j+1)
+}
+
+func (t *table) rowNames() (names []string, err error) {
+	if t.names < 0 {
 		return nil, nil
 	}
 	names = make([]string, len(t.rows))
-	for task, r := range t.rows {
-		if r.cells[0] == "" {
-			return nil, errorAt(ErrFormat, r.line, "the task has no name")
+	for i, r := range t.rows {
+		cell := t.cell(r, t.names)
+		if cell == "" {
+			return nil, errorAt(ErrFormat, r.line, "the %s has no name", t.down.noun)
 		}
-		if names[task], err = nameAt(r.line, r.cells[0]); err != nil {
+		if names[i], err = nameAt(r.line, cell); err != nil {
 			return nil, err
 		}
 	}
 	return names, nil
 }
 
-func (t *table) nodeNames() (names []string, err error) {
+func (t *table) columnNames() ([]string, error) {
 	if t.header == nil {
 		return nil, nil
 	}
-	line, cells := t.header.line, t.values(*t.header)
-	names = make([]string, len(cells))
-	for node, cell := range cells {
+	line, names := t.header.line, make([]string, 0, t.timeColumns())
+	for cell := range t.timeCells(*t.header) {
 		if cell == "" {
-			return nil, errorAt(ErrFormat, line, "node %d of %d has no name", node+1, len(cells))
+			return nil, errorAt(ErrFormat, line, "%s %d of %d has no name", t.across.noun, len(names)+1, t.timeColumns())
 		}
-		if names[node], err = nameAt(line, cell); err != nil {
+		name, err := nameAt(line, cell)
+		if err != nil {
 			return nil, err
 		}
-	}
-	if name := repeated(names); name != "" {
-		return nil, errorAt(ErrFormat, line, "two nodes are named %.40q", name)
+		names = append(names, name)
 	}
 	return names, nil
 }

@@ -29,7 +29,7 @@ func TestWriteRoundTrips(t *testing.T) {
 	name := rapid.OneOf(
 		rapid.StringMatching(`[!-~é]([ -~]{0,4}[!-~])?`),
 		rapid.StringMatching(`[-'"=,;|.01e]{1,5}`),
-		rapid.SampledFrom([]string{"task", "inf", "Total", "NaN", "1", "2", "3", "'1", "10.0.0.1"}),
+		rapid.SampledFrom([]string{"task", "inf", "Total", "NaN", "1", "2", "3", "'1", "10.0.0.1", "Task/VM", "notes", "a|1", "1|2", "1 2"}),
 	)
 	proptest.Check(t, func(t *rapid.T) {
 		for range 10 {
@@ -49,6 +49,14 @@ func TestWriteRoundTrips(t *testing.T) {
 func TestSeparatorsInNamesDoNotSplit(t *testing.T) {
 	requireRoundTrip(t, etc.Matrix{Times: rows{{1, 0}}, Nodes: []string{"a", "|"}})
 	requireRoundTrip(t, etc.Matrix{Times: rows{{1}, {2}}, Tasks: []string{"a;1", ";2"}})
+	for _, name := range []string{"|", "a|1", "1|2|3", `"|1`, `1";"2`, "1, 2", "1 2 3", "Task/VM", "notes", "7"} {
+		for _, times := range []rows{{{1, 2}, {3, 4}}, {{inf, inf}, {0, 1.234}}} {
+			names := []string{name, name + "|0"}
+			requireRoundTrip(t, etc.Matrix{Times: times, Tasks: names})
+			requireRoundTrip(t, etc.Matrix{Times: times, Nodes: names})
+			requireRoundTrip(t, etc.Matrix{Times: times, Tasks: names, Nodes: names})
+		}
+	}
 }
 
 func TestWriteKeepsNamesAsText(t *testing.T) {
