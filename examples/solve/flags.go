@@ -35,7 +35,7 @@ var heuristics = map[string]func(context.Context, schedule.Problem) (schedule.Pl
 // optionsAsFlags turns the reader's advice to set an option into advice to pass a flag.
 var optionsAsFlags = strings.NewReplacer(
 	"set Separator", "set -separator", "set Decimal", "set -decimal", "set NodeNames", "set -node-names",
-	"set TaskNames", "set -task-names", "set Nodes", "set -nodes", " Nodes is ", " -nodes is ",
+	"set TaskNames", "set -task-names", "set Nodes", "set -nodes", " Nodes is ", " -nodes is ", " Transpose is ", " -transpose is ",
 )
 
 type config struct {
@@ -55,10 +55,11 @@ func parseFlags(args []string, help io.Writer) (config, error) {
 	flags.Uint64Var(&c.options.Seed, "seed", 0, "random seed")
 	flags.BoolVar(&c.json, "json", false, "print one JSON object")
 	flags.IntVar(&c.read.Nodes, "nodes", 0, "number of nodes, for a list of times with no first line")
+	flags.BoolVar(&c.read.Transpose, "transpose", false, "the file has a row for each node and a column for each task")
 	flags.Func("separator", "the `character` between a table's cells, if the file is ambiguous; \\t for a tab", character(&c.read.Separator))
 	flags.Func("decimal", "the decimal `mark`, if the file is ambiguous", character(&c.read.Decimal))
-	flags.BoolFunc("node-names", "the first row holds names; -node-names=false if it does not", boolean(&c.read.NodeNames))
-	flags.BoolFunc("task-names", "the first column holds names; -task-names=false if it does not", boolean(&c.read.TaskNames))
+	flags.BoolFunc("node-names", "the first row (with -transpose, column) names the nodes; -node-names=false if it does not", boolean(&c.read.NodeNames))
+	flags.BoolFunc("task-names", "the first column (with -transpose, row) names the tasks; -task-names=false if it does not", boolean(&c.read.TaskNames))
 
 	flags.SetOutput(io.Discard) // main prints the error
 	switch err := flags.Parse(args); {

@@ -1,7 +1,7 @@
 // Solve schedules the matrix of run times in a file: a row for each task and a column for
-// each node, in any form that package etc reads.
+// each node, or with -transpose the other way round, in any form that package etc reads.
 //
-//	solve [-solver default] [-time 1s] [-workers N] [-seed N] [-nodes N] [-json] FILE
+//	solve [-solver default] [-time 1s] [-workers N] [-seed N] [-nodes N] [-transpose] [-json] FILE
 //
 // A FILE of "-" is standard input. Ctrl-C prints the best plan so far. Run solve -h for
 // the other flags.
@@ -53,13 +53,11 @@ func run(ctx context.Context, args []string, std streams) error {
 	if err != nil {
 		return errors.New(optionsAsFlags.Replace(err.Error()))
 	}
-	problem, perSecond, err := problemOf(matrix)
-	if err != nil {
-		return err
-	}
+	scale := scaleOf(matrix.Times)
+	problem := scale.problem(matrix.Times)
 
 	if std.terminal {
-		c.options.Progress = progressLine(std.err, perSecond)
+		c.options.Progress = progressLine(std.err, scale)
 	}
 	began := time.Now()
 	var plan schedule.Plan
@@ -72,7 +70,10 @@ func run(ctx context.Context, args []string, std streams) error {
 		return err
 	}
 
-	r := newReport(c.solver, matrix, plan, perSecond, time.Since(began))
+	r, err := newReport(c.solver, matrix, plan, scale, time.Since(began))
+	if err != nil {
+		return err
+	}
 	if c.json {
 		return r.writeJSON(std.out)
 	}

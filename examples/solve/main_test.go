@@ -56,6 +56,44 @@ func TestTimesOfAnySizeKeepTheirUnit(t *testing.T) {
 	}
 }
 
+func TestExtremeTimes(t *testing.T) {
+	for input, want := range map[string]float64{
+		"1e308,1e308\n1e308,1e308\n": 1e308,
+		"1e308,1\n2,1e308\n":         2,
+		"1e308,-\n3,5e-324\n":        1e308,
+		"5e-324,1\n5e-324,1e308\n":   1e-323,
+		"0,0\n0,1e308\n":             0,
+	} {
+		for _, solver := range []string{"default", "minmin"} {
+			r := solveJSON(t.Context(), t, input, "-solver", solver, "-time", "0", "-")
+			assert.Equal(t, want, r.Makespan, input)
+			assert.LessOrEqual(t, r.Bound, want, input)
+			_, _, err := solve(t.Context(), input, "-solver", solver, "-time", "0", "-")
+			assert.NoError(t, err, input)
+		}
+	}
+	_, _, err := solve(t.Context(), "2 1\n1e308\n1e308\n", "-time", "0", "-")
+	assert.ErrorContains(t, err, "the times on node 0 add up to more than")
+}
+
+func TestTransposeTakesRowsAsNodes(t *testing.T) {
+	r := solveJSON(t.Context(), t, "machine,x,y,z\na,4,9,3\nb,9,6,8\n", "-transpose", "-time", "0", "-")
+	assert.Equal(t, []int{0, 1, 0}, r.Assignment)
+	assert.Equal(t, []float64{7, 6}, r.Loads)
+	assert.Equal(t, []string{"x", "y", "z"}, r.Tasks)
+	assert.Equal(t, []string{"a", "b"}, r.Nodes)
+}
+
+func TestNothingIsAllocatedPerTask(t *testing.T) {
+	const tasks = 10_000
+	times := slices.Repeat([][]float64{{3}}, tasks)
+	r := report{Assignment: make([]int, tasks), Loads: []float64{3 * tasks}, Makespan: 3 * tasks}
+	assert.Less(t, testing.AllocsPerRun(1, func() {
+		scaleOf(times).problem(times)
+		require.NoError(t, r.writeText(io.Discard))
+	}), 100.0)
+}
+
 func TestTheTextShowsBarsNamesAndProgress(t *testing.T) {
 	out, _, err := solve(t.Context(), "task,a,b\nx,4,9\ny,9,2\nz,-,-\n", "-")
 	require.NoError(t, err)
