@@ -86,6 +86,8 @@ func isTime(cell string, mark rune) bool {
 	return err == nil
 }
 
+func isTimeWithEitherMark(cell string) bool { return isTime(cell, '.') || isTime(cell, ',') }
+
 // wholeNumber reads a cell of digits alone. One too large for an int gives
 // math.MaxInt, which is past every limit.
 func wholeNumber(cell string) (n int, ok bool) {
@@ -129,7 +131,7 @@ func timeAt(line lineNumber, cell string, mark rune) (float64, error) {
 	switch {
 	case err == nil:
 		return time, nil
-	case isTime(cell, '.') || isTime(cell, ','):
+	case isTimeWithEitherMark(cell):
 		return 0, errorAt(ErrFormat, line, "%.40q does not fit the file's decimal mark, %q", cell, mark)
 	}
 	return 0, errorAt(ErrFormat, line, "%.40q %v", cell, err)

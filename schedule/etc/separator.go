@@ -74,7 +74,7 @@ func (s sample) score(separator rune) []int {
 		values, hidden := 0, 0
 		for _, cell := range cells {
 			cell = strings.TrimSpace(cell)
-			if strings.ContainsAny(cell, separators) && !isTime(cell, '.') && !isTime(cell, ',') {
+			if strings.ContainsAny(cell, separators) && !isTimeWithEitherMark(cell) {
 				hidden += countValues(cell)
 			} else if isValue(cell) {
 				values++
@@ -117,12 +117,18 @@ var partingComma = regexp.MustCompile(`(^|\D),\S|\d,(\D|$)`)
 // cells in place of separator, or 0 if they cannot. Most lines with values must
 // have spaces, and no separator but commas that may be decimal marks.
 func (s sample) spacedLine(separator rune) (example lineNumber) {
+	if !slices.ContainsFunc(s, func(line sampleLine) bool { return strings.ContainsAny(line.text, " \t") }) {
+		return 0
+	}
 	lead := 0
 	for _, line := range s {
+		if separator == ',' && partingComma.MatchString(line.text) {
+			return 0
+		}
 		cells := slices.Collect(splitAtSpaces(line.text))
 		parted := strings.ContainsRune(line.text, separator)
 		if parted && separator == ',' { // "job 1,42" is a name and a time
-			parted = partingComma.MatchString(line.text) || !hasValuesInARow(cells)
+			parted = !hasTimesInARow(cells)
 		}
 		switch {
 		case parted && countValues(line.text) > 0:
@@ -142,9 +148,9 @@ func (s sample) spacedLine(separator rune) (example lineNumber) {
 	return example
 }
 
-func hasValuesInARow(cells []string) bool {
+func hasTimesInARow(cells []string) bool {
 	for j := 1; j < len(cells); j++ {
-		if isValue(cells[j-1]) && isValue(cells[j]) {
+		if isTimeWithEitherMark(cells[j-1]) && isTimeWithEitherMark(cells[j]) {
 			return true
 		}
 	}
