@@ -19,6 +19,7 @@
 // that [Task.Times] or [Problem.Time] rules out. A task that cannot be placed is left
 // out, with a reason, and that is not an error. Of two plans, the better one leaves out
 // fewer tasks, counting from the highest priority down, and then has the lower [Objective].
+// No task is left out while lower priorities hold room that would take it.
 //
 // # The bound
 //
@@ -32,7 +33,8 @@
 // [Solve] with a nil solver is the best choice. It takes any other [metasched.Solver]
 // too, and [Replan] starts it from an earlier plan. [FIFO], [MCT], [LongestFirst],
 // [MinMin], [MaxMin] and [Sufferage] are the classic heuristics. [Evaluate] checks and
-// scores a plan from elsewhere, and [Encode] lays the search problem open.
+// scores a plan from elsewhere, a [Scorer] does so for many, and [Encode] lays the search
+// problem open.
 //
 // Package etc reads matrices of times from files, and package dispatch schedules work
 // that keeps arriving.

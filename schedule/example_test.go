@@ -112,3 +112,28 @@ func ExampleEncodePlain() {
 	fmt.Println(assignment, result.Cost, err)
 	// Output: [0 1 0] 5 <nil>
 }
+
+func ExampleScorer() {
+	problem, _ := schedule.FromMatrix([][]int{{4, 8}, {3, 5}, {2, 2}}, time.Minute)
+	scorer, err := schedule.NewScorer(problem)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, assignment := range [][]int{{0, 0, 1}, {1, 0, 0}} {
+		plan, err := scorer.Score(assignment, nil)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println("makespan", plan.Makespan)
+		for placed := range plan.OnNode(0) {
+			fmt.Println("  node 0 starts task", placed.Task, "at", placed.Start)
+		}
+	}
+	// Output:
+	// makespan 7m0s
+	//   node 0 starts task 1 at 0s
+	//   node 0 starts task 0 at 3m0s
+	// makespan 8m0s
+	//   node 0 starts task 2 at 0s
+	//   node 0 starts task 1 at 2m0s
+}

@@ -132,7 +132,8 @@ type Node struct {
 //
 //	Makespan·makespan + Response·(sum of finish times) + Risk·τ·(−ln P) + Σ Cost
 //
-// Weights are from 0 to 1e30. Leaving out fewer tasks always comes first.
+// Weights are from 0 to 1e30; the search and the bound take a weight or a cost below 1e-100
+// for 0. Leaving out fewer tasks always comes first.
 type Objective struct {
 	_ [0]func()
 

@@ -14,16 +14,18 @@ import (
 // solver is the default: annealing, guided by prices, which is the best that the
 // library has. Every solver gets the same accelerators.
 //
-// The plan breaks no hard constraint, and even with no time it is no worse than that
-// of [FIFO] or [MCT]. The same holds for [LongestFirst] up to a million pairs, and for
-// the other heuristics while tasks²·nodes is at most 130,000. The search ends early at
-// a gap of one in a million. If ctx ends, the best plan so far comes with ctx's error.
+// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than that
+// of [FIFO] or [MCT]. Up to a million pairs of task and node, it is also no worse than
+// [LongestFirst] and places what first fit would, and while tasks²·nodes is at most 130,000
+// it is no worse than the other heuristics. The search ends early at a gap of one in a
+// million. If ctx ends, the best plan so far comes with ctx's error.
 //
 // The options mean what they always do, with these notes:
 //   - Time includes the set-up. A first plan is always completed, and takes two looks
 //     at every pair of task and node.
-//   - With neither Time nor Evaluations, the budget is 2,000 evaluations, or fewer
-//     from 500 tasks on, and the plan depends on nothing but the problem and the seed.
+//   - With neither Time nor Evaluations, the budget is 50 to 2,000 evaluations: the fewer,
+//     the more tasks and features there are. It takes under a second up to 1,000 tasks on
+//     1,000 nodes, and the plan depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective. The
 //     target does not count as reached while a task is crowded out.
 //   - Each of Starts is an assignment, such as that of an earlier plan. Tasks are dealt

@@ -43,10 +43,8 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Println("all is done after", plan.Makespan)
-	for i, node := range plan.Assignment {
-		if node >= 0 {
-			fmt.Printf("%-9s on %-5s slot %d, from %v to %v\n", tasks[i].Name, nodes[node].Name, plan.Slots[i], plan.Start[i], plan.Finish[i])
-		}
+	for at := range plan.Placements() {
+		fmt.Printf("%-9s on %-5s slot %d, from %v to %v\n", tasks[at.Task].Name, nodes[at.Node].Name, at.Slot, at.Start, at.Finish)
 	}
 	for _, out := range plan.Unplaced {
 		fmt.Printf("%-9s is left out: %v\n", tasks[out.Task].Name, out.Reason)

@@ -40,12 +40,9 @@ func (c *chart) add(title string, p schedule.Problem, plan schedule.Plan) {
 		c.rows += max(node.Slots, 1)
 	}
 
-	// A plan's slices are indexed by task. A task that is left out has the node -1.
-	for i, j := range plan.Assignment {
-		if j >= 0 {
-			colour := fmt.Sprintf("hsl(%d,55%%,38%%)", 360*i/len(p.Tasks))
-			c.bar(firstRow[j]+plan.Slots[i], plan.Start[i], plan.Finish[i], colour, p.Tasks[i].Name)
-		}
+	for placed := range plan.Placements() {
+		colour := fmt.Sprintf("hsl(%d,55%%,38%%)", 360*placed.Task/len(p.Tasks))
+		c.bar(firstRow[placed.Node]+placed.Slot, placed.Start, placed.Finish, colour, p.Tasks[placed.Task].Name)
 	}
 }
 

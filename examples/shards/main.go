@@ -35,10 +35,8 @@ func part(ctx context.Context, shard, shards, workers int) ([]string, time.Durat
 		return nil, 0, err
 	}
 	var own []string
-	for i, node := range plan.Assignment {
-		if node == shard {
-			own = append(own, problem.Tasks[i].Name)
-		}
+	for placed := range plan.OnNode(shard) {
+		own = append(own, problem.Tasks[placed.Task].Name)
 	}
 	return own, plan.Loads[shard], nil
 }

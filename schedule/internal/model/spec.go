@@ -45,7 +45,7 @@ func (n *Node) accepts(kind int) bool {
 	return !n.Closed && (n.Kinds == nil || slices.Contains(n.Kinds, kind))
 }
 
-// A Pin, if it is set, holds a task to one node.
+// A Pin holds a task to one node, if it is set.
 type Pin struct {
 	Set  bool
 	Node int

@@ -58,6 +58,7 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 		}
 		pairs += float64(len(tasks)) * float64(r.model.Nodes)
 		drift := b.balance(timely, smoothing)
+		r.balanced = true
 		smoothing = min(max(smoothingPerDrift*drift, smoothing*fastestSharpening), smoothing)
 		if smoothing < lastSmoothing || !timely.HasRoomFor(time.Since(began)) {
 			break
@@ -85,20 +86,18 @@ func (r *relaxation) pairBudget(c clock.Clock) float64 {
 // listForSearch lists the pairs that a search uses. It returns false if the clock
 // expires first.
 func (r *relaxation) listForSearch(c clock.Clock) bool {
-	m := r.model
+	m, sampled := r.model, r.typical
 	if !r.list(c, m.AllTasks(), r.searchSelection()) {
 		return false
 	}
 	// The makespan so far may come from a sample of the tasks, whose noise is above a good plan's gap.
-	value := 0.0
-	for _, i := range r.placed {
-		lowest, spent := infinity, 0.0
-		for _, pair := range r.pairs.Of(i) {
-			if pays := r.prices.Pays(pair, m.Needs(i)); pays < lowest {
-				lowest, spent = pays, r.prices.time[pair.Node]*r.prices.ChargedTime(pair.Node, pair.Time)
-			}
+	// All that they pay is for time, or else the share that the balancer has found.
+	value := r.typical * float64(len(r.placed))
+	if m.HasCosts || m.Resources.Count > 0 {
+		value, _ = r.prices.ofSupply(m.Slots, r.makespan)
+		if r.balanced {
+			value *= r.typical / sampled
 		}
-		value += spent
 	}
 	r.makespan = r.prices.makespanFor(m.Slots, value)
 	return true

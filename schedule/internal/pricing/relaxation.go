@@ -22,6 +22,7 @@ type relaxation struct {
 	lowestCost []float64 // each task's lowest pair cost
 	typical    float64
 	pairs      Pairs
+	balanced   bool // whether an epoch has moved the prices
 
 	bound         float64 // the best proven so far
 	responseBound float64 // the part of it that is response time

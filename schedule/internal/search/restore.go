@@ -7,9 +7,8 @@ import (
 	"github.com/metasched/metasched/schedule/internal/model"
 )
 
-// Restore returns a with tasks back in the places that home gives them, wherever that makes
-// neither the makespan nor the rest of the objective worse. A search moves tasks freely, and
-// most of its moves are not needed for its gain.
+// Restore returns a with tasks back in the places that home gives them, wherever that leaves
+// the objective no worse. A search moves tasks freely, and its gain needs few of those moves.
 func Restore(m *model.Model, c clock.Clock, a, home model.Assignment) model.Assignment {
 	const mostPasses = 32
 	r := newRestorer(m, a, home)
@@ -33,7 +32,6 @@ func Restore(m *model.Model, c clock.Clock, a, home model.Assignment) model.Assi
 type restorer struct {
 	space  *Space
 	state  state
-	latest float64 // the finish that no slot may pass
 	guests [][]int // of each node: the tasks that were there, away from home, when the pass began
 }
 
@@ -58,11 +56,7 @@ func newRestorer(m *model.Model, a, home model.Assignment) *restorer {
 		s.addTask(options)
 	}
 	s.complete()
-	r := &restorer{space: s, state: newState(s, make([]int, m.Tasks), 1), latest: infinity, guests: make([][]int, m.Nodes)}
-	if m.Makespan > 0 {
-		r.latest = r.state.loads.makespan()
-	}
-	return r
+	return &restorer{space: s, state: newState(s, make([]int, m.Tasks), 1), guests: make([][]int, m.Nodes)}
 }
 
 func (r *restorer) away(i int) bool { return r.state.loads.taken[i]+1 < r.space.first[i+1] }
@@ -82,15 +76,15 @@ func (r *restorer) listGuests() {
 // sendHome tries an ejection chain in which every task goes home, from task i on.
 func (r *restorer) sendHome(i int) bool {
 	s, origin := r.space, r.space.options[r.space.first[i]].slot
-	trail, change := make([]int32, 0, longestChain), 0.0
+	trail, change, makespan := make([]int32, 0, longestChain), 0.0, r.state.loads.makespan()
 	for i != none && len(trail) < longestChain {
 		from := s.first[i]
 		trail, change = append(trail, from), change+r.move(from, from+1)
 		l := s.options[from+1].slot
-		if change <= 0 && r.state.loads.finish[l] <= r.latest && (r.state.capacity == nil || r.state.capacity.within(s.slots[l].node, nil)) {
+		if change+s.model.Makespan*(r.state.loads.makespan()-makespan) <= 0 && r.within(l, nil) {
 			return true
 		}
-		i = r.makesWay(l, origin)
+		i = r.makesWay(l, origin, makespan)
 	}
 	for _, from := range slices.Backward(trail) {
 		r.move(from+1, from)
@@ -104,9 +98,14 @@ func (r *restorer) move(from, to int32) float64 {
 	return r.state.track(from, to) + (r.space.options[to].cost - r.space.options[from].cost)
 }
 
-// makesWay returns a guest whose leaving would bring slot l and its node within their limits,
-// or none. It prefers one whose home is the slot at which the chain began.
-func (r *restorer) makesWay(l, origin int32) int {
+// within reports whether the node of slot l is within its capacity, once some needs are freed.
+func (r *restorer) within(l int32, freed []model.Need) bool {
+	return r.state.capacity == nil || r.state.capacity.within(r.space.slots[l].node, freed)
+}
+
+// makesWay returns a guest whose leaving would bring slot l within a makespan and its node
+// within its capacity, or none. It prefers one whose home is the slot at which the chain began.
+func (r *restorer) makesWay(l, origin int32, makespan float64) int {
 	s, guest := r.space, none
 	guests := r.guests[s.slots[l].node]
 	for _, k := range guests[:min(len(guests), scanWindow)] {
@@ -114,7 +113,7 @@ func (r *restorer) makesWay(l, origin int32) int {
 		if s.options[from].slot == l {
 			finish -= s.options[from].time
 		}
-		if !r.away(k) || finish > r.latest || r.state.capacity != nil && !r.state.capacity.within(s.slots[l].node, s.model.Needs(k)) {
+		if !r.away(k) || finish > makespan || !r.within(l, s.model.Needs(k)) {
 			continue
 		}
 		if s.options[from+1].slot == origin {
