@@ -53,8 +53,14 @@ func (l *loads) move(to int32) {
 	l.taken[next.task] = to
 	if last.slot == l.top {
 		l.top = none
-	} else if l.top != none && l.finish[next.slot] > l.finish[l.top] {
-		l.top = next.slot
+	}
+	l.notice(next.slot)
+}
+
+// notice makes a slot the top one if it has passed it.
+func (l *loads) notice(slot int32) {
+	if l.top != none && l.finish[slot] > l.finish[l.top] {
+		l.top = slot
 	}
 }
 

@@ -75,13 +75,20 @@ func (r *restorer) listGuests() {
 
 // sendHome tries an ejection chain in which every task goes home, from task i on.
 func (r *restorer) sendHome(i int) bool {
-	s, origin := r.space, r.space.options[r.space.first[i]].slot
-	trail, change, makespan := make([]int32, 0, longestChain), 0.0, r.state.loads.makespan()
+	s, loads, origin := r.space, &r.state.loads, r.space.options[r.space.first[i]].slot
+	trail, change, makespan := make([]int32, 0, longestChain), 0.0, loads.makespan()
+	top := loads.top
 	for i != none && len(trail) < longestChain {
 		from := s.first[i]
 		trail, change = append(trail, from), change+r.move(from, from+1)
+		if loads.finish[top] >= makespan { // then only the slots that were reached can have passed it
+			loads.top = top
+			for _, from := range trail {
+				loads.notice(s.options[from+1].slot)
+			}
+		}
 		l := s.options[from+1].slot
-		if change+s.model.Makespan*(r.state.loads.makespan()-makespan) <= 0 && r.within(l, nil) {
+		if change+s.model.Makespan*(loads.makespan()-makespan) <= 0 && r.within(l, nil) {
 			return true
 		}
 		i = r.makesWay(l, origin, makespan)
@@ -89,6 +96,7 @@ func (r *restorer) sendHome(i int) bool {
 	for _, from := range slices.Backward(trail) {
 		r.move(from+1, from)
 	}
+	loads.top = top
 	return false
 }
 
