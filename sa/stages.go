@@ -85,23 +85,23 @@ func (c *chain[S]) fit(moves, until float64) stage {
 func (c *chain[S]) nextCooling() {
 	t, k := c.team, &c.cooling
 	*k = cooling{number: k.number + 1, from: c.used(), until: 1, uphill: k.uphill[:0]}
+	reheat := false
 	if k.number == 1 {
 		c.standOn(t.start(c.index, c.rng))
 	} else if c.keep(c.mover.Cost()); c.fruitless >= patience || math.IsInf(c.lead.cost, 1) {
 		c.abandon()
 		c.standOn(t.draw(c.rng))
 	} else {
-		c.fruitless++
+		c.fruitless, reheat = c.fruitless+1, true
 		c.standOn(c.lead.state)
-		k.progress = hottestReheat + (coldestReheat-hottestReheat)*c.rng.Float64()
 	}
-	k.stages = max(2, int(stagesPerCooling*(1-k.progress)))
 	guided, isGuided := c.mover.(metasched.GuidedWalker)
-	growth := plainGrowth
-	if isGuided {
-		growth = guidedGrowth
+	s := seriesFor(isGuided)
+	if reheat {
+		k.progress = s.hottestReheat + (s.coldestReheat-s.hottestReheat)*c.rng.Float64()
 	}
-	k.moves = firstCooling * float64(t.size) * math.Pow(float64(k.number), growth)
+	k.stages = max(2, int(s.stages*(1-k.progress)))
+	k.moves = s.first * float64(t.size) * math.Pow(float64(k.number), s.growth)
 	if t.settings.Reheats != nil {
 		k.moves = math.Inf(1)
 		k.until = min(float64(k.number)/(float64(*t.settings.Reheats)+1), 1)

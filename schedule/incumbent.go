@@ -3,13 +3,16 @@ package schedule
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/metasched/metasched/internal/parallel"
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/internal/greedy"
 	"github.com/metasched/metasched/schedule/internal/model"
 	"github.com/metasched/metasched/schedule/internal/pricing"
+	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
 // An outset is all that is known before a search.
@@ -18,7 +21,7 @@ type outset struct {
 	kept      solution // as much of an earlier plan as can be, if there is one
 	best      solution // of those two and the caller's starts
 
-	starts []model.Assignment // all of them
+	starts []model.Assignment // all of them, the incumbent last
 	prices *pricing.Result    // of the tasks that best places
 	pairs  *pricing.Pairs
 }
@@ -46,19 +49,33 @@ func (pl planner) outset(lists [][]int) (o outset, err error) {
 	return o, err
 }
 
+// searchStarts leaves out an incumbent that is far from the bound, where nothing but time counts:
+// prices build a better start then, and this one would only take up a chain and memory.
+func (o outset) searchStarts(m *model.Model) []model.Assignment {
+	const far = 1.02
+	if m.TimesAlone() && o.incumbent.plan.Objective*timing.Second > far*o.prices.Bound {
+		return o.starts[:len(o.starts)-1]
+	}
+	return o.starts
+}
+
+// spareRuleShare is the part of a time limit by which the rules that place no more tasks than the
+// first ones have to end. Prices make better use of the rest.
+const spareRuleShare = 0.1
+
 // greedyIncumbent returns the best solution of the rules that there is time for.
 func (pl planner) greedyIncumbent() (solution, error) {
 	m := pl.model
-	always, ifTime := pl.clock.Unstoppable(), pl.clock.Share(pricing.TimeShare)
+	always, ifTime, ifQuick := pl.clock.Unstoppable(), pl.clock.Share(pricing.TimeShare), pl.clock.Share(spareRuleShare)
 	if m.Pairs() <= float64(m.Thresholds.LinearWork) {
-		ifTime = always
+		ifTime, ifQuick = always, always
 	}
-	runs := []ruleRun{{greedy.MCT, always}, {greedy.FIFO, always}, {greedy.LongestFirst, ifTime}}
+	runs := []ruleRun{{greedy.MCT, always}, {greedy.FIFO, always}, {greedy.LongestFirst, ifQuick}}
 	if m.Pairs()*float64(m.Tasks) <= float64(m.Thresholds.QuadraticWork) {
 		runs = append(runs, ruleRun{greedy.MinMin, always}, ruleRun{greedy.MaxMin, always}, ruleRun{greedy.Sufferage, always})
 	}
 	if m.HasCosts {
-		runs = append(runs, ruleRun{greedy.Cheapest, ifTime})
+		runs = append(runs, ruleRun{greedy.Cheapest, ifQuick})
 	}
 	best, err := pl.bestOf(runs)
 
@@ -90,6 +107,7 @@ type ruleRun struct {
 // bestOf runs rules in parallel, and keeps the plans of no more than run at once. A poor rule
 // may overflow a Duration where a better one does not, so there is an error only if all fail.
 func (pl planner) bestOf(runs []ruleRun) (best solution, err error) {
+	quickest := time.Duration(math.MaxInt64)
 	for batch := range slices.Chunk(runs, pl.clock.Workers()) {
 		solutions, errs := make([]solution, len(batch)), make([]error, len(batch))
 		parallel.For(len(batch), len(batch), func(k int) {
@@ -100,10 +118,13 @@ func (pl planner) bestOf(runs []ruleRun) (best solution, err error) {
 			}
 		})
 		for k, s := range solutions {
-			best, err = pl.better(best, s), cmp.Or(err, errs[k])
+			if best, err = pl.better(best, s), cmp.Or(err, errs[k]); s.exists() {
+				quickest = min(quickest, s.checkTime)
+			}
 		}
 	}
 	if best.exists() {
+		best.checkTime = quickest // one pause of the machine must not talk a planner out of its search
 		return best, nil
 	}
 	return best, err

@@ -229,20 +229,23 @@ func TestQualityDoesNotDependOnScale(t *testing.T) {
 }
 
 func TestNothingIsAllocatedForEachPair(t *testing.T) {
-	const tasks, nodes = 2000, 1500
-	p := schedule.Problem{Tasks: make([]schedule.Task, tasks), Nodes: make([]schedule.Node, nodes)}
-	p.Time = func(i, j int) (time.Duration, bool) { return time.Duration(1000 + (i*7919+j*104729+i*j)%9973), true }
-	p.Objective.Cost = func(i, j int) float64 { return float64((i+j)%7) * 1e-9 }
-	for j := range p.Nodes {
-		p.Nodes[j].Slots = math.MaxInt
+	const tasks, nodes = 2000, 1000
+	allocated := func(nodes int) float64 {
+		p := schedule.Problem{Tasks: make([]schedule.Task, tasks), Nodes: make([]schedule.Node, nodes)}
+		p.Time = func(i, j int) (time.Duration, bool) { return time.Duration(1000 + (i*7919+j*104729+i*j)%9973), true }
+		p.Objective.Cost = func(i, j int) float64 { return float64((i+j)%7) * 1e-9 }
+		for j := range p.Nodes {
+			p.Nodes[j].Slots = math.MaxInt
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		plan, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 5})
+		runtime.ReadMemStats(&after)
+		require.NoError(t, err)
+		assert.Less(t, plan.Gap(), 0.1)
+		return float64(after.TotalAlloc - before.TotalAlloc)
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	plan, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 5})
-	runtime.ReadMemStats(&after)
-	require.NoError(t, err)
-	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8*tasks*nodes), "less in all than one table of floats")
-	assert.Less(t, plan.Gap(), 0.1)
+	assert.Less(t, (allocated(2*nodes)-allocated(nodes))/(tasks*nodes), 4.0, "bytes for each further pair")
 }
 
 func TestSetUpCountsAgainstTheTimeLimit(t *testing.T) {

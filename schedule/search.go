@@ -24,10 +24,10 @@ func (pl planner) search(ctx context.Context, solver metasched.Solver, options m
 
 	// Starting a search takes about as long as checking so many plans.
 	const overhead = 5
-	reserve := pl.reserve(o)
+	reserve, starts := pl.reserve(o), o.searchStarts(pl.model)
 	var candidates *search.Candidates
 	if o.pairs != nil && pl.clock.HasRoomFor(overhead*o.incumbent.checkTime+reserve) {
-		candidates = search.NewCandidates(pl.model, pl.clock, o.prices, o.pairs, o.starts)
+		candidates = search.NewCandidates(pl.model, pl.clock, o.prices, o.pairs, starts)
 	}
 	switch {
 	case candidates != nil:
@@ -39,7 +39,7 @@ func (pl planner) search(ctx context.Context, solver metasched.Solver, options m
 
 	space := candidates.Space()
 	options.Target, options.Starts = &goal, [][]int{candidates.Greedy()}
-	for _, a := range o.starts {
+	for _, a := range starts {
 		options.Starts = append(options.Starts, space.Encode(a))
 	}
 	if options.Time > 0 {

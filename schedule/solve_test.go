@@ -105,7 +105,8 @@ func TestTheBoundReachesThatOfTheLinearProgram(t *testing.T) {
 		require.NoError(t, err)
 		plan, err := schedule.MCT(t.Context(), p)
 		require.NoError(t, err)
-		assert.InEpsilon(t, want, plan.Bound, 1e-4)
+		assert.Greater(t, plan.Bound, want*(1-1e-4))
+		assert.LessOrEqual(t, plan.Bound, solve(t, p).Objective)
 	}
 }
 

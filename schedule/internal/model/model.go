@@ -72,6 +72,9 @@ func significant(figure float64) float64 {
 	return figure
 }
 
+// TimesAlone reports whether the objective is the makespan, and nothing but time is scarce.
+func (m *Model) TimesAlone() bool { return m.Resources.Count == 0 && !m.HasCosts && m.Response == 0 }
+
 // Priority returns task i's priority.
 func (m *Model) Priority(i int) int { return m.spec.Priority.At(i) }
 

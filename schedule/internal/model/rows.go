@@ -2,8 +2,9 @@ package model
 
 import (
 	"math"
-	"slices"
 	"time"
+
+	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
 // A Row holds what [Model.Pair] says of one task on every node.
@@ -99,17 +100,27 @@ const exact = 1 << 53
 // fillAttempts turns run times into whole times, and sets the costs. It returns false if a
 // figure is out of range.
 func (m *Model) fillAttempts(r *Row, i int) bool {
-	input := m.spec.Input.At(i)
-	for j, run := range r.Times {
-		if r.Costs[j] = 0; run == infinity {
+	input, nodes := m.spec.Input.At(i), m.spec.Nodes
+	times, costs := r.Times[:len(nodes)], r.Costs[:len(nodes)]
+	for j := range costs { // each holds the bytes to fetch, until its cost is known
+		costs[j] = float64(input.Bytes)
+	}
+	for _, j := range input.Holders {
+		costs[j] = 0
+	}
+	for j, run := range times {
+		node, bytes := &nodes[j].Timing, costs[j]
+		if costs[j] = 0; run == infinity {
 			continue
 		}
-		bytes := input.Bytes
-		if slices.Contains(input.Holders, j) {
-			bytes = 0
+		if m.spec.Cost == nil && !node.Curved() {
+			if time, risk := node.Linear(run, bytes); time < exact && risk <= timing.MaxCost {
+				times[j], costs[j] = time, significant(m.RiskPrice*risk)*timing.Second
+				continue
+			}
 		}
 		var err error
-		if r.Times[j], r.Costs[j], err = m.attempt(i, j, time.Duration(run), bytes); err != nil {
+		if times[j], costs[j], err = m.attempt(i, j, time.Duration(run), int64(min(bytes, 1))*input.Bytes); err != nil {
 			return false
 		}
 	}

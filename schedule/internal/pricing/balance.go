@@ -19,6 +19,7 @@ type balancer struct {
 	change        []float64 // in the last epoch
 
 	tasks, fixedTasks []float64 // how many each node is asked to take
+	costs, fixedCosts float64   // the pair costs that tasks incur, above their lowest
 
 	// A list says nothing about prices far from those it was made at, so each time price
 	// stays within a trust region for an epoch: a factor e^radius around its anchor.
@@ -38,7 +39,7 @@ func newBalancer(r *relaxation) *balancer {
 	b := &balancer{
 		relaxation: r, share: 1,
 		demand: perConstraint(), fixed: perConstraint(), slope: perConstraint(), velocity: perConstraint(), change: perConstraint(),
-		anchor: perNode(), shift: perNode(), radius: perNode(), held: perNode(), tasks: perNode(), fixedTasks: perNode(),
+		anchor: perNode(), shift: perNode(), radius: perNode(), held: perNode(), tasks: perNode(), fixedTasks: perNode(), weights: perNode(),
 		amount: make([]float64, m.Resources.Count),
 	}
 	counts := make([]float64, m.Resources.Count)
@@ -103,17 +104,17 @@ func (b *balancer) begin(smoothing float64) {
 	clear(b.velocity)
 	clear(b.fixed)
 	clear(b.fixedTasks)
-	b.torn = b.torn[:0]
-	b.weights = make([]float64, r.pairs.stride)
+	b.torn, b.fixedCosts = b.torn[:0], 0
 	for at, i := range r.pairs.tasks {
 		list := r.pairs.Of(at)
-		if len(list) != 1 {
+		if b.fixedCosts -= r.lowestCost[i]; len(list) != 1 {
 			b.torn = append(b.torn, at)
 			continue
 		}
 		j := list[0].Node
 		b.fixed[j] += list[0].Time
 		b.fixedTasks[j]++
+		b.fixedCosts += list[0].Cost
 		for _, n := range m.Needs(i) {
 			b.fixed[m.Nodes+j*m.Resources.Count+n.Resource] += float64(n.Amount)
 		}
@@ -129,8 +130,9 @@ func (b *balancer) spread(c clock.Clock, smoothing float64) bool {
 	clear(b.slope)
 	r, m := b.relaxation, b.relaxation.model
 	prices, demand, slope, tasks := r.prices.time, b.demand, b.slope, b.tasks
+	costs := b.fixedCosts
 	for step, at := range b.torn {
-		if c.ExpiredAt(step, r.pairs.stride) {
+		if c.ExpiredAt(step, epochPairs) {
 			return false
 		}
 		list, needs := r.pairs.Of(at), m.Needs(r.pairs.tasks[at])
@@ -155,6 +157,7 @@ func (b *balancer) spread(c clock.Clock, smoothing float64) bool {
 			give := 4 * perWidth * part * (1 - part) // −d part/d cost, near enough
 			demand[pair.Node] += part * pair.Time
 			tasks[pair.Node] += part
+			costs += part * pair.Cost
 			slope[pair.Node] += give * pair.Time * pair.Time
 			for _, n := range needs {
 				constraint, amount := m.Nodes+pair.Node*m.Resources.Count+n.Resource, float64(n.Amount)
@@ -170,6 +173,7 @@ func (b *balancer) spread(c clock.Clock, smoothing float64) bool {
 	for j := range tasks {
 		tasks[j] *= scale
 	}
+	b.costs = scale * costs
 	return true
 }
 

@@ -12,6 +12,12 @@ func (r *relaxation) roundUp(makespan float64) float64 {
 	return math.Ceil(makespan/unit*(1-Rounding/2)) * unit
 }
 
+// makespanAfter returns the first possible makespan past the given one.
+func (r *relaxation) makespanAfter(makespan float64) float64 {
+	unit := r.model.Survey.Unit
+	return (math.Floor(makespan/unit) + 1) * unit
+}
+
 // proveWithoutPrices sets the first bounds, from the survey alone.
 func (r *relaxation) proveWithoutPrices() {
 	m := r.model
@@ -107,5 +113,17 @@ func (r *relaxation) prove() {
 	if m.HasCosts {
 		bound = min(objective(r.makespanBound), objective(meet-m.Survey.Unit), objective(meet))
 	}
+	if r.cutoff < r.deadline { // all that holds only for plans that end by the cutoff
+		bound = min(bound, m.Makespan*r.makespanAfter(r.cutoff)+lowest)
+	}
 	r.bound = max(r.bound, bound+r.responseBound)
+	if !m.HasCosts && m.Makespan > 0 {
+		r.raiseMakespanBound(r.roundUp(bound / m.Makespan))
+	}
+}
+
+// raiseMakespanBound takes a makespan that no plan is shorter than.
+func (r *relaxation) raiseMakespanBound(makespan float64) {
+	r.makespanBound, r.unqueued = max(r.makespanBound, makespan), max(r.unqueued, makespan)
+	r.bound = max(r.bound, r.model.Makespan*makespan+r.responseBound)
 }

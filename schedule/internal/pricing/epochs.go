@@ -16,6 +16,9 @@ func (r *relaxation) improve(c clock.Clock) {
 	}
 	if !r.speedsAlone(c) {
 		r.runEpochs(c)
+		if !r.closed() {
+			r.runConfigurationEpochs(c)
+		}
 	}
 }
 
@@ -59,8 +62,9 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 		pairs += float64(len(tasks)) * float64(r.model.Nodes)
 		drift := b.balance(timely, smoothing)
 		r.balanced = true
+		r.moveCutoff(b.costs, smoothing)
 		smoothing = min(max(smoothingPerDrift*drift, smoothing*fastestSharpening), smoothing)
-		if smoothing < lastSmoothing || !timely.HasRoomFor(time.Since(began)) {
+		if smoothing < max(lastSmoothing, slotSmoothing/r.tasksPerSlot()) || !timely.HasRoomFor(time.Since(began)) {
 			break
 		}
 	}

@@ -5,15 +5,13 @@ import (
 
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/internal/model"
-	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
 // Pairs holds, for each of some tasks, the few nodes on which it is cheapest.
 type Pairs struct {
 	tasks  []int
-	stride int
-	pages  [][]Pair // stride places for each of pageTasks tasks
-	count  []int32
+	lists  [][]Pair
+	arenas []arena // of each block of tasks
 }
 
 // A Pair is a node, with a task's time and cost there.
@@ -24,55 +22,48 @@ type Pair struct {
 
 // Of returns the pairs of the task at the given place. Those that [Relax] returns have every
 // task at its own index.
-func (p *Pairs) Of(at int) []Pair {
-	return p.pages[at/pageTasks][at%pageTasks*p.stride:][:p.count[at]]
+func (p *Pairs) Of(at int) []Pair { return p.lists[at] }
+
+// reset empties the lists, and keeps their memory.
+func (p *Pairs) reset(tasks []int, blocks int) {
+	p.tasks, p.lists = tasks, slices.Grow(p.lists[:0], len(tasks))[:len(tasks)]
+	p.arenas = append(p.arenas, make([]arena, max(blocks-len(p.arenas), 0))...)
 }
 
-// Pairs come in pages, since one large allocation could outlast a cancellation.
-const pageTasks = 1 << 10
+// An arena holds lists. It grows by pages, since one large allocation could outlast a cancellation.
+type arena [][]Pair
 
-// reset makes room for so many pairs of each task. It returns false if the clock
-// expires first.
-func (p *Pairs) reset(c clock.Clock, tasks []int, stride int) bool {
-	p.tasks, p.stride = tasks, stride
-	p.count = slices.Grow(p.count[:0], len(tasks))[:len(tasks)]
-	for page := 0; page*pageTasks < len(tasks); page++ {
-		if page == len(p.pages) {
-			p.pages = append(p.pages, nil)
-		}
-		if size := min(len(tasks), pageTasks) * stride; size > len(p.pages[page]) {
-			if c.Expired() {
-				return false
+// allocator returns a func that hands out the arena's memory from its beginning.
+func (a *arena) allocator() func(size int) []Pair {
+	const firstPage, doublings = 256, 6
+	var free []Pair
+	next := 0
+	return func(size int) []Pair {
+		for ; len(free) < size; next++ {
+			if next == len(*a) {
+				*a = append(*a, make([]Pair, max(size, firstPage<<min(next, doublings))))
 			}
-			p.pages[page] = make([]Pair, size)
+			free = (*a)[next]
 		}
+		list := free[:size]
+		free = free[size:]
+		return list
 	}
-	return true
 }
 
 // list prices the tasks on every node and lists their cheap pairs. Unless they are only
 // a sample, that proves a bound. It returns false if the clock expires first.
 func (r *relaxation) list(c clock.Clock, tasks []int, choice selection) bool {
-	m, aim := r.model, r.aim()
-	if !r.pairs.reset(c, tasks, min(choice.most, m.Nodes)) || !m.EachRow(c, tasks, func(int) func(int, *model.Row) {
-		p := r.newPicker(choice)
+	m := r.model
+	r.pairs.reset(tasks, m.Blocks(len(tasks)))
+	if !m.EachRow(c, tasks, func(block int) func(int, *model.Row) {
+		p, allocate := r.newPicker(choice), r.pairs.arenas[block].allocator()
 		return func(at int, row *model.Row) {
 			i := tasks[at]
-			p.price(i, row)
+			r.lowestCost[i] = p.price(i, row)
 			r.cheapest[i] = least(p.pays)
-			cheapest := r.cheapest[i]
-			if m.HasCosts {
-				r.lowestCost[i] = least(row.Costs)
-				for j := 0; choice.forSearch && j < len(p.ready); j++ {
-					p.pays[j] += aim.Overshoot(min(p.ready[j]+row.Times[j], timing.MaxCost))
-				}
-				cheapest = least(p.pays)
-			}
-			nodes := p.pick(i, cheapest)
-			if choice.forSearch {
-				p.vary(i, nodes, row, cheapest)
-			}
-			r.pairs.count[at] = int32(len(nodes))
+			nodes := p.shortlist(i, row, r.cheapest[i])
+			r.pairs.lists[at] = allocate(len(nodes))
 			for v, j := range nodes {
 				time := row.Times[j]
 				if !choice.forSearch {

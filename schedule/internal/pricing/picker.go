@@ -2,7 +2,6 @@ package pricing
 
 import (
 	"math"
-	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/model"
 	"github.com/metasched/metasched/schedule/internal/timing"
@@ -23,8 +22,11 @@ type picker struct {
 	model    *model.Model
 	prices   *Prices
 	deadline float64
+	cutoff   float64
 	dearest  float64 // the highest cost of a pair that is not ruled out
 	choice   selection
+	aim      Aim
+	typical  float64
 
 	scarce [][]nodePrice // of each resource: the nodes on which it has a price
 
@@ -48,22 +50,24 @@ func (r *relaxation) newPicker(choice selection) *picker {
 		}
 	}
 	return &picker{
-		model: m, prices: &r.prices, deadline: r.deadline, dearest: r.incumbent * (1 + Rounding), choice: choice, scarce: scarce,
+		model: m, prices: &r.prices, deadline: r.deadline, cutoff: r.cutoff, dearest: r.incumbent * (1 + Rounding),
+		choice: choice, aim: r.aim(), typical: r.typical, scarce: scarce,
 		ready: m.ReadyTimes(), pays: make([]float64, m.Nodes), nodes: make([]int, m.Nodes), keys: make([]float64, m.Nodes),
 	}
 }
 
-// price sets what task i pays on each node. Where it may not run, that is +Inf, and so
-// is its cost in the row if the objective has pair costs.
-func (p *picker) price(i int, row *model.Row) {
-	n, deadline, costly := len(row.Times), min(p.deadline, timing.MaxCost), p.model.HasCosts
+// price sets what task i pays on each node, and returns its lowest pair cost. It pays +Inf where
+// it may not run, and past the cutoff unless that would leave it no node.
+func (p *picker) price(i int, row *model.Row) (lowestCost float64) {
+	n, deadline, earliest := len(row.Times), min(p.deadline, timing.MaxCost), p.model.Survey.Earliest[i]
 	prices, costs, ready, priced := p.prices.time[:n], row.Costs[:n], p.ready[:n], p.pays[:n]
+	if p.model.HasCosts {
+		lowestCost, earliest = p.lowest(row, deadline)
+	}
+	cutoff := min(max(p.cutoff, earliest), deadline)
 	for j, t := range row.Times {
-		priced[j] = costs[j] + prices[j]*t
-		if ready[j]+t > deadline || costs[j] > p.dearest {
-			if priced[j] = infinity; costly {
-				costs[j] = infinity
-			}
+		if priced[j] = costs[j] + prices[j]*t; ready[j]+t > cutoff || costs[j] > p.dearest {
+			priced[j] = infinity
 		}
 	}
 	for j := range p.prices.surrogates {
@@ -77,61 +81,23 @@ func (p *picker) price(i int, row *model.Row) {
 			priced[scarce.node] += scarce.price * amount
 		}
 	}
+	return lowestCost
 }
 
-// pick returns task i's candidate nodes, in no order.
-func (p *picker) pick(i int, cheapest float64) []int {
-	nodes, most := p.within(min(cheapest*(1+p.choice.relative)+p.choice.absolute, math.MaxFloat64)), p.choice.most
-	if len(nodes) < p.choice.least {
-		nodes, most = p.within(math.MaxFloat64), p.choice.least
-	}
-	if len(nodes) <= most {
-		return nodes
-	}
-
-	// Invariant: nodes[:count] are the best so far, in the order of their keys.
-	keys, count, jitter := p.keys, 0, p.choice.jitter*(cheapest+1e-9)
-	for _, j := range nodes {
-		key := p.pays[j] + jitter*scatter(i, j)
-		if count == most {
-			if key >= keys[count-1] {
-				continue
+// lowest returns the lowest cost and the earliest finish among the pairs that are not ruled out.
+func (p *picker) lowest(row *model.Row, deadline float64) (cost, finish float64) {
+	cost, finish = infinity, infinity
+	for j, t := range row.Times {
+		if own := row.Costs[j]; p.ready[j]+t <= deadline && own <= p.dearest {
+			if own < cost {
+				cost = own
 			}
-			count--
-		}
-		at := count
-		for ; at > 0 && keys[at-1] > key; at-- {
-			keys[at], nodes[at] = keys[at-1], nodes[at-1]
-		}
-		keys[at], nodes[at] = key, j
-		count++
-	}
-	return nodes[:most]
-}
-
-// vary gives the last place of a full list to another type of node, if twins, on which the
-// task takes the same time, have crowded all others out. Work could not pass between types otherwise.
-func (p *picker) vary(i int, nodes []int, row *model.Row, cheapest float64) {
-	if len(nodes) < p.choice.most || slices.ContainsFunc(nodes, func(j int) bool { return row.Times[j] != row.Times[nodes[0]] }) {
-		return
-	}
-	twins, lowest := row.Times[nodes[0]], cheapest+p.choice.absolute
-	for j, pays := range p.pays {
-		if key := pays + p.choice.jitter*cheapest*scatter(i, j); key < lowest && row.Times[j] != twins {
-			nodes[len(nodes)-1], lowest = j, key
+			if p.ready[j]+t < finish {
+				finish = p.ready[j] + t
+			}
 		}
 	}
-}
-
-func (p *picker) within(dearest float64) []int {
-	nodes, count := p.nodes, 0
-	for j, price := range p.pays {
-		nodes[count] = j
-		if price <= dearest {
-			count++
-		}
-	}
-	return nodes[:count]
+	return cost, finish
 }
 
 // scatter returns a number from 0 to 1 that looks random but depends only on the pair.

@@ -4,10 +4,11 @@ import "github.com/metasched/metasched/schedule/internal/model"
 
 // A relaxation is the state of one call of [Relax].
 type relaxation struct {
-	model     *model.Model
-	placed    []int
-	incumbent float64
-	deadline  float64
+	model               *model.Model
+	placed              []int
+	incumbent           float64
+	deadline            float64 // no plan as good as the incumbent ends later
+	cutoff, leastCutoff float64 // see cutoff.go
 
 	// timeValue is what a unit of makespan is worth, response time included: the
 	// placed tasks wait for about half the makespan each.
@@ -41,7 +42,7 @@ func newRelaxation(m *model.Model, request Request) *relaxation {
 		r.deadline = r.incumbent / m.Makespan * (1 + Rounding)
 	}
 	r.proveWithoutPrices()
-	r.makespan, r.unqueued = r.makespanBound, r.makespanBound
+	r.makespan, r.unqueued, r.cutoff = r.makespanBound, r.makespanBound, infinity
 
 	// These are the right prices if nodes differ only in speed.
 	for j, slowness := range m.Survey.Slowness {

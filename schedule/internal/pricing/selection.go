@@ -6,13 +6,17 @@ import (
 
 // A selection says which of a task's pairs are listed.
 type selection struct {
-	forSearch          bool // whether overshoot counts
-	least, most        int
+	least, most        int     // of the cheapest
 	relative, absolute float64 // how much dearer than the cheapest a node may be
 
 	// jitter is the share by which costs are perturbed when there are too many nodes
 	// to list. Without it, all tasks would list the same few of many equal nodes.
 	jitter float64
+
+	// A list from which plans are made also counts overshoot, and has so many more pairs: those
+	// that are shorter than the cheap ones, and those that finish after the cutoff.
+	forSearch     bool
+	shorter, late int
 }
 
 // Breadth says how far from the prices' advice a search should look.
@@ -25,7 +29,8 @@ type Breadth struct {
 	Coarseness float64
 
 	// Reach is how much more reduced cost than usual a candidate may have. With few tasks to
-	// a node, each node wastes much of a task, and a dear candidate that fills it may pay.
+	// a node, each node wastes much of a task, and a dear candidate that fills it may pay. With
+	// very many, the cheapest ones fill it well.
 	Reach float64
 }
 
@@ -35,17 +40,40 @@ func (r *relaxation) breadth() Breadth {
 	sizes, tasks := &m.Thresholds, max(m.Tasks, 1)
 	b := Breadth{Least: max(sizes.LeastOptions/tasks, 1), Coarseness: max(few*few, 1)}
 	b.Reach = max(b.Coarseness, fewPerNode*float64(m.Nodes)/placed)
-	if m.Resources.Count > 0 || m.Response > 0 || m.HasCosts { // prices only approximate these
+	if m.TimesAlone() {
+		b.Reach *= min(math.Sqrt(manyPerSlot/r.tasksPerSlot()), 1)
+	} else { // prices only approximate the rest
 		b.Least = max(b.Least, sizes.LeastPairs)
 	}
-	b.Most = max(sizes.MostOptions/tasks, sizes.MostPairs, b.Least)
+	wide := min(int(pairsPerSlot/r.tasksPerSlot()), sizes.WideOptions/tasks)
+	usual := min(sizes.MostPairs, max(sizes.HugeOptions/tasks, 2))
+	b.Most = max(sizes.MostOptions/tasks, wide, usual, b.Least)
 	return b
 }
 
 // searchSelection returns the selection of the pairs that a search may use.
 func (r *relaxation) searchSelection() selection {
 	b := r.breadth()
-	return selection{forSearch: true, least: b.Least, most: b.Most, absolute: searchReach * b.Reach * r.typical, jitter: searchJitter}
+	return selection{
+		least: b.Least, most: b.Most, absolute: searchReach * b.Reach * r.typical, jitter: searchJitter,
+		forSearch: true, shorter: shorterPairs, late: max(b.Most/lateOneIn, leastLatePairs),
+	}
+}
+
+// poolSelection returns the selection of the pairs on which profits are learnt.
+func (r *relaxation) poolSelection() selection {
+	return selection{least: 2, most: poolPairs, relative: 1, jitter: searchJitter, forSearch: true, shorter: shorterPairs, late: leastLatePairs}
+}
+
+// tasksPerSlot counts the slots that are free by the makespan bound. It is at least 1.
+func (r *relaxation) tasksPerSlot() float64 {
+	slots := 0.0
+	for j, slowness := range r.model.Survey.Slowness {
+		if _, free := r.model.Slots[j].Supply(r.makespanBound); slowness > 0 {
+			slots += float64(free)
+		}
+	}
+	return max(float64(len(r.placed))/max(slots, 1), 1)
 }
 
 // sample returns the tasks on which to balance the prices in an epoch, and the selection.

@@ -20,6 +20,7 @@ const (
 	mostEpochs        = 60
 	firstSmoothing    = 0.4
 	lastSmoothing     = 0.001
+	slotSmoothing     = 0.05 // divided by the tasks of a slot, it is the last smoothing if that is more
 	smoothingPerDrift = 2.0  // the next smoothing, for each unit that prices drifted
 	fastestSharpening = 0.33 // the least share of the smoothing that an epoch leaves
 
@@ -51,10 +52,58 @@ const (
 	mostTheta          = 0.99 // at 1, a node's demand would say nothing of its tasks' times
 )
 
-// The pairs that a search gets (selection.go). A reduced cost is in units of Result.Typical.
+// The cutoff (cutoff.go).
 const (
-	searchReach  = 1.2  // the most reduced cost of a pair
-	searchJitter = 0.02 // see selection.jitter
-	fewTasks     = 32.0 // below this many tasks, the search is coarser
-	fewPerNode   = 25.0 // below this many for each node, it reaches further
+	cutoffMargin = 0.15 // how far it lies past the relaxation's makespan, in mean tasks
+	cutoffFall   = 0.5  // the share of the way down to that which it goes in an epoch
+	farCutoff    = 4.0  // it starts at no more than so many times that
+
+	// It is too low if the makespan passes it by so many smoothings. It then rises by
+	// at most a share, plus so many smoothings.
+	cutoffTolerance                    = 0.25
+	cutoffRise, cutoffRisePerSmoothing = 0.03, 0.5
+)
+
+// The pairs that a search gets (selection.go, shortlist.go). A reduced cost is in units of Result.Typical.
+const (
+	searchReach  = 1.2   // the most reduced cost of a pair
+	searchJitter = 0.02  // see selection.jitter
+	fewTasks     = 32.0  // below this many tasks, the search is coarser
+	fewPerNode   = 25.0  // below this many for each node, it reaches further
+	manyPerSlot  = 100.0 // above this many for each slot, it reaches less far
+	pairsPerSlot = 120.0 // the candidates of all the tasks that a slot will hold
+
+	// A task that pays over dearTask has more candidates in proportion, up to mostScale times as many.
+	dearTask, mostScale = 2.0, 4.0
+
+	longShare    = 0.01 // of the makespan, from which a pair is long
+	shorterPairs = 5    // for a task whose cheap pairs are all long
+
+	lateOneIn, leastLatePairs = 3, 2 // for so many cheap pairs, one may be late
+	lateWeight                = 2.0  // the reduced cost of finishing at twice the cutoff
+	lateReach                 = 1.5  // the most reduced cost of a late pair
+	lateJitter                = 0.15
+)
+
+// The configuration relaxation (configuration.go, knapsack.go).
+const (
+	fewPerSlot          = 16         // the most tasks for each slot at which it runs
+	configurationShare  = 0.25       // the part of a time limit by which it has to end
+	untimedKnapsackWork = 10_000_000 // without a time limit, no epoch begins past this
+
+	configurationEpochs = 8
+	configurationRounds = 25        // in an epoch
+	firstRate, lastRate = 0.3, 0.01 // the share by which a task's profit falls when a slot takes it
+	ambition            = 0.1       // how far past the bound an epoch learns, in rates
+	mostGain            = 0.1       // the share by which an epoch can raise the bound
+	leastProfit         = 0.01      // at the start, in units of Result.Typical
+
+	poolPairs  = 5   // the cheap pairs of each task in the pool
+	leaderFill = 2.0 // a node's leaders would fill a slot so many times
+	newcomers  = 2   // how many of them join the pool, for each task that a node has
+
+	roundSteps        = 12800.0 // shared by the knapsacks of a round
+	fewestSteps       = 100     // of one of them
+	provingSteps      = 3       // times as many are allowed in a proof
+	knapsackTolerance = 0.002   // the share of its profit that is not worth a branch
 )

@@ -33,6 +33,7 @@ type pricedOption struct {
 	reducedCost float64 // what the option pays above the task's cheapest
 	energy      float64 // what it adds to the walker's energy, its slot's penalty aside
 	size        float64 // its time, at its slot's rate
+	finish      float64 // if it were alone in its slot
 }
 
 // NewCandidates returns the space of the given pairs, widened so that it holds the starts.
@@ -92,6 +93,7 @@ func (k *Candidates) setEnergies(prices *pricing.Prices, reducedCost func(option
 	for at, o := range s.options {
 		p, i := &k.priced[at], int(o.task)
 		p.reducedCost, p.size = reducedCost(o), k.rate[o.slot]*o.time
+		p.finish = s.slots[o.slot].ready + o.time
 		if lowest := reducedCost(s.options[s.first[i]]); lowest < infinity {
 			p.reducedCost -= lowest
 		}

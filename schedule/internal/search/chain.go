@@ -28,10 +28,13 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 		return 0, false
 	}
 	if w.weights.untilSample--; w.weights.untilSample < 0 {
-		w.weights.sample(w.penalties, w.state.loads.count)
+		w.weights.sample(w.over.slots)
 	}
 	bits := rng.Uint64() // one draw serves for all choices
-	source, first := w.firstLink(bits)
+	source, first, ok := w.firstLink(bits)
+	if !ok {
+		return 0, false
+	}
 	longest := longestChain
 	if float64(bits>>56) < 256*shiftShare {
 		longest = 1
@@ -70,15 +73,23 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	return delta, c.length > 0
 }
 
-// firstLink draws a task and one of its moves, from the low 48 of some random bits.
-func (w *walker) firstLink(bits uint64) (source int32, link move) {
+// firstLink draws a move from the low 56 of some random bits: mostly one that leaves a slot over the
+// target, which that stiffens, and otherwise one of any task.
+func (w *walker) firstLink(bits uint64) (source int32, link move, ok bool) {
+	if over := w.over.slots; len(over) > 0 && float64(bits>>48&0xff) < 256*focus {
+		l := over[(bits&0xffffffff)*uint64(len(over))>>32]
+		if moves := w.moves.from[l]; len(moves) > 0 {
+			w.weights.stiffen(l, &w.penalties[l], 1+stiffening/float64(len(moves)))
+			return l, moves[(bits>>32&0xffff)*uint64(len(moves))>>16], true
+		}
+	}
 	s, movable := w.candidates.space, w.moves.movable
 	i := movable[(bits&0xffffffff)*uint64(len(movable))>>32]
 	from, to := w.state.loads.taken[i], s.first[i]+int32((bits>>32&0xffff)*uint64(w.moves.reach[i]-s.first[i]-1)>>16)
 	if to >= from {
 		to++
 	}
-	return s.options[from].slot, w.candidates.move(from, to)
+	return s.options[from].slot, w.moves.move(from, to), w.moves.leads(from, to)
 }
 
 // try makes a link tentatively. It returns the change in energy in two parts: the penalty

@@ -29,11 +29,11 @@ func (p *penalty) add(size float64) {
 	p.value = p.at(p.excess)
 }
 
-// penaltyWeights adapt: a slot that is over the target more often than others gets a
-// stiffer penalty.
+// penaltyWeights adapt, as in the breakout method: a slot that stays over the target gets a
+// stiffer penalty, until its excess goes to slots that can pass it on.
 type penaltyWeights struct {
 	weight      []float64
-	overs       []int32
+	overs       []int32 // in how many samples each slot was over the target
 	samples     int32
 	untilSample int
 }
@@ -42,30 +42,56 @@ func newPenaltyWeights(slots int) penaltyWeights {
 	return penaltyWeights{weight: slices.Repeat([]float64{1}, slots), overs: padded[int32](slots)}
 }
 
-// sample notes which of the slots that have tasks are over the target.
-func (w *penaltyWeights) sample(penalties []penalty, tasks []int32) {
-	w.untilSample = max(len(penalties), 16)
-	w.samples++
-	for l := range penalties {
-		if penalties[l].excess > 0 && tasks[l] > 0 {
-			w.overs[l]++
-		}
+// stiffen raises the weight of slot l by a factor, and its penalty with it.
+func (w *penaltyWeights) stiffen(l int32, p *penalty, factor float64) {
+	if w.weight[l] < mostWeight {
+		w.weight[l] *= factor
+		p.slope *= factor
+		p.add(0)
 	}
 }
 
-// adapt stiffens the slots that were over the target more often than the mean, and
-// softens the rest.
+// sample notes the slots that are over the target.
+func (w *penaltyWeights) sample(over []int32) {
+	w.untilSample = max(len(w.weight), 16)
+	w.samples++
+	for _, l := range over {
+		w.overs[l]++
+	}
+}
+
+// adapt stiffens the slots by how often they were over the target, and lets all weights return
+// part of the way to 1.
 func (w *penaltyWeights) adapt() {
 	if w.samples == 0 {
 		return
 	}
 	mean := 0.0
-	for _, overs := range w.overs {
-		mean += float64(overs) / float64(len(w.overs)-1) // the last slot is no real one
-	}
 	for l, overs := range w.overs {
-		w.weight[l] = math.Exp((1-forgetting)*math.Log(w.weight[l]) + adaptation*(float64(overs)-mean)/float64(w.samples))
+		w.weight[l] = (1-forgetting)*math.Log(w.weight[l]) + adaptation*float64(overs)/float64(w.samples)
+		mean += w.weight[l] / float64(len(w.weight))
+	}
+	for l, logarithm := range w.weight {
+		w.weight[l] = math.Exp(logarithm - centring*mean)
 	}
 	clear(w.overs)
 	w.samples = 0
+}
+
+// A slotSet is a set from which a slot can be drawn.
+type slotSet struct {
+	slots []int32
+	index []int32 // of each slot: its place in slots, counted from 1; 0 if it is not there
+}
+
+func (s *slotSet) set(l int32, in bool) {
+	switch at := s.index[l]; {
+	case in && at == 0:
+		s.slots = append(s.slots, l)
+		s.index[l] = int32(len(s.slots))
+	case !in && at > 0:
+		last := s.slots[len(s.slots)-1]
+		s.slots[at-1], s.index[last] = last, at
+		s.slots, s.index[l] = s.slots[:len(s.slots)-1], 0
+	}
 }

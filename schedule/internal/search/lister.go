@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/model"
@@ -24,6 +23,7 @@ type lister struct {
 	turn      []int // the one that the next task is offered first
 
 	buffer []option
+	keys   []float64
 }
 
 func newLister(m *model.Model, prices *pricing.Result, pairs *pricing.Pairs, starts []model.Assignment) *lister {
@@ -75,9 +75,22 @@ func (l *lister) list(i int) {
 		own = append(own, option{slot: l.space.outside(), task: int32(i)})
 	}
 
-	slices.SortStableFunc(own, func(a, b option) int { return cmp.Compare(l.reducedCost(a), l.reducedCost(b)) })
+	l.sort(own)
 	l.space.addTask(own)
 	l.buffer = own
+}
+
+// sort puts options in rising order of reduced cost. They are nearly in it, so it sorts by insertion.
+func (l *lister) sort(options []option) {
+	keys := l.keys[:0]
+	for at, o := range options {
+		key := l.reducedCost(o)
+		for keys = append(keys, key); at > 0 && keys[at-1] > key; at-- {
+			keys[at], options[at] = keys[at-1], options[at-1]
+		}
+		keys[at], options[at] = key, o
+	}
+	l.keys = keys
 }
 
 // reducedCost includes the option's overshoot. While tasks are crowded out, prices do not

@@ -1,5 +1,7 @@
 package search
 
+import "slices"
+
 // A move takes a task from its slot to another of its options.
 type move struct {
 	option, to      int32
@@ -9,54 +11,90 @@ type move struct {
 // A neighbourhood lists, for each slot, every move of every task in it.
 type neighbourhood struct {
 	candidates *Candidates
-	reach      []int32  // task i may take the options from first[i] up to reach[i]
-	movable    []int32  // the tasks that can reach more than one
-	from       [][]move // of each slot
-	index      []int32  // of each option: its place in from
+
+	// An option that alone finishes at the limit or later is in no plan better than the best. No
+	// move leads to one, and any move away from one is worth making.
+	limit float64
+
+	reach   []int32  // task i may take the options from first[i] up to reach[i]
+	movable []int32  // the tasks that can reach more than one
+	from    [][]move // of each slot
+	index   []int32  // of each option: its place in from, counted from 1; 0 if it is not listed
 }
 
-func newNeighbourhood(k *Candidates) neighbourhood {
+// newNeighbourhood lists no moves yet, but has room for all of the tasks where they are, and some more.
+func newNeighbourhood(k *Candidates, taken []int32) neighbourhood {
 	s := k.space
-	return neighbourhood{
-		candidates: k, reach: make([]int32, s.model.Tasks), from: padded[[]move](len(s.slots)), index: make([]int32, len(s.options)),
+	n := neighbourhood{
+		candidates: k, reach: slices.Clone(s.first[:len(taken)]), movable: make([]int32, 0, len(taken)),
+		from: padded[[]move](len(s.slots)), index: make([]int32, len(s.options)),
 	}
+	counts := make([]int, len(s.slots))
+	for i, at := range taken {
+		counts[s.options[at].slot] += len(s.optionsOf(i)) - 1
+	}
+	room := make([]move, (len(s.options)-len(taken))*5/4)
+	for l, count := range counts {
+		n.from[l], room = room[:0:count*5/4], room[count*5/4:]
+	}
+	return n
 }
 
-// reset limits each task to the options of at most the given reduced cost, and those
-// up to the one that it has taken, and lists the moves.
-func (n *neighbourhood) reset(taken []int32, most float64) {
-	for l := range n.from {
-		n.from[l] = n.from[l][:0]
-	}
-	n.movable = n.movable[:0]
-	first, priced, least := n.candidates.space.first, n.candidates.priced, int32(n.candidates.guidance.breadth.Least)
+// restrict sets the limit, and lets each task reach the options of at most the given reduced cost,
+// those up to the one that it has taken, and the least number of them that are within the limit.
+// It lists anew only the tasks for which that is a change.
+func (n *neighbourhood) restrict(taken []int32, most, limit float64) {
+	k := n.candidates
+	first, priced, least := k.space.first, k.priced, int32(k.guidance.breadth.Least)
+	before := n.limit
+	n.limit, n.movable = limit, n.movable[:0]
 	for i, at := range taken {
-		reach := at + 1
-		for reach < first[i+1] && (priced[reach].reducedCost <= most || reach-first[i] < least && priced[reach].reducedCost < infinity) {
-			reach++
+		reach, wanted, crossed := first[i], least, false
+		for ; reach < first[i+1]; reach++ {
+			p := &priced[reach]
+			if reach > at && p.reducedCost > most && (wanted <= 0 || p.reducedCost == infinity) {
+				break
+			}
+			if p.finish < limit {
+				wanted--
+			}
+			crossed = crossed || (p.finish < limit) != (p.finish < before)
 		}
-		n.reach[i] = reach
 		if reach-first[i] > 1 {
 			n.movable = append(n.movable, int32(i))
+		}
+		if reach != n.reach[i] || crossed {
+			n.remove(at)
+			n.reach[i] = reach
 			n.add(at)
 		}
 	}
 }
 
-func (k *Candidates) move(from, to int32) move {
+// leads reports whether a task that has taken one option has a move to another.
+func (n *neighbourhood) leads(from, to int32) bool {
+	return to != from && n.candidates.priced[to].finish < n.limit
+}
+
+func (n *neighbourhood) move(from, to int32) move {
+	k := n.candidates
 	a, b := &k.priced[from], &k.priced[to]
-	return move{option: to, to: k.space.options[to].slot, out: a.size, in: b.size, energy: b.energy - a.energy}
+	m := move{option: to, to: k.space.options[to].slot, out: a.size, in: b.size, energy: b.energy - a.energy}
+	if a.finish >= n.limit {
+		m.energy -= evictionEnergy
+	}
+	return m
 }
 
 // add lists the moves of a task that has taken an option.
 func (n *neighbourhood) add(taken int32) {
-	k := n.candidates
-	o := &k.space.options[taken]
+	s := n.candidates.space
+	o := &s.options[taken]
 	moves := n.from[o.slot]
-	for to := k.space.first[o.task]; to < n.reach[o.task]; to++ {
-		if to != taken {
+	for to := s.first[o.task]; to < n.reach[o.task]; to++ {
+		if n.leads(taken, to) {
+			moves = append(moves, n.move(taken, to))
 			n.index[to] = int32(len(moves))
-			moves = append(moves, k.move(taken, to))
 		}
 	}
 	n.from[o.slot] = moves
@@ -68,10 +106,10 @@ func (n *neighbourhood) remove(taken int32) {
 	o := &s.options[taken]
 	moves := n.from[o.slot]
 	for to := s.first[o.task]; to < n.reach[o.task]; to++ {
-		if to != taken {
+		if at := n.index[to]; at > 0 {
 			last := moves[len(moves)-1]
-			moves[n.index[to]], n.index[last.option] = last, n.index[to]
-			moves = moves[:len(moves)-1]
+			moves[at-1], n.index[last.option] = last, at
+			moves, n.index[to] = moves[:len(moves)-1], 0
 		}
 	}
 	n.from[o.slot] = moves

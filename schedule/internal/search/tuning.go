@@ -6,32 +6,45 @@ package search
 
 // The options (candidates.go).
 const (
-	leastMeanSize  = 1.5  // of a node's options
+	leastMeanSize  = 1.1  // of a slot's options, however low its node's price
 	omissionEnergy = 1000 // of leaving out a task of the lowest priority
 )
 
 // The walker's energy (energy.go, walker.go). Each pair gives a value at the start and at the end of
 // a cooling, between which it moves geometrically.
 const (
-	hotTemperature, coldTemperature = 0.007, 0.003
-	hotSlope, coldSlope             = 0.06, 10.0  // of the penalty above the target
-	hotCurve, coldCurve             = 0.007, 0.12 // of the penalty on both sides
-	hotReach, coldReach             = 1.1, 0.45   // the most reduced cost that a move may take on
-	hotEase, coldEase               = 0.45, 1.1   // the target, from the relaxation (0) to the best plan (1)
-
-	leastRoom  = 0.1  // the share of the gap that is open to makespan when other terms count too
-	adaptation = 0.3  // how fast a slot's penalty weight follows its overloads
-	forgetting = 0.08 // how fast it returns to 1
+	hotTemperature, coldTemperature = 0.008, 0.0017
+	hotSlope, coldSlope             = 0.025, 17.0 // of the penalty above the target
+	hotCurve, coldCurve             = 0.001, 0.4  // of the penalty on both sides
+	hotReach, coldReach             = 0.7, 0.55   // the most reduced cost that a move may take on
+	hotEase, coldEase               = 0.44, 1.06  // the target, from the relaxation (0) to the best plan (1)
 )
 
-// The walker's moves (chain.go).
+// The penalties' weights (energy.go).
 const (
-	longestChain  = 10   // the most tasks that one move takes
-	shiftShare    = 0.1  // the share of moves that take one task only
-	scanWindow    = 128  // the most moves of a slot that a link chooses from
-	trackedWindow = 40   // the same where each takes a look at capacity or response time
-	farEndWeight  = 0.19 // of a penalty that the next link may take away
-	hopeless      = 20.0 // the energy, in temperatures, at which a chain is given up
+	stiffening = 0.43 // the share by which one grows while each move of an overloaded slot is drawn once
+	adaptation = 0.37 // what a stage of overload adds to its logarithm
+	forgetting = 0.28 // the share of the logarithm that a stage takes away
+	centring   = 0.7  // the same for the mean logarithm
+	mostWeight = 1e6
+)
+
+// The target where other terms count beside makespan (target.go).
+const (
+	leastRoom  = 0.1  // the share of the gap that is open to makespan
+	tightening = 0.78 // the share of the ease that is left after a target was met with a gain
+)
+
+// The walker's moves (chain.go, moves.go).
+const (
+	focus          = 0.92 // the share of the chains that begin on an overloaded slot, if there is one
+	shiftShare     = 0.19 // the share that move a single task
+	longestChain   = 10   // the most tasks that one chain moves
+	hopeless       = 7.0  // the rise in energy, in temperatures, at which a chain is given up
+	farEndWeight   = 0.16 // of the penalty that a link causes and the next may take away
+	scanWindow     = 192  // the most moves of a slot that a link chooses from
+	trackedWindow  = 40   // the same where each takes a look at capacity or response time
+	evictionEnergy = 30.0 // the gain of leaving an option that alone ends too late
 )
 
 // The builder (builder.go). An option's loss is its reduced cost plus these terms.

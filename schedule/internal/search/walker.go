@@ -13,8 +13,9 @@ type walker struct {
 	candidates *Candidates
 	state      state
 
-	startMakespan float64 // of the plan that the walker began on
-	weights       penaltyWeights
+	target  target
+	weights penaltyWeights
+	over    slotSet // the slots that have tasks and end after the target
 
 	// What Begin sets for a stage.
 	penalties   []penalty // of each slot
@@ -36,13 +37,13 @@ func padded[T any](n int) []T { return make([]T, n, n+padding) }
 func (k *Candidates) newWalker(x []int) metasched.Walker {
 	slots := len(k.space.slots)
 	w := &walker{
-		candidates: k, state: newState(k.space, x, k.guidance.typical), moves: newNeighbourhood(k),
+		candidates: k, state: newState(k.space, x, k.guidance.typical), over: slotSet{padded[int32](slots)[:0], padded[int32](slots)},
 		penalties: padded[penalty](slots), weights: newPenaltyWeights(slots), chain: chain{visited: padded[bool](slots)},
 	}
+	w.moves, w.target = newNeighbourhood(k, w.state.loads.taken), newTarget(k, w.state.loads.makespan())
 	if w.window = scanWindow; w.state.tracks() {
 		w.window = trackedWindow
 	}
-	w.startMakespan = w.state.loads.makespan()
 	return w
 }
 
@@ -56,13 +57,20 @@ func (w *walker) CopyTo(x []int) { w.state.loads.copyTo(x) }
 func (w *walker) Accept() {
 	for _, link := range w.chain.links[:w.chain.length] {
 		from := w.state.takenBy(link.option)
+		source := w.candidates.space.options[from].slot
 		w.moves.remove(from)
 		w.moves.add(link.option)
-		w.penalties[w.candidates.space.options[from].slot].add(-link.out)
-		w.penalties[link.to].add(link.in)
 		w.state.loads.move(link.option)
 		w.state.track(from, link.option)
+		w.load(source, -link.out)
+		w.load(link.to, link.in)
 	}
+}
+
+// load adds a size to the excess of slot l.
+func (w *walker) load(l int32, size float64) {
+	w.penalties[l].add(size)
+	w.over.set(l, w.penalties[l].excess > 0 && w.state.loads.count[l] > 0)
 }
 
 // Temperatures implements [metasched.GuidedWalker].
@@ -78,28 +86,13 @@ func (w *walker) Begin(stage metasched.Stage) {
 	w.temperature = stage.Temperature
 	w.state.recount()
 	w.weights.adapt()
-	w.moves.reset(w.state.loads.taken, between(hotReach, coldReach)*g.breadth.Reach)
 
-	target := w.target(between(hotEase, coldEase), k.space.Objective(stage.Best)*timing.Second)
+	best := k.space.Objective(stage.Best) * timing.Second
+	w.moves.restrict(w.state.loads.taken, between(hotReach, coldReach)*g.breadth.Reach, w.target.limit(best))
+	target := w.target.next(between(hotEase, coldEase), best, len(w.over.slots) == 0)
 	slope, curve := g.makespanShare*between(hotSlope, coldSlope)/2, g.makespanShare*between(hotCurve, coldCurve)
 	for l := range w.penalties {
-		p := &w.penalties[l]
-		*p = penalty{slope: slope * w.weights.weight[l], curve: curve * k.worth[l] * k.worth[l]}
-		p.add(k.rate[l] * (k.space.slots[l].ready + w.state.loads.work[l] - target))
+		w.penalties[l] = penalty{slope: slope * w.weights.weight[l], curve: curve * k.worth[l] * k.worth[l]}
+		w.load(int32(l), k.rate[l]*(k.space.slots[l].ready+w.state.loads.work[l]-target))
 	}
-}
-
-// target returns the makespan to aim at: a share of the way from what the relaxation
-// promises to what the best plan so far has.
-func (w *walker) target(ease, best float64) float64 {
-	m, g := w.candidates.space.model, &w.candidates.guidance
-	if m.Makespan == 0 {
-		return g.aim
-	}
-	room := max(best-g.bound, 0) / m.Makespan
-	if m.HasCosts || m.Response > 0 || g.crowded {
-		// Part of the gap lies in other terms, which the start's makespan leaves out.
-		return g.aim + min(ease, 1)*min(room, max(w.startMakespan-g.aim, 0)+room*leastRoom)
-	}
-	return min(g.aim+ease*room, best/m.Makespan-m.Survey.Unit)
 }

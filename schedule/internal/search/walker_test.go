@@ -63,6 +63,9 @@ func plainEnergy(w *walker, offsets []float64) float64 {
 	var ranks []int32
 	for _, at := range w.state.loads.taken {
 		energy += k.priced[at].energy
+		if k.priced[at].finish >= w.moves.limit {
+			energy += evictionEnergy
+		}
 		excess[s.options[at].slot] += k.priced[at].size
 		if s.rank != nil && s.options[at].slot != s.outside() {
 			ranks = append(ranks, s.rank[at])
@@ -83,8 +86,8 @@ func TestADeltaIsTheChangeInEnergy(t *testing.T) {
 		}
 		longest := 0
 		for range 3000 {
-			before := plainEnergy(w, offsets)
 			if delta, ok := w.Propose(rng); ok && sa.Metropolis(rng, delta, 10*w.temperature) {
+				before := plainEnergy(w, offsets) // a proposal may stiffen a penalty
 				w.Accept()
 				longest = max(longest, w.chain.length)
 				require.InDelta(t, plainEnergy(w, offsets)-before, delta, 1e-8)

@@ -78,7 +78,8 @@ type Attempt struct {
 // Attempt returns what to expect of a task that has to fetch so many bytes before it runs.
 // It returns false if failures would never let the task finish, or with an error.
 func (n *Node) Attempt(run time.Duration, bytes int64) (Attempt, bool, error) {
-	a, extra := Attempt{Time: run, Risk: n.runRisk * float64(run)}, n.recovery*float64(run)
+	// The conversions forbid fused operations, so that Linear gives the same bits.
+	a, extra := Attempt{Time: run, Risk: float64(n.runRisk * float64(run))}, float64(n.recovery*float64(run))
 	if n.curved != nil {
 		outcome := n.curved.Attempt(float64(run) / Second)
 		a.Risk, extra = -outcome.LogSuccess, max(outcome.Time*Second-float64(run), 0)
@@ -87,8 +88,8 @@ func (n *Node) Attempt(run time.Duration, bytes int64) (Attempt, bool, error) {
 		return Attempt{}, false, nil
 	}
 	if bytes > 0 && n.perByte > 0 {
-		transfer := float64(bytes) * n.perByte
-		a.Risk, extra = a.Risk+n.linkRisk*transfer, extra+transfer
+		transfer := float64(float64(bytes) * n.perByte)
+		a.Risk, extra = a.Risk+float64(n.linkRisk*transfer), extra+transfer
 	}
 	if a.Risk > MaxCost {
 		a.Risk = MaxCost
@@ -98,6 +99,16 @@ func (n *Node) Attempt(run time.Duration, bytes int64) (Attempt, bool, error) {
 		return Attempt{}, false, tooLong("the time with its transfer", run.Seconds()+extra/Second)
 	}
 	return a, true, nil
+}
+
+// Curved reports whether the effect of failures is out of proportion to run time.
+func (n *Node) Curved() bool { return n.curved != nil }
+
+// Linear is [Node.Attempt] for a node that is not curved, short enough to be inlined. It checks no
+// range, and may return NaN.
+func (n *Node) Linear(run, bytes float64) (time, risk float64) {
+	transfer := float64(bytes * n.perByte)
+	return run + math.RoundToEven(float64(n.recovery*run)+transfer), float64(n.runRisk*run) + float64(n.linkRisk*transfer)
 }
 
 // CheckRun checks a run time that a user's func has given.

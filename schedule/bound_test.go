@@ -1,0 +1,106 @@
+package schedule_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule"
+)
+
+// skewed returns times up to some number of seconds. One task in sortEvery has them sorted, so that
+// the last nodes are slow for it. Such nodes get low prices, and look cheap even for long tasks.
+func skewed(rng *rand.Rand, tasks, nodes, sortEvery int, most float64) [][]float64 {
+	times := make([][]float64, tasks)
+	for i := range times {
+		work := rng.Float64()
+		for range nodes {
+			times[i] = append(times[i], math.Ceil(most*work*rng.Float64()))
+		}
+		if i%sortEvery == 0 {
+			slices.Sort(times[i])
+		}
+	}
+	return times
+}
+
+// shortestMakespan is a plain branch and bound. Each slot has a node, and a load to begin with.
+func shortestMakespan(times [][]float64, nodes []int, loads []float64, sofar, best float64) float64 {
+	if len(times) == 0 {
+		return sofar
+	}
+	for l, j := range nodes {
+		if load := loads[l]; max(load+times[0][j], sofar) < best {
+			loads[l] += times[0][j]
+			best = min(best, shortestMakespan(times[1:], nodes, loads, max(sofar, loads[l]), best))
+			loads[l] = load
+		}
+	}
+	return best
+}
+
+// These problems have nothing but times, so the cutoff and the configuration relaxation both run.
+func TestBruteForceBearsOutTheBoundsOfMakespan(t *testing.T) {
+	for _, lowered := range []bool{false, true} {
+		if lowered {
+			schedule.LowerThresholds(t)
+		}
+		exact := 0
+		for k := *first; k < *first+*problems; k++ {
+			w := workload{Rand: rand.New(rand.NewPCG(uint64(k), 4))}
+			times := skewed(w.Rand, 3+w.IntN(10), 2+w.IntN(3), 1+w.IntN(3), oneOf(w, 10, 100, 1e6))
+			base := oneOf(w, 0, 0, -1, 100.0) // some take no time, or all nearly the same
+			for _, row := range times {
+				for j := range row {
+					if row[j] += base; j > 0 && w.IntN(8) == 0 {
+						row[j] = math.Inf(1)
+					}
+				}
+			}
+			p, err := schedule.FromMatrix(times, time.Second)
+			require.NoError(t, err)
+			var nodes []int
+			var loads []float64
+			for j := range p.Nodes {
+				p.Nodes[j].Slots = oneOf(w, 1, 1, 1, 2)
+				for range p.Nodes[j].Slots {
+					busy := oneOf(w, 0, 0, w.IntN(50))
+					p.Nodes[j].FreeAt = append(p.Nodes[j].FreeAt, time.Duration(busy)*time.Second)
+					nodes, loads = append(nodes, j), append(loads, float64(busy))
+				}
+			}
+			optimum := shortestMakespan(times, nodes, loads, 0, math.Inf(1))
+			plan, err := schedule.FIFO(t.Context(), p)
+			require.NoError(t, err)
+			require.LessOrEqual(t, plan.Bound, optimum*(1+tolerance), "problem %d", k)
+			if plan.Bound >= 0.99*optimum {
+				exact++
+			}
+		}
+		t.Logf("lowered %v: %d of %d bounds are within 1%% of the optimum", lowered, exact, *problems)
+		if !lowered {
+			assert.Greater(t, exact, *problems*9/10)
+		}
+	}
+}
+
+// The sizes lie on both sides of those at which a slot has few tasks, and very many.
+func TestGapsAreSmallWhereLongPairsLookCheap(t *testing.T) {
+	for _, c := range []struct {
+		tasks, nodes int
+		most         float64
+	}{{128, 64, 0.02}, {320, 64, 0.04}, {512, 32, 0.01}, {544, 32, 0.02}, {800, 8, 0.002}, {1600, 8, 0.001}} {
+		p, err := schedule.FromMatrix(skewed(rand.New(rand.NewPCG(1, 1)), c.tasks, c.nodes, 2, 1e4), time.Second)
+		require.NoError(t, err)
+		plan, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 300})
+		require.NoError(t, err)
+		t.Log(c, plan.Gap())
+		assert.Less(t, plan.Gap(), c.most, "%d tasks on %d nodes", c.tasks, c.nodes)
+	}
+}
