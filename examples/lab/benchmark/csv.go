@@ -14,7 +14,7 @@ import (
 func (s *settings) writeCSV(path string, results []result) error {
 	rows := [][]string{{
 		"instance", "solver", "budget_s", "seed", "workers", "makespan", "bound", "gap_percent",
-		"best_known", "optimum", "elapsed_s", "moves", "peak_bytes",
+		"best_known", "optimum", "elapsed_s", "moves", "peak_bytes", "own_bound",
 	}}
 	for _, r := range results {
 		for k, e := range s.entries {
@@ -23,7 +23,7 @@ func (s *settings) writeCSV(path string, results []result) error {
 					textCell(r.name), e.name, positiveCell(e.budget.Seconds()), strconv.Itoa(run + 1), strconv.Itoa(s.workers),
 					numberCell(a.makespan), numberCell(r.reference), numberCell(r.gap(a.makespan)),
 					positiveCell(r.bestKnown), numberCell(r.optimum),
-					numberCell(a.elapsed.Seconds()), positiveCell(float64(a.moves)), positiveCell(float64(a.memory)),
+					numberCell(a.elapsed.Seconds()), positiveCell(float64(a.moves)), positiveCell(float64(a.memory)), numberCell(a.bound),
 				})
 			}
 		}

@@ -75,7 +75,7 @@ func families() []family {
 }
 
 func familyNames() string {
-	var names []string
+	names := []string{sweepName}
 	for _, f := range families() {
 		names = append(names, f.name)
 	}
@@ -113,6 +113,12 @@ func wholeNoise(rng *rand.Rand, low, high int) times {
 // generate returns the instances of a spec such as "narrow" or "identical:3000x12".
 func generate(spec string, seed uint64, draws int) ([]instance, error) {
 	name, sizeText, sized := strings.Cut(spec, ":")
+	if name == sweepName {
+		if sized {
+			return nil, fmt.Errorf("-families has %q, want %s with no size", spec, sweepName)
+		}
+		return sweep(seed, draws), nil
+	}
 	all := families()
 	k := slices.IndexFunc(all, func(f family) bool { return f.name == name })
 	if k < 0 {

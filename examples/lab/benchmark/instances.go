@@ -16,6 +16,8 @@ import (
 // An instance is a problem that is loaded only while it is in use, so that it does not
 // count in the memory of the others.
 type instance struct {
+	perNode int // the tasks for each node, in the sweep; otherwise 0
+
 	set, name string // the set is its folder or its family
 	load      func() (schedule.Problem, error)
 	record

@@ -7,12 +7,14 @@
 // Files hold times in seconds, in any form that package etc reads; -families adds
 // generated instances. Every solver runs on every instance, with every budget and
 // seed, one run at a time. The program prints tables, and writes benchmark.csv, with a
-// row for each run, and benchmark.png, which plots gap against time. After an interrupt
-// it reports the instances that it finished.
+// row for each run, and benchmark.png, which plots gap against time, or for the sweep the
+// worst cases against the tasks for each node. After an interrupt it reports the instances
+// that it finished.
 //
 //	benchmark -budgets 10ms,1s -records records.csv instances/braun
 //	benchmark -families integer -budgets 1s -highs-budgets 60s
 //	benchmark -families identical:3000x12 -budgets 10ms -solvers default
+//	benchmark -families sweep -budgets 1s,5s -seeds 1 -solvers default,capped
 //
 // A gap is measured from the instance's LP bound if -records gives one, and otherwise
 // from the best bound that any run proved. Its 95% confidence interval is over the
@@ -22,6 +24,9 @@
 // The records are a CSV file with the columns file, lp_bound and best_known. A row
 // belongs to the instance whose path ends in its file, and an empty cell means unknown.
 //
+// The family sweep is 120 instances of many shapes, made to find those on which a solver does badly.
+//
+// The solver capped is the default one with long pairs of task and node ruled out by hand.
 // The solver highs is the MIP solver HiGHS (https://highs.dev), which must be on the PATH.
 package main
 

@@ -97,6 +97,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"-records number.csv small":     `best_known of "small" is "soon"`,
 		"-records stranger.csv small":   "none of the instances",
 		"-families wide":                `-families has "wide"`,
+		"-families sweep:10x2":          "with no size",
 		"-families narrow:10":           "want a size such as",
 		"-families narrow:100000x10000": "want at most",
 	} {

@@ -16,6 +16,7 @@ type result struct {
 	answers [][]answer // by entry, then by seed less 1
 
 	reference float64 // the bound that gaps are measured from
+	best      float64 // the shortest makespan of any run, or the best known if that is shorter
 	optimum   float64 // as HiGHS proved it; NaN if it did not
 }
 
@@ -76,6 +77,9 @@ func newResult(in instance, answers [][]answer) result {
 	if proved {
 		r.optimum, r.reference = best, best
 	}
+	if r.best = best; in.bestKnown > 0 {
+		r.best = min(best, in.bestKnown)
+	}
 	if in.lpBound > 0 {
 		r.reference = in.lpBound
 	}
@@ -83,9 +87,11 @@ func newResult(in instance, answers [][]answer) result {
 }
 
 // gap returns how far a makespan lies above the reference, in percent.
-func (r result) gap(makespan float64) float64 {
-	if makespan == r.reference { // both may be 0
+func (r result) gap(makespan float64) float64 { return percentAbove(makespan, r.reference) }
+
+func percentAbove(value, base float64) float64 {
+	if value == base { // both may be 0
 		return 0
 	}
-	return 100 * (makespan/r.reference - 1)
+	return 100 * (value/base - 1)
 }

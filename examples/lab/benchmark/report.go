@@ -40,6 +40,8 @@ func (s *settings) report(w io.Writer, results []result) {
 	for _, t := range []table{
 		{"Gap to the bound, with its 95% confidence interval over the seeds",
 			"solved\tmean gap %\tworst gap %\tmean ms\tworst overrun ms\tmillion moves/s\tpeak MB", gapCells},
+		{"Excess over the best makespan of any run or record, and the gap that each run proved itself",
+			"mean excess %\tworst excess %\tmean proven %\tworst proven %\tworst excess on", excessCells},
 		{"Best known makespan equalled or beaten",
 			"runs\tinstances, best run\tinstances, mean run\tinstances beaten", recordCells},
 		{fmt.Sprintf("Optimum reached, on the %d of %d instances where HiGHS proved it", proved, len(results)),
@@ -86,6 +88,17 @@ func gapCells(r row) []string {
 		unless(r.moveRate == 0, fmt.Sprintf("%.2f", r.moveRate/1e6)),
 		unless(r.memory == 0, fmt.Sprintf("%.0f", float64(r.memory)/1e6)),
 	}
+}
+
+func excessCells(r row) []string {
+	if r.solved.hits == 0 {
+		return nil
+	}
+	var cells []string
+	for _, percent := range []float64{r.aboveBest.mean, r.aboveBest.worst, r.proven.mean, r.proven.worst} {
+		cells = append(cells, fmt.Sprintf("%.3f", percent))
+	}
+	return append(cells, unless(r.aboveBest.worst == 0, r.aboveBest.worstOn))
 }
 
 func recordCells(r row) []string {

@@ -38,6 +38,7 @@ func solvers() []solver {
 		search("aco", aco.Solver{}),
 		search("mag", hybrid.MAG{}),
 		search("acosa", hybrid.ACOSA{}),
+		{name: "capped", solve: solveCapped},
 		heuristic("fifo", schedule.FIFO),
 		heuristic("mct", schedule.MCT),
 		heuristic("longest", schedule.LongestFirst),

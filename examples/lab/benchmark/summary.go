@@ -39,6 +39,20 @@ func (s *share) count(hit bool) {
 	}
 }
 
+// A tally follows the mean and the highest of some percentages, none of them below 0.
+type tally struct {
+	mean, worst float64
+	worstOn     string // the instance
+	count       int
+}
+
+func (t *tally) add(percent float64, instance string) {
+	t.count++
+	if t.mean += (percent - t.mean) / float64(t.count); percent > t.worst {
+		t.worst, t.worstOn = percent, instance
+	}
+}
+
 // A summary describes the runs of one entry on a group.
 type summary struct {
 	solved   share         // runs that gave a schedule
@@ -48,6 +62,9 @@ type summary struct {
 	longest  time.Duration
 	moveRate float64 // moves a second, set-up included
 	memory   uint64
+
+	// Of the solved runs: how far they lie above the instance's best makespan, and above their own bound.
+	aboveBest, proven tally
 
 	// Of the instances with a best known makespan: the runs that reach it, the
 	// instances whose best run and whose mean run do, and those whose best run beats it.
@@ -68,6 +85,8 @@ func (g group) summarize(entry int) summary {
 			if s.solved.count(solved); solved {
 				gaps[seed] = append(gaps[seed], r.gap(a.makespan))
 				s.worstGap = max(s.worstGap, r.gap(a.makespan))
+				s.aboveBest.add(percentAbove(a.makespan, r.best), r.name)
+				s.proven.add(percentAbove(a.makespan, min(a.bound, a.makespan)), r.name)
 			}
 			moves, total = moves+a.moves, total+a.elapsed
 			s.longest, s.memory = max(s.longest, a.elapsed), max(s.memory, a.memory)

@@ -31,6 +31,9 @@ func TestSummaryOfKnownRuns(t *testing.T) {
 	assert.Equal(t, []share{{1, 2}, {1, 1}, {0, 1}, {0, 1}}, []share{ours.recordRuns, ours.recordBest, ours.recordMean, ours.recordBeaten})
 	assert.Equal(t, share{1, 2}, ours.optimal)
 	assert.InDelta(t, 4, ours.excess, 1e-9)
+	assert.InDelta(t, (0+200.0/102+0+2)/4, ours.aboveBest.mean, 1e-3, "the first instance's best is its record")
+	assert.InDelta(t, 2, ours.aboveBest.worst, 1e-9)
+	assert.InDelta(t, 100*(204.0/90-1), ours.proven.worst, 1e-9)
 
 	assert.Equal(t, share{1, 2}, s.summarize(1).solved)
 }
