@@ -104,3 +104,38 @@ func TestGapsAreSmallWhereLongPairsLookCheap(t *testing.T) {
 		assert.Less(t, plan.Gap(), c.most, "%d tasks on %d nodes", c.tasks, c.nodes)
 	}
 }
+
+// With a slot for every task, the optimum has a closed form: for each makespan, every task takes the
+// cheapest node that is fast enough.
+func TestSpareSlotsTradeMakespanForCost(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var p schedule.Problem
+	for range 20 {
+		p.Nodes = append(p.Nodes, schedule.Node{Speed: 1 + 15*rng.Float64(), Slots: 300})
+	}
+	for range 300 {
+		p.Tasks = append(p.Tasks, schedule.Task{Duration: time.Duration((1 + 99*rng.Float64()) * 1e9)})
+	}
+	seconds := func(i, j int) float64 { return p.Tasks[i].Duration.Seconds() / p.Nodes[j].Speed }
+	p.Objective.Cost = func(i, j int) float64 { return p.Tasks[i].Duration.Seconds() * p.Nodes[j].Speed / 2000 }
+
+	optimum := math.Inf(1)
+	for k := range 300 * 20 {
+		makespan, costs := seconds(k/20, k%20), 0.0
+		for i := range p.Tasks {
+			lowest := math.Inf(1)
+			for j := range p.Nodes {
+				if seconds(i, j) <= makespan {
+					lowest = min(lowest, p.Objective.Cost(i, j))
+				}
+			}
+			costs += lowest
+		}
+		optimum = min(optimum, makespan+costs)
+	}
+	plan, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 100})
+	require.NoError(t, err)
+	t.Log(plan.Bound, optimum, plan.Objective)
+	assert.LessOrEqual(t, plan.Bound, optimum*(1+1e-6))
+	assert.Less(t, plan.Gap(), 0.02)
+}
