@@ -135,7 +135,12 @@ func TestSpareSlotsTradeMakespanForCost(t *testing.T) {
 	}
 	plan, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 100})
 	require.NoError(t, err)
-	t.Log(plan.Bound, optimum, plan.Objective)
 	assert.LessOrEqual(t, plan.Bound, optimum*(1+1e-6))
 	assert.Less(t, plan.Gap(), 0.02)
+
+	blind, err := schedule.LongestFirst(t.Context(), p)
+	require.NoError(t, err)
+	hasty, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Time: 1})
+	require.NoError(t, err)
+	assert.Less(t, hasty.Objective, 0.8*blind.Objective, "a greedy rule must weigh costs too")
 }

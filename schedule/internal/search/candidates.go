@@ -15,7 +15,6 @@ type Candidates struct {
 
 	priced []pricedOption // of each option
 	rate   []float64      // of each slot: turns time into size
-	worth  []float64      // of each slot: its price as a share of its rate
 	order  []int          // the tasks in the order in which they are best placed
 }
 
@@ -76,14 +75,11 @@ func (k *Candidates) setRates(prices *pricing.Prices) {
 			times[j], counts[j] = times[j]+o.time, counts[j]+1
 		}
 	}
-	k.rate, k.worth = make([]float64, len(s.slots)), make([]float64, len(s.slots))
+	k.rate = make([]float64, len(s.slots))
 	for l, slot := range s.slots[:s.outside()] {
 		j := slot.node
 		price := prices.PerTime(j) / k.guidance.typical
 		k.rate[l] = max(price, leastMeanSize*counts[j]/max(times[j], 1))
-		if price > 0 {
-			k.worth[l] = price / k.rate[l]
-		}
 	}
 }
 

@@ -13,16 +13,12 @@ import (
 // prices want them. As it stiffens, tasks freeze from the longest down, and the
 // short ones that still move level the loads.
 
-// A penalty is one slot's. With z its excess, in sizes, its value is 2·slope·z above the
-// target, plus curve·z² on both sides.
+// A penalty is one slot's. Its value is 2·slope for each unit of size above the target.
 type penalty struct {
-	excess, value float64
-	slope, curve  float64
+	excess, value, slope float64
 }
 
-func (p *penalty) at(excess float64) float64 {
-	return p.slope*(excess+math.Abs(excess)) + p.curve*excess*excess
-}
+func (p *penalty) at(excess float64) float64 { return p.slope * (excess + math.Abs(excess)) }
 
 func (p *penalty) add(size float64) {
 	p.excess += size

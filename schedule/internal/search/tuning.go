@@ -15,7 +15,6 @@ const (
 const (
 	hotTemperature, coldTemperature = 0.008, 0.0017
 	hotSlope, coldSlope             = 0.025, 17.0 // of the penalty above the target
-	hotCurve, coldCurve             = 0.001, 0.4  // of the penalty on both sides
 	hotReach, coldReach             = 0.7, 0.55   // the most reduced cost that a move may take on
 	hotEase, coldEase               = 0.44, 1.06  // the target, from the relaxation (0) to the best plan (1)
 )

@@ -90,9 +90,9 @@ func (w *walker) Begin(stage metasched.Stage) {
 	best := k.space.Objective(stage.Best) * timing.Second
 	w.moves.restrict(w.state.loads.taken, between(hotReach, coldReach)*g.breadth.Reach, w.target.limit(best))
 	target := w.target.next(between(hotEase, coldEase), best, len(w.over.slots) == 0)
-	slope, curve := g.makespanShare*between(hotSlope, coldSlope)/2, g.makespanShare*between(hotCurve, coldCurve)
+	slope := g.makespanShare * between(hotSlope, coldSlope) / 2
 	for l := range w.penalties {
-		w.penalties[l] = penalty{slope: slope * w.weights.weight[l], curve: curve * k.worth[l] * k.worth[l]}
+		w.penalties[l] = penalty{slope: slope * w.weights.weight[l]}
 		w.load(int32(l), k.rate[l]*(k.space.slots[l].ready+w.state.loads.work[l]-target))
 	}
 }

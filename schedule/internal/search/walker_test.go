@@ -72,7 +72,7 @@ func plainEnergy(w *walker, offsets []float64) float64 {
 		}
 	}
 	for l, z := range excess {
-		energy += 2*w.penalties[l].slope*max(z, 0) + w.penalties[l].curve*z*z
+		energy += 2 * w.penalties[l].slope * max(z, 0)
 	}
 	return energy + s.model.Response*s.response(ranks)/k.guidance.typical
 }
