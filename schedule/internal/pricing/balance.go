@@ -11,6 +11,7 @@ import (
 type balancer struct {
 	relaxation *relaxation
 	share      float64 // of the value of time that time prices sum to; see step
+	leverage   float64 // of the mean task
 
 	// For each constraint: every node's time, then every entry of the room.
 	demand, fixed []float64 // fixed is that of tasks with one pair
@@ -64,7 +65,7 @@ func (b *balancer) balance(c clock.Clock, smoothing float64) (drift float64) {
 	r, m := b.relaxation, b.relaxation.model
 	for j, shift := range b.shift {
 		supply, _ := m.Slots[j].Supply(r.makespan)
-		drift += b.anchor[j] * supply * min(b.onward(j, shift), smoothing)
+		drift += b.anchor[j] * supply * min(b.onward(j, shift), smoothing*b.leverage)
 	}
 	for at, price := range r.prices.resource {
 		drift += b.onward(m.Nodes+at, price-b.resourceAnchor[at]) * float64(max(m.Resources.Room.Left[at], 0))
@@ -82,8 +83,24 @@ func (b *balancer) onward(constraint int, change float64) float64 {
 	return math.Abs(change)
 }
 
+// leverage takes what a task pays for time. Where most of what it pays is pair costs, a time price
+// has to move so many times as far to have the same effect.
+func (r *relaxation) leverage(forTime float64) float64 {
+	if !r.model.HasCosts {
+		return 1
+	}
+	return min(max(r.typical/forTime, 1), mostLeverage)
+}
+
 func (b *balancer) begin(smoothing float64) {
+	r, m := b.relaxation, b.relaxation.model
+	value, _ := r.prices.ofSupply(m.Slots, r.makespan)
+	b.leverage = r.leverage(value / float64(len(r.placed)))
 	for j, shift := range b.shift {
+		leverage := b.leverage
+		if b.tasks[j] > 0 {
+			leverage = r.leverage(r.prices.time[j] * b.demand[j] / b.tasks[j])
+		}
 		// A price that was held back twice in the same direction gets more room, so
 		// that it can fall to nothing on a node that too few tasks can use.
 		held := 0.0
@@ -93,11 +110,10 @@ func (b *balancer) begin(smoothing float64) {
 		if held*b.held[j] > 0 {
 			b.radius[j] = min(2*b.radius[j], 3)
 		} else {
-			b.radius[j] = math.Log1p(timeRadius * smoothing)
+			b.radius[j] = math.Log1p(timeRadius * smoothing * leverage)
 		}
 		b.held[j] = held
 	}
-	r, m := b.relaxation, b.relaxation.model
 	b.resourceAnchor = append(b.resourceAnchor[:0], r.prices.resource...)
 	copy(b.anchor, r.prices.time)
 	clear(b.shift)
@@ -207,7 +223,7 @@ func (b *balancer) step(smoothing float64) (imbalance float64) {
 	// Where single tasks fix the makespan, time before it is worth less than the
 	// objective says, and tasks should rather go where their own costs are low.
 	if m.HasCosts && m.Response == 0 && r.makespan > 0 {
-		b.share = min(b.share*math.Pow(min(max(r.makespan/r.unqueued, 0.25), 4), smoothing), 1)
+		b.share = min(b.share*math.Pow(min(max(r.makespan/r.unqueued, 0.25), 4), min(smoothing*b.leverage, firstSmoothing)), 1)
 		imbalance = max(imbalance, b.share*(1-r.makespan/r.unqueued))
 	}
 	prices.rescale(m.Slots, r.makespan, b.share*r.timeValue)

@@ -16,8 +16,11 @@ func (r *relaxation) moveCutoff(costs, smoothing float64) {
 	}
 	leeway, margin := max(costs, 0)/r.model.Makespan, 1+cutoffMargin/r.tasksPerSlot()
 	if needed := r.makespan + leeway; needed > r.cutoff*(1+cutoffTolerance*smoothing) {
-		highest := r.cutoff * (1 + cutoffRise + cutoffRisePerSmoothing*smoothing)
-		r.leastCutoff = max(r.makespanAfter(r.cutoff), min(needed*margin, highest))
+		raised := needed * margin
+		if !r.model.HasCosts { // the makespan under a low cutoff is far too high, but a leeway is not
+			raised = min(raised, r.cutoff*(1+cutoffRise+cutoffRisePerSmoothing*smoothing))
+		}
+		r.leastCutoff = max(r.makespanAfter(r.cutoff), raised)
 	}
 	wanted := (r.aim().Makespan + leeway) * margin
 	cutoff := min(r.cutoff, r.deadline, farCutoff*wanted)

@@ -52,7 +52,10 @@ func (r *relaxation) speedsAlone(c clock.Clock) bool {
 // come to rest.
 func (r *relaxation) runEpochs(c clock.Clock) {
 	b, timely, smoothing := newBalancer(r), c.Share(TimeShare), firstSmoothing
-	most := r.pairBudget(c)
+	most, last := r.pairBudget(c), lastSmoothing
+	if r.model.TimesAlone() {
+		last = max(last, slotSmoothing/r.tasksPerSlot())
+	}
 	for epoch, pairs := 0, 0.0; epoch < mostEpochs && pairs < most; epoch++ {
 		began := time.Now()
 		tasks, choice := r.sample(epoch, smoothing)
@@ -64,7 +67,7 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 		r.balanced = true
 		r.moveCutoff(b.costs, smoothing)
 		smoothing = min(max(smoothingPerDrift*drift, smoothing*fastestSharpening), smoothing)
-		if smoothing < max(lastSmoothing, slotSmoothing/r.tasksPerSlot()) || !timely.HasRoomFor(time.Since(began)) {
+		if smoothing < last || !timely.HasRoomFor(time.Since(began)) {
 			break
 		}
 	}

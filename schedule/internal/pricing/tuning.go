@@ -20,7 +20,7 @@ const (
 	mostEpochs        = 60
 	firstSmoothing    = 0.4
 	lastSmoothing     = 0.001
-	slotSmoothing     = 0.05 // divided by the tasks of a slot, it is the last smoothing if that is more
+	slotSmoothing     = 0.05 // divided by the tasks of a slot, the last smoothing for times alone, if that is more
 	smoothingPerDrift = 2.0  // the next smoothing, for each unit that prices drifted
 	fastestSharpening = 0.33 // the least share of the smoothing that an epoch leaves
 
@@ -38,6 +38,7 @@ const (
 	roundsPerEpoch = 12
 	balanced       = 0.05 // the imbalance, in smoothings, at which an epoch ends early
 	timeRadius     = 1.0  // how many smoothings a time price may move in an epoch
+	mostLeverage   = 50.0 // how many times further it may move where pair costs outweigh time
 	resourceRadius = 0.4  // the same for the price of a resource
 	damping        = 0.5  // the share of a Newton step that is taken
 	momentum       = 0.5  // the share of the last step that is taken again
