@@ -144,3 +144,41 @@ func TestSpareSlotsTradeMakespanForCost(t *testing.T) {
 	require.NoError(t, err)
 	assert.Less(t, hasty.Objective, 0.8*blind.Objective, "a greedy rule must weigh costs too")
 }
+
+// In each of these, the right prices lie far from the first ones.
+func TestGapsAreSmallWhereTimeIsNotWhatIsScarce(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(workload, *schedule.Problem)
+		most   float64
+	}{
+		"costs outweigh time": {func(w workload, p *schedule.Problem) {
+			w.addSlots(p)
+			costs := make([]float64, len(p.Tasks)*len(p.Nodes))
+			for k := range costs {
+				costs[k] = 100 * w.Float64()
+			}
+			p.Objective.Cost = func(i, j int) float64 { return costs[i*len(p.Nodes)+j] }
+		}, 0.05},
+		"fast nodes have little room": {func(w workload, p *schedule.Problem) {
+			for j := range p.Nodes {
+				p.Nodes[j].Capacity = map[string]int64{"memory": int64(110 + 2*j)}
+			}
+			for i := range p.Tasks {
+				p.Tasks[i].Demand = map[string]int64{"memory": 1 + w.Int64N(8)}
+			}
+		}, 0.2},
+	} {
+		w, p := workload{Rand: rand.New(rand.NewPCG(1, 1))}, schedule.Problem{Tasks: make([]schedule.Task, 900)}
+		for j := range 30 {
+			p.Nodes = append(p.Nodes, schedule.Node{Speed: 8 / (1 + float64(j))})
+		}
+		for i := range p.Tasks {
+			p.Tasks[i].Duration = w.duration(100 * time.Second)
+		}
+		c.change(w, &p)
+		plan, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 200})
+		require.NoError(t, err)
+		assert.Empty(t, plan.Unplaced, name)
+		assert.Less(t, plan.Gap(), c.most, name)
+	}
+}

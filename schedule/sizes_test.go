@@ -30,7 +30,7 @@ var thresholdSizes = [][2]int{
 	{255, 64}, {256, 64}, // samples of tasks, blocks of rows, and one option at least
 	{341, 6}, {342, 6}, {342, 7}, {409, 5}, {410, 30}, // the fewest options at most
 	{200, 24}, {200, 25}, // the pairs of an epoch
-	{501, 2},             // a smaller default budget, and more moves than a link looks at
+	{151, 2}, {501, 2}, // a smaller default budget, and more moves than a link looks at
 	{1024, 9}, {1025, 9}, // several pages of pairs
 	{273, 140}, {274, 140}, // the most options where slots have few tasks
 	{1024, 1024}, {1024, 1025}, // the table, and the rules that run whatever the time

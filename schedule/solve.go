@@ -23,9 +23,9 @@ import (
 // The options mean what they always do, with these notes:
 //   - Time includes the set-up. A first plan is always completed, and takes two looks
 //     at every pair of task and node.
-//   - With neither Time nor Evaluations, the budget is 50 to 2,000 evaluations: the fewer,
-//     the more tasks and features there are. It takes under a second up to 1,000 tasks on
-//     1,000 nodes, and the plan depends on nothing but the problem and the seed.
+//   - With neither Time nor Evaluations, the budget is at most 2,000 evaluations: the fewer,
+//     the more tasks and features there are. It takes at most about a second up to 1,000 tasks
+//     on 1,000 nodes, and the plan depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective. The
 //     target does not count as reached while a task is crowded out.
 //   - Each of Starts is an assignment, such as that of an earlier plan. Tasks are dealt

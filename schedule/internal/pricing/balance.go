@@ -17,16 +17,10 @@ type balancer struct {
 	demand, fixed []float64 // fixed is that of tasks with one pair
 	slope         []float64 // how fast demand falls as the price rises
 	velocity      []float64
-	change        []float64 // in the last epoch
+	regions       []trustRegion
 
 	tasks, fixedTasks []float64 // how many each node is asked to take
 	costs, fixedCosts float64   // the pair costs that tasks incur, above their lowest
-
-	// A list says nothing about prices far from those it was made at, so each time price
-	// stays within a trust region for an epoch: a factor e^radius around its anchor.
-	anchor, shift, radius []float64
-	held                  []float64 // the last epoch's shift, if the radius stopped it
-	resourceAnchor        []float64
 
 	amount  []float64 // the mean need for each resource, of tasks that have one
 	torn    []int     // the places in the list that have several pairs
@@ -39,8 +33,8 @@ func newBalancer(r *relaxation) *balancer {
 	perConstraint := func() []float64 { return make([]float64, m.Nodes+len(r.prices.resource)) }
 	b := &balancer{
 		relaxation: r, share: 1,
-		demand: perConstraint(), fixed: perConstraint(), slope: perConstraint(), velocity: perConstraint(), change: perConstraint(),
-		anchor: perNode(), shift: perNode(), radius: perNode(), held: perNode(), tasks: perNode(), fixedTasks: perNode(), weights: perNode(),
+		demand: perConstraint(), fixed: perConstraint(), slope: perConstraint(), velocity: perConstraint(),
+		regions: make([]trustRegion, m.Nodes+len(r.prices.resource)), tasks: perNode(), fixedTasks: perNode(), weights: perNode(),
 		amount: make([]float64, m.Resources.Count),
 	}
 	counts := make([]float64, m.Resources.Count)
@@ -63,24 +57,14 @@ func (b *balancer) balance(c clock.Clock, smoothing float64) (drift float64) {
 		}
 	}
 	r, m := b.relaxation, b.relaxation.model
-	for j, shift := range b.shift {
+	for j, region := range b.regions[:m.Nodes] {
 		supply, _ := m.Slots[j].Supply(r.makespan)
-		drift += b.anchor[j] * supply * min(b.onward(j, shift), smoothing*b.leverage)
+		drift += region.anchor * supply * min(region.onward(), smoothing*b.leverage)
 	}
-	for at, price := range r.prices.resource {
-		drift += b.onward(m.Nodes+at, price-b.resourceAnchor[at]) * float64(max(m.Resources.Room.Left[at], 0))
+	for at, region := range b.regions[m.Nodes:] {
+		drift += region.onward() * float64(max(m.Resources.Room.Left[at], 0))
 	}
 	return drift / (r.typical * float64(len(r.placed)))
-}
-
-// onward notes an epoch's change of a price, and returns how much of it is progress. A
-// price that swings back is not on its way anywhere, and needs a smaller radius.
-func (b *balancer) onward(constraint int, change float64) float64 {
-	last := b.change[constraint]
-	if b.change[constraint] = change; change*last < 0 {
-		return 0
-	}
-	return math.Abs(change)
 }
 
 // leverage takes what a task pays for time. Where most of what it pays is pair costs, a time price
@@ -96,27 +80,17 @@ func (b *balancer) begin(smoothing float64) {
 	r, m := b.relaxation, b.relaxation.model
 	value, _ := r.prices.ofSupply(m.Slots, r.makespan)
 	b.leverage = r.leverage(value / float64(len(r.placed)))
-	for j, shift := range b.shift {
+	for j, price := range r.prices.time {
 		leverage := b.leverage
 		if b.tasks[j] > 0 {
-			leverage = r.leverage(r.prices.time[j] * b.demand[j] / b.tasks[j])
+			leverage = r.leverage(price * b.demand[j] / b.tasks[j])
 		}
-		// A price that was held back twice in the same direction gets more room, so
-		// that it can fall to nothing on a node that too few tasks can use.
-		held := 0.0
-		if math.Abs(shift) == b.radius[j] {
-			held = shift
-		}
-		if held*b.held[j] > 0 {
-			b.radius[j] = min(2*b.radius[j], 3)
-		} else {
-			b.radius[j] = math.Log1p(timeRadius * smoothing * leverage)
-		}
-		b.held[j] = held
+		b.regions[j].begin(price, math.Log1p(timeRadius*smoothing*leverage), mostRadius)
 	}
-	b.resourceAnchor = append(b.resourceAnchor[:0], r.prices.resource...)
-	copy(b.anchor, r.prices.time)
-	clear(b.shift)
+	for at, price := range r.prices.resource {
+		unit := r.typical / b.amount[at%m.Resources.Count]
+		b.regions[m.Nodes+at].begin(price, resourceRadius*smoothing*unit, mostRadius*unit)
+	}
 	clear(b.velocity)
 	clear(b.fixed)
 	clear(b.fixedTasks)
@@ -207,16 +181,16 @@ func (b *balancer) step(smoothing float64) (imbalance float64) {
 		if price > 0 {
 			supply, _ := m.Slots[j].Supply(r.makespan)
 			imbalance = max(imbalance, math.Abs(b.demand[j]-supply)/max(supply, 1))
-			b.shift[j] = min(max(b.shift[j]+b.newton(j, supply, price, b.radius[j]/3), -b.radius[j]), b.radius[j])
-			prices.time[j] = b.anchor[j] * math.Exp(b.shift[j])
+			region := &b.regions[j]
+			prices.time[j] = region.anchor * math.Exp(region.move(b.newton(j, supply, price), -infinity))
 		}
 	}
 	for at, price := range prices.resource {
 		supply, constraint := float64(max(m.Resources.Room.Left[at], 0)), m.Nodes+at
 		if excess := b.demand[constraint] - supply; excess > 0 || price > 0 {
 			imbalance = max(imbalance, math.Abs(excess)/max(supply, 1))
-			anchor, radius := b.resourceAnchor[at], resourceRadius*smoothing*r.typical/b.amount[at%m.Resources.Count]
-			prices.resource[at] = min(max(price+b.newton(constraint, supply, 1, radius/3), anchor-radius, 0), anchor+radius)
+			region := &b.regions[constraint]
+			prices.resource[at] = region.anchor + region.move(b.newton(constraint, supply, 1), -region.anchor)
 		}
 	}
 
@@ -230,10 +204,10 @@ func (b *balancer) step(smoothing float64) (imbalance float64) {
 	return imbalance
 }
 
-// newton returns the step of one constraint's price, in units of scale, and no longer than most.
-func (b *balancer) newton(constraint int, supply, scale, most float64) float64 {
+// newton returns the step of one constraint's price, in units of scale.
+func (b *balancer) newton(constraint int, supply, scale float64) float64 {
 	if excess := b.demand[constraint] - supply; excess != 0 {
-		step := damping * excess / (b.slope[constraint] * scale)
+		step, most := damping*excess/(b.slope[constraint]*scale), b.regions[constraint].radius/3
 		b.velocity[constraint] = min(max(momentum*b.velocity[constraint]+step, -most), most)
 	}
 	return b.velocity[constraint]

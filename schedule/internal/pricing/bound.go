@@ -113,6 +113,7 @@ func (r *relaxation) prove() {
 	if m.HasCosts {
 		bound = min(objective(r.makespanBound), objective(meet-m.Survey.Unit), objective(meet))
 	}
+	r.proved = bound - lowest
 	if r.cutoff < r.deadline { // all that holds only for plans that end by the cutoff
 		bound = min(bound, m.Makespan*r.makespanAfter(r.cutoff)+lowest)
 	}

@@ -28,10 +28,10 @@ type configurations struct {
 	work  int // the steps of all knapsacks, and the items that they have sorted
 }
 
-// runConfigurationEpochs raises the makespan bound if slots have few tasks each.
+// runConfigurationEpochs raises the makespan bound if makespan matters most and slots have few tasks each.
 func (r *relaxation) runConfigurationEpochs(c clock.Clock) {
 	m, timely := r.model, c.Share(configurationShare)
-	if m.Makespan == 0 || m.HasCosts || r.tasksPerSlot() > fewPerSlot || timely.Expired() {
+	if m.Makespan*r.makespanBound <= r.responseBound || m.HasCosts || r.tasksPerSlot() > fewPerSlot || timely.Expired() {
 		return
 	}
 	if !r.list(c, r.placed, r.poolSelection()) {

@@ -15,7 +15,7 @@ func (r *relaxation) moveCutoff(costs, smoothing float64) {
 		return
 	}
 	leeway, margin := max(costs, 0)/r.model.Makespan, 1+cutoffMargin/r.tasksPerSlot()
-	if needed := r.makespan + leeway; needed > r.cutoff*(1+cutoffTolerance*smoothing) {
+	if needed := max(r.makespan+leeway, r.proved/r.model.Makespan); needed > r.cutoff*(1+cutoffTolerance*smoothing) {
 		raised := needed * margin
 		if !r.model.HasCosts { // the makespan under a low cutoff is far too high, but a leeway is not
 			raised = min(raised, r.cutoff*(1+cutoffRise+cutoffRisePerSmoothing*smoothing))

@@ -78,16 +78,18 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 
 // pairBudget returns how many pairs the epochs may look at.
 func (r *relaxation) pairBudget(c clock.Clock) float64 {
-	m, pairs := r.model, untimedPairs
-	switch {
-	case c.Timed():
+	if c.Timed() {
 		return mostPairs
-	case r.incumbent == infinity: // a search may well place other tasks, which are priced again
-		pairs /= 4
-	case m.Resources.Count > 0 || m.HasCosts:
-		pairs /= 2
 	}
-	return min(max(pairs, untimedPasses*m.Pairs()), mostPairs)
+	m, pairs := r.model, untimedPairs
+	if m.Resources.Count > 0 || m.HasCosts {
+		pairs /= 3
+	}
+	pairs = min(max(pairs, untimedPasses*m.Pairs()), mostPairs)
+	if r.incumbent == infinity { // a search may well place other tasks, which are priced again
+		pairs /= 3
+	}
+	return pairs
 }
 
 // listForSearch lists the pairs that a search uses. It returns false if the clock

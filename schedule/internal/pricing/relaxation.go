@@ -26,6 +26,7 @@ type relaxation struct {
 	balanced   bool // whether an epoch has moved the prices
 
 	bound         float64 // the best proven so far
+	proved        float64 // by the last prices, for the plans that end by the cutoff, above the lowest pair costs
 	responseBound float64 // the part of it that is response time
 }
 

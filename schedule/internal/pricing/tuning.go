@@ -40,6 +40,7 @@ const (
 	timeRadius     = 1.0  // how many smoothings a time price may move in an epoch
 	mostLeverage   = 50.0 // how many times further it may move where pair costs outweigh time
 	resourceRadius = 0.4  // the same for the price of a resource
+	mostRadius     = 3.0  // of either, as a share of what a task pays; see trustRegion.begin
 	damping        = 0.5  // the share of a Newton step that is taken
 	momentum       = 0.5  // the share of the last step that is taken again
 )

@@ -151,8 +151,7 @@ func (s *Space) DefaultEvaluations() int64 {
 	if s.model.Response > 0 {
 		effort += responseEffort
 	}
-	moves := defaultMoves / effort
-	return int64(min(max(moves/float64(s.model.Tasks), fewestEvaluations), mostEvaluations))
+	return int64(min(math.Ceil(max(defaultMoves/float64(s.model.Tasks), fewestEvaluations)/effort), mostEvaluations))
 }
 
 // outside returns the slot of the tasks that are left out.

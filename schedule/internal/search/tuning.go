@@ -56,7 +56,7 @@ const (
 
 // The default budget (space.go). An evaluation is as many moves as there are tasks.
 const (
-	defaultMoves                       = 5e5
+	defaultMoves                       = 3e5
 	fewestEvaluations, mostEvaluations = 50, 2000
 
 	// What features add to the time of a move, as a multiple of a plain one's.
