@@ -4,6 +4,10 @@
 // that is cheapest for it, no node would be overloaded. Any prices prove a lower bound on
 // the objective. Good ones also tell a search which few pairs are worth trying: those of
 // low reduced cost, which is what a pair pays above its task's cheapest.
+//
+// Three refinements make up for the relaxation's splitting of tasks: a cutoff on long pairs
+// (cutoff.go), a limit on each node's number of tasks (surrogate.go), and a second relaxation
+// that keeps tasks whole (configuration.go).
 package pricing
 
 import (
