@@ -127,7 +127,11 @@ func compareBounds(plans []schedule.Plan, hasty int) error {
 func TestBruteForceBearsOutThePathsOfLargeProblems(t *testing.T) {
 	schedule.LowerThresholds(t)
 	names := slices.Sorted(maps.Keys(solvers))
-	for k := *first; k < *first+*problems; k++ {
+	numbers := []int{4489} // whose prices grow steep enough to magnify a rounding error
+	for k := range *problems {
+		numbers = append(numbers, *first+k)
+	}
+	for _, k := range numbers {
 		rng := rand.New(rand.NewPCG(uint64(k), 2))
 		p := randomProblem(rng, 2+rng.IntN(6), 5)
 		plan, err := schedule.Solve(t.Context(), p, solvers[names[k%len(names)]], metasched.Options{Evaluations: 40, Workers: 1 + k%2})

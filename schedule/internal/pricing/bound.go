@@ -110,8 +110,8 @@ func (r *relaxation) prove() {
 		return m.Makespan*makespan + max(lowest, value-supply)
 	}
 	bound := m.Makespan * max(meet, r.makespanBound) // with P = 0, no smaller C will do
-	if m.HasCosts {
-		bound = min(objective(r.makespanBound), objective(meet-m.Survey.Unit), objective(meet))
+	if m.HasCosts {                                  // rounding may leave meet a little short, where steep prices would add much
+		bound = min(objective(r.makespanBound), objective(meet-m.Survey.Unit), bound+lowest)
 	}
 	r.proved = bound - lowest
 	if r.cutoff < r.deadline { // all that holds only for plans that end by the cutoff

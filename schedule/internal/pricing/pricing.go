@@ -60,6 +60,7 @@ type Result struct {
 	Breadth  Breadth
 
 	lowestCost []float64
+	cutoff     float64 // under which Cheapest holds
 }
 
 // Relax improves the prices, and with them the bound, until it is negligibly below the
@@ -83,7 +84,7 @@ func Relax(m *model.Model, c clock.Clock, request Request) (*Result, *Pairs) {
 // that of [Relax], but any prices prove something. The result must have come with pairs.
 func (r *Result) BoundFor(m *model.Model, placed []int) float64 {
 	other := newRelaxation(m, Request{Placed: placed, Incumbent: infinity})
-	other.prices, other.cheapest, other.lowestCost = r.Prices, r.Cheapest, r.lowestCost
+	other.prices, other.cheapest, other.lowestCost, other.cutoff = r.Prices, r.Cheapest, r.lowestCost, r.cutoff
 	other.prove()
 	return other.bound
 }

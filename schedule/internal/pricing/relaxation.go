@@ -61,7 +61,7 @@ func (r *relaxation) closed() bool { return r.incumbent <= r.bound*(1+Negligible
 func (r *relaxation) result() *Result {
 	result := &Result{
 		Bound: r.bound, Placed: r.placed, Prices: r.prices, Cheapest: r.cheapest, Typical: r.typical,
-		Aim: r.aim(), Deadline: r.deadline, Breadth: r.breadth(), lowestCost: r.lowestCost,
+		Aim: r.aim(), Deadline: r.deadline, Breadth: r.breadth(), lowestCost: r.lowestCost, cutoff: r.cutoff,
 	}
 	if r.timeValue > 0 {
 		result.MakespanShare = r.model.Makespan / r.timeValue
