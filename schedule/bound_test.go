@@ -182,3 +182,44 @@ func TestGapsAreSmallWhereTimeIsNotWhatIsScarce(t *testing.T) {
 		assert.Less(t, plan.Gap(), c.most, name)
 	}
 }
+
+// Each node can be filled to 1,000 s with tasks that it may run at no cost.
+func TestRulesFindPlantedPlansWherePricesTie(t *testing.T) {
+	const tasks, nodes = 2500, 100
+	rng := rand.New(rand.NewPCG(1, 1))
+	planted := schedule.Problem{Nodes: make([]schedule.Node, nodes)}
+	for range nodes {
+		cuts := []float64{0, 1}
+		for range tasks/nodes - 1 {
+			cuts = append(cuts, rng.Float64())
+		}
+		slices.Sort(cuts)
+		for k, cut := range cuts[1:] {
+			planted.Tasks = append(planted.Tasks, schedule.Task{Duration: time.Duration((cut - cuts[k]) * 1e12)})
+		}
+	}
+	home := func(i int) int { return i * nodes / tasks }
+	nested, zones := planted, planted
+	nested.Time = func(i, j int) (time.Duration, bool) { return planted.Tasks[i].Duration, j >= home(i) }
+	zones.Objective.Cost = func(i, j int) float64 { return min(float64((j+nodes-home(i))%10), 1) * 5 }
+	for name, p := range map[string]schedule.Problem{"nested": nested, "zones": zones} {
+		plan, err := schedule.Solve(t.Context(), p, nil, metasched.Options{Time: 1})
+		require.NoError(t, err)
+		assert.Less(t, plan.Objective, 1030.0, name)
+	}
+}
+
+func TestSteepPricesKeepTheBoundTrue(t *testing.T) {
+	// Capacity forces a task onto a node that is long busy, so the price of the other's room soars.
+	p := schedule.Problem{Nodes: []schedule.Node{
+		{Capacity: map[string]int64{"memory": 5}},
+		{Capacity: map[string]int64{"memory": 8}, FreeAt: []time.Duration{1000 * time.Second}},
+	}}
+	for i, seconds := range []time.Duration{51, 20, 35} {
+		p.Tasks = append(p.Tasks, schedule.Task{Duration: seconds * time.Second, Demand: map[string]int64{"memory": []int64{1, 3, 4}[i]}})
+	}
+	p.Objective.Cost = func(i, j int) float64 { return [][]float64{{21, 47}, {24, 32}, {54, 31}}[i][j] }
+	plan, err := schedule.Evaluate(t.Context(), p, []int{1, 1, 1}, nil)
+	require.NoError(t, err)
+	assert.LessOrEqual(t, plan.Bound, 1035+21+24+31.0, "the objective of the plan 0, 0, 1")
+}

@@ -74,8 +74,12 @@ func (pl planner) greedyIncumbent() (solution, error) {
 	if m.Pairs()*float64(m.Tasks) <= float64(m.Thresholds.QuadraticWork) {
 		runs = append(runs, ruleRun{greedy.MinMin, always}, ruleRun{greedy.MaxMin, always}, ruleRun{greedy.Sufferage, always})
 	}
+	// The first rules are blind to these two features, and can be several times too high.
 	if m.HasCosts {
-		runs = append(runs, ruleRun{greedy.Cheapest, ifQuick})
+		runs = append(runs, ruleRun{greedy.Cheapest, ifTime})
+	}
+	if choices := m.Survey.Choices; len(choices) > 0 && slices.Max(choices) > 2*slices.Min(choices) {
+		runs = append(runs, ruleRun{greedy.LeastFlexibleFirst, ifTime})
 	}
 	best, err := pl.bestOf(runs)
 

@@ -3,6 +3,8 @@
 package greedy
 
 import (
+	"math"
+
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/internal/model"
 )
@@ -25,9 +27,43 @@ func LongestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
 	return list(m, c, m.Survey.Fastest, (*partial).soonest)
 }
 
-// Cheapest is [LongestFirst] for an objective with costs: each task goes where it adds least.
+// LeastFlexibleFirst is [LongestFirst] with the tasks that can use the fewest nodes ahead of the others.
+// Where those sets of nodes are nested, prices cannot tell the nodes apart, and this is near the optimum.
+func LeastFlexibleFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
+	figures := make([]float64, m.Tasks)
+	for i, choices := range m.Survey.Choices {
+		if choices > 0 {
+			figures[i] = math.Log1p(m.Survey.Fastest[i])/64 - float64(choices) // the first term stays below 1
+		}
+	}
+	return list(m, c, figures, (*partial).soonest)
+}
+
+// Cheapest is [LongestFirst] for an objective with costs: each task goes where it adds least. It expects
+// the makespan that the work needs anyway, or the first tasks would pay to end early for nothing.
 func Cheapest(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, m.Survey.Fastest, (*partial).cheapest)
+	p := newPartial(m)
+	p.makespan = evenMakespan(m)
+	return p.result, p.inTurn(m.ByPriority(m.Survey.Fastest), c, (*partial).cheapest)
+}
+
+// evenMakespan estimates the makespan if the work could be spread evenly.
+func evenMakespan(m *model.Model) float64 {
+	work, speed, least := 0.0, 0.0, infinity
+	for i, fastest := range m.Survey.Fastest {
+		if m.Placeable(i) {
+			work += fastest
+		}
+	}
+	for j, slowness := range m.Survey.Slowness {
+		if slowness > 0 {
+			speed, least = speed+float64(m.Slots[j].Count)/slowness, min(least, slowness)
+		}
+	}
+	if speed == 0 {
+		return 0
+	}
+	return work / (speed * least)
 }
 
 // list is list scheduling: the tasks with the larger figure choose first.

@@ -11,6 +11,7 @@ type Survey struct {
 	// For each task:
 	Fastest  []float64 // its shortest time; +Inf if it fits nowhere
 	Earliest []float64 // its earliest finish
+	Choices  []int     // how many nodes it can use
 	Only     []int     // the one node that it can use, or None
 
 	// For each node:
@@ -22,7 +23,7 @@ type Survey struct {
 }
 
 func survey(m *Model, c clock.Clock) (Survey, error) {
-	s := Survey{Fastest: make([]float64, m.Tasks), Earliest: make([]float64, m.Tasks), Only: make([]int, m.Tasks)}
+	s := Survey{Fastest: make([]float64, m.Tasks), Earliest: make([]float64, m.Tasks), Choices: make([]int, m.Tasks), Only: make([]int, m.Tasks)}
 	ready := m.ReadyTimes()
 	blocks := make([]columnSums, m.Blocks(m.Tasks))
 	m.EachRow(c, m.AllTasks(), func(block int) func(int, *Row) {
@@ -74,7 +75,7 @@ func (s *Survey) addTask(i int, times, ready []float64) (mean float64) {
 			sum, count, last = sum+t, count+1, j
 		}
 	}
-	s.Fastest[i], s.Earliest[i], s.Only[i] = fastest, earliest, last
+	s.Fastest[i], s.Earliest[i], s.Choices[i], s.Only[i] = fastest, earliest, count, last
 	if count > 1 {
 		s.Only[i] = None
 	}
