@@ -8,12 +8,15 @@
 //	problem := metasched.Problem{Sizes: []int{4, 4, 9}, Cost: cost}
 //	result, err := ga.Solver{}.Solve(ctx, problem, metasched.Options{Seed: 1})
 //
+// [Problem.Shape] makes the vectors permutations, and [Problem.Violation] adds constraints.
+//
 // # What every solver promises
 //
 // Package solvertest checks these contracts, for the library's solvers and for yours.
 //
 //  1. Result.Cost is Cost(Result.Best), scored afresh rather than summed from deltas,
-//     and is never worse than a warm start.
+//     and is never worse than a warm start. Best is feasible, and is the best that was scored even
+//     if the search fails.
 //  2. Without Options.Time, the result depends only on the problem, the settings and the
 //     seed, not on Options.Workers or GOMAXPROCS. This holds within one version of the
 //     library and one processor architecture.
@@ -29,6 +32,8 @@
 //  7. A bad setting gives an error that matches [ErrInvalid] and names the field, its
 //     value and the allowed range.
 //  8. There is no global state, and nothing is logged or printed.
+//  9. Cost sees only vectors of the problem's sizes and [Shape]. Any other, such as one from a faulty
+//     Init or Repair, is [ErrInvalid]. A warm start is scored once.
 //
 // # Writing a solver
 //

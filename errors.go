@@ -10,10 +10,10 @@ var (
 	// reliability and loadmodel stand alone, and have their own.
 	ErrInvalid = errors.New("metasched: invalid input")
 
-	// ErrInfeasible matches the error of a search that found only costs of +Inf.
+	// ErrInfeasible matches the error of a search that found only violations, or costs of +Inf.
 	ErrInfeasible = errors.New("metasched: no feasible solution found")
 
-	// ErrCost matches the error of a search that met a cost of NaN or -Inf.
+	// ErrCost matches the error of a search that met a cost of NaN or -Inf, or a bad violation.
 	ErrCost = errors.New("metasched: bad cost")
 )
 

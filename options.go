@@ -75,7 +75,7 @@ func (o Options) resolve(p Problem) (Options, error) {
 		return o, err
 	}
 	for k, start := range o.Starts {
-		if err := p.checkVector(fmt.Sprintf("Options.Starts[%d]", k), start); err != nil {
+		if err := p.check(fmt.Sprintf("Options.Starts[%d]", k), start); err != nil {
 			return o, err
 		}
 	}

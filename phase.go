@@ -44,23 +44,54 @@ func (r *Run) Sub(solver Solver, phase Phase) (Result, error) {
 	case r.Stopped():
 		return Result{Stats: Stats{Cost: math.Inf(1), Stop: r.limit()}}, nil
 	}
-	result, err := solver.Solve(r.ctx, r.problem, r.phaseOptions(phase))
+	result, err := r.solvePhase(solver, r.phaseOptions(phase))
 
+	r.noteViolation(result.Violation)
 	r.stats = r.stats.withCounts(result.Stats)
 	r.stats.Stop = 0
 	if result.Stop == StopStall {
 		r.stats.Stop = StopStall
 	}
 	if result.Best != nil {
-		r.keep(result.Best, result.Cost)
+		r.Keep(result.Best, result.Cost)
 	}
 	for k := range min(len(result.Elite), len(result.EliteCosts)) {
-		r.keep(result.Elite[k], result.EliteCosts[k])
+		r.Keep(result.Elite[k], result.EliteCosts[k])
 	}
 	if errors.Is(err, ErrInfeasible) || errors.Is(err, r.contextErr()) {
 		err = nil // the run reports both itself, if they hold at its end
 	}
 	r.fail(err)
+	return result, err
+}
+
+// solvePhase neither scores again nor charges the starts that the run knows.
+func (r *Run) solvePhase(solver Solver, options Options) (Result, error) {
+	problem := r.problem
+	memo, known := r.recall(options.Starts)
+	if known > 0 {
+		problem = memo.answering(problem)
+	}
+	if options.Evaluations > 0 {
+		options.Evaluations += min(known, math.MaxInt64-options.Evaluations)
+	}
+	if options.Progress != nil {
+		options.Progress = func(inner Stats) {
+			if inner.Stop == 0 {
+				outer := inner.withCounts(r.stats)
+				if outer.Cost = min(outer.Cost, r.stats.Cost); outer.Cost < math.Inf(1) {
+					outer.Violation = 0
+				}
+				outer.Evaluations -= memo.hits.Load()
+				r.report(outer)
+			}
+		}
+	}
+	result, err := solver.Solve(r.ctx, problem, options)
+	// A phase that does nothing else still costs an evaluation, or a loop of them would never end.
+	if result.Evaluations -= memo.hits.Load(); known > 0 && result.Evaluations < 1 && result.Moves == 0 && result.Stop == StopFinished {
+		result.Evaluations = 1
+	}
 	return result, err
 }
 
@@ -82,15 +113,6 @@ func (r *Run) phaseOptions(phase Phase) Options {
 	}
 	if options.Evaluations > 0 {
 		options.Starts = phase.Starts[:min(int64(len(phase.Starts)), options.Evaluations)]
-	}
-	if options.Progress != nil {
-		options.Progress = func(inner Stats) {
-			if inner.Stop == 0 {
-				outer := r.stats.withCounts(inner)
-				outer.Cost, outer.Stop = min(outer.Cost, inner.Cost), 0
-				r.report(outer)
-			}
-		}
 	}
 	return options
 }

@@ -7,8 +7,8 @@ import (
 // A Problem asks for the vector of integers with the lowest cost. Position i
 // takes the values 0 to Sizes[i]-1.
 //
-// Sizes and Cost are required. The other fields are accelerators: a search uses
-// those it understands and works without them. When [Options.Workers] is above
+// Sizes and Cost are required, and Shape and Violation say more of what is wanted. The other fields
+// are accelerators: a search uses those it understands and works without them. When [Options.Workers] is above
 // 1, the funcs are called from several goroutines at once. None may keep a
 // vector that it is given, and each must draw only from the rng that it is given.
 type Problem struct {
@@ -21,15 +21,25 @@ type Problem struct {
 	// +Inf marks x as infeasible; NaN or -Inf ends the search with [ErrCost].
 	Cost func(x []int) float64
 
-	// Init fills x with a vector to start from. Nil draws every value uniformly.
+	// Shape tells whether vectors are permutations. The library's solvers keep to it, and
+	// choose their moves, operators and trails by it.
+	Shape Shape
+
+	// Violation tells how far x is from feasible, in any unit: 0 if it is feasible, and more the
+	// worse it is. Only feasible vectors are results, but a search crosses others under a
+	// penalty that it adapts, so Cost is called on those too. NaN or a figure below 0 ends the search
+	// with [ErrCost]. Nil means 0.
+	Violation func(x []int) float64
+
+	// Init fills x with a vector to start from. Nil draws one uniformly.
 	Init func(rng *rand.Rand, x []int)
 
 	// Repair mends x in place after it was drawn, built, crossed or mutated.
 	// Nil leaves x as it is.
 	Repair func(rng *rand.Rand, x []int)
 
-	// NewWalker returns a Walker that stands on a copy of x. With nil, annealing
-	// changes one or two values at a time and calls Cost for each move.
+	// NewWalker returns a Walker that stands on a copy of x: a [ConstrainedWalker] if Violation is
+	// set. With nil, annealing makes small moves that suit the shape, and calls Cost for each.
 	NewWalker func(x []int) Walker
 
 	// NewBuilder returns a Builder. With nil, ants fill the positions in order
@@ -38,20 +48,27 @@ type Problem struct {
 
 	// Labels returns the resource, numbered from 0, that value v of position i
 	// stands for, so that ants can learn about a resource from every position
-	// that uses it. Nil means that positions share nothing.
+	// that uses it. Nil means that positions share nothing. ShapeAdjacency ignores it.
 	Labels func(i, v int) int
 
 	// Prior returns the initial pheromone, above 0 and finite, of value v at
 	// position i. Only ratios within a position matter. Nil means all equal.
+	// With ShapeAdjacency, i is the value before v.
 	Prior func(i, v int) float64
 }
 
 // Draw fills x with a random starting vector: it calls Init, or draws uniformly,
 // and then calls Repair.
 func (p Problem) Draw(rng *rand.Rand, x []int) {
-	if p.Init != nil {
+	switch {
+	case p.Init != nil:
 		p.Init(rng, x)
-	} else {
+	case p.Shape != ShapeFree:
+		for i := range p.Sizes {
+			j := rng.IntN(i + 1)
+			x[i], x[j] = x[j], i
+		}
+	default:
 		for i, size := range p.Sizes {
 			x[i] = rng.IntN(size)
 		}
@@ -59,32 +76,6 @@ func (p Problem) Draw(rng *rand.Rand, x []int) {
 	if p.Repair != nil {
 		p.Repair(rng, x)
 	}
-}
-
-func (p Problem) validate() error {
-	if p.Cost == nil {
-		return Invalidf("metasched: Problem.Cost is nil, want a func")
-	}
-	for i, size := range p.Sizes {
-		if size < 1 {
-			return Invalidf("metasched: Problem.Sizes[%d] is %d, want at least 1", i, size)
-		}
-	}
-	return nil
-}
-
-// checkVector reports whether x lies in the problem's space. The name of x is
-// used in the error.
-func (p Problem) checkVector(name string, x []int) error {
-	if len(x) != len(p.Sizes) {
-		return Invalidf("metasched: %s has %d values, want %d", name, len(x), len(p.Sizes))
-	}
-	for i, size := range p.Sizes {
-		if uint(x[i]) >= uint(size) {
-			return Invalidf("metasched: %s has %d at position %d, want 0 to %d", name, x[i], i, size-1)
-		}
-	}
-	return nil
 }
 
 // A Walker stands on one vector and prices moves to its neighbours without
@@ -104,6 +95,17 @@ type Walker interface {
 
 	// CopyTo writes the current vector to x.
 	CopyTo(x []int)
+}
+
+// A ConstrainedWalker is the [Walker] of a problem that has a Violation. Its deltas and its Cost
+// hold no penalty: the search adds its own.
+type ConstrainedWalker interface {
+	Walker
+
+	// Violation returns that of the current vector, and that of the vector to which the last Propose
+	// would lead. It is called after every Propose that finds a move. A feasible vector must have
+	// exactly 0, so beware of sums that drift.
+	Violation() (current, proposed float64)
 }
 
 // A GuidedWalker is a [Walker] whose deltas are those of a surrogate energy: a
@@ -139,6 +141,10 @@ type Stage struct {
 // A Builder guides the construction of a vector, one position at a time. For
 // each vector, Reset is called once and then Next and Choose in turn, once for
 // every position. One goroutine uses it at a time.
+//
+// In a permutation, ants never take a value twice, so a builder need not forbid those that are taken.
+// With ShapeOrder or ShapeAdjacency, it must fill the positions from the first to the last. With
+// ShapeAdjacency, a colony begins by asking for the successors of each value, and resets it after those.
 type Builder interface {
 	// Reset forgets all choices.
 	Reset(rng *rand.Rand)

@@ -36,6 +36,24 @@ type Stats struct {
 	Iterations  int64         // generations, ant iterations and annealing stages
 	Elapsed     time.Duration // wall-clock time since the search began
 	Stop        Stop          // why the search ended; 0 while it runs, or if none ran
+
+	// Violation is the lowest that was scored, until a vector is feasible. Then it is 0.
+	Violation float64 `json:",omitzero"`
+
+	// The rest tell why a search stalls. They are set only in progress reports, and only by the
+	// searches that they describe.
+
+	// Temperature is that of annealing's first chain, and Acceptance the share of the worsening moves
+	// that the chains took since the last report. Near 1 a chain wanders, and at 0 it is frozen.
+	Temperature, Acceptance float64 `json:",omitzero"`
+
+	// Diversity is the mean share of its genes, or in a tour of its edges, in which a member of a
+	// population differs from the best. Near 0, crossover has nothing to combine.
+	Diversity float64 `json:",omitzero"`
+
+	// Convergence is 0 while a colony's trails are all equal, and 1 when each position has all but one
+	// of them at the floor. Near 1, ants only vary one vector.
+	Convergence float64 `json:",omitzero"`
 }
 
 // String summarises the search in a line. It leaves out Elapsed, so that a seeded

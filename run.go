@@ -2,8 +2,6 @@ package metasched
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"math/rand/v2"
 	"time"
 
@@ -23,11 +21,14 @@ type Run struct {
 	began    time.Time
 	rng      *rand.Rand
 
-	starts  []scored // best first
-	elite   elite
-	stats   Stats
-	stalled int // iterations begun since the last improvement
-	err     error
+	starts    []start // best first
+	penalty   penalty
+	batch     []assessment // scratch
+	observers []func(*Stats)
+	elite     elite
+	stats     Stats
+	stalled   int // iterations begun since the last improvement
+	err       error
 }
 
 // Next begins an iteration and reports progress. It returns false once a limit,
@@ -42,74 +43,10 @@ func (r *Run) Next() bool {
 	}
 	r.stats.Stop = 0
 	r.report(r.stats)
+	r.penalty.adapt()
 	r.stalled++
 	r.stats.Iterations++
 	return true
-}
-
-// Evaluate returns the cost of x, and keeps a copy of x if it is among the best.
-// If the run has no evaluation left or has failed, it returns +Inf without
-// calling Cost. It does not look at the clock, so work done in time is not lost.
-func (r *Run) Evaluate(x []int) float64 {
-	if r.err != nil || r.EvaluationsLeft() < 1 {
-		return math.Inf(1)
-	}
-	return r.score(x)
-}
-
-// EvaluateAll sets costs[k] to the cost of xs[k], using all the workers. If fill
-// is not nil, the same worker first calls fill(k) to produce xs[k]. Vectors that
-// a limit leaves no room for are neither filled nor scored, and cost +Inf.
-func (r *Run) EvaluateAll(xs [][]int, costs []float64, fill func(k int)) {
-	const skipped = math.MaxUint64 // a NaN that no arithmetic produces
-	for k := range xs {
-		costs[k] = math.Float64frombits(skipped)
-	}
-	r.Parallel(int(min(int64(len(xs)), r.EvaluationsLeft())), func(k int) {
-		if r.Stopped() {
-			return
-		}
-		if fill != nil {
-			fill(k)
-		}
-		costs[k] = r.problem.Cost(xs[k])
-	})
-	for k, x := range xs {
-		if math.Float64bits(costs[k]) == skipped {
-			costs[k] = math.Inf(1)
-		} else {
-			costs[k] = r.record(x, costs[k])
-		}
-	}
-}
-
-func (r *Run) score(x []int) float64 { return r.record(x, r.problem.Cost(x)) }
-
-func (r *Run) record(x []int, cost float64) float64 {
-	r.stats.Evaluations++
-	if !(cost > math.Inf(-1)) {
-		r.fail(fmt.Errorf("%w: Cost returned %v, want a number or +Inf", ErrCost, cost))
-		return math.Inf(1)
-	}
-	if r.keep(x, cost); r.err != nil {
-		return math.Inf(1)
-	}
-	return cost
-}
-
-func (r *Run) keep(x []int, cost float64) {
-	if !r.elite.admits(cost) {
-		return
-	}
-	if err := r.problem.checkVector("a vector from Init, Repair, a Walker or an operator", x); err != nil {
-		r.fail(err)
-		return
-	}
-	r.elite.add(x, cost)
-	if cost < r.stats.Cost {
-		r.stats.Cost = cost
-		r.stalled = 0
-	}
 }
 
 // fail keeps the first error.
@@ -121,10 +58,19 @@ func (r *Run) fail(err error) {
 
 func (r *Run) report(stats Stats) {
 	if r.options.Progress != nil {
+		for _, observe := range r.observers {
+			if stats.Stop == 0 {
+				observe(&stats)
+			}
+		}
 		stats.Elapsed = time.Since(r.began)
 		r.options.Progress(stats)
 	}
 }
+
+// Observe adds a func that sets a solver's own figures, such as [Stats.Temperature], in each
+// progress report but the last. It is never called if nobody asks for progress.
+func (r *Run) Observe(set func(*Stats)) { r.observers = append(r.observers, set) }
 
 // Count charges to the budget work that the run did not see: a solver's own calls
 // of Cost, and its calls of [Walker.Propose].
@@ -160,7 +106,20 @@ func (r *Run) Best() []int {
 func (r *Run) Elite() [][]int { return copyVectors(r.elite.members) }
 
 // Starts returns copies of the warm starts, best first.
-func (r *Run) Starts() [][]int { return copyVectors(r.starts) }
+func (r *Run) Starts() [][]int {
+	xs := make([][]int, len(r.starts))
+	for k, s := range r.starts {
+		xs[k] = append([]int{}, s.x...)
+	}
+	return xs
+}
+
+// Start returns the cost and the violation of warm start k of [Run.Starts], so that no solver need
+// score it again, and the figure that [Run.Evaluate] would now give it.
+func (r *Run) Start(k int) (cost, violation, penalised float64) {
+	s := r.starts[k]
+	return s.cost, s.violation, r.penalty.apply(s.score)
+}
 
 // Rand returns the run's random stream.
 func (r *Run) Rand() *rand.Rand { return r.rng }

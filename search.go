@@ -36,7 +36,7 @@ func ValidateSolver(solver Solver) error {
 // An error from search is returned with the best result so far.
 func Search(ctx context.Context, problem Problem, options Options, search func(*Run) error) (Result, error) {
 	began := time.Now()
-	if err := problem.validate(); err != nil {
+	if err := problem.Validate(); err != nil {
 		return Result{}, err
 	}
 	options, err := options.resolve(problem)
@@ -50,6 +50,7 @@ func Search(ctx context.Context, problem Problem, options Options, search func(*
 		began:   began,
 		rng:     newRand(options.Seed),
 		elite:   elite{size: options.Elite},
+		penalty: newPenalty(),
 		stats:   Stats{Cost: math.Inf(1)},
 	}
 	r.deadline, _ = ctx.Deadline()
@@ -58,7 +59,8 @@ func Search(ctx context.Context, problem Problem, options Options, search func(*
 	switch {
 	case !slices.ContainsFunc(problem.Sizes, func(size int) bool { return size > 1 }):
 		if r.stats.Evaluations == 0 {
-			r.score(make([]int, len(problem.Sizes)))
+			x := make([]int, len(problem.Sizes))
+			r.record(x, r.assess(x))
 		}
 	case !r.Stopped():
 		r.fail(search(r))
@@ -67,7 +69,7 @@ func Search(ctx context.Context, problem Problem, options Options, search func(*
 		// However short the time, the caller gets a vector.
 		x := make([]int, len(problem.Sizes))
 		problem.Draw(r.rng, x)
-		r.score(x)
+		r.record(x, r.assess(x))
 	}
 	return r.finish()
 }
@@ -79,13 +81,25 @@ func newRand(seed uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(seed*golden+1, seed^golden))
 }
 
+type start struct {
+	x []int
+	score
+}
+
+// scoreStarts puts the feasible starts first, and the others by their violation.
 func (r *Run) scoreStarts() {
 	for _, x := range r.options.Starts {
 		x = slices.Clone(x)
-		r.starts = append(r.starts, scored{x, r.score(x)})
+		a := r.assess(x)
+		if r.record(x, a); a.err != nil {
+			a.score = score{cost: math.Inf(1)}
+		}
+		r.starts = append(r.starts, start{x, a.score})
 	}
 	r.options.Starts = nil
-	slices.SortStableFunc(r.starts, func(a, b scored) int { return cmp.Compare(a.cost, b.cost) })
+	slices.SortStableFunc(r.starts, func(a, b start) int {
+		return cmp.Or(cmp.Compare(a.violation, b.violation), cmp.Compare(a.cost, b.cost))
+	})
 }
 
 func (r *Run) finish() (Result, error) {
@@ -98,6 +112,8 @@ func (r *Run) finish() (Result, error) {
 	switch {
 	case r.stats.Stop == StopContext:
 		return result, r.contextErr()
+	case r.err == nil && result.Best == nil && result.Violation > 0:
+		return result, fmt.Errorf("%w: after %d evaluations and %d moves, a violation of %v is left", ErrInfeasible, result.Evaluations, result.Moves, result.Violation)
 	case r.err == nil && result.Best == nil:
 		return result, fmt.Errorf("%w: the cost was +Inf in all %d evaluations", ErrInfeasible, result.Evaluations)
 	}

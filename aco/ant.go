@@ -10,21 +10,33 @@ import (
 
 // An ant holds what one construction needs, so that ants can work in parallel.
 type ant struct {
-	rng     *rand.Rand
-	builder metasched.Builder // nil if the problem has none
-	weights []float64
-	err     error
+	rng          *rand.Rand
+	builder      metasched.Builder // nil if the problem has none
+	desirability []float64
+	err          error
+
+	// For permutations.
+	unused          pool
+	near            []int
+	weights, appeal []float64
 }
+
+const unset = -1
 
 // build has ant k fill its tour. An ant gets its memory on first use, so that a
 // colony with little time spends none on ants that never leave.
 func (c *Colony) build(k int) {
-	a, sizes := &c.ants[k], c.problem.Sizes
+	a, sizes, permuted := &c.ants[k], c.problem.Sizes, c.problem.Shape != metasched.ShapeFree
 	if c.tours[k] == nil {
 		c.tours[k] = make([]int, len(sizes))
 		if c.problem.NewBuilder != nil {
 			a.builder = c.problem.NewBuilder()
-			a.weights = make([]float64, slices.Max(sizes))
+			a.desirability = make([]float64, slices.Max(sizes))
+		} else if permuted {
+			a.builder, a.desirability = &inOrder{}, slices.Repeat([]float64{1}, len(sizes))
+		}
+		if permuted {
+			a.weights, a.appeal = make([]float64, len(sizes)), make([]float64, len(sizes))
 		}
 	}
 	x := c.tours[k]
@@ -33,41 +45,58 @@ func (c *Colony) build(k int) {
 			x[i] = spin(a.rng, c.row(c.appeal, i))
 		}
 	} else if a.err = c.follow(a, x); a.err != nil {
-		clear(x)
+		metasched.Problem{Sizes: sizes, Shape: c.problem.Shape}.Draw(a.rng, x) // for Repair and Cost to have something valid
 	}
-	if c.problem.Repair == nil {
-		return
-	}
-	c.problem.Repair(a.rng, x)
-	for i, size := range c.problem.Sizes {
-		if uint(x[i]) >= uint(size) {
-			a.err = metasched.Invalidf("aco: Problem.Repair left %d at position %d, want 0 to %d", x[i], i, size-1)
-			x[i] = 0
-		}
+	if c.problem.Repair != nil {
+		c.problem.Repair(a.rng, x)
 	}
 }
 
+// inOrder is the builder of a permutation that has none. It leaves all values equally desirable.
+type inOrder struct{ next int }
+
+func (b *inOrder) Reset(*rand.Rand)   { b.next = 0 }
+func (b *inOrder) Next([]float64) int { return b.next }
+func (b *inOrder) Choose(int)         { b.next++ }
+
 // follow fills x in the order, and with the desirabilities, of the ant's builder.
-func (c *Colony) follow(a *ant, x []int) error {
-	const unset = -1
+func (c *Colony) follow(a *ant, x []int) (err error) {
+	shape := c.problem.Shape
 	for i := range x {
 		x[i] = unset
 	}
+	if shape != metasched.ShapeFree {
+		a.unused.fill(len(x))
+	}
 	a.builder.Reset(a.rng)
-	for range x {
-		i := a.builder.Next(a.weights)
-		if i < 0 || i >= len(x) || x[i] != unset {
+	for step := range x {
+		i := a.builder.Next(a.desirability)
+		switch {
+		case i < 0 || i >= len(x) || x[i] != unset:
 			return metasched.Invalidf("aco: Builder.Next returned position %d, want one of 0 to %d that has no value yet", i, len(x)-1)
+		case i != step && (shape == metasched.ShapeOrder || shape == metasched.ShapeAdjacency):
+			return metasched.Invalidf("aco: Builder.Next returned position %d, want %d, since the shape is %v", i, step, shape)
+		case shape == metasched.ShapeFree:
+			x[i], err = c.choose(a, i)
+		default:
+			x[i], err = c.chooseUnused(a, x, i)
 		}
-		appeal := c.row(c.appeal, i)
-		weights := a.weights[:len(appeal)]
-		if err := weigh(weights, appeal, *c.settings.Beta); err != nil {
+		if err != nil {
 			return err
 		}
-		x[i] = spin(a.rng, weights)
 		a.builder.Choose(x[i])
 	}
 	return nil
+}
+
+// choose draws any value of position i.
+func (c *Colony) choose(a *ant, i int) (int, error) {
+	appeal := c.row(c.appeal, i)
+	weights := a.desirability[:len(appeal)]
+	if err := weigh(weights, appeal, *c.settings.Beta); err != nil {
+		return 0, err
+	}
+	return spin(a.rng, weights), nil
 }
 
 // weigh turns desirabilities η into the odds τ^α·η^β of MAG's equation 8, given

@@ -1,6 +1,7 @@
 package aco
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,7 +13,8 @@ const maxPairs = 1 << 26
 
 // A Colony is the ant system, one step at a time, for use inside a solver of your
 // own. It keeps a trail for each pair of position and value and, if the problem
-// has Labels, a [Trail] for each label; an ant follows their product.
+// has Labels, a [Trail] for each label; an ant follows their product. With
+// [metasched.ShapeAdjacency], a trail joins two values instead.
 //
 // The methods that take a vector need one that lies in the problem's space. They
 // do nothing with nil, which is the Best of a search that found nothing feasible.
@@ -22,12 +24,15 @@ type Colony struct {
 	run      *metasched.Run
 
 	// Value v of position i is pair first[i]+v.
-	first     []int
-	prior     []float64 // at most 1
-	pheromone []float64 // from floor to 1
-	appeal    []float64 // τ^α for the current iteration
-	floor     float64
-	labels    labelTrails
+	first      []int
+	prior      []float64 // at most 1
+	pheromone  []float64 // from floor to 1
+	appeal     []float64 // τ^α for the current iteration
+	floor      float64
+	labels     labelTrails
+	leader     leader
+	patience   float64
+	candidates [][]int // of a tour with a builder: the most desirable successors of each value
 
 	ants  []ant
 	tours [][]int
@@ -49,10 +54,13 @@ func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
 		pairs += size
 		c.first = append(c.first, pairs)
 	}
-	c.floor = settings.Floor
-	if c.floor == 0 {
-		c.floor = 1 / float64(max(pairs-len(c.problem.Sizes), 10))
+	others := pairs - len(c.problem.Sizes) // the values that a settled ant could stray to
+	if c.problem.Shape == metasched.ShapeAdjacency && c.problem.NewBuilder != nil {
+		c.listCandidates()
+		others = min(others, 2*len(c.problem.Sizes)) // few of the candidates are nearly as desirable
 	}
+	c.floor = cmp.Or(settings.Floor, min(max(cmp.Or(settings.Strays, 1)/float64(max(others, 10)), 1e-300), 1))
+	c.patience = c.settings.patience(others)
 	if err := c.readPrior(); err != nil {
 		return nil, err
 	}
@@ -64,6 +72,8 @@ func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
 		c.ants = append(c.ants, ant{rng: run.NewRand()})
 	}
 	c.tours, c.costs = make([][]int, len(c.ants)), make([]float64, len(c.ants))
+	c.leader = leader{x: run.Best(), cost: run.Stats().Cost}
+	run.Observe(c.observe)
 	return c, nil
 }
 
@@ -96,20 +106,19 @@ func (c *Colony) normalize(row []float64) {
 	}
 }
 
-func (c *Colony) reset() {
-	copy(c.pheromone, c.prior)
-	c.labels.evaporate(1)
-}
-
-// Pheromone returns the trail of value v at position i, from the floor to 1.
+// Pheromone returns the trail of value v at position i, from the floor to 1. With
+// [metasched.ShapeAdjacency], i is the value before v.
 func (c *Colony) Pheromone(i, v int) float64 { return c.row(c.pheromone, i)[v] }
 
 // Construct has every ant build a vector, in parallel, and scores them. It returns
-// the best, which is valid until the next call, or nil if none was feasible. It
-// fails if the problem's Builder or Repair breaks its contract.
+// the best, which is valid until the next call, or nil if all cost +Inf. The cost is that of
+// [metasched.Run.Evaluate], a penalty included. It fails if the problem's Builder breaks its contract.
 func (c *Colony) Construct() (best []int, cost float64, err error) {
 	copy(c.appeal, c.pheromone)
 	c.labels.scale(c.appeal)
+	if c.problem.Shape == metasched.ShapeOrder {
+		c.carryForward()
+	}
 	raise(c.appeal, *c.settings.Alpha)
 	c.run.EvaluateAll(c.tours, c.costs, c.build)
 
@@ -129,7 +138,11 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 // equation 5: τ = τ(0) + τG). τ(0) sums to 1 over a position's values here, so
 // that the elite weighs as much as all that was known before.
 func (c *Colony) Seed(elite [][]int) {
-	if elite = slices.DeleteFunc(slices.Clone(elite), func(x []int) bool { return x == nil }); len(elite) == 0 {
+	var choices [][]int
+	for _, x := range elite {
+		choices = append(choices, c.choices(x)...)
+	}
+	if len(choices) == 0 {
 		return
 	}
 	for i := range c.problem.Sizes {
@@ -137,12 +150,12 @@ func (c *Colony) Seed(elite [][]int) {
 		for _, level := range row {
 			total += level
 		}
-		for _, x := range elite {
-			row[x[i]] += total / float64(len(elite))
+		for _, x := range choices {
+			row[x[i]] += total / float64(len(choices))
 		}
 		c.normalize(row)
 	}
-	c.labels.seed(elite)
+	c.labels.seed(choices)
 }
 
 // Evaporate weakens every trail: τ ← (1−ρ)·τ, down to the floor. The labels' trails
@@ -164,9 +177,11 @@ const labelShare = 0.1
 // more than the last iteration's ants did gain a little too.
 func (c *Colony) Deposit(x []int, share float64) {
 	amount := c.settings.Evaporation * unit(share)
-	for i, v := range x {
-		row := c.row(c.pheromone, i)
-		row[v] = min(row[v]+amount, 1)
+	for _, choice := range c.choices(x) {
+		for i, v := range choice {
+			row := c.row(c.pheromone, i)
+			row[v] = min(row[v]+amount, 1)
+		}
 	}
 	c.labels.judge(x, c.tours, labelShare*amount)
 }
@@ -180,9 +195,12 @@ func (c *Colony) Reward(x []int, share float64) { c.judge(x, unit(share)) }
 func (c *Colony) Penalize(x []int, share float64) { c.judge(x, -unit(share)) }
 
 func (c *Colony) judge(x []int, verdict float64) {
-	for i, v := range x {
+	choices := c.choices(x)
+	for i := range x {
 		row := c.row(c.pheromone, i)
-		row[v] = max(row[v]*(1+verdict), c.floor)
+		for _, choice := range choices {
+			row[choice[i]] = max(row[choice[i]]*(1+verdict), c.floor)
+		}
 		c.normalize(row)
 	}
 	c.labels.judge(x, c.tours, verdict)

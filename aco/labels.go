@@ -11,7 +11,7 @@ type labelTrails struct {
 }
 
 func (l *labelTrails) read(problem metasched.Problem) error {
-	if problem.Labels == nil {
+	if problem.Labels == nil || problem.Shape == metasched.ShapeAdjacency {
 		return nil
 	}
 	fresh, err := NewTrail(1, TrailRules{})

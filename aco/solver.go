@@ -3,16 +3,16 @@ package aco
 import (
 	"cmp"
 	"context"
-	"math"
 
 	"github.com/metasched/metasched"
 )
 
-// A Solver is an ant system with bounded trails. Its zero value works well.
+// A Solver is a MAX-MIN Ant System: its trails are bounded, and reset when it stalls. Its zero value works well.
 //
 // An ant picks value v for a position with odds τ^α·η^β, where τ is the pheromone
 // and η is the desirability that the problem's Builder gives. It also uses the
-// problem's Prior, Labels and Repair.
+// problem's Shape, Violation, Prior, Labels and Repair. In a tour, it chooses among the
+// most desirable successors of the last value while any is left.
 type Solver struct {
 	_ [0]func()
 
@@ -32,18 +32,17 @@ type Solver struct {
 	Evaporation float64
 
 	// Floor is the lower bound of a pair's pheromone, above 0 and up to the upper
-	// bound, which is 1. 0 means a floor at which an ant of a settled colony
-	// strays in about one position.
+	// bound, which is 1. 0 means the floor that Strays asks for.
 	Floor float64
+
+	// Strays is about the number of positions in which an ant of a settled colony departs from
+	// the trails. 0 means 1.
+	Strays float64
 }
 
 const (
 	maxAnts     = 1_000_000
 	maxExponent = 16
-
-	// patience is how many times 1/ρ iterations, the time that a trail takes to
-	// change, may pass without progress before the colony starts afresh.
-	patience = 20
 )
 
 // Validate returns an error that matches [metasched.ErrInvalid] if a setting is
@@ -61,6 +60,8 @@ func (s Solver) Validate() error {
 		return metasched.Invalidf("aco: Evaporation is %v, want above 0 and up to 1", s.Evaporation)
 	case !(s.Floor >= 0 && s.Floor <= 1):
 		return metasched.Invalidf("aco: Floor is %v, want 0 to 1", s.Floor)
+	case !(s.Strays >= 0):
+		return metasched.Invalidf("aco: Strays is %v, want at least 0", s.Strays)
 	}
 	return nil
 }
@@ -87,27 +88,14 @@ func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options me
 			return err
 		}
 		colony.Seed(run.Starts())
-		var leader []int
-		leaderCost, idle := math.Inf(1), 0.0
 		for run.Next() {
 			best, cost, err := colony.Construct()
 			if err != nil {
 				return err
 			}
-			idle++
-			if cost < leaderCost {
-				idle = 0
-			}
-			if best != nil && cost <= leaderCost {
-				leader, leaderCost = append(leader[:0], best...), cost
-			}
 			colony.Evaporate()
 			colony.Deposit(best, 0.5)
-			colony.Deposit(leader, 0.5)
-			if idle*colony.settings.Evaporation > patience {
-				colony.reset()
-				leader, leaderCost, idle = nil, math.Inf(1), 0
-			}
+			colony.Deposit(colony.Lead(best, cost), 0.5)
 		}
 		return nil
 	})

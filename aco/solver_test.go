@@ -17,6 +17,7 @@ import (
 
 func TestContracts(t *testing.T) {
 	solvertest.Check(t, aco.Solver{})
+	solvertest.CheckExtras(t, aco.Solver{}, solvertest.Shapes, solvertest.Violations, solvertest.Scoring)
 	solvertest.Check(t, aco.Solver{Ants: 1, Alpha: new(16.0), Beta: new(0.0), Evaporation: 1, Floor: 0.05})
 }
 
@@ -154,8 +155,9 @@ func TestBadSettingsAndProblems(t *testing.T) {
 		"Alpha is -1":            func(s *aco.Solver, _ *metasched.Problem) { s.Alpha = new(-1.0) },
 		"Beta is NaN":            func(s *aco.Solver, _ *metasched.Problem) { s.Beta = new(math.NaN()) },
 		"Evaporation is 2":       func(s *aco.Solver, _ *metasched.Problem) { s.Evaporation = 2 },
+		"Strays is -1":           func(s *aco.Solver, _ *metasched.Problem) { s.Strays = -1 },
 		"Floor is 2":             func(s *aco.Solver, _ *metasched.Problem) { s.Floor = 2 },
-		"Repair left -1":         func(_ *aco.Solver, p *metasched.Problem) { p.Repair = func(_ *rand.Rand, x []int) { x[0] = -1 } },
+		"has -1 at position 0":   func(_ *aco.Solver, p *metasched.Problem) { p.Repair = func(_ *rand.Rand, x []int) { x[0] = -1 } },
 		"Sizes sum to more than": func(_ *aco.Solver, p *metasched.Problem) { p.Sizes = []int{math.MaxInt, 2} },
 		"Prior(0, 0) is 0":       func(_ *aco.Solver, p *metasched.Problem) { p.Prior = func(_, _ int) float64 { return 0 } },
 		"Labels(0, 0) is -1":     func(_ *aco.Solver, p *metasched.Problem) { p.Labels = func(_, _ int) int { return -1 } },

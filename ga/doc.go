@@ -15,7 +15,7 @@
 //
 //	solver := ga.Solver{Select: ga.Rank, Crossover: ga.Uniform, MutationRate: ga.Fixed(0.05)}
 //
-// For a constraint, Repair usually works much better than a cost of +Inf, which tells
-// the search nothing about how to do better. Several workers pay off once a call of
-// Cost takes some microseconds.
+// For a constraint, a Violation or a Repair works much better than a cost of +Inf, which tells
+// the search nothing about how to do better. For permutations, the problem's Shape chooses
+// the operators. Several workers pay off once a call of Cost takes some microseconds.
 package ga

@@ -17,13 +17,9 @@ func Reset(rng *rand.Rand, x, sizes []int, i int) {
 }
 
 // Swap is the [Mutation] that exchanges gene i with another at random. It does nothing
-// if either value is out of the other gene's range. A permutation stays one, but this
-// package's crossovers break it: bring your own, or set CrossoverRate to Fixed(0).
+// if either value is out of the other gene's range. It suits [metasched.ShapePosition].
 func Swap(rng *rand.Rand, x, sizes []int, i int) {
-	if len(x) < 2 {
-		return
-	}
-	j := (i + 1 + rng.IntN(len(x)-1)) % len(x)
+	j := otherGene(rng, x, i)
 	if x[i] < sizes[j] && x[j] < sizes[i] {
 		x[i], x[j] = x[j], x[i]
 	}

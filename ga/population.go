@@ -11,7 +11,8 @@ import (
 
 const (
 	// mutableGenes is the chromosome length up to which Pm applies to every gene.
-	mutableGenes = 20
+	// A mutation of a permutation changes several genes, so it has fewer.
+	mutableGenes, mutablePermuted = 20, 3
 
 	// A population's patience is leastPatience generations, plus as many as it takes to
 	// try each possible change of one gene triesPerMutation times.
@@ -75,6 +76,7 @@ func newPopulation(run *metasched.Run, settings Solver) *population {
 	}
 
 	p.populate(run.Starts())
+	run.Observe(p.observe)
 	return p
 }
 
@@ -82,16 +84,19 @@ func newPopulation(run *metasched.Run, settings Solver) *population {
 // of MAG's flow. An individual gets its memory here, so that a large population with
 // little time spends none on those that are never scored.
 func (p *population) populate(starts [][]int) {
-	copy(p.children.genes, starts)
-	p.run.EvaluateAll(p.children.genes, p.children.costs, func(k int) {
+	known := copy(p.children.genes, starts)
+	for k := range known {
+		_, _, p.children.costs[k] = p.run.Start(k)
+		p.parents.genes[k] = make([]int, len(p.problem.Sizes))
+	}
+	p.run.EvaluateAll(p.children.genes[known:], p.children.costs[known:], func(k int) {
+		k += known
 		for _, genes := range []*[]int{&p.parents.genes[k], &p.children.genes[k]} {
 			if *genes == nil {
 				*genes = make([]int, len(p.problem.Sizes))
 			}
 		}
-		if k >= len(starts) {
-			p.problem.Draw(p.matings[k].rng, p.children.genes[k])
-		}
+		p.problem.Draw(p.matings[k].rng, p.children.genes[k])
 	})
 	p.promoteChildren()
 	p.record, p.idle = p.parents.costs[0], 0
@@ -111,6 +116,9 @@ func (p *population) evolve() error {
 	for k := range *p.settings.Survivors {
 		copy(p.children.genes[bred+k], p.parents.genes[k])
 		p.children.costs[bred+k] = p.parents.costs[k]
+	}
+	if p.problem.Violation != nil { // the penalty has changed
+		p.run.EvaluateAll(p.children.genes[bred:], p.children.costs[bred:], nil)
 	}
 	p.promoteChildren()
 	if p.idle++; p.parents.costs[0] < p.record {
@@ -187,8 +195,11 @@ func (p *population) breed(k int) {
 // mutate applies Pm to every gene, and reports whether it hit any. The gaps between hits
 // are geometric, so one draw finds the next.
 func (p *population) mutate(m mating, child []int) (hit bool) {
-	n := float64(len(p.free))
-	intensity := -math.Log1p(-m.pm * min(1, mutableGenes/n))
+	n, mutable := float64(len(p.free)), float64(mutableGenes)
+	if p.problem.Shape != metasched.ShapeFree {
+		mutable = mutablePermuted
+	}
+	intensity := -math.Log1p(-m.pm * min(1, mutable/n))
 	for at := m.rng.ExpFloat64() / intensity; at < n; at = math.Floor(at) + 1 + m.rng.ExpFloat64()/intensity {
 		p.settings.Mutate(m.rng, child, p.problem.Sizes, p.free[int(at)])
 		hit = true

@@ -38,21 +38,30 @@ func Rank(rng *rand.Rand, costs []float64, chosen []int) {
 	}
 }
 
-// Roulette is the [Selection] whose odds are in proportion to how far a cost lies
-// below the worst feasible one, so that costs of any sign and size work. Equal
-// costs have equal odds. Infeasible individuals have none, unless all are.
+// Roulette is the [Selection] whose odds are in proportion to fitness, with sigma scaling, so that
+// costs of any sign and size work, and a tiny lead does not take every draw:
+//
+//	max(1 + (mean − cost)/(2·deviation), 0.1)
+//
+// Equal costs have equal odds. Infeasible individuals have none, unless all are.
 func Roulette(rng *rand.Rand, costs []float64, chosen []int) {
 	if finite := feasible(costs); len(finite) > 0 {
 		costs = finite
 	}
-	worst := costs[len(costs)-1] / 2 // halved, so that differences cannot overflow
-	span := worst - costs[0]/2
-	flat := span == 0 || math.IsNaN(span)
+	// Costs are halved, so that differences cannot overflow, and scaled to run from 0 to 1.
+	n, span := float64(len(costs)), costs[len(costs)-1]/2-costs[0]/2
+	scaled := func(k int) float64 { return (costs[k]/2 - costs[0]/2) / span }
+	var mean, squares float64
+	for k := range costs {
+		mean, squares = mean+scaled(k)/n, squares+scaled(k)*scaled(k)/n
+	}
+	deviation := math.Sqrt(squares - mean*mean)
+	odds := func(k int) float64 { return max(1+(mean-scaled(k))/(2*deviation), 0.1) }
 	for k := range chosen {
 		// Stochastic acceptance: the best is always taken, so the loop ends.
 		for {
 			chosen[k] = rng.IntN(len(costs))
-			if flat || rng.Float64() < (worst-costs[chosen[k]]/2)/span {
+			if !(deviation > 0) || rng.Float64()*odds(0) < odds(chosen[k]) {
 				break
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 // A Solver is a generational genetic algorithm. Its zero value works well.
 //
-// It uses the problem's Init and Repair. With several workers, Crossover and
+// It uses the problem's Shape, Violation, Init and Repair. With several workers, Crossover and
 // Mutate are called from several goroutines at once.
 type Solver struct {
 	_ [0]func()
@@ -24,10 +24,10 @@ type Solver struct {
 	// Select chooses the parents. Nil means Tournament(4).
 	Select Selection `json:",omitzero"`
 
-	// Crossover mixes two parents. Nil means [TwoPoint].
+	// Crossover mixes two parents. Nil means [TwoPoint], or by the shape [Cycle], [Order] or [Edge].
 	Crossover Crossover `json:",omitzero"`
 
-	// Mutate changes one gene. Nil means [Reset].
+	// Mutate changes one gene. Nil means [Reset], or by the shape [Swap], [Insert] or [Reverse].
 	Mutate Mutation `json:",omitzero"`
 
 	// CrossoverRate gives Pc, the probability that a child has two parents, from
@@ -37,7 +37,7 @@ type Solver struct {
 	// MutationRate gives Pm from the fitness of a child's first parent. Pm is the
 	// probability that a gene mutates, in a chromosome of up to 20 genes that can
 	// vary. A longer one would be destroyed by such a rate, so it gets the same
-	// number of mutations on average: 20·Pm. Unless Pm is 0, a child that would
+	// number of mutations on average: 20·Pm, or 3·Pm in a permutation. Unless Pm is 0, a child that would
 	// equal a parent gets one mutation. Nil means Adaptive(0.1, 0.001).
 	MutationRate Rate `json:",omitzero"`
 }
@@ -50,7 +50,7 @@ const (
 // Validate returns an error that matches [metasched.ErrInvalid] if a setting is
 // out of range. Solve calls it.
 func (s Solver) Validate() error {
-	s = s.withDefaults()
+	s = s.withDefaults(metasched.ShapeFree)
 	switch {
 	case s.Population < 2:
 		return metasched.Invalidf("ga: Population is %d, want at least 2", s.Population)
@@ -62,17 +62,18 @@ func (s Solver) Validate() error {
 	return nil
 }
 
-func (s Solver) withDefaults() Solver {
+func (s Solver) withDefaults(shape metasched.Shape) Solver {
 	s.Population = cmp.Or(s.Population, defaultPopulation)
 	s.Survivors = cmp.Or(s.Survivors, new(1))
 	if s.Select == nil {
 		s.Select = Tournament(4)
 	}
+	crossover, mutation := operatorsFor(shape)
 	if s.Crossover == nil {
-		s.Crossover = TwoPoint
+		s.Crossover = crossover
 	}
 	if s.Mutate == nil {
-		s.Mutate = Reset
+		s.Mutate = mutation
 	}
 	if s.CrossoverRate == nil {
 		s.CrossoverRate = Adaptive(0.9, 0.6)
@@ -83,6 +84,19 @@ func (s Solver) withDefaults() Solver {
 	return s
 }
 
+func operatorsFor(shape metasched.Shape) (Crossover, Mutation) {
+	switch shape {
+	case metasched.ShapePosition:
+		return Cycle, Swap
+	case metasched.ShapeOrder:
+		return Order, Insert
+	case metasched.ShapeAdjacency:
+		return Edge, Reverse
+	default:
+		return TwoPoint, Reset
+	}
+}
+
 // Solve evolves a population that begins with the best warm starts and is filled
 // up with random vectors. An iteration is one generation. A population that has long
 // found nothing better is replaced by a new one.
@@ -91,7 +105,7 @@ func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options me
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
-		p := newPopulation(run, s.withDefaults())
+		p := newPopulation(run, s.withDefaults(problem.Shape))
 		for run.Next() {
 			if err := p.evolve(); err != nil {
 				return err

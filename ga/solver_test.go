@@ -59,7 +59,7 @@ func TestChildrenShareNoMemoryWithParents(t *testing.T) {
 	}
 	_, err := solver.Solve(t.Context(), testproblem.Queens(8), metasched.Options{Evaluations: 500, Starts: [][]int{start}})
 	require.NoError(t, err)
-	assert.Equal(t, 449, seen)
+	assert.Equal(t, 450, seen)
 }
 
 func TestTheBestSurvives(t *testing.T) {

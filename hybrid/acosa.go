@@ -15,12 +15,14 @@ import (
 type ACOSA struct {
 	_ [0]func()
 
-	// ACO is the colony, and SA the annealing of each round.
+	// ACO is the colony, and SA the annealing of each round. The colony has other defaults here:
+	// 4 Ants, an Evaporation of 0.5, and 15 Strays, but no more than a third of the positions.
 	ACO aco.Solver
 	SA  sa.Solver
 
 	// Rounds is the paper's limit on iterations. The rounds share the budget equally.
-	// 0 means 10.
+	// 0 means short rounds, as many as the budget allows; see [sa.Solver.Stepwise]. If SA.Reheats
+	// is set, annealing takes any budget that it gets, and 0 means 10.
 	Rounds int
 }
 
@@ -38,15 +40,19 @@ func (a ACOSA) Solve(ctx context.Context, problem metasched.Problem, options met
 	if err := a.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
+	if a.Rounds == 0 && a.SA.Reheats != nil {
+		a.Rounds = 10
+	}
 	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
 		// Step 1: constant pheromone, but for the problem's prior and any warm starts.
-		colony, err := aco.NewColony(run, a.ACO)
+		colony, err := aco.NewColony(run, forAnnealing(a.ACO, problem))
 		if err != nil {
 			return err
 		}
 		colony.Seed(run.Starts())
 
-		for left := cmp.Or(a.Rounds, 10); left > 0 && run.Next(); left-- {
+		annealing := a.annealing()
+		for round := 0; (a.Rounds == 0 || round < a.Rounds) && run.Next(); round++ {
 			// Step 2: the ants build, keeping to the builder's tabu rule.
 			ant, _, err := colony.Construct()
 			if err != nil {
@@ -54,22 +60,28 @@ func (a ACOSA) Solve(ctx context.Context, problem metasched.Problem, options met
 			}
 
 			// Step 3: the local update, from the best ant.
-			colony.Deposit(ant, 1)
+			colony.Deposit(ant, 0.1)
 
 			// Steps 4 to 6: anneal it, with the Metropolis rule, until cold.
-			phase := metasched.Phase{Share: 1 / float64(left)}
-			if ant != nil {
-				phase.Starts = [][]int{ant}
-			}
-			annealed, err := run.Sub(a.SA, phase)
+			phase := metasched.Phase{Share: 1 / float64(max(a.Rounds-round, 1)), Starts: startFrom(run, ant, round)}
+			annealed, err := run.Sub(annealing, phase)
 			if err != nil {
 				return err
 			}
 
-			// Step 7: the global update, from the annealed vector.
+			// Step 7: the global update, from the annealed vector and the best so far.
 			colony.Evaporate()
-			colony.Deposit(annealed.Best, 1)
+			colony.Deposit(annealed.Best, 0.5)
+			colony.Deposit(colony.Lead(annealed.Best, annealed.Cost), 0.5)
 		}
 		return nil
 	})
+}
+
+// annealing makes a round take all of its share if there is a limit on rounds.
+func (a ACOSA) annealing() metasched.Solver {
+	if a.Rounds > 0 && a.SA.Reheats == nil {
+		a.SA.Reheats = new(0)
+	}
+	return a.SA.Stepwise()
 }

@@ -3,6 +3,7 @@ package hybrid
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
@@ -16,7 +17,8 @@ import (
 type MAG struct {
 	_ [0]func()
 
-	// GA is the first phase, and ACO the colony of the second.
+	// GA is the first phase, and ACO the colony of the second. Unless Mutation or
+	// MutationEvaluations is set, the colony has the defaults of [ACOSA.ACO].
 	GA  ga.Solver
 	ACO aco.Solver
 
@@ -24,12 +26,16 @@ type MAG struct {
 	// failure. Both are from 0 to 1. Nil means 0.6 for Reward and 0.1 for Penalty.
 	Reward, Penalty *float64
 
-	// Mutation improves the best ant of each iteration, on a budget of 48
-	// evaluations. Nil means a descent: annealing at its coldest temperature.
+	// Mutation improves the best ant of each iteration. Nil means annealing.
 	Mutation metasched.Solver
 
+	// MutationEvaluations is the budget of one mutation. 0 means that annealing fits its length to
+	// the problem and the budget (see [sa.Solver.Stepwise]), and that any other Mutation gets 48.
+	MutationEvaluations int64
+
 	// GAShare is the genetic phase's part of the budget, above 0 and below 1.
-	// 0 means 0.25.
+	// 0 means 0.1. If that is few evaluations, and GA sets neither Population nor Survivors, the
+	// population shrinks to allow some generations.
 	GAShare float64
 
 	// Seeders is how many of the genetic phase's best lay the first pheromone.
@@ -47,20 +53,36 @@ func (m MAG) Validate() error {
 		return metasched.Invalidf("hybrid: Reward is %v, want 0 to 1", m.reward())
 	case !(m.penalty() >= 0 && m.penalty() <= 1):
 		return metasched.Invalidf("hybrid: Penalty is %v, want 0 to 1", m.penalty())
+	case m.MutationEvaluations < 0:
+		return metasched.Invalidf("hybrid: MutationEvaluations is %d, want at least 0", m.MutationEvaluations)
 	case m.Seeders < 0:
 		return metasched.Invalidf("hybrid: Seeders is %d, want at least 0", m.Seeders)
 	}
-	return cmp.Or(m.GA.Validate(), m.ACO.Validate(), metasched.ValidateSolver(m.mutation()))
+	mutation, _ := m.mutation()
+	return cmp.Or(m.GA.Validate(), m.ACO.Validate(), metasched.ValidateSolver(mutation))
 }
 
 func (m MAG) reward() float64  { return *cmp.Or(m.Reward, new(0.6)) }
 func (m MAG) penalty() float64 { return *cmp.Or(m.Penalty, new(0.1)) }
 
-func (m MAG) mutation() metasched.Solver {
-	if m.Mutation != nil {
-		return m.Mutation
+func (m MAG) mutation() (solver metasched.Solver, evaluations int64) {
+	switch {
+	case m.Mutation != nil:
+		return m.Mutation, cmp.Or(m.MutationEvaluations, 48)
+	case m.MutationEvaluations > 0:
+		return sa.Solver{Reheats: new(0)}.Stepwise(), m.MutationEvaluations
 	}
-	return sa.Solver{Reheats: new(0), Cooling: func(_, end, _ float64) float64 { return end }}
+	return sa.Solver{}.Stepwise(), 0
+}
+
+// genetic returns the first phase's solver and its share of the budget.
+func (m MAG) genetic(options metasched.Options) (ga.Solver, float64) {
+	const generations, fewest, usual = 4, 4, 50
+	share := cmp.Or(m.GAShare, 0.1)
+	if size := share * float64(options.Evaluations) / generations; m.GA.Population == 0 && m.GA.Survivors == nil && size > 0 {
+		m.GA.Population = int(min(max(size, fewest), usual))
+	}
+	return m.GA, share
 }
 
 // Solve follows the steps of the paper's section 2.5.
@@ -70,46 +92,45 @@ func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metas
 	}
 	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
 		// Steps 1 to 9: the adaptive genetic algorithm.
-		bred, err := run.Sub(m.GA, metasched.Phase{Share: cmp.Or(m.GAShare, 0.25), Starts: run.Starts(), Elite: cmp.Or(m.Seeders, 5)})
+		genetic, share := m.genetic(run.Options())
+		bred, err := run.Sub(genetic, metasched.Phase{Share: share, Starts: run.Starts(), Elite: cmp.Or(m.Seeders, 5)})
 		if err != nil || run.Stopped() {
 			return err
 		}
 
 		// Steps 10 and 11: its best individuals seed the pheromone.
+		mutation, evaluations := m.mutation()
+		if evaluations == 0 {
+			m.ACO = forAnnealing(m.ACO, problem)
+		}
 		colony, err := aco.NewColony(run, m.ACO)
 		if err != nil {
 			return err
 		}
 		colony.Seed(bred.Elite)
 
-		for run.Next() {
+		for round := 0; run.Next(); round++ {
 			// Steps 13 and 14: the ants build.
-			record := run.Stats().Cost
 			ant, _, err := colony.Construct()
 			if err != nil {
 				return err
 			}
-			if ant == nil {
-				continue
-			}
 
 			// The mutation step improves the best ant.
-			mutant, err := run.Sub(m.mutation(), metasched.Phase{Evaluations: mutationBudget, Starts: [][]int{ant}})
+			mutant, err := run.Sub(mutation, metasched.Phase{Evaluations: evaluations, Starts: startFrom(run, ant, round)})
 			if err != nil {
 				return err
 			}
 
 			// Step 15: equation 11, by fitness. What the best vector chose is rewarded,
 			// and what an ant chose instead, to no gain, is penalised.
-			if mutant.Cost > record {
+			leader := colony.Lead(mutant.Best, mutant.Cost)
+			if !slices.Equal(mutant.Best, leader) {
 				colony.Penalize(mutant.Best, m.penalty())
 			}
 			colony.Evaporate()
-			colony.Reward(run.Best(), m.reward())
+			colony.Reward(leader, m.reward())
 		}
 		return nil
 	})
 }
-
-// mutationBudget is in evaluations.
-const mutationBudget = 48

@@ -2,14 +2,13 @@ package sa
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 
 	"github.com/metasched/metasched"
 )
 
 // A Problem is a search over states of your own type, for [Anneal]. States are
-// treated as values: neither func may change the one that it is given. With
+// treated as values: no func may change the one that it is given. With
 // several workers, the funcs are called from several goroutines at once.
 type Problem[S any] struct {
 	_ [0]func()
@@ -20,12 +19,15 @@ type Problem[S any] struct {
 	// Cost scores a state, by the rules of [metasched.Problem.Cost].
 	Cost func(state S) float64
 
+	// Violation is optional, and follows the rules of [metasched.Problem.Violation].
+	Violation func(state S) float64
+
 	// Neighbor returns a new state, a small random step away from the given one.
 	Neighbor func(rng *rand.Rand, state S) S
 }
 
 // Anneal is [Solver.Solve] for states of your own type. It returns the best state,
-// which is Start itself if none was better.
+// which is Start itself if none was better, or none feasible.
 //
 // The default budget is 20,000 evaluations. Options.Starts and Options.Elite are
 // about vectors, and must not be set.
@@ -43,43 +45,42 @@ func Anneal[S any](ctx context.Context, solver Solver, problem Problem[S], optio
 	// The run keeps the books on a stand-in, whose cost is that of the candidate.
 	candidate, standIn := problem.Start, []int{0}
 	books := metasched.Problem{Sizes: []int{2}, Cost: func([]int) float64 { return problem.Cost(candidate) }}
+	if problem.Violation != nil {
+		books.Violation = func([]int) float64 { return problem.Violation(candidate) }
+	}
 	options.Starts = [][]int{standIn}
 	result, err := metasched.Search(ctx, books, options, func(run *metasched.Run) error {
-		return anneal(run, solver, landscape[S]{
-			size: stateSize,
-			draw: func(*rand.Rand) S { return problem.Start },
-			walk: func(state S) (mover, func(S) S) {
-				w := &stateWalker[S]{problem: problem, state: state, cost: problem.Cost(state), nextCost: math.Inf(1)}
-				return w, func(S) S { return w.state }
-			},
-			submit: func(state S) float64 {
-				candidate = state
-				before, cost := run.Stats().Cost, run.Evaluate(standIn)
-				if cost < before {
-					best = state
-				}
+		start := origin[S]{state: problem.Start}
+		start.score.cost, start.score.violation, _ = run.Start(0)
+		// submit has the run look at a state, and notes whether that made it the best.
+		submit := func(state S, look func()) {
+			before := run.Stats().Cost
+			candidate = state
+			if look(); run.Stats().Cost < before {
+				best = state
+			}
+		}
+		return newTeam(run, solver, landscape[S]{
+			size: stateSize, constrained: problem.Violation != nil, starts: []origin[S]{start},
+			draw: func(*rand.Rand) (S, error) { return problem.Start, nil },
+			walk: problem.walk,
+			keep: func(state S, cost float64) { submit(state, func() { run.Keep(standIn, cost) }) },
+			evaluate: func(state S) (cost float64) {
+				submit(state, func() { cost = run.Evaluate(standIn) })
 				return cost
 			},
-		})
+		}).anneal()
 	})
 	return best, result.Stats, err
 }
 
-// stateSize stands for the unknown size of a user's state, to which the length of
-// the first cooling is fitted.
+// stateSize stands for the unknown size of a user's state.
 const stateSize = 100
 
-type stateWalker[S any] struct {
-	problem        Problem[S]
-	state, next    S
-	cost, nextCost float64
+func (p Problem[S]) walk(from origin[S], fail func(error)) (mover, func(S) S) {
+	w := &plainMover[S]{
+		cost: p.Cost, violation: p.Violation, arrive: func(S) {}, fail: fail,
+		neighbour: func(rng *rand.Rand, state, _ S) (S, error) { return p.Neighbor(rng, state), nil },
+	}
+	return w.standOn(from.state, from.score), func(S) S { return w.state }
 }
-
-func (w *stateWalker[S]) Propose(rng *rand.Rand) (float64, bool) {
-	w.next = w.problem.Neighbor(rng, w.state)
-	w.nextCost = w.problem.Cost(w.next)
-	return change(w.cost, w.nextCost), true
-}
-
-func (w *stateWalker[S]) Accept()       { w.state, w.cost = w.next, w.nextCost }
-func (w *stateWalker[S]) Cost() float64 { return w.cost }

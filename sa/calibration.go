@@ -5,20 +5,93 @@ import (
 	"slices"
 )
 
-// calibrationMoves is the most moves that one calibration looks at.
-const calibrationMoves = 100
+// Temperatures are calibrated by a descent. Its last gains show the size of the steps by which
+// good states differ. Most other moves are hopeless, and say nothing however many they are.
+type descent struct {
+	gains, losses recent   // of the moves that were taken, and refused
+	moves, idle   int64    // in all, and since the last gain
+	earlier       *descent // from a warm start, if this one began at random
+}
 
-// calibrate returns temperatures for a landscape with the given uphill deltas: at
-// the start a typical one is often taken, and at the end hardly even the smallest.
-// With none, as on a flat landscape, the temperatures are next to 0.
-func calibrate(uphill []float64) (start, end float64) {
-	const least = 0x1p-1022 // the smallest normal float
-	if len(uphill) == 0 {
-		return least, least
+// recent keeps the last few of a series of figures.
+type recent struct {
+	last  [256]float64
+	count int
+}
+
+func (r *recent) add(figure float64) {
+	r.last[r.count%len(r.last)] = figure
+	r.count++
+}
+
+// tail returns up to n of the last figures, sorted.
+func (r *recent) tail(n int) []float64 {
+	figures := make([]float64, min(n, r.count, len(r.last)))
+	for k := range figures {
+		figures[k] = r.last[(r.count-1-k)%len(r.last)]
 	}
-	slices.Sort(uphill)
-	start = max(min(uphill[len(uphill)/2], math.MaxFloat64/4)/2, least)
-	return start, max(min(uphill[0]/8, start/20), least)
+	slices.Sort(figures)
+	return figures
+}
+
+// note takes the delta of a proposal.
+func (d *descent) note(delta float64, ok bool) {
+	if d.moves, d.idle = d.moves+1, d.idle+1; !ok {
+		return
+	}
+	if delta < 0 {
+		d.idle = 0
+	}
+	switch size := math.Abs(delta); {
+	case size == 0 || !(size < math.Inf(1)):
+	case delta < 0:
+		d.gains.add(size)
+	default:
+		d.losses.add(size)
+	}
+}
+
+// ended reports whether gains have become rare, on a state of so many parts.
+func (d *descent) ended(size int) bool {
+	return d.moves >= fewestDescentMoves && float64(d.idle) > max(2*float64(size), idleShare*float64(d.moves))
+}
+
+// temperatures returns the range that suits the landscape, and a top that would undo even large gains. On a flat one they are next to 0.
+func (d *descent) temperatures() (start, end, top float64) {
+	const least, enough = 0x1p-1022, 8 // the smallest normal float; a sample
+	gains, losses := d.gains.tail(max(int(lateShare*float64(d.gains.count)), enough)), d.losses.tail(math.MaxInt)
+	limit := penaltyLevel(slices.Sorted(slices.Values(slices.Concat(gains, losses))))
+	steps := below(gains, limit)
+	if len(steps) < enough/2 { // as at a warm start; the smallest losses are steps too
+		losses = below(losses, limit)
+		steps = slices.Sorted(slices.Values(slices.Concat(steps, losses[:min(enough, len(losses))])))
+	}
+	if len(steps) == 0 {
+		return least, least, least
+	}
+	quantile := func(share float64) float64 { return min(steps[int(share*float64(len(steps)))], math.MaxFloat64/32) }
+	start = max(startFactor*quantile(startQuantile), least)
+	end = max(min(endFactor*quantile(endQuantile), start/leastSpan), least)
+	if all := d.gains.tail(math.MaxInt); len(all) > 0 {
+		top = topFactor * min(all[int(float64(len(all))*topQuantile)], math.MaxFloat64/32)
+	}
+	return start, end, top
+}
+
+// penaltyLevel takes sorted sizes of deltas. If a cost holds penalties, they lie above a wide gap, and
+// it returns the first size past that. A gap among the very smallest is chance.
+func penaltyLevel(sizes []float64) float64 {
+	for k := max(len(sizes)/32, 6); k < len(sizes); k++ {
+		if sizes[k] > penaltyGap*sizes[k-1] && sizes[k-1] > sizes[len(sizes)-1]*roundingNoise {
+			return sizes[k]
+		}
+	}
+	return math.Inf(1)
+}
+
+func below(sorted []float64, limit float64) []float64 {
+	n, _ := slices.BinarySearch(sorted, limit)
+	return sorted[:n]
 }
 
 // temperatures lays the user's settings over the range that suits the landscape.

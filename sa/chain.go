@@ -16,8 +16,9 @@ type chain[S any] struct {
 	index int
 	rng   *rand.Rand
 
-	mover mover
-	save  func(S) S
+	mover  mover
+	save   func(S) S
+	guided metasched.GuidedWalker // the mover, if it is one
 
 	// A chain reheats from its lead, the best state since it last began afresh.
 	// When it gives up a lead, it keeps the best of those as its record.
@@ -26,12 +27,17 @@ type chain[S any] struct {
 	credit       int64   // see note
 	target       float64 // the cost at which it pauses, for the run to look at its lead
 
-	cooling cooling
-	stage   stage
+	cooling  cooling
+	stage    stage
+	descent  *descent // while it calibrates
+	learnt   experience
+	finished bool // with its part of a stepwise solver's call
 
-	spent  int64 // moves made in this round
-	stride int64 // moves between two looks at the clock
-	err    error
+	offered, taken int64 // worsening moves, since the last progress report
+	made           int64 // moves in all
+	spent          int64 // moves made in this round
+	stride         int64 // moves between two looks at the clock
+	err            error
 
 	_ [64]byte // keeps the next chain off this one's cache line
 }
@@ -50,17 +56,23 @@ func newChain[S any](t *team[S], index int) *chain[S] {
 // The clock may cut a round short, but without a time limit it changes nothing else.
 func (c *chain[S]) advance(quota int64, slice time.Duration) {
 	const glance = 50 * time.Microsecond // the time wanted between looks at the clock
+	longestStride := int64(8)            // however quick moves have been, they may turn slow
+	if c.team.incremental {
+		longestStride = 64
+	}
 	began := time.Now()
 	var elapsed time.Duration
-	for c.spent < quota && c.err == nil && c.lead.cost > c.target && !c.team.run.Stopped() {
+	for c.spent < quota && c.err == nil && !c.finished && c.lead.cost > c.target && !c.team.run.Stopped() {
 		if c.stage.moves <= 0 || c.team.timed && c.used() >= c.stage.until {
-			c.nextStage()
+			if c.nextStage(); c.finished || c.err != nil {
+				break
+			}
 		}
 		c.walk(min(c.stride, c.stage.moves, quota-c.spent))
 
 		now := time.Since(began)
 		if now-elapsed < glance {
-			c.stride = min(2*c.stride, 1024)
+			c.stride = min(2*c.stride, longestStride)
 		} else if now-elapsed > 2*glance {
 			c.stride = max(c.stride/2, 1)
 		}
@@ -84,19 +96,36 @@ func (c *chain[S]) walk(moves int64) {
 	for ; moves > 0 && c.err == nil && c.lead.cost > c.target; moves-- {
 		c.spent++
 		c.credit++
+		c.made++
 		c.stage.moves--
-		switch delta, ok := w.Propose(rng); {
-		case !ok:
-		case Metropolis(rng, delta, temperature):
-			w.Accept()
+		delta, ok := w.Propose(rng)
+		if c.descent != nil {
+			c.descent.note(delta, ok)
+		}
+		if !ok {
+			continue
+		}
+		if delta > 0 {
+			c.offered++
+		}
+		if Metropolis(rng, delta, temperature) {
+			if w.Accept(); delta > 0 {
+				c.taken++
+				c.cooling.lastRise = c.made
+			}
 			if cost := w.Cost(); !(cost >= c.lead.cost) {
 				c.note(cost)
 			}
-		case math.IsNaN(delta):
-			c.err = fmt.Errorf("%w: a move's cost or delta is NaN, want a number", metasched.ErrCost)
-		case c.stage.calibrating && delta < math.Inf(1):
-			c.cooling.uphill = append(c.cooling.uphill, delta)
+		} else if math.IsNaN(delta) {
+			c.fail(fmt.Errorf("%w: a move's delta is NaN, or its violation is NaN or below 0, want numbers", metasched.ErrCost))
 		}
+	}
+}
+
+// fail keeps the first error.
+func (c *chain[S]) fail(err error) {
+	if c.err == nil {
+		c.err = err
 	}
 }
 
@@ -116,19 +145,33 @@ func (c *chain[S]) note(cost float64) {
 func (c *chain[S]) keep(cost float64) {
 	switch {
 	case !(cost > math.Inf(-1)):
-		c.err = fmt.Errorf("%w: a state's cost is %v, want a number or +Inf", metasched.ErrCost, cost)
+		c.fail(fmt.Errorf("%w: a state's cost is %v, want a number or +Inf", metasched.ErrCost, cost))
 	case cost < c.lead.cost:
 		c.lead, c.fruitless = find[S]{c.save(c.lead.state), cost}, 0
 	}
 }
 
-// standOn moves the chain to a state.
-func (c *chain[S]) standOn(state S) {
-	c.mover, c.save = c.team.walk(state)
-	if !c.team.incremental {
+// standOn moves the chain to a state, unless there was an error in drawing it.
+func (c *chain[S]) standOn(from origin[S], err error) {
+	if c.fail(err); err != nil {
+		return
+	}
+	w, save := c.team.walk(from, c.fail)
+	if !c.team.incremental && !from.score.known() {
 		c.spent++
 	}
-	c.keep(c.mover.Cost())
+	c.guided, _ = w.(metasched.GuidedWalker)
+	if c.team.constrained {
+		inner, ok := w.(constrainedMover)
+		if !ok {
+			c.fail(metasched.Invalidf("sa: the walker is a %T, want a ConstrainedWalker, since Problem.Violation is set", w))
+			return
+		}
+		violation, _ := inner.Violation()
+		w = &penalised{inner: inner, penalty: &c.learnt.penalty, violation: violation}
+	}
+	c.mover, c.save = w, save
+	c.keep(w.Cost())
 }
 
 // best returns the better of the lead and the record.

@@ -7,10 +7,9 @@
 //
 //	result, err := sa.Solver{}.Solve(ctx, problem, metasched.Options{Time: time.Second})
 //
-// By default each move costs a call of Cost. Give the problem a [metasched.Walker],
-// which prices a move by what it changes, and a search makes far more moves in the same
-// time. [CheckWalker] tells whether yours is right.
+// By default each move suits the problem's Shape, and costs a call of Cost. Give the problem a
+// [metasched.Walker], which prices a move by what it changes, and a search makes far more moves in
+// the same time. [CheckWalker] tells whether yours is right.
 //
-// [Anneal] runs the same loop over any type, such as a tour or a tree, given a cost and
-// a way to step to a neighbour.
+// [Anneal] runs the same loop over any type, such as a tree, given a cost and a way to step to a neighbour.
 package sa

@@ -1,6 +1,7 @@
 package sa
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -8,57 +9,84 @@ import (
 	"github.com/metasched/metasched"
 )
 
-// plainWalker is the walker of a problem that has none. A move changes one value,
-// changes two, or exchanges two, and is priced by calling Cost.
-type plainWalker struct {
-	problem        metasched.Problem
-	free           []int // the positions that have more than one value
-	x, next        []int
-	cost, nextCost float64
+// A score is what Cost and Violation say of a state.
+type score struct{ cost, violation float64 }
+
+// unscored stands for a score that is not known yet.
+func unscored() score { return score{cost: math.NaN()} }
+
+func (s score) known() bool { return !math.IsNaN(s.cost) }
+
+// A plainMover is the mover of a problem that has no walker. It scores each neighbour afresh.
+type plainMover[S any] struct {
+	cost, violation func(S) float64 // violation may be nil
+
+	// neighbour may reuse the memory of spare.
+	neighbour func(rng *rand.Rand, state, spare S) (S, error)
+	arrive    func(S)
+	fail      func(error)
+
+	state, next   S
+	here, nearest score // of those two
 }
 
-func plainWalkers(problem metasched.Problem) func(x []int) metasched.Walker {
-	var free []int
-	for i, size := range problem.Sizes {
-		if size > 1 {
-			free = append(free, i)
-		}
+// standOn returns the mover, on a state that is its own.
+func (w *plainMover[S]) standOn(state S, known score) *plainMover[S] {
+	if w.state, w.here = state, known; !known.known() {
+		w.here = w.score(state)
 	}
-	return func(x []int) metasched.Walker {
-		return &plainWalker{problem: problem, free: free, x: x, next: slices.Clone(x), cost: problem.Cost(x)}
-	}
+	w.arrive(state)
+	return w
 }
 
-func (w *plainWalker) Propose(rng *rand.Rand) (float64, bool) {
-	x, sizes := w.next, w.problem.Sizes
-	copy(x, w.x)
-	i, j := w.free[rng.IntN(len(w.free))], w.free[rng.IntN(len(w.free))]
-	switch kind := rng.IntN(8); {
-	case kind < 3 && x[i] != x[j] && x[i] < sizes[j] && x[j] < sizes[i]:
-		x[i], x[j] = x[j], x[i]
-	case kind == 3 && i != j:
-		x[i], x[j] = other(rng, x[i], sizes[i]), other(rng, x[j], sizes[j])
-	default:
-		x[i] = other(rng, x[i], sizes[i])
+func (w *plainMover[S]) score(state S) score {
+	s := score{cost: w.cost(state)}
+	if w.violation != nil {
+		s.violation = w.violation(state)
 	}
-	if w.problem.Repair != nil {
-		w.problem.Repair(rng, x)
+	if !(s.cost > math.Inf(-1)) {
+		w.fail(fmt.Errorf("%w: Cost returned %v, want a number or +Inf", metasched.ErrCost, s.cost))
+	} else if !(s.violation >= 0) {
+		w.fail(fmt.Errorf("%w: Violation returned %v, want at least 0", metasched.ErrCost, s.violation))
+		return score{cost: math.Inf(1)}
 	}
-	w.nextCost = w.problem.Cost(x)
-	return change(w.cost, w.nextCost), true
+	return s
 }
 
-func (w *plainWalker) Accept()        { w.x, w.next, w.cost = w.next, w.x, w.nextCost }
-func (w *plainWalker) Cost() float64  { return w.cost }
-func (w *plainWalker) CopyTo(x []int) { copy(x, w.x) }
-
-// other draws one of the values below size that differ from value.
-func other(rng *rand.Rand, value, size int) int {
-	v := rng.IntN(size - 1)
-	if v >= value {
-		v++
+func (w *plainMover[S]) Propose(rng *rand.Rand) (delta float64, ok bool) {
+	var err error
+	if w.next, err = w.neighbour(rng, w.state, w.next); err != nil {
+		w.fail(err)
+		return 0, false
 	}
-	return v
+	w.nearest = w.score(w.next)
+	return change(w.here.cost, w.nearest.cost), true
+}
+
+func (w *plainMover[S]) Accept() {
+	w.state, w.next, w.here = w.next, w.state, w.nearest
+	w.arrive(w.state)
+}
+
+func (w *plainMover[S]) Cost() float64 { return w.here.cost }
+
+func (w *plainMover[S]) Violation() (current, proposed float64) {
+	return w.here.violation, w.nearest.violation
+}
+
+// newVectorMover returns the plain mover of a problem over vectors.
+func newVectorMover(problem metasched.Problem, moves neighbourhood, fail func(error)) *plainMover[[]int] {
+	return &plainMover[[]int]{
+		cost: problem.Cost, violation: problem.Violation, arrive: moves.arrive, fail: fail,
+		neighbour: func(rng *rand.Rand, x, spare []int) ([]int, error) {
+			next := append(slices.Grow(spare[:0], len(x)), x...)
+			if moves.step(rng, next); problem.Repair == nil {
+				return next, nil
+			}
+			problem.Repair(rng, next)
+			return next, problem.Check(next)
+		},
+	}
 }
 
 // change is to − from, except that a step between infeasible states is level, so

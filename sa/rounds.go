@@ -1,8 +1,10 @@
 package sa
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/metasched/metasched"
@@ -19,24 +21,37 @@ type mover interface {
 type landscape[S any] struct {
 	size        int  // how many parts a state has, roughly
 	incremental bool // whether a move is cheap, or a whole evaluation
+	constrained bool // whether states have a violation
 
 	// The chains begin at the starts, in turn. Without any, and to begin afresh, they draw.
-	starts []S
-	draw   func(rng *rand.Rand) S
+	starts []origin[S]
+	draw   func(rng *rand.Rand) (S, error)
 
-	// walk returns a mover that stands on state, and a func that returns a copy of
+	// walk returns a mover that stands on a state, and a func that returns a copy of
 	// where the mover stands, for which it may reuse an earlier copy.
-	walk func(state S) (w mover, save func(reuse S) S)
+	walk func(from origin[S], fail func(error)) (w mover, save func(reuse S) S)
 
-	// submit has the run score a state, and returns its cost.
-	submit func(state S) float64
+	// evaluate has the run score a state, and keep hands it a feasible one that Cost has scored.
+	evaluate func(state S) float64
+	keep     func(state S, cost float64)
 }
 
-func (l landscape[S]) start(chain int, rng *rand.Rand) S {
+// An origin is a state to begin on.
+type origin[S any] struct {
+	state S
+	score score
+}
+
+func (l landscape[S]) start(chain int, rng *rand.Rand) (origin[S], error) {
 	if len(l.starts) == 0 {
-		return l.draw(rng)
+		return l.random(rng)
 	}
-	return l.starts[chain%len(l.starts)]
+	return l.starts[chain%len(l.starts)], nil
+}
+
+func (l landscape[S]) random(rng *rand.Rand) (origin[S], error) {
+	state, err := l.draw(rng)
+	return origin[S]{state, unscored()}, err
 }
 
 // A team is what the chains share. They only read it while they run; between
@@ -45,15 +60,16 @@ type team[S any] struct {
 	landscape[S]
 	settings Solver
 	run      *metasched.Run
+	chains   []*chain[S]
 	timed    bool
+	stepwise bool // see Solver.Stepwise
 	target   float64
 	perMove  float64 // the share of the evaluations that one move of every chain uses
 
 	best float64 // the lowest cost that was submitted
 }
 
-// anneal runs the chains in rounds until the run ends.
-func anneal[S any](run *metasched.Run, settings Solver, space landscape[S]) error {
+func newTeam[S any](run *metasched.Run, settings Solver, space landscape[S]) *team[S] {
 	options := run.Options()
 	t := &team[S]{
 		landscape: space,
@@ -76,17 +92,31 @@ func anneal[S any](run *metasched.Run, settings Solver, space landscape[S]) erro
 	if options.Evaluations > 0 {
 		t.perMove = float64(count) / float64(t.movesPerEvaluation()) / float64(options.Evaluations)
 	}
-	chains := make([]*chain[S], count)
-	for k := range chains {
-		chains[k] = newChain(t, k)
+	for k := range count {
+		t.chains = append(t.chains, newChain(t, k))
 	}
+	run.Observe(t.observe)
+	return t
+}
 
-	for run.Next() {
+func (t *team[S]) observe(stats *metasched.Stats) {
+	var offered, taken int64
+	for _, c := range t.chains {
+		offered, taken, c.offered, c.taken = offered+c.offered, taken+c.taken, 0, 0
+	}
+	stats.Temperature, stats.Acceptance = t.chains[0].stage.temperature, float64(taken)/float64(max(offered, 1))
+}
+
+// anneal runs the chains in rounds until the run ends, or all have finished.
+func (t *team[S]) anneal() error {
+	run, options, chains := t.run, t.run.Options(), t.chains
+	for slices.ContainsFunc(chains, func(c *chain[S]) bool { return !c.finished }) && run.Next() {
 		// A chain needs one evaluation to move and one to have its find scored.
-		chains = chains[:min(int64(len(chains)), run.EvaluationsLeft()/2)]
-		if len(chains) == 0 {
-			t.submit(t.start(0, run.Rand()))
+		if left := run.EvaluationsLeft(); left < 2 {
+			t.evaluateCurrent(chains[0])
 			continue
+		} else if int64(len(chains)) > left/2 {
+			chains = chains[:left/2]
 		}
 		quota, slice, began := t.quota(len(chains)), timeSlice(options, len(chains)), time.Now()
 		run.Parallel(len(chains), func(k int) {
@@ -96,13 +126,27 @@ func anneal[S any](run *metasched.Run, settings Solver, space landscape[S]) erro
 			}
 			chains[k].advance(quota, left)
 		})
+		var err error
 		for _, c := range chains {
-			if err := t.merge(c); err != nil {
-				return err
-			}
+			t.merge(c)
+			err = cmp.Or(err, c.err)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// evaluateCurrent scores where a chain stands, or a random state if it has not begun.
+func (t *team[S]) evaluateCurrent(c *chain[S]) {
+	var state S
+	if c.mover != nil {
+		state = c.save(state)
+	} else {
+		state, _ = t.draw(t.run.Rand()) // the run finds the same fault
+	}
+	t.evaluate(state)
 }
 
 func (t *team[S]) movesPerEvaluation() int64 {
@@ -135,25 +179,28 @@ func timeSlice(options metasched.Options, chains int) time.Duration {
 }
 
 // merge charges a chain's round to the run and takes over what it found.
-func (t *team[S]) merge(c *chain[S]) error {
+func (t *team[S]) merge(c *chain[S]) {
 	if t.incremental {
 		t.run.Count(0, c.spent)
 	} else {
 		t.run.Count(c.spent, 0)
 	}
 	c.spent = 0
-	if c.err != nil {
-		return c.err
-	}
 	switch best := c.best(); {
+	case t.constrained && c.err == nil && c.mover != nil && math.IsInf(min(best.cost, t.run.Stats().Cost), 1):
+		t.evaluateCurrent(c) // for the run to see how far from feasible it is
+	case !t.incremental: // its costs are those of Cost
+		if best.cost < t.best {
+			t.best = best.cost
+			t.keep(best.state, best.cost)
+		}
 	case c.lead.cost <= c.target:
 		// If the run goes on after this, rounding has put the walker's cost on the wrong
 		// side of the target. The chain would wait there for ever, so it stops watching.
-		c.lead.cost, c.target = t.submit(c.lead.state), math.Inf(-1)
+		c.lead.cost, c.target = t.evaluate(c.lead.state), math.Inf(-1)
 		t.best = min(t.best, c.lead.cost)
 	case best.cost < t.best:
 		t.best = best.cost
-		t.submit(best.state)
+		t.evaluate(best.state)
 	}
-	return nil
 }

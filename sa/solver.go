@@ -3,15 +3,13 @@ package sa
 import (
 	"context"
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/metasched/metasched"
 )
 
 // A Solver is simulated annealing. Its zero value works well.
 //
-// It uses the problem's NewWalker, Init and Repair. Cooling is fitted to the
+// It uses the problem's Shape, Violation, NewWalker, Init and Repair. Cooling is fitted to the
 // budget, and an iteration is a hundredth of the evaluations, or 5 to 100 ms of
 // a time limit.
 type Solver struct {
@@ -19,17 +17,17 @@ type Solver struct {
 
 	// StartTemperature and EndTemperature are in the units of a move's delta: of cost,
 	// or of a [metasched.GuidedWalker]'s energy. 0 means that a temperature is calibrated
-	// from a bounded sample of moves, or taken from such a walker.
+	// by a short descent, or taken from such a walker.
 	StartTemperature, EndTemperature float64
 
 	// Cooling is the way from the one to the other. Nil means [Geometric].
 	Cooling Cooling `json:",omitzero"`
 
 	// Reheats is how often a chain, once cold, returns to its best state and is heated
-	// again, part of the way; after several reheats in vain it begins afresh instead.
-	// The coolings share the budget equally. Nil means that a short first cooling is
-	// followed by ever longer ones, so that a good answer comes early and a large
-	// budget is still put to use.
+	// again, part of the way; after reheating in vain it begins afresh instead.
+	// The coolings share the budget equally. Nil means that a small budget goes to one cooling.
+	// A large one goes to ever longer ones, which reheat and begin afresh in turn, so that
+	// a good answer comes early and the whole budget is still put to use.
 	Reheats *int
 
 	// Chains is the number of chains, up to 1,024. They run in parallel and share the
@@ -65,34 +63,6 @@ func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options me
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
-		return anneal(run, s, vectors(run))
+		return newTeam(run, s, vectors(run)).anneal()
 	})
-}
-
-// vectors describes the run's problem to the annealing loop.
-func vectors(run *metasched.Run) landscape[[]int] {
-	problem := run.Problem()
-	newWalker := problem.NewWalker
-	if newWalker == nil {
-		newWalker = plainWalkers(problem)
-	}
-	return landscape[[]int]{
-		size:        len(problem.Sizes),
-		incremental: problem.NewWalker != nil,
-		starts:      run.Starts(),
-		draw: func(rng *rand.Rand) []int {
-			x := make([]int, len(problem.Sizes))
-			problem.Draw(rng, x)
-			return x
-		},
-		walk: func(x []int) (mover, func([]int) []int) {
-			walker := newWalker(slices.Clone(x))
-			return walker, func(into []int) []int {
-				into = slices.Grow(into[:0], len(x))[:len(x)]
-				walker.CopyTo(into)
-				return into
-			}
-		},
-		submit: run.Evaluate,
-	}
 }

@@ -21,7 +21,10 @@ func TestContracts(t *testing.T) {
 		"chains":  {Chains: 3},
 		"by hand": {StartTemperature: 2, EndTemperature: 0.01, Cooling: sa.Linear, Reheats: new(2), Chains: 2},
 	} {
-		t.Run(name, func(t *testing.T) { solvertest.Check(t, solver) })
+		t.Run(name, func(t *testing.T) {
+			solvertest.Check(t, solver)
+			solvertest.CheckExtras(t, solver, solvertest.Shapes, solvertest.Violations, solvertest.Scoring)
+		})
 	}
 }
 
@@ -85,7 +88,7 @@ func TestCalibrationFollowsTheScaleOfTheCosts(t *testing.T) {
 	scaled.Cost = func(x []int) float64 { return 1024 * problem.Cost(x) }
 	small, large := coolingCalls(t, sa.Solver{}, problem, 2000)[0], coolingCalls(t, sa.Solver{}, scaled, 2000)[0]
 	assert.Equal(t, coolingCall{1024 * small.start, 1024 * small.end, 0}, large)
-	assert.Greater(t, small.start, 10*small.end)
+	assert.Greater(t, small.start, 4*small.end)
 	assert.Equal(t, 777.0, coolingCalls(t, sa.Solver{StartTemperature: 777}, problem, 2000)[0].start)
 }
 

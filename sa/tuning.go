@@ -1,25 +1,73 @@
 package sa
 
-// patience is how many reheats in a row may fail before a chain begins afresh.
-const patience = 3
+// These constants were chosen by measurement, on tours, quadratic and generalised assignment, and flow shops.
+
+// The descent (descent.go).
+const (
+	descentShare       = 0.15 // the most of a cooling's budget that it may take
+	fewestDescentMoves = 100
+	idleShare          = 0.25 // it ends when this share of its moves, the last ones, gained nothing
+	uncalibratedUnit   = 10   // stands for its length, for each part of the state, if there is none
+)
+
+// Calibration (calibration.go). A temperature is a factor times a quantile of the descent's gains.
+const (
+	lateShare                  = 0.25 // of the gains, the last ones, from which start and end are taken
+	startFactor, startQuantile = 0.6, 0.7
+	endFactor, endQuantile     = 0.25, 0.3
+	topFactor, topQuantile     = 0.7, 0.95
+	leastSpan                  = 5 // start over end
+
+	penaltyGap    = 6     // the ratio between two sizes of deltas above which the larger is a penalty
+	roundingNoise = 1e-13 // the share of the largest delta below which one is a rounding error
+)
+
+// The weight of violation (penalty.go).
+const (
+	feasibleShare = 0.01 // of a stage's moves, above which it falls, and otherwise rises
+	weightStep    = 1.06
+	weightRange   = 1e4 // how far it may go from its first value
+)
+
+// The moves of a problem that has no walker (moves.go).
+const (
+	exchangeShare = 0.2 // of those in an order
+	orOptShare    = 0.4 // of those in a tour
+	partnerShare  = 0.8 // of those in a tour, which join former partners
+	partners      = 8   // how many each value remembers
+)
+
+// The coolings (stages.go). A length is in descents.
+const (
+	stretch      = 3   // a cooling takes the whole budget if that is less than so many times its length
+	leastSplit   = 150 // the first one does so too if the budget is less than this
+	frozenLength = 2   // a cooling ends after so long with no worsening move
+	thaw         = 2   // the factor on a start temperature at which none was taken
+	patience     = 3   // how many reheats in a row may fail before a chain begins afresh
+)
 
 // A series is the shape of the default coolings.
 type series struct {
 	stages float64 // of a whole cooling
 
-	// Cooling number k makes first·k^growth moves for each part of the state.
+	// Cooling number k is first·k^growth times as long as the descent, or as the state's size under guidance.
 	first, growth float64
 
 	// A reheat goes back to a random point between these two on the way from the
 	// start temperature (0) to the end (1).
 	hottestReheat, coldestReheat float64
+
+	perStep int // the coolings of one call of a stepwise solver
 }
 
 // seriesFor returns the series for a walker. A guided one gains more from many short
 // coolings than from a few long ones.
-func seriesFor(guided bool) series {
-	if guided {
-		return series{stages: 30, first: 14, growth: 0.25, hottestReheat: 0.1, coldestReheat: 0.35}
+func seriesFor(guided, stepwise bool) series {
+	switch {
+	case guided:
+		return series{stages: 30, first: 14, growth: 0.25, hottestReheat: 0.1, coldestReheat: 0.35, perStep: 10}
+	case stepwise:
+		return series{stages: 30, first: 3, growth: 0.8, coldestReheat: 0.3, perStep: 1}
 	}
-	return series{stages: 70, first: 36, growth: 1.5, hottestReheat: 0.05, coldestReheat: 0.63}
+	return series{stages: 70, first: 8, growth: 1, coldestReheat: 0.5}
 }

@@ -9,11 +9,16 @@ import (
 	"github.com/metasched/metasched"
 )
 
-// Check runs every check on solver, each as a subtest. Do not call it from a parallel
+// Check runs the checks that every solver should pass, each as a subtest. Do not call it from a parallel
 // test, since it counts goroutines.
 func Check(t *testing.T, solver metasched.Solver) {
 	t.Helper()
-	for _, c := range checks() {
+	runAll(t, solver, checks())
+}
+
+func runAll(t *testing.T, solver metasched.Solver, checks []check) {
+	t.Helper()
+	for _, c := range checks {
 		t.Run(c.name, func(t *testing.T) {
 			if err := c.verify(solver); err != nil {
 				t.Error(err)

@@ -1,0 +1,29 @@
+package hybrid
+
+import (
+	"cmp"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/aco"
+)
+
+// forAnnealing fills in the defaults of a colony whose ants are annealed. It has few rounds, so it
+// must learn fast, and its ants must stray far enough that annealing does not just lead them back.
+func forAnnealing(colony aco.Solver, problem metasched.Problem) aco.Solver {
+	colony.Ants = cmp.Or(colony.Ants, 4)
+	colony.Evaporation = cmp.Or(colony.Evaporation, 0.5)
+	colony.Strays = cmp.Or(colony.Strays, min(15, float64(len(problem.Sizes))/3))
+	return colony
+}
+
+// startFrom returns the start of a round's annealing: the ant, unless there is none. The first round may
+// be the only one, so it takes the best that is known, which may be a warm start.
+func startFrom(run *metasched.Run, ant []int, round int) [][]int {
+	if best := run.Best(); best != nil && (ant == nil || round == 0) {
+		return [][]int{best}
+	}
+	if ant == nil {
+		return nil
+	}
+	return [][]int{ant}
+}
