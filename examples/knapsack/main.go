@@ -1,5 +1,5 @@
 // Knapsack packs the most valuable load with a genetic algorithm. It shows the three
-// parts of a problem: sizes, a cost, and a repair for a constraint.
+// parts of a problem: sizes, a cost, and a violation for a constraint.
 package main
 
 import (
@@ -33,15 +33,8 @@ func main() {
 		// Solvers minimise, so the value is negated.
 		Cost: func(packed []int) float64 { return -float64(total(packed).value) },
 
-		// Crossover and mutation may overfill the sack. Unpacking items until it closes
-		// keeps every individual useful, where a cost of +Inf would waste it.
-		Repair: func(rng *rand.Rand, packed []int) {
-			for weight := total(packed).weight; weight > capacity; {
-				i := rng.IntN(len(packed))
-				weight -= packed[i] * items[i].weight
-				packed[i] = 0
-			}
-		},
+		// The search may overfill the sack on its way, but the result never does.
+		Violation: func(packed []int) float64 { return float64(max(total(packed).weight-capacity, 0)) },
 	}
 
 	// The order of the items means nothing, which suits uniform crossover.

@@ -3,5 +3,5 @@ package main
 func Example() {
 	main()
 	// Output:
-	// from 110.6 to 36.0 (target reached)
+	// a tour of 36.0 (target reached)
 }
