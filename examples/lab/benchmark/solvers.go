@@ -9,6 +9,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/examples/lab/internal/ablation"
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/schedule"
@@ -32,7 +33,7 @@ type answer struct {
 }
 
 func solvers() []solver {
-	return []solver{
+	all := []solver{
 		search("default", nil),
 		search("ga", ga.Solver{}),
 		search("aco", aco.Solver{}),
@@ -45,8 +46,11 @@ func solvers() []solver {
 		heuristic("minmin", schedule.MinMin),
 		heuristic("maxmin", schedule.MaxMin),
 		heuristic("sufferage", schedule.Sufferage),
-		{name: highsName, solve: solveWithHighs},
 	}
+	for _, variant := range ablation.Variants() {
+		all = append(all, search(variant.Name, variant.Solver))
+	}
+	return append(all, solver{name: highsName, solve: solveWithHighs})
 }
 
 func solverNames() string {
