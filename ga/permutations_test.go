@@ -113,3 +113,7 @@ func TestProgressShowsDiversityFalling(t *testing.T) {
 		assert.Less(t, reports[len(reports)-1].Diversity, 0.4)
 	}
 }
+
+func TestThePenaltyAdaptsToTightCapacities(t *testing.T) {
+	assert.Less(t, testproblem.MeanCost(t, ga.Solver{}, testproblem.TightAssignment(), 30_000), 7400.0)
+}

@@ -155,3 +155,14 @@ func TestStepwiseCallsAreShortAndGrow(t *testing.T) {
 	assert.Greater(t, lengths[5], lengths[1])
 	assert.Less(t, lengths[5], int64(200_000))
 }
+
+func TestThePenaltyAdaptsToTightCapacities(t *testing.T) {
+	assert.Less(t, testproblem.MeanCost(t, sa.Solver{}, testproblem.TightAssignment(), 30_000), 7200.0)
+}
+
+// With a small budget, most of the descent's gains are of the penalty.
+func TestAUsersOwnPenaltyIsToldFromTheCost(t *testing.T) {
+	graded, own := testproblem.TightAssignment(), testproblem.TightAssignment()
+	own.Violation, own.Cost = nil, func(x []int) float64 { return graded.Cost(x) + 1e6*graded.Violation(x) }
+	assert.Less(t, coolingCalls(t, sa.Solver{}, own, 8000)[0].start, 120.0)
+}

@@ -136,3 +136,36 @@ func CheckShapesAndConstraints(t *testing.T, solver metasched.Solver, tour float
 	require.NoError(t, err)
 	require.Zero(t, result.Cost, "from a warm start")
 }
+
+// TightAssignment returns a generalised assignment of 80 jobs to 8 agents, in which a job is the cheaper
+// the more of an agent it uses. No change of one job's agent changes the cost by more than 120.
+func TightAssignment() metasched.Problem {
+	const jobs, agents, capacity = 80, 8, 260
+	rng := rand.New(rand.NewPCG(1, 1))
+	var costs, uses [jobs][agents]int
+	for job := range jobs {
+		for agent := range agents {
+			uses[job][agent] = 1 + rng.IntN(100)
+			costs[job][agent] = 101 - uses[job][agent] + rng.IntN(21)
+		}
+	}
+	return metasched.Problem{
+		Sizes: slices.Repeat([]int{agents}, jobs),
+		Cost: func(x []int) (sum float64) {
+			for job, agent := range x {
+				sum += float64(costs[job][agent])
+			}
+			return sum
+		},
+		Violation: func(x []int) (over float64) {
+			var loads [agents]int
+			for job, agent := range x {
+				loads[agent] += uses[job][agent]
+			}
+			for _, load := range loads {
+				over += float64(max(load-capacity, 0))
+			}
+			return over
+		},
+	}
+}
