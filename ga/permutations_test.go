@@ -115,5 +115,5 @@ func TestProgressShowsDiversityFalling(t *testing.T) {
 }
 
 func TestThePenaltyAdaptsToTightCapacities(t *testing.T) {
-	assert.Less(t, testproblem.MeanCost(t, ga.Solver{}, testproblem.TightAssignment(), 30_000), 7400.0)
+	assert.Less(t, testproblem.MeanCost(t, ga.Solver{}, testproblem.TightAssignment(), 30_000), 6750.0)
 }

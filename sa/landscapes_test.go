@@ -157,7 +157,7 @@ func TestStepwiseCallsAreShortAndGrow(t *testing.T) {
 }
 
 func TestThePenaltyAdaptsToTightCapacities(t *testing.T) {
-	assert.Less(t, testproblem.MeanCost(t, sa.Solver{}, testproblem.TightAssignment(), 30_000), 7200.0)
+	assert.Less(t, testproblem.MeanCost(t, sa.Solver{}, testproblem.TightAssignment(), 30_000), 6600.0)
 }
 
 // With a small budget, most of the descent's gains are of the penalty.
