@@ -81,6 +81,8 @@ func (r *Run) solvePhase(solver Solver, options Options) (Result, error) {
 				outer := inner.withCounts(r.stats)
 				if outer.Cost = min(outer.Cost, r.stats.Cost); outer.Cost < math.Inf(1) {
 					outer.Violation = 0
+				} else if known := r.stats.Violation; known > 0 {
+					outer.Violation = min(cmp.Or(inner.Violation, known), known)
 				}
 				outer.Evaluations -= memo.hits.Load()
 				r.report(outer)

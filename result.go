@@ -23,7 +23,7 @@ type Result struct {
 	Stats
 }
 
-// String summarises the result in a line.
+// String gives the best vector and a summary of the search.
 func (r Result) String() string { return fmt.Sprintf("%v: %v", r.Best, r.Stats) }
 
 // Stats describes a search, finished or under way.
@@ -37,7 +37,8 @@ type Stats struct {
 	Elapsed     time.Duration // wall-clock time since the search began
 	Stop        Stop          // why the search ended; 0 while it runs, or if none ran
 
-	// Violation is the lowest that was scored, until a vector is feasible. Then it is 0.
+	// Violation is the lowest so far, until a vector is feasible. Then it is 0. Annealing counts only
+	// the vectors on which its iterations end.
 	Violation float64 `json:",omitzero"`
 
 	// The rest tell why a search stalls. They are set only in progress reports, and only by the

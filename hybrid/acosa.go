@@ -44,6 +44,11 @@ func (a ACOSA) Solve(ctx context.Context, problem metasched.Problem, options met
 		a.Rounds = 10
 	}
 	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
+		if tooShortForAnts(run) {
+			_, err := run.Sub(a.SA, metasched.Phase{Starts: run.Starts()})
+			return err
+		}
+
 		// Step 1: constant pheromone, but for the problem's prior and any warm starts.
 		colony, err := aco.NewColony(run, forAnnealing(a.ACO, problem))
 		if err != nil {

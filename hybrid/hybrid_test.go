@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -191,5 +192,28 @@ func TestPheromoneJoinsShortAnnealings(t *testing.T) {
 		{hybrid.MAG{MutationEvaluations: 200}, hybrid.MAG{MutationEvaluations: 200, ACO: blind}},
 	} {
 		assert.Less(t, testproblem.MeanCost(t, pair[0], problem, 50_000), 0.8*testproblem.MeanCost(t, pair[1], problem, 50_000))
+	}
+}
+
+func TestASmallBudgetGoesToBecomingFeasible(t *testing.T) {
+	for _, solver := range []metasched.Solver{hybrid.MAG{}, hybrid.ACOSA{}} {
+		assert.Less(t, testproblem.MeanCost(t, solver, testproblem.TightAssignment(), 1500), math.Inf(1))
+	}
+}
+
+func TestAntsAreLeftOutWhereThereIsNoTimeForTheirTrails(t *testing.T) {
+	problem := metasched.Problem{Sizes: []int{math.MaxInt32, math.MaxInt32}, Cost: func(x []int) float64 { return float64(x[0]) }}
+	for _, solver := range []metasched.Solver{hybrid.MAG{}, hybrid.ACOSA{}} {
+		result, err := solver.Solve(t.Context(), problem, metasched.Options{Time: time.Minute, Evaluations: 1000})
+		require.NoError(t, err, "a colony refuses such sizes")
+		assert.EqualValues(t, 1000, result.Evaluations)
+	}
+}
+
+func TestTheViolationInProgressNeverRises(t *testing.T) {
+	last := math.Inf(1)
+	for _, stats := range testproblem.Reports(t, hybrid.MAG{}, testproblem.TightAssignment(), 3000) {
+		require.LessOrEqual(t, stats.Violation, last)
+		last = stats.Violation
 	}
 }

@@ -98,6 +98,11 @@ func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metas
 			return err
 		}
 
+		if m.Mutation == nil && tooShortForAnts(run) {
+			_, err := run.Sub(sa.Solver{}, metasched.Phase{Starts: bred.Elite})
+			return err
+		}
+
 		// Steps 10 and 11: its best individuals seed the pheromone.
 		mutation, evaluations := m.mutation()
 		if evaluations == 0 {

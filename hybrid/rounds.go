@@ -2,6 +2,7 @@ package hybrid
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
@@ -26,4 +27,14 @@ func startFrom(run *metasched.Run, ant []int, round int) [][]int {
 		return nil
 	}
 	return [][]int{ant}
+}
+
+// tooShortForAnts reports whether a colony's trails, one for each position and value, would take up much of a time limit.
+func tooShortForAnts(run *metasched.Run) bool {
+	const perTrail = 200 * time.Nanosecond // to set it up and use it for some rounds
+	trails, limit := 0.0, run.Options().Time
+	for _, size := range run.Problem().Sizes {
+		trails += float64(size)
+	}
+	return limit > 0 && trails*float64(perTrail) > float64(limit)
 }

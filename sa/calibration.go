@@ -8,9 +8,12 @@ import (
 // Temperatures are calibrated by a descent. Its last gains show the size of the steps by which
 // good states differ. Most other moves are hopeless, and say nothing however many they are.
 type descent struct {
-	gains, losses recent   // of the moves that were taken, and refused
-	moves, idle   int64    // in all, and since the last gain
-	earlier       *descent // from a warm start, if this one began at random
+	gains, losses        recent // of the moves that were taken, and refused
+	moves, idle          int64  // in all, and since the last gain
+	extensions           int    // of its share of the budget
+	lateMoves, lateGains int    // since the last of those
+
+	earlier *descent // from a warm start, if this one began at random
 }
 
 // recent keeps the last few of a series of figures.
@@ -36,11 +39,11 @@ func (r *recent) tail(n int) []float64 {
 
 // note takes the delta of a proposal.
 func (d *descent) note(delta float64, ok bool) {
-	if d.moves, d.idle = d.moves+1, d.idle+1; !ok {
+	if d.moves, d.idle, d.lateMoves = d.moves+1, d.idle+1, d.lateMoves+1; !ok {
 		return
 	}
 	if delta < 0 {
-		d.idle = 0
+		d.idle, d.lateGains = 0, d.lateGains+1
 	}
 	switch size := math.Abs(delta); {
 	case size == 0 || !(size < math.Inf(1)):
@@ -54,6 +57,15 @@ func (d *descent) note(delta float64, ok bool) {
 // ended reports whether gains have become rare, on a state of so many parts.
 func (d *descent) ended(size int) bool {
 	return d.moves >= fewestDescentMoves && float64(d.idle) > max(2*float64(size), idleShare*float64(d.moves))
+}
+
+// extend reports whether the descent is worth another share of the budget. Toward feasibility, any gain is.
+func (d *descent) extend(size int, infeasible bool) bool {
+	if d.lateGains == 0 || !infeasible && d.lateGains < min(size/briskParts, d.lateMoves/briskMoves) {
+		return false
+	}
+	d.extensions, d.lateMoves, d.lateGains = d.extensions+1, 0, 0
+	return true
 }
 
 // temperatures returns the range that suits the landscape, and a top that would undo even large gains. On a flat one they are next to 0.

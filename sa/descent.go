@@ -12,13 +12,18 @@ func (c *chain[S]) beginDescent(earlier *descent) {
 
 // descend begins another stage of a descent and returns true, or else calibrates.
 //
+// One that still gains briskly when its share is spent gets another, since annealing would only be slower.
+//
 // A warm start may be too good to show many gains. If there is time, a second descent from a random state
 // shows them. Should that not come to its end, its gains would be far too large, and it is ignored.
 func (c *chain[S]) descend() bool {
 	t, k, d := c.team, &c.cooling, c.descent
-	until := k.from + (k.until-k.from)*descentShare
-	ended := d.ended(t.size)
-	if ended && d.earlier == nil && k.number == 1 && len(t.starts) > 0 && c.used() < k.from+(until-k.from)/2 {
+	share, ended := (k.until-k.from)*descentShare, d.ended(t.size)
+	until := k.from + share*float64(1+d.extensions)
+	if !ended && d.earlier == nil && c.used() >= until && until < k.until && d.extend(t.size, math.IsInf(c.mover.Cost(), 1)) {
+		until += share
+	}
+	if ended && d.earlier == nil && k.number == 1 && len(t.starts) > 0 && c.used() < k.from+share/2 {
 		c.keep(c.mover.Cost())
 		c.standOn(t.random(c.rng))
 		c.beginDescent(d)

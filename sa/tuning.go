@@ -4,10 +4,11 @@ package sa
 
 // The descent (descent.go).
 const (
-	descentShare       = 0.15 // the most of a cooling's budget that it may take
-	fewestDescentMoves = 100
-	idleShare          = 0.25 // it ends when this share of its moves, the last ones, gained nothing
-	uncalibratedUnit   = 10   // stands for its length, for each part of the state, if there is none
+	descentShare           = 0.15  // of a cooling's budget
+	briskParts, briskMoves = 4, 20 // it takes another share after a gain for one in so many parts, or moves
+	fewestDescentMoves     = 100
+	idleShare              = 0.25 // it ends when this share of its moves, the last ones, gained nothing
+	uncalibratedUnit       = 10   // stands for its length, for each part of the state, if there is none
 )
 
 // Calibration (calibration.go). A temperature is a factor times a quantile of the descent's gains.
