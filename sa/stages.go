@@ -139,7 +139,8 @@ func (c *chain[S]) takeStand() (reheat bool) {
 	t := c.team
 	if c.cooling.number == 1 {
 		c.standOn(t.start(c.index, c.rng))
-		return c.learnt.coolings > 0 && len(t.starts) > 0
+		// A stepwise solver's start may be in the wrong valley altogether, so some are heated all the way.
+		return c.learnt.coolings > 0 && len(t.starts) > 0 && (c.guided != nil || (c.learnt.coolings+c.index)%hotEvery != 0)
 	}
 	c.keep(c.mover.Cost())
 	afresh := c.fruitless >= patience && !t.stepwise

@@ -8,7 +8,7 @@ import (
 
 // Stepwise returns s as a solver for the phases of one hybrid run, in which something else chooses
 // where annealing starts. The first call of its Solve calibrates, and later ones reuse what that has learnt.
-// They only reheat their starts, and so keep much of them.
+// Most only reheat their starts, and so keep much of them.
 //
 // With Reheats nil, a call ends after a short annealing, and leaves the rest of its budget. These
 // grow longer from call to call. If the budget has room for only a few, one takes it all.

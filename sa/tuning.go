@@ -44,6 +44,7 @@ const (
 	leastSplit   = 150 // the first one does so too if the budget is less than this
 	frozenLength = 2   // a cooling ends after so long with no worsening move
 	thaw         = 2   // the factor on a start temperature at which none was taken
+	hotEvery     = 3   // of a stepwise solver's coolings, one in so many is as hot as one from a random state
 	patience     = 3   // how many reheats in a row may fail before a chain begins afresh
 )
 

@@ -12,6 +12,7 @@ type balancer struct {
 	relaxation *relaxation
 	share      float64 // of the value of time that time prices sum to; see step
 	leverage   float64 // of the mean task
+	cautious   bool    // whether time prices have overshot, so that their trust regions must not grow
 
 	// For each constraint: every node's time, then every entry of the room.
 	demand, fixed []float64 // fixed is that of tasks with one pair
@@ -85,7 +86,11 @@ func (b *balancer) begin(smoothing float64) {
 		if b.tasks[j] > 0 {
 			leverage = r.leverage(price * b.demand[j] / b.tasks[j])
 		}
-		b.regions[j].begin(price, math.Log1p(timeRadius*smoothing*leverage), mostRadius)
+		usual, most := math.Log1p(timeRadius*smoothing*leverage), mostRadius
+		if b.cautious {
+			most = usual
+		}
+		b.regions[j].begin(price, usual, most)
 	}
 	for at, price := range r.prices.resource {
 		unit := r.typical / b.amount[at%m.Resources.Count]

@@ -63,6 +63,10 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 			break
 		}
 		pairs += float64(len(tasks)) * float64(r.model.Nodes)
+		if len(tasks) == len(r.placed) && r.backtrack() {
+			b.cautious = true
+			continue
+		}
 		drift := b.balance(timely, smoothing)
 		r.balanced = true
 		r.moveCutoff(b.costs, smoothing)
@@ -96,7 +100,8 @@ func (r *relaxation) pairBudget(c clock.Clock) float64 {
 // expires first.
 func (r *relaxation) listForSearch(c clock.Clock) bool {
 	m, sampled := r.model, r.typical
-	if !r.list(c, m.AllTasks(), r.searchSelection()) {
+	list := func() bool { return r.list(c, m.AllTasks(), r.searchSelection()) }
+	if !list() || r.backtrack() && !list() {
 		return false
 	}
 	// The makespan so far may come from a sample of the tasks, whose noise is above a good plan's gap.

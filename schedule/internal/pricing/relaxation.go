@@ -14,6 +14,7 @@ type relaxation struct {
 	// placed tasks wait for about half the makespan each.
 	timeValue float64
 	prices    Prices
+	best      checkpoint
 
 	makespanBound float64 // needs no prices
 	unqueued      float64 // the best makespan if no task had to wait for another; at least makespanBound
