@@ -4,12 +4,14 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule"
 )
 
@@ -64,4 +66,27 @@ func TestACapLeavesEachTaskItsFastestNode(t *testing.T) {
 		allowed = append(allowed, ok)
 	}
 	assert.Equal(t, []bool{true, true, false, false, true, false}, allowed)
+}
+
+// On each of these shapes, prices lose their balance unless one of the guards in package pricing holds them.
+func TestPricesStayInBalanceOnTheHardestShapes(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		draw uint64
+		gap  float64
+	}{
+		{"semi-rows-near-zero-real-2560x256", 101, 0.15},
+		{"semi-rows-narrow-real-1280x256", 101, 0.07},
+		{"semi-rows-wide-real-2560x256", 4, 0.15},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			instances := sweep(c.draw, 1)
+			problem, err := instances[slices.IndexFunc(instances, func(i instance) bool { return strings.Contains(i.name, c.name) })].load()
+			require.NoError(t, err)
+			plan, err := schedule.Solve(t.Context(), problem, nil, metasched.Options{})
+			require.NoError(t, err)
+			require.Less(t, plan.Gap(), c.gap)
+		})
+	}
 }

@@ -68,6 +68,18 @@ func (b *balancer) balance(c clock.Clock, smoothing float64) (drift float64) {
 	return drift / (r.typical * float64(len(r.placed)))
 }
 
+// surplus returns the share of the tasks for which the nodes that they ask for have no time. Unlike
+// drift, it counts cheap nodes in full: they add little to a bound, but a search has to fill them too.
+func (b *balancer) surplus() float64 {
+	r, tasks := b.relaxation, 0.0
+	for j, asked := range b.tasks {
+		if supply, _ := r.model.Slots[j].Supply(r.makespan); b.demand[j] > supply {
+			tasks += asked * (1 - supply/b.demand[j])
+		}
+	}
+	return tasks / float64(len(r.placed))
+}
+
 // leverage takes what a task pays for time. Where most of what it pays is pair costs, a time price
 // has to move so many times as far to have the same effect.
 func (r *relaxation) leverage(forTime float64) float64 {

@@ -70,7 +70,11 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 		drift := b.balance(timely, smoothing)
 		r.balanced = true
 		r.moveCutoff(b.costs, smoothing)
-		smoothing = min(max(smoothingPerDrift*drift, smoothing*fastestSharpening), smoothing)
+		needed := smoothingPerDrift * drift
+		if surplus := b.surplus(); r.model.TimesAlone() && surplus > mostSurplus {
+			needed = max(needed, surplus)
+		}
+		smoothing = min(max(needed, smoothing*fastestSharpening), smoothing)
 		if smoothing < last || !timely.HasRoomFor(time.Since(began)) {
 			break
 		}

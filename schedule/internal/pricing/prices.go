@@ -14,6 +14,10 @@ type Prices struct {
 	surrogates []surrogate // of each node; nil if there are none
 }
 
+func (p *Prices) clone() Prices {
+	return Prices{slices.Clone(p.time), slices.Clone(p.resource), p.resources, slices.Clone(p.surrogates)}
+}
+
 // PerTime returns the price of a unit of node j's time.
 func (p *Prices) PerTime(j int) float64 { return p.time[j] }
 

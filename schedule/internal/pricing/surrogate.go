@@ -58,6 +58,7 @@ func (r *relaxation) runSurrogateEpochs(c clock.Clock, b *balancer) {
 	}
 	r.prices.surrogates = make([]surrogate, r.model.Nodes)
 	timely := c.Share(TimeShare)
+	var settled Prices // the last that were in balance
 	for epoch := range surrogateEpochs {
 		began := time.Now()
 		r.adjustSurrogates(b.tasks, b.demand)
@@ -66,7 +67,14 @@ func (r *relaxation) runSurrogateEpochs(c clock.Clock, b *balancer) {
 		if !r.list(c, tasks, choice) || r.closed() {
 			return
 		}
-		if b.balance(timely, smoothing); !timely.HasRoomFor(time.Since(began)) {
+		b.balance(timely, smoothing)
+		if b.surplus() < mostSurplus {
+			settled = r.prices.clone()
+		} else if settled.time != nil { // the smoothing has become too fine, and prices would only drift further
+			r.prices = settled
+			return
+		}
+		if !timely.HasRoomFor(time.Since(began)) {
 			return
 		}
 	}

@@ -24,7 +24,8 @@ const (
 	smoothingPerDrift = 2.0  // the next smoothing, for each unit that prices drifted
 	fastestSharpening = 0.33 // the least share of the smoothing that an epoch leaves
 
-	setback = 0.1 // the share by which prices may prove less than earlier ones; see checkpoint.go
+	mostSurplus = 0.08 // the share of the tasks without room at which an epoch has failed to balance
+	setback     = 0.1  // the share by which prices may prove less than earlier ones; see checkpoint.go
 
 	epochPairs  = 24  // the most nodes that a task considers in an epoch
 	epochMargin = 2.5 // how many smoothings dearer than the cheapest they may be
