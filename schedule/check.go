@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/items"
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
@@ -144,7 +145,7 @@ func (p *Problem) checkNodes(name string, assignment []int) error {
 	}
 	for i, j := range assignment {
 		if j < none || j >= len(p.Nodes) {
-			return metasched.Invalidf("schedule: %s has node %d for %s, want -1 to %d", name, j, item("task", i, p.Tasks[i].Name), len(p.Nodes)-1)
+			return metasched.Invalidf("schedule: %s has node %d for %s, want -1 to %d", name, j, items.Describe("task", i, p.Tasks[i].Name), len(p.Nodes)-1)
 		}
 	}
 	return nil

@@ -3,12 +3,10 @@ package schedule
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/metasched/metasched/schedule/internal/items"
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
@@ -20,9 +18,9 @@ func (p Plan) String() string {
 	var text strings.Builder
 	if p.Objective == float64(p.Makespan)/timing.Second {
 		bound, _ := timing.Round(p.Bound * timing.Second)
-		fmt.Fprintf(&text, "makespan %v, lower bound %v", brief(p.Makespan), brief(bound))
+		fmt.Fprintf(&text, "makespan %v, lower bound %v", items.Brief(p.Makespan), items.Brief(bound))
 	} else {
-		fmt.Fprintf(&text, "makespan %v, objective %.6g, lower bound %.6g", brief(p.Makespan), p.Objective, p.Bound)
+		fmt.Fprintf(&text, "makespan %v, objective %.6g, lower bound %.6g", items.Brief(p.Makespan), p.Objective, p.Bound)
 	}
 	fmt.Fprintf(&text, ", gap %.2f%%", 100*p.Gap())
 	if p.Risk > 0 {
@@ -31,22 +29,22 @@ func (p Plan) String() string {
 
 	lines, width := min(len(p.Loads), mostLines), 0
 	for j := range lines {
-		width = max(width, utf8.RuneCountInString(label("node", p.NodeNames, j)))
+		width = max(width, utf8.RuneCountInString(items.Label("node", p.NodeNames, j)))
 	}
 	for j := range lines {
 		names, count := []string(nil), 0
 		for placed := range p.OnNode(j) {
 			if count++; count <= mostNames {
-				names = append(names, label("task", p.TaskNames, placed.Task))
+				names = append(names, items.Label("task", p.TaskNames, placed.Task))
 			}
 		}
-		fmt.Fprintf(&text, "\n  %-*s %9v  %s", width, label("node", p.NodeNames, j), brief(p.Loads[j]), cmp.Or(strings.Join(names, ", "), "-"))
+		fmt.Fprintf(&text, "\n  %-*s %9v  %s", width, items.Label("node", p.NodeNames, j), items.Brief(p.Loads[j]), cmp.Or(strings.Join(names, ", "), "-"))
 		more(&text, " and %d more", count-mostNames)
 	}
 	more(&text, "\n  and %d more nodes", len(p.Loads)-mostLines)
 
 	for _, u := range p.Unplaced[:min(len(p.Unplaced), mostLines)] {
-		fmt.Fprintf(&text, "\n  left out: %s (%v)", label("task", p.TaskNames, u.Task), u.Reason)
+		fmt.Fprintf(&text, "\n  left out: %s (%v)", items.Label("task", p.TaskNames, u.Task), u.Reason)
 	}
 	more(&text, "\n  left out: %d more", len(p.Unplaced)-mostLines)
 	return text.String()
@@ -56,24 +54,4 @@ func more(text *strings.Builder, format string, count int) {
 	if count > 0 {
 		fmt.Fprintf(text, format, count)
 	}
-}
-
-// label returns a name that is safe to print to a terminal.
-func label(what string, names []string, index int) string {
-	switch {
-	case index >= len(names) || names[index] == "":
-		return what + " " + strconv.Itoa(index)
-	case strings.ContainsFunc(names[index], func(r rune) bool { return !unicode.IsGraphic(r) }):
-		return strconv.Quote(names[index])
-	}
-	return names[index]
-}
-
-// brief rounds d to about four digits.
-func brief(d time.Duration) time.Duration {
-	step := time.Nanosecond
-	for step < time.Second && d/step >= 10_000 {
-		step *= 10
-	}
-	return d.Round(step)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/internal/greedy"
+	"github.com/metasched/metasched/schedule/internal/items"
 	"github.com/metasched/metasched/schedule/internal/model"
 	"github.com/metasched/metasched/schedule/internal/search"
 )
@@ -34,12 +35,12 @@ func (p *Problem) homesIn(previous *Plan) ([]place, error) {
 			len(previous.Slots), len(previous.TaskNames), n)
 	}
 	taskNames, nodeNames := p.names()
-	tasks, nodes := match(previous.TaskNames, taskNames), match(previous.NodeNames, nodeNames)
+	tasks, nodes := items.Match(previous.TaskNames, taskNames), items.Match(previous.NodeNames, nodeNames)
 	homes := slices.Repeat([]place{{node: none}}, len(p.Tasks))
 	for was, node := range previous.Assignment {
 		if node < none || node >= len(nodes) {
 			return nil, metasched.Invalidf("schedule: the previous plan has node %d for %s, want -1 to %d",
-				node, item("task", was, previous.TaskNames[was]), len(nodes)-1)
+				node, items.Describe("task", was, previous.TaskNames[was]), len(nodes)-1)
 		}
 		if node != none && tasks[was] != none {
 			homes[tasks[was]] = place{nodes[node], previous.Slots[was]}
@@ -77,23 +78,4 @@ func (pl planner) settle(kept, best solution) solution {
 		return restored
 	}
 	return best
-}
-
-// match returns the index that each earlier name has now, or none.
-func match(earlier, now []string) []int {
-	index := make(map[string]int, len(now))
-	for k, name := range now {
-		index[name] = k
-	}
-	matched := make([]int, len(earlier))
-	for was, name := range earlier {
-		k, found := index[name]
-		if name == "" {
-			k, found = was, was < len(now) && now[was] == ""
-		}
-		if matched[was] = k; !found {
-			matched[was] = none
-		}
-	}
-	return matched
 }

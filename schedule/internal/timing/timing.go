@@ -101,6 +101,15 @@ func (n *Node) Attempt(run time.Duration, bytes int64) (Attempt, bool, error) {
 	return a, true, nil
 }
 
+// Transfer returns the nanoseconds that the node takes to fetch so many bytes, and the risk of that.
+func (n *Node) Transfer(bytes float64) (time, risk float64) {
+	if bytes == 0 || n.perByte == 0 {
+		return 0, 0
+	}
+	time = bytes * n.perByte
+	return math.RoundToEven(time), min(n.linkRisk*time, MaxCost)
+}
+
 // Curved reports whether the effect of failures is out of proportion to run time.
 func (n *Node) Curved() bool { return n.curved != nil }
 
