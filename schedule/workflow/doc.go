@@ -1,0 +1,28 @@
+// Package workflow plans where and when each task runs, given what it waits for, and proves how near
+// the optimum the plan is. It suits pipelines, builds, job shops and projects.
+//
+//	problem := workflow.Problem{Nodes: nodes, Tasks: []workflow.Task{
+//		{Name: "fetch", Duration: time.Minute},
+//		{Name: "train", Duration: time.Hour, After: []workflow.Dependency{{Task: "fetch", Bytes: 5e9}}},
+//	}}
+//	plan, err := workflow.Solve(ctx, problem, nil, metasched.Options{Time: time.Second})
+//	fmt.Println(plan.Assignment, plan.Start, plan.CriticalPath, plan.Gap())
+//
+// # The model
+//
+// A task runs without a break in one slot of one node. It starts after its release, and after each of its parents has
+// finished and passed its data on. While it runs, and only then, it holds its demand for its node's resources and
+// for shared ones. A node may be unavailable at times, and a slot may need a set-up between two kinds of task.
+//
+// Those constraints are never broken. Due times are soft, so every task is planned. A problem in which that is
+// impossible is an error that names the cause: a cycle, an unknown parent, or a task that fits no node.
+// A plan has to end within 36 years.
+//
+// # Planners
+//
+// [Solve] with a nil solver is the best choice. [Replan] starts it from an earlier plan, once work is under way.
+// [HEFT] is the classic greedy rule. [Evaluate] checks and scores a plan from elsewhere, and [Encode] lays the search
+// problem open. Package instance reads the public formats of such problems.
+//
+// For tasks that do not wait for each other, package schedule is faster and proves tighter bounds.
+package workflow

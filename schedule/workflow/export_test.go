@@ -1,0 +1,20 @@
+package workflow
+
+import (
+	"testing"
+
+	"github.com/metasched/metasched/schedule/workflow/internal/profile"
+)
+
+// The check behind every plan is a safety net, so in tests nothing may fall into it.
+func init() {
+	onRejection = func(err error) { panic("the check refused a schedule: " + err.Error()) }
+}
+
+// LowerThresholds makes a handful of tasks take the paths of large problems, until the test ends.
+func LowerThresholds(tb testing.TB) {
+	tb.Helper()
+	pairs, limits := mostPairs, profile.DefaultLimits
+	mostPairs, profile.DefaultLimits.Segments = 0, 2
+	tb.Cleanup(func() { mostPairs, profile.DefaultLimits = pairs, limits })
+}

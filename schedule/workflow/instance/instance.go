@@ -1,0 +1,65 @@
+// Package instance reads the public formats of problems with dependencies.
+//
+//	.jsp   a job shop, as in the OR-Library
+//	.fjs   a flexible job shop, as in Brandimarte's files
+//	.sm    a project with renewable resources, from PSPLIB
+//	.json  a recorded workflow, in WfFormat 1.5
+//
+// Tasks come in the file's order, and a unit of the file's time becomes a second. Text may be UTF-8, or UTF-16 with a
+// byte order mark, with any line ends. Outside JSON, a # begins a comment. A file may have up to 256 MB.
+//
+// An error about what a file holds matches [metasched.ErrInvalid].
+package instance
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/workflow"
+)
+
+// Limits, far above the published instances. Tests lower the first.
+var mostBytes int64 = 256 << 20
+
+const (
+	mostItems = 1_000_000  // jobs, machines or resources
+	mostTimes = 50_000_000 // steps of a flexible job shop, times its machines
+)
+
+// ReadFile reads a file in the format that its suffix names.
+func ReadFile(path string) (workflow.Problem, error) {
+	read, ok := map[string]func(io.Reader) (workflow.Problem, error){
+		".jsp": ReadJobShop, ".fjs": ReadFlexibleJobShop, ".sm": ReadPSPLIB, ".json": ReadWfFormat,
+	}[strings.ToLower(filepath.Ext(path))]
+	if !ok {
+		return workflow.Problem{}, metasched.Invalidf("instance: the file is named %q, want a name that ends in .jsp, .fjs, .sm or .json", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return workflow.Problem{}, err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	return read(file)
+}
+
+// read decodes a file's text, and hands it to a parser.
+func read(r io.Reader, parse func(text []byte) (workflow.Problem, error)) (workflow.Problem, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+	if err != nil {
+		return workflow.Problem{}, err
+	}
+	if int64(len(text)) > mostBytes {
+		return workflow.Problem{}, metasched.Invalidf("instance: the file has over %d bytes, want at most that", mostBytes)
+	}
+	p, err := parse(text)
+	if err != nil {
+		return workflow.Problem{}, metasched.Invalidf("instance: %w", err)
+	}
+	return p, nil
+}

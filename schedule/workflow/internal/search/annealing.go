@@ -1,0 +1,29 @@
+package search
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/sa"
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+)
+
+// annealing is package sa on generated schedules. It needs a warm start.
+type annealing struct{ space *Space }
+
+func (a annealing) Solve(ctx context.Context, _ metasched.Problem, options metasched.Options) (metasched.Result, error) {
+	start := a.space.Decode(options.Starts[0])
+	options.Starts, options.Elite = nil, 0
+	best, stats, err := sa.Anneal(ctx, sa.Solver{}, sa.Problem[*model.Schedule]{Start: start, Cost: a.space.Cost, Neighbor: a.neighbour}, options)
+	return metasched.Result{Best: a.space.Encode(best), Stats: stats}, err
+}
+
+func (a annealing) neighbour(rng *rand.Rand, s *model.Schedule) *model.Schedule {
+	w := a.space.borrow()
+	defer a.space.workers.Put(w)
+	next := s.Clone()
+	w.mutate(rng, next)
+	w.generator.Generate(next)
+	return next
+}

@@ -1,0 +1,54 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+	"github.com/metasched/metasched/schedule/workflow/internal/serial"
+)
+
+// A Home is where and when an earlier plan had the tasks.
+type Home struct {
+	// By task. Lane is None for a task that is new, or whose node is gone.
+	Lane  []int
+	Start []int64
+
+	// Price is charged for each task that changes its node, and for each that now comes just before
+	// one of its node that it used to start after.
+	Price float64
+}
+
+// Repair returns the schedule that keeps each task's lane, if it still can, and the earlier order. A task that
+// has no earlier start takes that of the given schedule.
+func (h *Home) Repair(m *model.Model, layout *serial.Layout, fallback *model.Schedule) *model.Schedule {
+	w := (&Space{model: m, layout: layout}).newWorker()
+	for _, i := range m.Pending {
+		if w.keys[i], w.schedule.Lane[i] = h.Start[i], h.Lane[i]; h.Start[i] == model.None {
+			w.keys[i] = fallback.Start[i]
+		}
+	}
+	w.listByKeys(w.schedule)
+	w.generator.Generate(w.schedule)
+	return w.schedule
+}
+
+// price returns that of a generated schedule's moves. A nil home charges nothing.
+func (h *Home) price(m *model.Model, s *model.Schedule) float64 {
+	if h == nil || s.Makespan >= model.Horizon {
+		return 0
+	}
+	moves, last := 0, slices.Repeat([]int{model.None}, len(m.Nodes))
+	for _, i := range s.List {
+		switch j := s.Node[i]; {
+		case h.Lane[i] == model.None:
+		case m.Lanes[h.Lane[i]].Node != j:
+			moves++
+		case s.Finish[i] > s.Start[i]:
+			if before := last[j]; before != model.None && h.Start[before] > h.Start[i] && s.Start[before] < s.Start[i] {
+				moves++
+			}
+			last[j] = i
+		}
+	}
+	return h.Price * float64(moves)
+}

@@ -1,0 +1,212 @@
+// Package serial turns lists of tasks into schedules by the serial generation scheme: each task in turn starts as
+// early as those before it allow, in a gap between them if one has room. Some list gives an optimal schedule.
+package serial
+
+import (
+	"math"
+
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+	"github.com/metasched/metasched/schedule/workflow/internal/profile"
+)
+
+// A Generator holds the scratch space of one goroutine.
+type Generator struct {
+	// Haste is what a task whose lane is open would pay to finish a nanosecond sooner. At +Inf it ignores prices.
+	Haste float64
+
+	// Interrupt, if not nil, is asked now and then whether to give up. The schedule then costs +Inf.
+	Interrupt func() bool
+
+	model    *model.Model
+	layout   *Layout
+	profiles []profile.Profile
+	lanes    []model.SlotState
+
+	// In a backward pass, time runs from the end of the schedule, and children come first.
+	backward bool
+	release  []int64
+	mirror   *model.Schedule
+
+	sorter Sorter
+}
+
+// NewGenerator returns a generator whose haste suits the objective.
+func NewGenerator(l *Layout) *Generator {
+	g := &Generator{model: l.model, layout: l, profiles: make([]profile.Profile, len(l.capacity)), Haste: math.Inf(1)}
+	if w := l.model.Weights; w.Priced {
+		g.Haste = w.Makespan + w.Response
+	}
+	return g
+}
+
+// Generate gives a schedule with a list and lanes its times and its cost, and sorts the list by start. A task
+// whose lane is open, or cannot run it, gets the best one that it can have at its turn.
+func (g *Generator) Generate(s *model.Schedule) {
+	g.reset(false, 0)
+	g.pass(s)
+	s.Makespan = max(s.Makespan, g.layout.floor)
+	if s.Cost = g.model.Objective(s); s.Makespan < model.Horizon {
+		g.sorter.Sort(s.List, s.Start)
+	}
+}
+
+// reset leaves only what the running tasks and the calendars take. A backward pass sees that from the given end.
+func (g *Generator) reset(backward bool, end int64) {
+	l := g.layout
+	g.backward, g.lanes = backward, append(g.lanes[:0], l.lanes...)
+	if backward {
+		clear(g.lanes)
+	}
+	span := func(from, to int64) (int64, int64) {
+		if backward {
+			return max(end-to, 0), end - from
+		}
+		return from, to
+	}
+	for k := range g.profiles {
+		g.profiles[k].Reset(l.capacity[k], l.guard[k], profile.DefaultLimits)
+	}
+	for _, r := range l.running {
+		if from, to := span(g.model.Now, r.finish); from < to {
+			g.profiles[r.profile].Reserve(from, to, r.amount)
+		}
+	}
+	for j := range g.model.Nodes {
+		for _, period := range g.model.Nodes[j].Calendar {
+			if from, to := span(period.Start, period.End); from < to {
+				g.profiles[l.firstProfile(j)].Block(from, to)
+			}
+		}
+	}
+}
+
+// pass places the tasks of the list. If one reaches the horizon, it is the last to be placed.
+func (g *Generator) pass(s *model.Schedule) {
+	const tasksPerLook = 256
+	s.Makespan = 0
+	for k, i := range s.List {
+		at := placement{lane: s.Lane[i]}
+		ready := g.ready(s, i)
+		if at.lane != model.None {
+			at.time = g.model.Pair(i, g.model.Lanes[at.lane].Node).Time
+		}
+		if at.lane == model.None || at.time == model.None {
+			at = g.choose(s, i, ready)
+		} else {
+			at.start = g.earliest(s, i, at, ready, model.Horizon)
+		}
+		j, finish := g.model.Lanes[at.lane].Node, min(at.start+at.time, model.Horizon)
+		s.Lane[i], s.Node[i], s.Start[i], s.Finish[i], s.Makespan = at.lane, j, at.start, finish, max(s.Makespan, finish)
+		if finish == model.Horizon || k%tasksPerLook == tasksPerLook-1 && g.Interrupt != nil && g.Interrupt() {
+			s.Makespan = model.Horizon
+			return
+		}
+		if at.time > 0 {
+			g.reserve(i, j, at)
+		}
+	}
+}
+
+type placement struct {
+	lane        int
+	start, time int64
+}
+
+func (g *Generator) before(i int) []model.Edge {
+	if g.backward {
+		return g.model.Tasks[i].Children
+	}
+	return g.model.Tasks[i].Parents
+}
+
+// ready returns when a task could start if no data had to pass.
+func (g *Generator) ready(s *model.Schedule, i int) int64 {
+	ready := g.model.Tasks[i].Release
+	if g.backward {
+		ready = g.release[i]
+	}
+	for _, e := range g.before(i) {
+		ready = max(ready, s.Finish[e.Task]+e.Lag)
+	}
+	return ready
+}
+
+// choose returns the placement with the lowest sum of price, tardiness and haste times finish, and
+// of those the one that finishes first.
+func (g *Generator) choose(s *model.Schedule, i int, ready int64) placement {
+	m, t := g.model, &g.model.Tasks[i]
+	best, bestFinish, bestValue := placement{}, int64(math.MaxInt64), math.Inf(1)
+	for _, lane := range t.Lanes {
+		j := m.Lanes[lane].Node
+		pair := m.Pair(i, j)
+		if pair.Time == model.None {
+			continue
+		}
+		at, value := placement{lane: lane, time: pair.Time}, 0.0
+		if math.IsInf(g.Haste, 1) {
+			at.start = g.earliest(s, i, at, ready, min(bestFinish-at.time, model.Horizon))
+		} else if at.start = g.earliest(s, i, at, ready, model.Horizon); at.start+at.time >= model.Horizon {
+			value = math.MaxFloat64
+		} else {
+			finish := at.start + at.time
+			value = m.Weights.Price(pair) + m.TransferPrice(s, i, j) + g.Haste*float64(finish) + t.DueWeight*float64(max(finish-t.Due, 0))
+		}
+		if finish := at.start + at.time; value < bestValue || value == bestValue && finish < bestFinish {
+			best, bestFinish, bestValue = at, finish, value
+		}
+	}
+	return best
+}
+
+// earliest returns the start of a placement, or any time from limit on if it is that late.
+func (g *Generator) earliest(s *model.Schedule, i int, at placement, start, limit int64) int64 {
+	m, lane := g.model, g.model.Lanes[at.lane]
+	if m.Transfers && start < limit {
+		for _, e := range g.before(i) {
+			from, to := s.Node[e.Task], lane.Node
+			if g.backward {
+				from, to = to, from
+			}
+			start = max(start, s.Finish[e.Task]+m.Delay(e, from, to))
+		}
+	}
+	if at.time == 0 {
+		return start
+	}
+	if lane.Slot != model.None { // with set-ups, tasks follow each other as they do in the list
+		from, to := g.lanes[at.lane].Kind, m.Tasks[i].Kind
+		if g.backward {
+			from, to = to, from
+		}
+		start = max(start, g.lanes[at.lane].Finish+m.Nodes[lane.Node].Setups.Between(from, to))
+	}
+
+	// The profiles take turns until all agree.
+	shared, own, first := g.layout.sharedUse[i], g.layout.ownUse[i], g.layout.firstProfile(lane.Node)
+	for k, agreed, all := 0, 0, len(shared)+len(own); agreed < all && start < limit; agreed++ {
+		var u use
+		if k < len(own) {
+			u = use{first + own[k].word, own[k].amount}
+		} else {
+			u = shared[k-len(own)]
+		}
+		if later := g.profiles[u.word].Earliest(start, at.time, u.amount, limit); later > start {
+			start, agreed = later, 0
+		}
+		if k++; k == all {
+			k = 0
+		}
+	}
+	return start
+}
+
+func (g *Generator) reserve(i, j int, at placement) {
+	finish := at.start + at.time
+	for _, u := range g.layout.sharedUse[i] {
+		g.profiles[u.word].Reserve(at.start, finish, u.amount)
+	}
+	for _, u := range g.layout.ownUse[i] {
+		g.profiles[g.layout.firstProfile(j)+u.word].Reserve(at.start, finish, u.amount)
+	}
+	g.lanes[at.lane] = model.SlotState{Finish: finish, Kind: g.model.Tasks[i].Kind}
+}

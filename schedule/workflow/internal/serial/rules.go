@@ -1,0 +1,108 @@
+package serial
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+)
+
+// HEFT is the rule of Topcuoglu, Hariri and Wu: tasks go by falling upward rank, each where it finishes first.
+func (g *Generator) HEFT() *model.Schedule { return g.byRank(UpwardRanks(g.model), math.Inf(1)) }
+
+// Rules returns the other rules that suit the model, the most promising first.
+func (g *Generator) Rules(heft *model.Schedule) (rules []func() *model.Schedule) {
+	m := g.model
+	orders := []func(*model.Model) []float64{UpwardRanks}
+	if m.Weights.Due {
+		orders = append(orders, func(m *model.Model) []float64 { return dueRanks(m, float64(heft.Makespan)) })
+	}
+	if m.Weights.Response > 0 {
+		orders = append(orders, responseRanks)
+	}
+	for _, haste := range g.hastes() {
+		for k, ranks := range orders {
+			if k > 0 || m.Weights.Priced {
+				rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), haste) })
+			}
+		}
+	}
+	if m.Transfers {
+		rules = append(rules, g.onOneNode)
+	}
+	return append(rules, g.fromTheEnd)
+}
+
+// Assigned keeps tasks on given nodes, or None, and takes them in HEFT's order.
+func (g *Generator) Assigned(nodes []int) *model.Schedule {
+	s := g.model.NewSchedule()
+	sortByRank(s.List, UpwardRanks(g.model))
+	for k, i := range s.List {
+		if nodes[i] != model.None {
+			lanes := g.model.Nodes[nodes[i]].Lanes
+			s.Lane[i] = lanes[k%len(lanes)]
+		}
+	}
+	g.Generate(s)
+	return s
+}
+
+// fromTheEnd is HEFT with time reversed, which keeps the parents of a task together as HEFT does its children.
+func (g *Generator) fromTheEnd() *model.Schedule {
+	s := g.model.NewSchedule()
+	slices.Reverse(s.List)
+	sortByRank(s.List, downwardRanks(g.model))
+	g.reverse(s)
+	return s
+}
+
+// hastes returns those worth trying. A task that is not critical should pay less than the objective does for time.
+func (g *Generator) hastes() []float64 {
+	if !g.model.Weights.Priced {
+		return []float64{g.Haste}
+	}
+	return []float64{g.Haste / 16, g.Haste, g.Haste / 256, g.Haste / 4, g.Haste / 64, 0}
+}
+
+func (g *Generator) byRank(ranks []float64, haste float64) *model.Schedule {
+	s, usual := g.model.NewSchedule(), g.Haste
+	sortByRank(s.List, ranks)
+	g.Haste = haste
+	g.Generate(s)
+	g.Haste = usual
+	return s
+}
+
+// onOneNode keeps all that it can on the node that gets most work done, where no data has to pass.
+func (g *Generator) onOneNode() *model.Schedule {
+	const sample = 1000
+	m := g.model
+	best, most := 0, 0.0
+	for j := range m.Nodes {
+		rate := 0.0
+		for k := 0; k < len(m.Pending); k += 1 + len(m.Pending)/sample {
+			if time := m.Pair(m.Pending[k], j).Time; time > 0 {
+				rate += m.Tasks[m.Pending[k]].MeanTime / float64(time) * float64(m.Nodes[j].Slots)
+			}
+		}
+		if rate > most {
+			best, most = j, rate
+		}
+	}
+	return g.Assigned(slices.Repeat([]int{best}, len(m.Tasks)))
+}
+
+// sortByRank puts the highest first. It keeps a list topological if no task outranks one that must come before it.
+func sortByRank(list []int, ranks []float64) {
+	place := make([]int, len(ranks))
+	for k, i := range list {
+		place[i] = k
+	}
+	slices.SortFunc(list, func(a, b int) int {
+		if ranks[a] != ranks[b] {
+			return cmp.Compare(ranks[b], ranks[a])
+		}
+		return place[a] - place[b]
+	})
+}

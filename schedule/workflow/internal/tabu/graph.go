@@ -1,0 +1,247 @@
+package tabu
+
+import (
+	"slices"
+
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+)
+
+// A graph is the disjunctive graph of a schedule: the tasks, their dependencies, and the order on each machine.
+// A machine is one slot of a node.
+type graph struct {
+	model    *model.Model
+	machines []machine
+	first    []int // each node's first machine, and then their number
+
+	// ops holds the tasks, then for each machine one that stands before its first task, and then one that
+	// stands for none.
+	ops  []op
+	none int32
+
+	order    []int32 // the pending tasks, topologically
+	exits    []int32 // those that have no child, or are due
+	critical []int32 // scratch
+	moved    []int32 // scratch
+	stamp    int32
+	makespan int64
+
+	// With calendars, a tail counts back from a deadline just short of the best makespan.
+	calendars bool
+	deadline  int64
+}
+
+type machine struct {
+	node, lane int
+	setups     *model.Setups // nil if there are none
+	sequence   []int32
+}
+
+// An op is a task in the graph. A task of no length is on a machine, but not in its sequence.
+type op struct {
+	finish int64 // the longest path to its finish
+	tail   int64 // the longest path from its start
+	time   int64
+
+	// The same for its start and from its finish, without the machine's arcs.
+	ready, rest int64
+
+	prev, next        int32 // on its machine
+	setupIn, setupOut int64
+
+	// A task with at most one parent, which passes no data, has it here, or none. Any other has -1, and the
+	// model's edges apply. The same goes for children.
+	parent, child    int32
+	lagIn, lagOut    int64
+	release, reserve int64 // the least ready and rest
+
+	place, index  int32 // in the topological order, and in its machine's sequence
+	machine, node int32
+	kind, stamp   int32
+}
+
+func (o *op) start() int64 { return o.finish - o.time }
+
+func newGraph(m *model.Model) *graph {
+	g := &graph{model: m, ops: make([]op, len(m.Tasks))}
+	states := m.SlotStates()
+	for j := range m.Nodes {
+		node := &m.Nodes[j]
+		g.first, g.calendars = append(g.first, len(g.machines)), g.calendars || len(node.Calendar) > 0
+		for slot := range node.Slots {
+			k := machine{node: j, lane: node.Lanes[slot%len(node.Lanes)]}
+			if !node.Setups.Empty() {
+				k.setups = &node.Setups
+			}
+			state := states[model.Lane{Node: j, Slot: slot}]
+			g.machines, g.ops = append(g.machines, k), append(g.ops, op{finish: state.Finish, kind: int32(state.Kind), place: -1})
+		}
+	}
+	g.first, g.none, g.ops = append(g.first, len(g.machines)), int32(len(g.ops)), append(g.ops, op{place: -1})
+	for _, b := range m.Begun {
+		g.ops[b.Task] = op{finish: b.Finish, node: int32(b.Node), place: -1}
+	}
+	for _, i := range m.Pending {
+		t, o := &m.Tasks[i], &g.ops[i]
+		o.release, o.kind = t.Release, int32(t.Kind)
+		o.parent, o.lagIn = g.only(t.Parents)
+		o.child, o.lagOut = g.only(t.Children)
+		if len(t.Children) == 0 || t.DueWeight > 0 {
+			g.exits = append(g.exits, int32(i))
+		}
+	}
+	return g
+}
+
+func (g *graph) only(edges []model.Edge) (task int32, lag int64) {
+	switch {
+	case len(edges) == 0:
+		return g.none, 0
+	case len(edges) == 1 && (edges[0].Bytes == 0 || !g.model.Transfers):
+		return int32(edges[0].Task), edges[0].Lag
+	}
+	return -1, 0
+}
+
+// load takes over a generated schedule.
+func (g *graph) load(s *model.Schedule) {
+	for k := range g.machines {
+		g.machines[k].sequence = g.machines[k].sequence[:0]
+	}
+	g.order = g.order[:0]
+	slots := g.model.DealSlots(s)
+	for place, i := range s.List {
+		o, t, k := &g.ops[i], &g.model.Tasks[i], g.first[s.Node[i]]+slots[i]
+		if o.place, o.reserve = int32(place), 0; t.DueWeight > 0 { // to be late then counts as a longer makespan
+			o.reserve = max(s.Makespan-max(t.Due, t.Release+t.LeastTime), 0)
+		}
+		g.order = append(g.order, int32(i))
+		g.link(int32(i), k, len(g.machines[k].sequence))
+	}
+	g.aimBelow(s.Makespan)
+}
+
+// aimBelow sets the deadline, and works out all paths.
+func (g *graph) aimBelow(makespan int64) {
+	g.deadline = makespan - 1
+	g.update(0, len(g.order)-1)
+}
+
+// save gives s the graph's lanes, and a list from which no task is generated later than it is here, unless
+// for resources that the graph does not know.
+func (g *graph) save(s *model.Schedule) {
+	for place, v := range g.order {
+		s.List[place], s.Lane[v], s.Start[v] = int(v), g.machines[g.ops[v].machine].lane, g.ops[v].start()
+	}
+}
+
+// before returns the op before an index of a machine's sequence, and at the one there.
+func (g *graph) before(k, index int) int32 {
+	if index == 0 {
+		return int32(len(g.model.Tasks) + k)
+	}
+	return g.machines[k].sequence[index-1]
+}
+
+func (g *graph) at(k, index int) int32 {
+	if index == len(g.machines[k].sequence) {
+		return g.none
+	}
+	return g.machines[k].sequence[index]
+}
+
+func (k *machine) setup(a, b *op) int64 {
+	if k.setups == nil {
+		return 0
+	}
+	return k.setups.Between(int(a.kind), int(b.kind))
+}
+
+func (g *graph) join(k int, a, b int32) {
+	setup := g.machines[k].setup(&g.ops[a], &g.ops[b])
+	g.ops[a].next, g.ops[a].setupOut, g.ops[b].prev, g.ops[b].setupIn = b, setup, a, setup
+}
+
+// link puts a task on machine k, at an index of its sequence.
+func (g *graph) link(v int32, k, index int) {
+	o, m := &g.ops[v], &g.machines[k]
+	o.machine, o.node, o.time = int32(k), int32(m.node), g.model.Pair(int(v), m.node).Time
+	if o.time == 0 {
+		o.prev, o.next, o.setupIn, o.setupOut = g.none, g.none, 0, 0
+		return
+	}
+	g.join(k, g.before(k, index), v)
+	g.join(k, v, g.at(k, index))
+	m.sequence = slices.Insert(m.sequence, index, v)
+	g.renumber(m, index)
+}
+
+func (g *graph) unlink(v int32) {
+	if o := &g.ops[v]; o.time > 0 {
+		m := &g.machines[o.machine]
+		g.join(int(o.machine), o.prev, o.next)
+		m.sequence = slices.Delete(m.sequence, int(o.index), int(o.index)+1)
+		g.renumber(m, int(o.index))
+	}
+}
+
+func (g *graph) renumber(m *machine, from int) {
+	for k, v := range m.sequence[from:] {
+		g.ops[v].index = int32(from + k)
+	}
+}
+
+// apply makes a move that closes no cycle.
+func (g *graph) apply(mv move) {
+	o := &g.ops[mv.task]
+	from, to := int(o.place), int(o.place)
+	g.unlink(mv.task)
+	g.link(mv.task, mv.machine, mv.index)
+	if after := int(g.ops[o.prev].place); after > to {
+		to = after
+		g.reorder(from, to, 1)
+	} else if before := int(g.ops[o.next].place); o.next != g.none && before < from {
+		from = before
+		g.reorder(to, from, -1)
+	}
+	g.update(from, to)
+}
+
+// reorder mends the topological order after the task at one place has gone past the one at another, in a direction.
+// Between the two, all that has to follow the task goes along with it.
+func (g *graph) reorder(from, to, direction int) {
+	g.stamp++
+	g.moved = g.moved[:0]
+	g.ops[g.order[from]].stamp = g.stamp
+	free := from
+	settle := func(v int32) {
+		g.order[free], g.ops[v].place = v, int32(free)
+		free += direction
+	}
+	for place := from; place != to+direction; place += direction {
+		if v := g.order[place]; g.ops[v].stamp == g.stamp || g.follows(v, direction) {
+			g.ops[v].stamp, g.moved = g.stamp, append(g.moved, v)
+		} else {
+			settle(v)
+		}
+	}
+	for _, v := range g.moved {
+		settle(v)
+	}
+}
+
+// follows reports whether an op that has the current stamp comes just before v, in a direction.
+func (g *graph) follows(v int32, direction int) bool {
+	o := &g.ops[v]
+	neighbour, only := o.prev, o.parent
+	if direction < 0 {
+		neighbour, only = o.next, o.child
+	}
+	if stamped := g.ops[neighbour].stamp == g.stamp; stamped || only >= 0 {
+		return stamped || g.ops[only].stamp == g.stamp
+	}
+	edges := g.model.Tasks[v].Parents
+	if direction < 0 {
+		edges = g.model.Tasks[v].Children
+	}
+	return slices.ContainsFunc(edges, func(e model.Edge) bool { return g.ops[e.Task].stamp == g.stamp })
+}

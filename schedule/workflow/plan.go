@@ -1,0 +1,108 @@
+package workflow
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/items"
+	"github.com/metasched/metasched/schedule/internal/timing"
+)
+
+// A Plan says where and when each task runs, and how good that is. It has every task, those that
+// have begun included. Tasks and nodes are indices into the problem's.
+type Plan struct {
+	_ [0]func()
+
+	// Assignment holds each task's node, and Slots its slot on that node, from 0. Both are -1 in
+	// a problem without nodes.
+	Assignment, Slots []int
+
+	// Start and Finish hold each task's times, which include its expected recoveries.
+	Start, Finish []time.Duration
+
+	// Slack holds how much later each task could start without raising the makespan, if the tasks that
+	// follow it, as children, in its slot or with its resources, made way. It takes no account
+	// of due times, and is 0 for a task that has begun.
+	Slack []time.Duration
+
+	// CriticalPath lists tasks without slack, each of which waits for the one before it, and the last
+	// of which finishes last. The first waits for no task: it starts at its release or at the end of
+	// an unavailable period, or has begun.
+	CriticalPath []int
+
+	// Late lists the tasks that finish after they are due, in their order.
+	Late []int
+
+	// Makespan is when the last task finishes.
+	Makespan time.Duration
+
+	// Tardiness is the weighted sum of the times past due, and Response the sum of all finish times.
+	// They are in seconds, because they may be past the range of a Duration.
+	Tardiness, Response float64
+
+	// Risk is −ln of Success, the probability that every task and transfer succeeds. RiskPrice is the
+	// seconds that the objective charges for each unit of it.
+	Risk, RiskPrice, Success float64
+
+	// Cost is the sum of [Objective.Cost].
+	Cost float64
+
+	// Objective is the weighted sum of the terms above, in seconds. No plan has an objective
+	// below Bound; that is proven, not estimated.
+	Objective, Bound float64
+
+	// Stats describes the search, and is zero for a plan that was not searched for.
+	// Its Cost is Objective, and its Elapsed includes the set-up.
+	Stats metasched.Stats
+
+	// TaskNames and NodeNames hold the problem's names, by index, so that a plan can be
+	// read and given to [Replan] after its problem has changed.
+	TaskNames, NodeNames []string
+}
+
+// Gap returns how far the objective can at most lie above the optimum, as a share:
+// (Objective − Bound)/Bound. At 0 the plan is optimal. It is +Inf if only the bound is 0.
+func (p Plan) Gap() float64 {
+	if p.Objective == p.Bound {
+		return 0
+	}
+	return (p.Objective - p.Bound) / p.Bound
+}
+
+// String summarises the plan: its figures, its critical path and its late tasks. Long lists are
+// cut short. The text is for people, and its layout may change.
+func (p Plan) String() string {
+	var text strings.Builder
+	if p.Objective == float64(p.Makespan)/timing.Second {
+		bound, _ := timing.Round(p.Bound * timing.Second)
+		fmt.Fprintf(&text, "makespan %v, lower bound %v", items.Brief(p.Makespan), items.Brief(bound))
+	} else {
+		fmt.Fprintf(&text, "makespan %v, objective %.6g, lower bound %.6g", items.Brief(p.Makespan), p.Objective, p.Bound)
+	}
+	fmt.Fprintf(&text, ", gap %.2f%%", 100*p.Gap())
+	if p.Risk > 0 {
+		fmt.Fprintf(&text, "\nall tasks succeed with probability %.3g", p.Success)
+	}
+	if len(p.CriticalPath) > 0 {
+		text.WriteString("\ncritical path: " + listTasks(p.TaskNames, p.CriticalPath, " → "))
+	}
+	if len(p.Late) > 0 {
+		text.WriteString("\nlate: " + listTasks(p.TaskNames, p.Late, ", "))
+	}
+	return text.String()
+}
+
+// listTasks joins the names of the first few tasks, and counts the rest.
+func listTasks(names []string, tasks []int, separator string) string {
+	const most = 20
+	var labels []string
+	for _, i := range tasks[:min(len(tasks), most)] {
+		labels = append(labels, items.Label("task", names, i))
+	}
+	if len(tasks) > most {
+		labels = append(labels, fmt.Sprintf("%d more", len(tasks)-most))
+	}
+	return strings.Join(labels, separator)
+}

@@ -1,0 +1,223 @@
+package workflow
+
+import (
+	"time"
+
+	"github.com/metasched/metasched/reliability"
+	"github.com/metasched/metasched/schedule"
+)
+
+// A Problem is a set of tasks that wait for each other, and the nodes that can run them. All its
+// times count from one moment of your choice, and a plan's do too.
+type Problem struct {
+	_ [0]func()
+
+	Tasks []Task
+
+	// Nodes may be empty. Tasks then need no node, and only Shared limits how many run at once.
+	Nodes []Node
+
+	// Shared holds the amount of each resource that belongs to no node, such as licences or people.
+	// No node's Capacity may have the same name.
+	Shared map[string]int64
+
+	// Time, if not nil, gives the run time of a task on a node, both by index, in
+	// place of Task.Duration over Node.Speed. It spares a large problem the memory of
+	// Task.Times, and cannot be combined with them. False means "cannot run there".
+	// It is called several times for a pair and must always give the same answer.
+	// With several workers, it is called from several goroutines at once.
+	Time func(task, node int) (time.Duration, bool) `json:",omitzero"`
+
+	// Now is the time of planning. A task that has not begun starts no earlier.
+	Now time.Duration
+
+	// Objective says what makes a plan good. The zero value is makespan plus tardiness.
+	Objective Objective
+}
+
+// A Task is a piece of work that runs in one slot of one node, without a break.
+//
+// A task that takes no time is a milestone. It is given a node that could run it, since it may pass
+// data on, but it waits for no slot, resource, set-up or period.
+type Task struct {
+	_ [0]func()
+
+	// Name is unique among the tasks, or "" for none. Other tasks wait for it by its name.
+	Name string
+
+	// Kind is the type of work, which [Node.Kinds] and [Node.Setups] refer to. "" is a kind too.
+	Kind string
+
+	// Duration is the run time at speed 1.
+	Duration time.Duration
+
+	// Times, if not empty, holds the run time on each node, or [Never], in place of
+	// Duration over Node.Speed.
+	Times []time.Duration
+
+	// After lists the tasks that have to finish first: the task's parents.
+	After []Dependency
+
+	// Demand is the amount of each resource, of its node or of [Problem.Shared], that the task
+	// holds while it runs. Nil means none.
+	Demand map[string]int64
+
+	// Release is the earliest time at which the task may start.
+	Release time.Duration
+
+	// Due is when the task should finish; nil for no such time. It is soft: each second
+	// past it adds DueWeight to the plan's tardiness. A DueWeight of 0 means 1.
+	Due       *time.Duration
+	DueWeight float64
+
+	// Pin names the only node that may run the task. "" means any.
+	Pin string
+
+	// Begun is set for a task that is running or has finished. No plan moves it.
+	Begun *Attempt
+}
+
+// Never is the time, in [Task.Times], of a node on which the task cannot run. It is also the
+// End of a [Period] that does not end.
+const Never = schedule.Never
+
+// A Dependency makes a task wait for a parent: until the parent's finish, plus Lag, plus the
+// transfer of Bytes.
+type Dependency struct {
+	_ [0]func()
+
+	// Task is the parent's name.
+	Task string
+
+	// Bytes is the size of the data that the parent passes on. Between two nodes that takes Bytes
+	// over the receiver's [Node.Bandwidth], and occupies no slot. Within a node it takes no time.
+	Bytes int64
+
+	// Lag is a further wait, of at least 0.
+	Lag time.Duration
+}
+
+// An Attempt says where and when a task has really run. It is taken as a fact, even where it breaks
+// the problem's rules. The task's parents must have begun too.
+type Attempt struct {
+	_ [0]func()
+
+	// Node is the node's name, or "" in a problem without nodes. Keep a node that has left
+	// in the problem, as Closed.
+	Node string
+
+	// Slot counts from 0. Tasks that are still running need different slots.
+	Slot int
+
+	// Start is at most [Problem.Now].
+	Start time.Duration
+
+	// Finish is when the task finished, or when you expect it to. Nil means that it is still
+	// running, and will finish after its usual time on the node, or at Now if that has passed.
+	Finish *time.Duration
+}
+
+// A Node is a machine with one or more slots, each of which runs one task at a time.
+type Node struct {
+	_ [0]func()
+
+	// Name is unique among the nodes, or "" for none.
+	Name string
+
+	// Speed divides a task's Duration. 0 means 1.
+	Speed float64
+
+	// Slots is how many tasks run at once. 0 means 1.
+	Slots int
+
+	// Kinds lists the kinds of task that the node accepts. Empty means all.
+	Kinds []string
+
+	// Closed keeps every task that has not begun off the node.
+	Closed bool
+
+	// Capacity is the amount of each resource that the node's running tasks share. A resource
+	// that it does not list is 0.
+	Capacity map[string]int64
+
+	// Bandwidth is the rate, in bytes a second, at which the node receives each transfer.
+	// 0 means that transfers take no time.
+	Bandwidth float64
+
+	// Unavailable lists the periods in which no task runs, in any order. A task is not
+	// interrupted, so it has to fit between them. Transfers and set-ups go on.
+	Unavailable []Period
+
+	// Setups lists the times that a slot needs between tasks of two kinds. Other pairs
+	// of kinds need none, nor does a slot's first task.
+	Setups []Setup
+
+	// Failures says how the node fails and recovers, in seconds. The expected time lost to
+	// recoveries counts in a task's time. Plans avoid the failures themselves only
+	// if [Objective.Risk] is set. The zero value never fails.
+	Failures reliability.Node
+
+	// Link says how transfers to the node fail, in seconds, so it matters only with a
+	// Bandwidth. The zero value never fails.
+	Link reliability.Link
+}
+
+// A Period is the time from Start until, but not including, End.
+type Period struct {
+	_ [0]func()
+
+	Start, End time.Duration
+}
+
+// A Setup is the least time between the finish of a task of the kind From, and the start of the next
+// task in its slot, if that is of the kind To.
+type Setup struct {
+	_ [0]func()
+
+	From, To string
+	Time     time.Duration
+}
+
+// An Objective is the weighted sum, in seconds, that a plan minimises:
+//
+//	Makespan·makespan + Tardiness·tardiness + Response·(sum of finish times) + Risk·τ·(−ln P) + Σ Cost
+//
+// Weights are from 0 to 1e30. Tasks that have begun add no risk and no cost.
+type Objective struct {
+	_ [0]func()
+
+	// Makespan weighs the time at which the last task finishes. Nil means 1.
+	Makespan *float64
+
+	// Tardiness weighs the sum, over the late tasks, of DueWeight times the time past Due. Nil means 1.
+	Tardiness *float64
+
+	// Response weighs the sum of all finish times. 0 leaves it out.
+	Response float64
+
+	// Risk weighs −ln P, where P is the probability that every task and transfer succeeds.
+	// 0 leaves it out; start from [schedule.DefaultRisk].
+	//
+	// The weight has no unit. τ turns it into seconds: it is the proven bound on the makespan and
+	// response terms, counted from Now, or 1 if that is 0. [Plan.RiskPrice] reports Risk·τ.
+	Risk float64
+
+	// Cost, if not nil, gives a cost of your own, such as money or energy, of
+	// running a task on a node, both by index. It is from 0 to 1e30, in the seconds
+	// that you would trade for it, and is called as [Problem.Time] is.
+	Cost func(task, node int) float64 `json:",omitzero"`
+
+	// Move is how far the objective must fall for each task that [Replan] moves. It is no part of
+	// a plan's objective. Nil means that moving every task must gain 10%, a tenth of them 1%, and so on.
+	Move *float64
+}
+
+// weightOr1 returns the value of an optional weight.
+func weightOr1(weight *float64) float64 {
+	if weight == nil {
+		return 1
+	}
+	return *weight
+}
+
+func (n *Node) slots() int { return max(n.Slots, 1) }

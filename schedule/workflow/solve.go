@@ -1,0 +1,177 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+	"github.com/metasched/metasched/schedule/workflow/internal/search"
+	"github.com/metasched/metasched/schedule/workflow/internal/serial"
+)
+
+// Solve returns the best plan that solver finds within the options' limits. A nil solver is the default, which
+// chooses its methods by the problem's structure, and is the best that the library has. Any other runs on
+// the problem of [Encode].
+//
+// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than that of [HEFT].
+// The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error.
+//
+// The options mean what they always do, with these notes:
+//   - Time includes the set-up. A first plan and the bound are always completed, and take a few looks at every pair
+//     of task and node.
+//   - An evaluation is the making of one schedule, or one move of tabu search. With neither Time nor
+//     Evaluations, the budget takes about a second, or little more than the set-up if that takes longer, and the plan
+//     depends on nothing but the problem and the seed.
+//   - Target, and the Cost that Progress reports, are values of the objective.
+//   - Each of Starts is an assignment, such as that of an earlier plan, whose tasks are ordered as HEFT does. One that has -1,
+//     or cannot go to its node, goes where it finishes first. To keep a plan's order too, use [Replan].
+//   - Elite must be 0, since there is one plan.
+func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
+	return solve(ctx, &p, nil, solver, options)
+}
+
+// solve is the order of the steps: model and bound, HEFT, starts, search, check.
+func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
+	c := clock.Start(ctx, options.Time, options.Workers)
+	if err := checkOptions(p, solver, options); err != nil {
+		return Plan{}, err
+	}
+	pl, err := newPlanner(p)
+	if err != nil {
+		return Plan{}, err
+	}
+	o, err := pl.outset(c, previous, options.Starts)
+	if err != nil {
+		return Plan{}, err
+	}
+	best, stats, err := pl.search(ctx, c, o, solver, options)
+
+	plan := o.heft
+	if best != o.heftSchedule {
+		if checked, rejected := pl.check(best); rejected == nil && (checked.Objective <= plan.Objective || previous != nil) {
+			plan = checked
+		}
+	}
+	plan.Stats = stats
+	plan.Stats.Cost, plan.Stats.Elapsed = plan.Objective, c.Elapsed()
+	if stats.Stop == metasched.StopTarget && !(options.Target != nil && plan.Objective <= *options.Target*(1+rounding)) {
+		plan.Stats.Stop = metasched.StopFinished // the target was the bound
+	}
+	if options.Progress != nil {
+		options.Progress(plan.Stats)
+	}
+	return plan, cmp.Or(err, c.Err())
+}
+
+func checkOptions(p *Problem, solver metasched.Solver, options metasched.Options) error {
+	if options.Elite != 0 {
+		return metasched.Invalidf("workflow: Options.Elite is %d, want 0, since there is one plan", options.Elite)
+	}
+	for k, assignment := range options.Starts {
+		if len(assignment) != len(p.Tasks) || slices.ContainsFunc(assignment, func(j int) bool { return j < -1 || j >= len(p.Nodes) }) {
+			return metasched.Invalidf("workflow: Options.Starts[%d] is no assignment, want a node from -1 to %d for each of the %d tasks", k, len(p.Nodes)-1, len(p.Tasks))
+		}
+	}
+	if solver == nil {
+		return options.Validate()
+	}
+	return cmp.Or(options.Validate(), metasched.ValidateSolver(solver))
+}
+
+// An outset is what a search begins with.
+type outset struct {
+	heft         Plan
+	heftSchedule *model.Schedule
+	space        *search.Space
+	starts       []*model.Schedule // best first
+
+	// How long it takes to check a plan, and to make a schedule whose lanes are all open.
+	checkTime, ruleTime time.Duration
+}
+
+func (pl planner) outset(c clock.Clock, previous *Plan, assignments [][]int) (o outset, err error) {
+	g, began := serial.NewGenerator(pl.layout), c.Elapsed()
+	if o.heftSchedule, err = pl.heft(g); err != nil {
+		return o, err
+	}
+	o.ruleTime = c.Elapsed() - began
+	if o.heft, err = pl.check(o.heftSchedule); err != nil {
+		return o, err
+	}
+	o.checkTime = c.Elapsed() - began - o.ruleTime
+
+	home, repaired, err := pl.homeIn(previous, o.heftSchedule)
+	if err != nil {
+		return o, err
+	}
+	if repaired != nil {
+		o.starts = append(o.starts, repaired)
+	}
+	o.space, o.starts = search.NewSpace(pl.model, pl.layout, home), append(o.starts, o.heftSchedule)
+	for _, assignment := range assignments {
+		o.starts = append(o.starts, g.Assigned(assignment))
+	}
+	g.Interrupt = func() bool { return !c.HasRoomFor(o.checkTime) }
+	for _, rule := range g.Rules(o.heftSchedule) {
+		if o.heft.Gap() == 0 || !c.HasRoomFor(o.ruleTime+o.checkTime) {
+			break
+		}
+		o.starts = append(o.starts, rule())
+	}
+	slices.SortStableFunc(o.starts, func(a, b *model.Schedule) int { return cmp.Compare(o.space.Cost(a), o.space.Cost(b)) })
+	return o, nil
+}
+
+// search returns the best of the starts and of what the solver finds from them. It stops for its target at the bound too.
+func (pl planner) search(ctx context.Context, c clock.Clock, o outset, solver metasched.Solver, options metasched.Options) (*model.Schedule, metasched.Stats, error) {
+	best, goal := o.starts[0], max(*cmp.Or(options.Target, new(0.0)), pl.leastObjective)*(1+rounding)
+	reserve := 2 * o.checkTime // to decode and check
+	switch {
+	case o.space.Cost(best) <= goal || len(pl.model.Pending) == 0:
+		return best, metasched.Stats{Stop: metasched.StopTarget}, nil
+	case c.Err() != nil:
+		return best, metasched.Stats{Stop: metasched.StopContext}, nil
+	case !c.HasRoomFor(3 * reserve):
+		return best, metasched.Stats{Stop: metasched.StopTime}, nil
+	}
+
+	if solver == nil {
+		solver = o.space.Default(pl.leastMakespan)
+	}
+	const mostStarts = 2
+	options.Target, options.Starts = &goal, nil
+	for _, s := range o.starts[:min(len(o.starts), mostStarts)] {
+		if s.Makespan < model.Horizon {
+			options.Starts = append(options.Starts, o.space.Encode(s))
+		}
+	}
+	if options.Time > 0 {
+		options.Time = max(options.Time-c.Elapsed()-reserve, 1)
+	} else if options.Evaluations == 0 {
+		options.Evaluations = o.space.DefaultEvaluations()
+	}
+	if progress := options.Progress; progress != nil {
+		options.Progress = func(stats metasched.Stats) {
+			if stats.Stop == 0 {
+				stats.Elapsed = c.Elapsed()
+				progress(stats)
+			}
+		}
+	}
+	problem := o.space.Problem()
+	result, err := solver.Solve(ctx, problem, options)
+	if result.Best == nil || result.Cost >= o.space.Cost(best) {
+		return best, result.Stats, err
+	}
+	if badVector := problem.Check(result.Best); badVector != nil {
+		return best, result.Stats, cmp.Or(err, badVector)
+	}
+	if found := o.space.Decode(result.Best); o.space.Cost(found) < o.space.Cost(best) {
+		best = found
+	}
+	return best, result.Stats, err
+}
