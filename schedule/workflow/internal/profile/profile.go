@@ -6,6 +6,7 @@ package profile
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -27,6 +28,10 @@ type Profile struct {
 	limits Limits
 	guard  uint64
 	chunks []*chunk // in order of time; spare ones lie past its length
+
+	// No window of a length 2^k for the least demand starts before floors[k]. Bit k of exact is set if one starts there.
+	least, exact uint64
+	floors       []int64
 }
 
 // A segment begins where the one before it ends.
@@ -46,9 +51,9 @@ type chunk struct {
 	segments []segment
 }
 
-// Reset makes the whole capacity, which has its guard bits set, free for ever.
-func (p *Profile) Reset(capacity, guard uint64, limits Limits) {
-	p.limits, p.guard, p.chunks = limits, guard, p.chunks[:0]
+// Reset makes the whole capacity, which has its guard bits set, free for ever. Every demand will be at least the given one.
+func (p *Profile) Reset(capacity, guard, least uint64, limits Limits) {
+	*p = Profile{limits: limits, guard: guard, least: least, chunks: p.chunks[:0], floors: p.floors[:0]}
 	p.insertChunk(0, []segment{{math.MaxInt64, capacity}})
 }
 
@@ -67,6 +72,24 @@ func (p *Profile) insertChunk(at int, segments []segment) {
 // Earliest returns the first time, from the given one, at which there is room for demand during a length
 // above 0. The demand must fit the capacity. At limit it may give up, and return any later time.
 func (p *Profile) Earliest(from, length int64, demand uint64, limit int64) int64 {
+	if len(p.chunks) > 2 && p.least != 0 {
+		if from = max(from, p.floor(bits.Len64(uint64(length))-1)); from >= limit {
+			return from
+		}
+	}
+	return p.search(from, length, demand, limit)
+}
+
+// floor spares a search the part of a long profile that is full.
+func (p *Profile) floor(k int) int64 {
+	if p.exact>>k&1 == 0 {
+		p.floors = append(p.floors, make([]int64, max(k+1-len(p.floors), 0))...)
+		p.floors[k], p.exact = p.search(p.floors[k], 1<<k, p.least, math.MaxInt64), p.exact|1<<k
+	}
+	return p.floors[k]
+}
+
+func (p *Profile) search(from, length int64, demand uint64, limit int64) int64 {
 	whole := false // whether from is the beginning of chunk k
 	for k := p.chunkAt(from); from < limit; whole = true {
 		c := p.chunks[k]
@@ -123,6 +146,7 @@ func (p *Profile) Block(start, end int64) { p.lower(start, end, 0, p.guard) }
 
 // lower subtracts demand from start to end, and keeps only some bits of what is left.
 func (p *Profile) lower(start, end int64, demand, keep uint64) {
+	p.exact = 0
 	k := p.chunkAt(start)
 	c := p.chunks[k]
 	at := segmentAt(c.segments, start)

@@ -39,7 +39,7 @@ func (s *Space) DefaultEvaluations() int64 {
 	work := 1000.0 // of one evaluation
 	for _, i := range s.model.Pending {
 		t := &s.model.Tasks[i]
-		work += float64(50 + 5*len(t.Parents) + len(t.Lanes))
+		work += float64(50 + 5*len(t.Parents) + 4*len(t.Lanes))
 	}
 	for j := range s.model.Nodes {
 		work += float64(10 + 20*len(s.model.Nodes[j].Calendar))

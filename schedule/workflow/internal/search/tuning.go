@@ -4,9 +4,9 @@ package search
 
 // The default solver (default.go).
 const (
-	trialShare         = 0.1 // of the budget, for each solver of a race
-	defaultWork        = 2e8 // in units of a few nanoseconds
-	evaluationsPerTask = 500 // the most in the default budget
+	trialShare         = 0.1   // of the budget, for each solver of a race
+	defaultWork        = 1.6e8 // in units of a few nanoseconds
+	evaluationsPerTask = 500   // the most in the default budget
 )
 
 // The population (memetic.go). Its founders are a factor times the root of all its births.

@@ -64,7 +64,7 @@ func (g *Generator) reset(backward bool, end int64) {
 		return from, to
 	}
 	for k := range g.profiles {
-		g.profiles[k].Reset(l.capacity[k], l.guard[k], profile.DefaultLimits)
+		g.profiles[k].Reset(l.capacity[k], l.guard[k], l.least[k], profile.DefaultLimits)
 	}
 	for _, r := range l.running {
 		if from, to := span(g.model.Now, r.finish); from < to {

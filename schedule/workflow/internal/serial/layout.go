@@ -19,6 +19,7 @@ type Layout struct {
 	sharedWords       int
 	ownWords          int
 	capacity, guard   []uint64 // by profile
+	least             []uint64 // by profile: what every task takes of it
 	sharedUse, ownUse [][]use  // by task
 	running           []reservation
 	lanes             []model.SlotState
@@ -64,6 +65,12 @@ func NewLayout(m *model.Model) *Layout {
 		slot = nil // no task ever waits for one
 	}
 	justSlot := usesOf(l.own, slot)
+	l.least = make([]uint64, len(l.capacity))
+	for j := range m.Nodes {
+		for _, u := range justSlot {
+			l.least[l.firstProfile(j)+u.word] = u.amount
+		}
+	}
 	for _, i := range m.Pending {
 		if l.sharedUse[i], l.ownUse[i] = usesOf(l.shared, m.Tasks[i].Shared), justSlot; len(m.Tasks[i].Own) > 0 {
 			l.ownUse[i] = usesOf(l.own, slices.Concat(m.Tasks[i].Own, slot))
