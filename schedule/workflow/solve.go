@@ -44,7 +44,7 @@ func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Sol
 	if err != nil {
 		return Plan{}, err
 	}
-	o, err := pl.outset(c, previous, options.Starts)
+	o, err := pl.outset(c, previous, options)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -93,7 +93,7 @@ type outset struct {
 	checkTime, ruleTime time.Duration
 }
 
-func (pl planner) outset(c clock.Clock, previous *Plan, assignments [][]int) (o outset, err error) {
+func (pl planner) outset(c clock.Clock, previous *Plan, options metasched.Options) (o outset, err error) {
 	g, began := serial.NewGenerator(pl.layout), c.Elapsed()
 	if o.heftSchedule, err = pl.heft(g); err != nil {
 		return o, err
@@ -112,11 +112,15 @@ func (pl planner) outset(c clock.Clock, previous *Plan, assignments [][]int) (o 
 		o.starts = append(o.starts, repaired)
 	}
 	o.space, o.starts = search.NewSpace(pl.model, pl.layout, home), append(o.starts, o.heftSchedule)
-	for _, assignment := range assignments {
+	for _, assignment := range options.Starts {
 		o.starts = append(o.starts, g.Assigned(assignment))
 	}
 	g.Interrupt = func() bool { return !c.HasRoomFor(o.checkTime) }
-	for _, rule := range g.Rules(o.heftSchedule) {
+	rules := g.Rules(o.heftSchedule)
+	if options.Time == 0 { // a rule is more work than an evaluation, so a small budget gets few
+		rules = rules[:min(int64(len(rules)), 1+cmp.Or(options.Evaluations, o.space.DefaultEvaluations())/2)]
+	}
+	for _, rule := range rules {
 		if o.heft.Gap() == 0 || !c.HasRoomFor(o.ruleTime+o.checkTime) {
 			break
 		}

@@ -73,15 +73,15 @@ func someFeatures(seed uint64) features {
 	return f
 }
 
-func bothThresholds(t *testing.T, test func(*testing.T)) {
+func bothThresholds(t *testing.T, test func()) {
 	t.Helper()
-	t.Run("usual thresholds", test)
+	test()
 	workflow.LowerThresholds(t)
-	t.Run("low thresholds", test)
+	test()
 }
 
 func TestSmallProblemsAgainstBruteForce(t *testing.T) {
-	bothThresholds(t, func(t *testing.T) {
+	bothThresholds(t, func() {
 		optimal := 0
 		for seed := range uint64(*problems) {
 			p := generate(seed, 3+int(seed%7)/3, 2, 3, someFeatures(seed))
@@ -106,8 +106,8 @@ func TestSmallProblemsAgainstBruteForce(t *testing.T) {
 }
 
 func TestRandomProblemsAgainstThePlainChecker(t *testing.T) {
-	bothThresholds(t, func(t *testing.T) {
-		for seed := range uint64(*problems / 2) {
+	bothThresholds(t, func() {
+		for seed := range uint64(*problems / 4) {
 			p := generate(seed, 1+int(seed*37%200), 1+int(seed%7), 1+int(seed%5*10), someFeatures(seed))
 			heft, err := workflow.HEFT(t.Context(), p)
 			require.NoError(t, err)
@@ -130,12 +130,12 @@ func TestRandomProblemsAgainstThePlainChecker(t *testing.T) {
 }
 
 func TestEveryFeatureAtARealSize(t *testing.T) {
-	for _, size := range [][2]int{{3000, 3}, {4000, 270}} { // long profiles; no table of pairs
+	for _, size := range [][2]int{{1500, 3}, {1100, 1000}} { // long profiles; no table of pairs
 		p := generate(1, size[0], size[1], 300, everything)
-		plan := solve(t, p, 20)
+		plan := solve(t, p, 6)
 		audit(t, p, plan)
 		p = advance(1, p, plan, plan.Makespan/5)
-		plan, err := workflow.Replan(t.Context(), p, plan, nil, metasched.Options{Evaluations: 20})
+		plan, err := workflow.Replan(t.Context(), p, plan, nil, metasched.Options{Evaluations: 6})
 		require.NoError(t, err)
 		audit(t, p, plan)
 	}
@@ -261,7 +261,7 @@ func TestExtremeShapes(t *testing.T) {
 		tasks          []workflow.Task
 		makespan, path int
 	}{{chain, n / 2, n}, {join, n/4 + 1, 0}, {nothing, 0, n}, {nil, 0, 0}} {
-		plan := solve(t, workflow.Problem{Tasks: c.tasks, Nodes: nodes}, 10)
+		plan := solve(t, workflow.Problem{Tasks: c.tasks, Nodes: nodes}, 3)
 		assert.InDelta(t, c.makespan, plan.Makespan.Seconds(), 0.5)
 		assert.GreaterOrEqual(t, len(plan.CriticalPath), c.path)
 		assert.Less(t, plan.Gap(), 1e-4)

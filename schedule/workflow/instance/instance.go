@@ -6,7 +6,8 @@
 //	.json  a recorded workflow, in WfFormat 1.5
 //
 // Tasks come in the file's order, and a unit of the file's time becomes a second. Text may be UTF-8, or UTF-16 with a
-// byte order mark, with any line ends. Outside JSON, a # begins a comment. A file may have up to 256 MB.
+// byte order mark, with any line ends. Outside JSON, a # begins a comment. A file may have up to 256 MB, a million
+// jobs and 100,000 machines.
 //
 // An error about what a file holds matches [metasched.ErrInvalid].
 package instance
@@ -28,8 +29,9 @@ import (
 var mostBytes int64 = 256 << 20
 
 const (
-	mostItems = 1_000_000  // jobs, machines or resources
-	mostTimes = 50_000_000 // steps of a flexible job shop, times its machines
+	mostItems    = 1_000_000 // jobs or resources
+	mostMachines = 100_000
+	mostTimes    = 50_000_000 // steps of a flexible job shop, times its machines
 )
 
 // ReadFile reads a file in the format that its suffix names.

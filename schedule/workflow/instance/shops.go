@@ -55,7 +55,7 @@ func ReadFlexibleJobShop(r io.Reader) (workflow.Problem, error) {
 func parseShop(text []byte, firstMachine int, parseJob func(*scanner, *workflow.Problem, int)) (p workflow.Problem, err error) {
 	s := newScanner(text)
 	s.skipText()
-	jobs, machines := s.whole("the number of jobs", 0, mostItems), s.whole("the number of machines", 1, mostItems)
+	jobs, machines := s.whole("the number of jobs", 0, mostItems), s.whole("the number of machines", 1, mostMachines)
 	if firstMachine == 1 && len(s.words) == 1 {
 		s.words = nil
 	}

@@ -50,7 +50,7 @@ func (t Terms) Objective(m *model.Model) float64 {
 
 // roundUp returns the next multiple of the grain, after allowing for errors of rounding.
 func roundUp(time float64, grain int64) int64 {
-	return (int64(min(time*(1-1e-10), model.Horizon)) + grain - 1) / grain * grain
+	return (int64(math.Ceil(min(time*(1-1e-10), model.Horizon))) + grain - 1) / grain * grain
 }
 
 // shortestFirst bounds the sum of finish times by that of independent tasks on equal slots, for which

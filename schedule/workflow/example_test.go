@@ -1,0 +1,56 @@
+package workflow_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/workflow"
+)
+
+func build() workflow.Problem {
+	return workflow.Problem{
+		Nodes: []workflow.Node{{Name: "fast", Speed: 2}, {Name: "slow"}},
+		Tasks: []workflow.Task{
+			{Name: "compile", Duration: 8 * time.Minute},
+			{Name: "test", Duration: 12 * time.Minute, After: []workflow.Dependency{{Task: "compile"}}},
+			{Name: "docs", Duration: 5 * time.Minute, After: []workflow.Dependency{{Task: "compile"}}},
+			{Name: "ship", Duration: 2 * time.Minute, After: []workflow.Dependency{{Task: "test"}, {Task: "docs"}}},
+		},
+	}
+}
+
+func ExampleSolve() {
+	plan, err := workflow.Solve(context.Background(), build(), nil, metasched.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan)
+	fmt.Println("docs starts on", plan.NodeNames[plan.Assignment[2]], "at", plan.Start[2], "and may slip by", plan.Slack[2])
+	// Output:
+	// makespan 11m0s, lower bound 11m0s, gap 0.00%
+	// critical path: compile → test → ship
+	// docs starts on slow at 4m0s and may slip by 1m0s
+}
+
+func ExampleReplan() {
+	ctx, problem := context.Background(), build()
+	plan, err := workflow.Solve(ctx, problem, nil, metasched.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// Six minutes on, compile has finished late, test is running, and the slow node has left.
+	problem.Now = 6 * time.Minute
+	problem.Tasks[0].Begun = &workflow.Attempt{Node: "fast", Start: 0, Finish: new(5 * time.Minute)}
+	problem.Tasks[1].Begun = &workflow.Attempt{Node: "fast", Start: 5 * time.Minute}
+	problem.Nodes[1].Closed = true
+
+	if plan, err = workflow.Replan(ctx, problem, plan, nil, metasched.Options{}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan.Start, plan.Makespan)
+	// Output: [0s 5m0s 11m0s 13m30s] 14m30s
+}
