@@ -1,5 +1,5 @@
 // Package schedule places independent tasks on unequal nodes, and proves how near the
-// optimum the plan is.
+// optimum the plan is. For tasks that wait for each other, see package workflow.
 //
 //	problem := schedule.Problem{Tasks: tasks, Nodes: nodes} // or FromMatrix
 //	plan, err := schedule.Solve(ctx, problem, nil, metasched.Options{Time: 100 * time.Millisecond})

@@ -24,7 +24,7 @@ import (
 //   - Time includes the set-up. A first plan and the bound are always completed, and take a few looks at every pair
 //     of task and node.
 //   - An evaluation is the making of one schedule, or one move of tabu search. With neither Time nor
-//     Evaluations, the budget takes about a second, or little more than the set-up if that takes longer, and the plan
+//     Evaluations, the budget takes under a second up to 1,000 tasks, and the plan
 //     depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective.
 //   - Each of Starts is an assignment, such as that of an earlier plan, whose tasks are ordered as HEFT does. One that has -1,

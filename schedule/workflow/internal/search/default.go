@@ -34,7 +34,7 @@ func isShop(m *model.Model) bool {
 	return !slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return n.Slots > 1 }) && len(m.Shared) == 0
 }
 
-// DefaultEvaluations returns a budget that takes about a second at most.
+// DefaultEvaluations returns a budget that takes about a second, and less for a small problem.
 func (s *Space) DefaultEvaluations() int64 {
 	work := 1000.0 // of one evaluation
 	for _, i := range s.model.Pending {

@@ -14,18 +14,19 @@ func (g *Generator) HEFT() *model.Schedule { return g.byRank(UpwardRanks(g.model
 // Rules returns the other rules that suit the model, the most promising first.
 func (g *Generator) Rules(heft *model.Schedule) (rules []func() *model.Schedule) {
 	m := g.model
-	orders := []func(*model.Model) []float64{UpwardRanks}
+	var orders []func(*model.Model) []float64
 	if m.Weights.Due {
 		orders = append(orders, func(m *model.Model) []float64 { return dueRanks(m, float64(heft.Makespan)) })
 	}
 	if m.Weights.Response > 0 {
 		orders = append(orders, responseRanks)
 	}
+	if m.Weights.Priced { // or it would be HEFT again
+		orders = append(orders, UpwardRanks)
+	}
 	for _, haste := range g.hastes() {
-		for k, ranks := range orders {
-			if k > 0 || m.Weights.Priced {
-				rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), haste) })
-			}
+		for _, ranks := range orders {
+			rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), haste) })
 		}
 	}
 	if m.Transfers {
