@@ -154,3 +154,28 @@ func unit(x float64) float64 {
 	}
 	return 0
 }
+
+// A TrailState is all that a [Trail] has learnt, for storing it.
+type TrailState struct {
+	_ [0]func()
+
+	// Standing is τ with no work running.
+	Standing float64
+
+	// Running and Ended count the work.
+	Running, Ended int64
+}
+
+// State returns what the trail has learnt.
+func (t *Trail) State() TrailState {
+	return TrailState{Standing: t.standing, Running: t.running, Ended: t.ended}
+}
+
+// SetState replaces what the trail has learnt. Its rules and its initial level stay, and
+// figures that are out of range are brought within it.
+func (t *Trail) SetState(s TrailState) {
+	if t.set(s.Standing); math.IsNaN(s.Standing) {
+		t.standing = t.initial
+	}
+	t.running, t.ended = min(max(s.Running, 0), 1<<61), min(max(s.Ended, 0), 1<<61)
+}

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,14 +12,13 @@ import (
 	"github.com/metasched/metasched/schedule"
 )
 
-// A round is a copy of the head of one pool's queue, and of its slots. It is solved
-// without the lock, so it reads only those fields of jobs, tasks and groups that never
+// A round is the head of one pool's queue, and a copy of its slots. It is solved
+// without the lock, so it reads only those fields of jobs, tasks and nodes that never
 // change.
 type round struct {
 	now     float64
-	groups  []*slotGroup
-	busy    [][]float64 // of each group: the seconds until each busy slot is free, rising
-	batches []*batch    // in the order in which their jobs are served
+	busy    map[*node][]float64 // the seconds until each busy slot is free, rising
+	batches []*batch            // in the order in which their jobs are served
 }
 
 // A batch is the part of a round that belongs to one job.
@@ -26,90 +26,141 @@ type batch struct {
 	job    *job
 	booked []booking // by an earlier plan
 	tasks  []*task   // to be planned now
-	terms  []terms   // of each slot group
+	terms  []terms   // of each node that may get some
 	seed   uint64
 	result []booking
 }
 
 type terms struct {
 	quote
-	width    int
-	hardware aco.Resources
+	host         *node
+	joins        int
+	slots, width int // the width is how many of the tasks the idle node holds
+	hardware     aco.Resources
 }
 
-// solve plans b and takes the slots that it needs out of the round.
-func (r *round) solve(ctx context.Context, c *config, b *batch) error {
-	for _, old := range b.booked {
-		if at := slices.Index(r.groups, old.group); at >= 0 {
-			r.occupy(at, old.time)
+// survey copies a node's busy slots, once. It needs the lock.
+func (r *round) survey(n *node, p *pool) {
+	if _, known := r.busy[n]; known {
+		return
+	}
+	var busy []float64
+	for _, a := range n.running {
+		if a.task.job.pool == p {
+			busy = append(busy, a.remaining(r.now))
 		}
 	}
-	if len(b.tasks) == 0 {
-		return nil
-	}
-	p := r.problem(c, b)
-	options := metasched.Options{Seed: b.seed, Evaluations: c.evaluations, Starts: [][]int{nearInput(p, b)}}
-	plan, err := schedule.Solve(ctx, p, c.solver, options)
-	for i, at := range plan.Assignment {
-		if at >= 0 {
-			t := b.tasks[i]
-			time := b.terms[at].time(t)
-			b.result = append(b.result, booking{task: t, group: r.groups[at], start: r.now + r.occupy(at, time), time: time})
-		}
-	}
-	return err
+	slices.Sort(busy)
+	r.busy[n] = busy
 }
 
-// occupy adds work to the slot of a slot group that is free first, and returns when it starts.
-func (r *round) occupy(at int, time float64) (start float64) {
-	busy := r.busy[at]
-	if len(busy) == r.groups[at].slots {
+// occupy adds work to the first free one of a node's slots, and returns when it starts.
+func (r *round) occupy(n *node, slots int, time float64) (start float64) {
+	busy := r.busy[n]
+	if len(busy) >= slots {
 		start, busy = busy[0], busy[1:]
 	}
 	place, _ := slices.BinarySearch(busy, start+time)
-	r.busy[at] = slices.Insert(busy, place, start+time)
+	r.busy[n] = slices.Insert(busy, place, start+time)
 	return start
+}
+
+// wait returns the seconds until a node can start one of a batch's tasks.
+func (r *round) wait(t *terms) float64 {
+	if busy := r.busy[t.host]; len(busy) >= t.width {
+		return busy[len(busy)-t.width]
+	}
+	return 0
+}
+
+// The solver always completes a first plan, so these keep that to a few milliseconds.
+const mostTasks, mostNodes = 128, 192
+
+// solve plans b, its longest tasks first, and takes the slots that it needs out of the round.
+func (r *round) solve(ctx context.Context, c *config, b *batch) error {
+	for tasks := range slices.Chunk(b.tasks, mostTasks) {
+		if len(b.terms) == 0 || ctx.Err() != nil {
+			break
+		}
+		part := &batch{job: b.job, tasks: tasks, terms: r.shortlist(b.terms, tasks)}
+		p := r.problem(c, part, len(b.tasks))
+		options := metasched.Options{Seed: b.seed, Evaluations: c.evaluations, Starts: [][]int{nearInput(p, part)}}
+		plan, err := schedule.Solve(ctx, p, c.solver, options)
+		for i, at := range plan.Assignment {
+			if at >= 0 {
+				terms := &part.terms[at]
+				time := terms.time(tasks[i])
+				start := r.now + r.occupy(terms.host, terms.slots, time)
+				b.result = append(b.result, booking{bookingState{Joins: terms.joins, Start: start, Time: time}, tasks[i], terms.host})
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// shortlist returns the nodes that would finish a task first, where each takes one whose input it holds.
+func (r *round) shortlist(all []terms, tasks []*task) (best []terms) {
+	if len(all) <= mostNodes {
+		return all
+	}
+	holders := map[string]bool{}
+	for _, t := range tasks {
+		for _, name := range t.Holders {
+			holders[name] = true
+		}
+	}
+	order, finish := make([]int, len(all)), make([]float64, len(all))
+	for at := range all {
+		typical := task{taskState: taskState{Work: tasks[0].Work}}
+		if !holders[all[at].node] {
+			typical.Bytes = tasks[0].Bytes
+		}
+		order[at], finish[at] = at, r.wait(&all[at])+all[at].cost(&typical)
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(finish[a], finish[b]), a-b) })
+	for _, at := range order[:mostNodes] {
+		best = append(best, all[at])
+	}
+	return best
 }
 
 // slotPrice is the weight of a batch's mean run time beside its makespan.
 const slotPrice = 2
 
-// problem states b as a scheduling problem. A schedule holds a demand for the whole
+// problem states b, which is a part of so many tasks, as a scheduling problem. A schedule holds a demand for the whole
 // plan, while here it is released when a task ends. So demands are left out, and a
 // node gets only as many slots as its capacity can fill.
-func (r *round) problem(c *config, b *batch) schedule.Problem {
-	p := schedule.Problem{Tasks: make([]schedule.Task, len(b.tasks)), Nodes: make([]schedule.Node, len(r.groups))}
-	waits := make([]float64, len(r.groups))
-	for at, terms := range b.terms {
-		node := &p.Nodes[at]
-		node.Slots, node.Closed = terms.width, terms.width == 0
-		busy := r.busy[at][max(len(r.busy[at])-terms.width, 0):]
-		for _, free := range busy {
+func (r *round) problem(c *config, b *batch, queued int) schedule.Problem {
+	p := schedule.Problem{Tasks: make([]schedule.Task, len(b.tasks)), Nodes: make([]schedule.Node, len(b.terms))}
+	waits := make([]float64, len(b.terms))
+	for at := range b.terms {
+		terms, node := &b.terms[at], &p.Nodes[at]
+		busy := r.busy[terms.host]
+		busy, node.Slots = busy[max(len(busy)-terms.width, 0):], min(terms.width, len(b.tasks))
+		for _, free := range busy[:max(node.Slots-(terms.width-len(busy)), 0)] {
 			node.FreeAt = append(node.FreeAt, duration(free))
 		}
-		if len(busy) > 0 && len(busy) == terms.width {
-			waits[at] = busy[0]
-		}
-		if c.pheromone > 0 {
+		if waits[at] = r.wait(terms); c.pheromone > 0 {
 			node.Hardware = terms.hardware
 		}
 	}
 
 	const invalid = -1
-	times := make([]time.Duration, 0, len(b.tasks)*len(r.groups))
-	costs := make([]float64, len(r.groups))
+	times := make([]time.Duration, 0, len(b.tasks)*len(b.terms))
+	costs := make([]float64, len(b.terms))
 	for i, t := range b.tasks {
-		p.Tasks[i].Weights = b.job.weights
-		var field field
+		p.Tasks[i].Weights = b.job.Weights
+		// A node is valid if it would finish about as soon as the earliest could, with all helping with the rest.
+		earliest, throughput := math.Inf(1), 0.0
 		for at := range b.terms {
-			if terms := &b.terms[at]; terms.width > 0 {
-				costs[at] = terms.cost(t)
-				field.add(waits[at], costs[at], terms.width)
-			}
+			costs[at] = b.terms[at].cost(t)
+			earliest, throughput = min(earliest, waits[at]+costs[at]), throughput+float64(b.terms[at].width)/costs[at]
 		}
-		limit := field.limit(len(b.tasks), c.tolerance)
 		for at, cost := range costs {
-			if b.terms[at].width > 0 && waits[at]+cost <= limit {
+			if waits[at]+cost <= (1+c.tolerance)*(earliest+float64(queued-1)/throughput) {
 				times = append(times, duration(min(cost, c.longest())))
 			} else {
 				times = append(times, invalid)
@@ -117,12 +168,12 @@ func (r *round) problem(c *config, b *batch) schedule.Problem {
 		}
 	}
 	p.Time = func(task, node int) (time.Duration, bool) {
-		time := times[task*len(r.groups)+node]
+		time := times[task*len(b.terms)+node]
 		return time, time != invalid
 	}
 	// The job ends with its last task, but slot time that it wastes delays the next.
 	p.Objective.Cost = func(task, node int) float64 {
-		return slotPrice * times[task*len(r.groups)+node].Seconds() / float64(len(b.tasks))
+		return slotPrice * times[task*len(b.terms)+node].Seconds() / float64(len(b.tasks))
 	}
 	return p
 }
@@ -134,7 +185,7 @@ func nearInput(p schedule.Problem, b *batch) []int {
 	assignment := slices.Repeat([]int{-1}, len(b.tasks))
 	free, next := make([][]time.Duration, len(p.Nodes)), make([]int, len(p.Nodes))
 	for at, node := range p.Nodes {
-		idle := min(b.terms[at].width-len(node.FreeAt), len(b.tasks))
+		idle := node.Slots - len(node.FreeAt)
 		free[at] = append(make([]time.Duration, idle), node.FreeAt...)
 	}
 	for longest := 0; longest < len(b.tasks); {

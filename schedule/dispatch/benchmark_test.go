@@ -46,8 +46,8 @@ func (p *plant) keep(a Attempt, ok bool) {
 }
 
 func (p *plant) refill() {
-	for p.pools[""].queued < 100_000 {
-		j := uniform(fmt.Sprint(p.submissions), p.jobSize, time.Duration(20+p.rng.IntN(20))*time.Second)
+	for p.cluster.pools[""].queued < 100_000 {
+		j := uniform(fmt.Sprint(p.counts.Submissions), p.jobSize, time.Duration(20+p.rng.IntN(20))*time.Second)
 		j.Kind, j.Demand = fmt.Sprint(p.rng.IntN(10)), map[string]int64{"ram": 1 + p.rng.Int64N(4)}
 		for i := range j.Tasks {
 			j.Tasks[i].Input = schedule.Data{Size: 1e8, Nodes: []string{p.anyName(), p.anyName(), p.anyName()}}
@@ -75,12 +75,12 @@ func BenchmarkEvents(b *testing.B) {
 				if p.running = p.running[1:]; i%50 == 0 {
 					report = p.Fail
 				}
-				n := p.nodes[ending.Node]
+				n := p.cluster.byName[ending.Node]
 				reports.time(func() error { _, err := report(p.clock, ending.ID); return err })
-				heartbeats.time(func() error { return p.Heartbeat(p.clock, n.name, n.hardware) })
-				for more := true; more && n.running < 8; {
+				heartbeats.time(func() error { return p.Heartbeat(p.clock, n.Spec.Name, n.Spec.Hardware) })
+				for more := true; more && len(n.running) < 8; {
 					pulls.time(func() error {
-						next, ok, err := p.Pull(p.clock, n.name)
+						next, ok, err := p.Pull(p.clock, n.Spec.Name)
 						more = ok
 						p.keep(next, ok)
 						return err

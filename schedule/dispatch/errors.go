@@ -2,8 +2,8 @@ package dispatch
 
 import "errors"
 
-// A call that returns one of these errors has changed nothing. Bad settings, nodes
-// and jobs give errors that match metasched.ErrInvalid.
+// A call that returns one of these errors has changed nothing, but see [Dispatcher.Succeed]. Bad settings, nodes,
+// jobs and stored states give errors that match metasched.ErrInvalid.
 var (
 	// ErrDuplicate matches the error for a name that a present node or an active job has.
 	ErrDuplicate = errors.New("dispatch: name in use")
@@ -15,10 +15,14 @@ var (
 	// ErrUnknownJob matches the error for a job that was never submitted or has ended.
 	ErrUnknownJob = errors.New("dispatch: unknown job")
 
+	// ErrParentFailed matches the error for a job that would wait for one that has ended without success.
+	ErrParentFailed = errors.New("dispatch: parent job did not succeed")
+
 	// ErrUnknownAttempt matches the error for a report on an ID that was never issued.
 	ErrUnknownAttempt = errors.New("dispatch: unknown attempt")
 
 	// ErrStaleAttempt matches the error for a duplicate or late report: the attempt
-	// was already reported, or was taken back when its node left or expired.
+	// was already reported, was taken back when its node left or expired, began after the state
+	// was saved, or lost to a speculative copy.
 	ErrStaleAttempt = errors.New("dispatch: stale attempt")
 )

@@ -151,7 +151,7 @@ func (r *rig) requireFinite() {
 		}
 	}
 	for _, j := range r.jobs {
-		for _, b := range j.pool.groups {
+		for _, b := range j.pool.nodes {
 			q := r.quote(j, b)
 			for i := range j.tasks {
 				cost := q.cost(&j.tasks[i])

@@ -1,324 +1,332 @@
 package dispatch
 
 import (
-	"context"
+	"errors"
+	"flag"
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/metasched/metasched/aco"
-	"github.com/metasched/metasched/internal/proptest"
 	"github.com/metasched/metasched/schedule"
 )
 
-// A model keeps its own books from what the API returns, and holds the dispatcher to them.
-type model struct {
-	d       *Dispatcher
-	clock   time.Time
-	nodes   map[string]*modelNode
-	jobs    map[string]*modelJob // the active ones
-	running map[AttemptID]modelAttempt
-	last    AttemptID
+var events = flag.Int("events", 150_000, "how many calls the test of random events makes")
+
+func (m *model) oneIn(n int) bool { return m.rng.IntN(n) == 0 }
+func (m *model) anyNode() string  { return fmt.Sprint("n", m.rng.IntN(m.size)) }
+func (m *model) anyJob() string   { return fmt.Sprint("j\xff", m.rng.IntN(6+m.size)) }
+func (m *model) anyTenant() string {
+	return []string{"", "", "red", "blue"}[m.rng.IntN(4)]
 }
 
-type modelNode struct {
-	Node
-	heard    time.Time
-	draining bool
+func (m *model) anyAmounts(most int64) map[string]int64 {
+	return map[string]int64{"ram": m.rng.Int64N(most + 1), "gpu": m.rng.Int64N(3) * m.rng.Int64N(2)}
 }
 
-type modelJob struct {
-	Job
-	running, done map[int]bool
-	failures      map[int]int
+func (m *model) anyResources() aco.Resources {
+	if m.oneIn(200) {
+		return aco.Resources{CPU: pick(m.rng, 1e-300, 1e300), Bandwidth: pick(m.rng, 1e-300, 1e300)}
+	}
+	return aco.Resources{CPU: pick(m.rng, 0.0, 1, 2), Bandwidth: pick(m.rng, 0.0, 1, 2)}
 }
 
-type modelAttempt struct {
-	Attempt
-	job *modelJob
-}
-
-const modelFailures = 3
-
-var (
-	nodeNames = []string{"a", "b", "c", "d"}
-	anyNode   = rapid.SampledFrom(nodeNames)
-	anyJob    = rapid.SampledFrom([]string{"j", "k", "l", "m", "n", "o", "p", "q", "r", "s"})
-	anyAmount = rapid.MapOfN(rapid.SampledFrom([]string{"gpu", "ram"}), rapid.Int64Range(0, 4), 0, 2)
-	anySpeed  = rapid.SampledFrom([]float64{0, 1e-300, 1, 2, 1e300})
-)
-
-func anyResources(t *rapid.T) aco.Resources {
-	return aco.Resources{CPU: anySpeed.Draw(t, "cpu"), Bandwidth: anySpeed.Draw(t, "bandwidth")}
-}
-
-// refused checks that a call gives the error and changes nothing, the clock included.
-func (m *model) refused(t *rapid.T, want error, call func(now time.Time) error) {
-	before, now := m.d.Snapshot(), m.d.now
-	require.ErrorIs(t, call(m.clock.Add(time.Hour)), want)
-	require.Equal(t, before, m.d.Snapshot())
-	require.Equal(t, now, m.d.now)
-}
-
-// onNode makes a call about a random node, and returns the node if it is present.
-func (m *model) onNode(t *rapid.T, call func(now time.Time, name string) error) *modelNode {
-	name := anyNode.Draw(t, "node")
+// onNode makes a call about a node, and returns the node if it is present.
+func (m *model) onNode(name string, call func(d *Dispatcher, now time.Time) answer) (*modelNode, answer) {
 	if m.nodes[name] == nil {
-		m.refused(t, ErrUnknownNode, func(now time.Time) error { return call(now, name) })
-		return nil
+		m.refused(ErrUnknownNode, call)
+		return nil, answer{}
 	}
-	require.NoError(t, call(m.clock, name))
-	return m.nodes[name]
+	got := m.call(call)
+	m.must(got.err == nil, "the node is known")
+	return m.nodes[name], got
 }
 
-func (m *model) join(t *rapid.T) {
-	n := Node{
-		Name: anyNode.Draw(t, "node"), Slots: rapid.IntRange(1, 3).Draw(t, "slots"), Cores: rapid.IntRange(0, 2).Draw(t, "cores"),
-		Pools: map[string]int{"x": rapid.IntRange(0, 2).Draw(t, "x")}, Capacity: anyAmount.Draw(t, "capacity"), Hardware: anyResources(t),
-	}
+func (m *model) joinAs(n Node) {
+	join := func(d *Dispatcher, now time.Time) answer { return answer{err: d.Join(now, n)} }
 	if m.nodes[n.Name] != nil {
-		m.refused(t, ErrDuplicate, func(now time.Time) error { return m.d.Join(now, n) })
+		m.refused(ErrDuplicate, join)
 		return
 	}
-	require.NoError(t, m.d.Join(m.clock, n))
+	m.must(m.call(join).err == nil, "the node joins")
 	m.nodes[n.Name] = &modelNode{Node: n, heard: m.clock}
 }
 
-func (m *model) heartbeat(t *rapid.T) {
-	resources := anyResources(t)
-	if n := m.onNode(t, func(now time.Time, name string) error { return m.d.Heartbeat(now, name, resources) }); n != nil {
+func (m *model) join() {
+	m.joinAs(Node{
+		Name: m.anyNode(), Slots: 1 + m.rng.IntN(4), Cores: m.rng.IntN(3), Pools: map[string]int{"x": m.rng.IntN(3)},
+		Capacity: m.anyAmounts(8), Hardware: m.anyResources(),
+	})
+}
+
+func (m *model) heartbeat() {
+	name, hardware := m.anyNode(), m.anyResources()
+	if n, _ := m.onNode(name, func(d *Dispatcher, now time.Time) answer { return answer{err: d.Heartbeat(now, name, hardware)} }); n != nil {
 		n.heard = m.clock
 	}
 }
 
-func (m *model) drain(t *rapid.T) {
-	if n := m.onNode(t, m.d.Drain); n != nil {
-		n.draining = true
+func (m *model) drain() {
+	name, call, draining := m.anyNode(), (*Dispatcher).Undrain, m.oneIn(4)
+	if draining {
+		call = (*Dispatcher).Drain
+	}
+	if n, _ := m.onNode(name, func(d *Dispatcher, now time.Time) answer { return answer{err: call(d, now, name)} }); n != nil {
+		n.draining = draining
 	}
 }
 
-func (m *model) leave(t *rapid.T) {
-	var lost []Attempt
-	if n := m.onNode(t, func(now time.Time, name string) (err error) { lost, err = m.d.Leave(now, name); return err }); n != nil {
-		m.remove(t, []string{n.Name}, lost)
-	}
-}
-
-func (m *model) expire(t *rapid.T) {
-	var silent []string
-	for name, n := range m.nodes {
-		if m.clock.Sub(n.heard) > time.Minute {
-			silent = append(silent, name)
-		}
-	}
-	names, lost := m.d.Expire(m.clock)
-	require.ElementsMatch(t, silent, names)
-	m.remove(t, names, lost)
-}
-
-func (m *model) remove(t *rapid.T, names []string, lost []Attempt) {
-	require.ElementsMatch(t, m.attempts(func(a modelAttempt) bool { return slices.Contains(names, a.Node) }), lost)
-	for _, a := range lost {
-		delete(m.running[a.ID].job.running, a.Task)
-		delete(m.running, a.ID)
-	}
+func (m *model) remove(names []string, lost []Attempt) {
+	m.lose(m.attempts(func(a *modelAttempt) bool { return slices.Contains(names, a.Node) }), lost, func(name string) bool { return !m.nodes[name].draining })
 	for _, name := range names {
 		delete(m.nodes, name)
 	}
 }
 
-func (m *model) attempts(keep func(modelAttempt) bool) (attempts []Attempt) {
-	for _, id := range slices.Sorted(maps.Keys(m.running)) {
-		if a := m.running[id]; keep(a) {
-			attempts = append(attempts, a.Attempt)
-		}
+func (m *model) leave() {
+	name := m.anyNode()
+	if n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a answer) { a.attempts, a.err = d.Leave(now, name); return a }); n != nil {
+		m.remove([]string{name}, got.attempts)
 	}
-	return attempts
 }
 
-func (m *model) submit(t *rapid.T) {
-	j := Job{
-		Name: anyJob.Draw(t, "job"), Kind: anyNode.Draw(t, "kind"), Pool: rapid.SampledFrom([]string{"", "x"}).Draw(t, "pool"),
-		Priority: rapid.IntRange(0, 1).Draw(t, "priority"), Weights: anyResources(t),
+func (m *model) expire() {
+	got := m.call(func(d *Dispatcher, now time.Time) (a answer) { a.names, a.attempts = d.Expire(now); return a })
+	for name, n := range m.nodes {
+		m.must(slices.Contains(got.names, name) == (m.clock.Sub(n.heard) > m.settings.Expiry), "just the silent nodes expire")
 	}
-	if rapid.Bool().Draw(t, "demands") {
-		j.Demand = anyAmount.Draw(t, "demand")
+	m.remove(got.names, got.attempts)
+}
+
+func (m *model) reconcile() {
+	name, has := m.anyNode(), []AttemptID{m.last + 1}
+	var forgotten []Attempt
+	for _, a := range m.attempts(func(a *modelAttempt) bool { return a.Node == name }) {
+		if m.oneIn(3) {
+			forgotten = append(forgotten, a)
+		} else {
+			has = append(has, a.ID)
+		}
 	}
-	for range rapid.IntRange(1, 6).Draw(t, "tasks") {
-		j.Tasks = append(j.Tasks, Task{
-			Duration: rapid.SampledFrom([]time.Duration{0, 1, time.Second, time.Minute, 1<<63 - 1}).Draw(t, "duration"),
-			Input:    schedule.Data{Size: rapid.Int64Range(0, 9).Draw(t, "size"), Nodes: []string{anyNode.Draw(t, "holder")}},
-		})
+	n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a answer) {
+		a.attempts, a.ids, a.err = d.Reconcile(now, name, has)
+		return a
+	})
+	if n != nil {
+		n.heard = m.clock
+		m.must(slices.Equal(got.ids, has[:1]), "the node stops what is not on the books")
+		m.lose(forgotten, got.attempts, func(string) bool { return false })
+	}
+}
+
+func (m *model) setTenantAs(t Tenant) {
+	m.must(m.call(func(d *Dispatcher, now time.Time) answer { return answer{err: d.SetTenant(now, t)} }).err == nil, "the tenant is set")
+	m.tenants[t.Name] = t
+}
+
+func (m *model) setTenant() {
+	t := Tenant{Name: m.anyTenant(), Weight: pick(m.rng, 0, 0.5, 3)}
+	if m.oneIn(3) {
+		t.Cap, t.SlotCap = map[string]int64{"ram": m.rng.Int64N(12)}, map[string]int{"": m.rng.IntN(2 * m.size)}
+	}
+	m.setTenantAs(t)
+}
+
+func (m *model) submit() {
+	j := &modelJob{state: Active, done: map[int]bool{}, failures: map[int]int{}, losses: map[int]int{}, Job: Job{
+		Name: m.anyJob(), Kind: m.anyTenant(), Pool: []string{"", "", "x"}[m.rng.IntN(3)], Tenant: m.anyTenant(),
+		Priority: m.rng.IntN(3), Weights: m.anyResources(), Gang: m.oneIn(5),
+	}}
+	if !m.oneIn(3) {
+		j.Demand = m.anyAmounts(5)
+	}
+	for range 1 + m.rng.IntN(2+m.size) {
+		task := Task{Duration: pick(m.rng, 0, time.Second, 5*time.Second, time.Minute), Input: schedule.Data{Size: m.rng.Int64N(9), Nodes: []string{m.anyNode()}}}
+		if m.oneIn(300) {
+			task.Duration = pick(m.rng, 1, forever)
+		}
+		j.Tasks = append(j.Tasks, task)
+	}
+	var want error
+	for want == nil && m.oneIn(4) {
+		name := m.anyJob()
+		switch _, remembered := m.d.outcomes.byName[name]; {
+		case m.jobs[name] != nil:
+			j.parents = append(j.parents, m.jobs[name])
+		case !remembered:
+			want = ErrUnknownJob
+		case m.ends[name] != Succeeded:
+			want = ErrParentFailed
+		}
+		j.After = append(j.After, name)
 	}
 	if m.jobs[j.Name] != nil {
-		m.refused(t, ErrDuplicate, func(now time.Time) error { return m.d.Submit(now, j) })
+		want = ErrDuplicate
+	}
+	submit := func(d *Dispatcher, now time.Time) answer { return answer{err: d.Submit(now, j.Job)} }
+	if want != nil {
+		m.refused(want, submit)
 		return
 	}
-	require.NoError(t, m.d.Submit(m.clock, j))
-	m.jobs[j.Name] = &modelJob{j, map[int]bool{}, map[int]bool{}, map[int]int{}}
+	m.must(m.call(submit).err == nil, "the job is taken")
+	m.jobs[j.Name] = j
 }
 
-func (m *model) cancel(t *rapid.T) {
-	name := anyJob.Draw(t, "job")
+func (m *model) cancel() {
+	name := m.anyJob()
+	cancel := func(d *Dispatcher, now time.Time) answer {
+		receipt, err := d.Cancel(now, name)
+		return answer{receipts: []Receipt{receipt}, err: err}
+	}
 	if m.jobs[name] == nil {
-		m.refused(t, ErrUnknownJob, func(now time.Time) error { _, err := m.d.Cancel(now, name); return err })
+		m.refused(ErrUnknownJob, cancel)
 		return
 	}
-	receipt, err := m.d.Cancel(m.clock, name)
-	require.NoError(t, err)
-	m.ended(t, m.jobs[name], Canceled, receipt)
+	m.ended(m.jobs[name], Canceled, m.call(cancel).receipts[0])
 }
 
-func (m *model) ended(t *rapid.T, j *modelJob, want State, receipt Receipt) {
-	require.True(t, receipt.Ended)
-	require.Equal(t, want, receipt.Job.State)
-	require.Equal(t, m.attempts(func(a modelAttempt) bool { return a.job == j }), receipt.Stop)
-	delete(m.jobs, j.Name)
-}
-
-func (m *model) pull(t *rapid.T) {
-	var a Attempt
-	var ok bool
-	if n := m.onNode(t, func(now time.Time, name string) (err error) { a, ok, err = m.d.Pull(now, name); return err }); n != nil {
-		if n.heard = m.clock; ok {
-			m.started(t, n, a)
+func (m *model) pullFor(name string) bool {
+	n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a answer) { a.attempt, a.ok, a.err = d.Pull(now, name); return a })
+	if n != nil {
+		if n.heard = m.clock; got.ok {
+			m.started(n, got.attempt)
 		}
 	}
+	return got.ok
 }
 
-func (m *model) started(t *rapid.T, n *modelNode, a Attempt) {
-	j := m.jobs[a.Job]
-	require.NotNil(t, j, "a task of a job that has ended")
-	require.False(t, n.draining || j.running[a.Task] || j.done[a.Task], "%+v", a)
-	require.Greater(t, a.ID, m.last)
-	require.Equal(t, n.Name, a.Node)
-	j.running[a.Task], m.running[a.ID], m.last = true, modelAttempt{a, j}, a.ID
-
-	slots, room := map[string]int{"": n.Slots, "x": n.Pools["x"]}, map[string]int64{}
-	maps.Copy(room, n.Capacity)
-	for _, other := range m.running {
-		if other.Node == n.Name {
-			slots[other.job.Pool]--
-			require.GreaterOrEqual(t, slots[other.job.Pool], 0)
-			for resource, amount := range other.job.Demand {
-				room[resource] -= amount
-				require.GreaterOrEqual(t, room[resource], int64(0))
-			}
-		}
+func (m *model) preempt() {
+	for _, victim := range m.call(func(d *Dispatcher, now time.Time) answer { return answer{attempts: d.Preempt(now)} }).attempts {
+		a := m.running[victim.ID]
+		m.must(!a.stopped && slices.ContainsFunc(slices.Collect(maps.Values(m.jobs)), func(j *modelJob) bool {
+			return j.Tenant != a.job.Tenant || j.Priority > a.job.Priority
+		}), "some job has a better right than the victim")
+		a.stopped = true
+	}
+	for _, a := range m.running {
+		m.must(!a.stopped || len(m.restOfGang(&modelAttempt{job: a.job})) == 0, "a gang stops whole")
 	}
 }
 
-func (m *model) report(t *rapid.T) {
-	if len(m.running) == 0 {
-		t.Skip()
-	}
-	m.finish(t, rapid.SampledFrom(slices.Sorted(maps.Keys(m.running))).Draw(t, "attempt"), rapid.Bool().Draw(t, "succeeds"))
-}
-
-func (m *model) finish(t *rapid.T, id AttemptID, succeeds bool) {
-	a, call := m.running[id], m.d.Fail
-	if succeeds {
-		call = m.d.Succeed
-	}
-	receipt, err := call(m.clock, id)
-	require.NoError(t, err)
-	j := a.job
-	delete(m.running, id)
-	delete(j.running, a.Task)
-	m.nodes[a.Node].heard = m.clock
-	if succeeds {
-		j.done[a.Task] = true
-	} else {
-		j.failures[a.Task]++
-	}
-	switch active := m.jobs[j.Name] == j; {
-	case active && len(j.done) == len(j.Tasks):
-		m.ended(t, j, Succeeded, receipt)
-	case active && j.failures[a.Task] == modelFailures:
-		m.ended(t, j, Failed, receipt)
-	default:
-		require.False(t, receipt.Ended)
+// report fails everything on the node n0.
+func (m *model) report() {
+	if ids := slices.Sorted(maps.Keys(m.running)); len(ids) > 0 {
+		a := m.running[ids[m.rng.IntN(len(ids))]]
+		m.finish(a, a.Node != "n0" && !m.oneIn(5))
 	}
 }
 
-func (m *model) badReport(t *rapid.T) {
-	id, want := AttemptID(rapid.Uint64Range(0, uint64(m.last)+1).Draw(t, "id")), ErrStaleAttempt
-	if _, ok := m.running[id]; ok {
-		t.Skip()
-	} else if id == 0 || id > m.last {
+func (m *model) badReport() {
+	id, want := AttemptID(m.rng.Uint64N(uint64(m.last)+2)), ErrStaleAttempt
+	if id == 0 || id > m.last {
 		want = ErrUnknownAttempt
 	}
-	m.refused(t, want, func(now time.Time) error { _, err := m.d.Succeed(now, id); return err })
-	m.refused(t, want, func(now time.Time) error { _, err := m.d.Fail(now, id); return err })
-}
-
-func (m *model) check(t *rapid.T) {
-	s := m.d.Snapshot()
-	require.Len(t, s.Jobs, len(m.jobs))
-	for _, got := range s.Jobs {
-		j := m.jobs[got.Name]
-		require.Equal(t, [...]int{len(j.Tasks) - len(j.running) - len(j.done), len(j.running), len(j.done)}, [...]int{got.Queued, got.Running, got.Succeeded})
-	}
-	require.Len(t, s.Nodes, len(m.nodes))
-	for _, got := range s.Nodes {
-		require.Equal(t, m.attempts(func(a modelAttempt) bool { return a.Node == got.Name }), got.Running)
-		require.True(t, got.Pheromone > 0 && got.Pheromone <= 2 && got.FailureRate >= 0, "%+v", got)
+	if m.running[id] == nil {
+		m.refused(want, func(d *Dispatcher, now time.Time) answer {
+			_, succeedErr := d.Succeed(now, id)
+			_, failErr := d.Fail(now, id)
+			m.must(errors.Is(failErr, want), "Fail is refused too")
+			return answer{err: succeedErr}
+		})
 	}
 }
 
-// finishAll shows that no task was lost: with one node that can run anything, and the
+func (m *model) plan() {
+	got := m.call(func(d *Dispatcher, now time.Time) (a answer) { a.count, a.err = d.Plan(m.t.Context(), now); return a })
+	require.NoError(m.t, got.err)
+}
+
+func (m *model) wait() {
+	if m.clock = m.clock.Add(time.Duration(m.rng.IntN(2000)) * time.Millisecond); m.oneIn(200) {
+		m.clock = m.clock.Add(10 * time.Minute)
+	}
+}
+
+// finishAll shows that no task was lost and nothing is deadlocked: with one node that can run anything, and the
 // others pulling too, every job ends and nothing is left behind.
-func (m *model) finishAll(t *rapid.T) {
-	n := Node{Name: "z", Slots: 1, Pools: map[string]int{"x": 1}, Capacity: map[string]int64{"gpu": 4, "ram": 4}}
-	require.NoError(t, m.d.Join(m.clock, n))
-	m.nodes["z"] = &modelNode{Node: n}
+func (m *model) finishAll() {
+	m.joinAs(Node{Name: "z", Slots: 64, Pools: map[string]int{"x": 64}, Capacity: map[string]int64{"gpu": 128, "ram": 320}})
+	for _, name := range slices.Sorted(maps.Keys(m.tenants)) {
+		m.setTenantAs(Tenant{Name: name})
+	}
 	for round := 0; len(m.jobs)+len(m.running) > 0; round++ {
-		require.Less(t, round, 200, "stuck at %+v", m.d.Snapshot())
+		require.Less(m.t, round, 200, "stuck")
 		m.clock = m.clock.Add(time.Minute)
 		for _, name := range slices.Sorted(maps.Keys(m.nodes)) {
-			if a, ok, _ := m.d.Pull(m.clock, name); ok {
-				m.started(t, m.nodes[name], a)
+			for m.pullFor(name) {
+				continue
 			}
 		}
 		for _, id := range slices.Sorted(maps.Keys(m.running)) {
-			m.finish(t, id, true)
+			m.finish(m.running[id], true)
 		}
 	}
-	for _, n := range m.d.nodes {
-		require.Zero(t, n.suspected+n.running+int(n.used["gpu"]+n.used["ram"]))
-		require.Equal(t, 1.0, n.trail.LoadFactor())
-	}
-	for _, p := range m.d.pools {
-		require.Zero(t, p.queued+p.running+len(p.lines)+len(p.byDemand))
+	m.check()
+	for _, d := range []*Dispatcher{m.d, m.twin} {
+		quarantined := 0
+		for _, n := range d.cluster.nodes {
+			require.Zero(m.t, n.Health.Open+len(n.running)+int(n.Health.Trail().Running))
+			if require.Equal(m.t, n.capacity, n.free); n.Presence != gone && n.Health.Quarantined() {
+				quarantined++
+			}
+		}
+		for _, p := range d.cluster.pools {
+			require.Equal(m.t, [3]int{0, 0, p.slots}, [3]int{p.queued, p.running, p.free})
+		}
+		require.Equal(m.t, [2]int{len(m.nodes), quarantined}, [2]int{d.health.Present, d.health.InQuarantine})
+		require.Zero(m.t, len(d.queue.tenants)+len(d.queue.waiting)+len(d.reservations.byJob)+len(d.reservations.byNode)+len(d.attempts))
 	}
 }
 
+func newModel(t *testing.T, seed uint64) *model {
+	t.Helper()
+	rng := rand.New(rand.NewPCG(seed, 1))
+	m := &model{
+		t: t, rng: rng, size: pick(rng, 2, 4, 4, 8, 45), clock: time.Unix(1e9, 0), latest: time.Unix(1e9, 0),
+		nodes: map[string]*modelNode{}, tenants: map[string]Tenant{}, jobs: map[string]*modelJob{}, ends: map[string]State{}, running: map[AttemptID]*modelAttempt{},
+		settings: Settings{
+			MaxFailures: pick(rng, 2, 4, 9), MaxLosses: pick(rng, 0, 2), Speculation: pick(rng, 0, 1.0), Evaluations: 5, Batch: 12, FirstID: 1,
+			Expiry: time.Minute + time.Microsecond, HalfLife: pick(rng, time.Minute, time.Hour), MaxPause: pick(rng, 0, 30*time.Second+time.Microsecond),
+		},
+	}
+	m.d, m.twin = newRig(t, m.settings).Dispatcher, newRig(t, m.settings).Dispatcher
+	for range 2 * m.size {
+		m.join()
+	}
+	return m
+}
+
 func TestRandomEvents(t *testing.T) {
-	proptest.Check(t, func(t *rapid.T) {
-		d, err := New(Settings{MaxFailures: modelFailures, Evaluations: 10, Batch: 12, HalfLife: time.Minute})
-		require.NoError(t, err)
-		m := &model{d: d, clock: time.Unix(0, 0), nodes: map[string]*modelNode{}, jobs: map[string]*modelJob{}, running: map[AttemptID]modelAttempt{}}
-		actions := map[string]func(*rapid.T){
-			"": m.check, "join": m.join, "heartbeat": m.heartbeat, "submit": m.submit, "report": m.report, "bad report": m.badReport,
-			"end something": func(t *rapid.T) {
-				rapid.SampledFrom([]func(*rapid.T){m.expire, m.cancel, m.leave, m.drain}).Draw(t, "ending")(t)
-			},
-			"pull": func(t *rapid.T) { m.pull(t); m.pull(t); m.pull(t) },
-			"wait": func(t *rapid.T) {
-				m.clock = m.clock.Add(time.Duration(rapid.IntRange(0, 90).Draw(t, "seconds")) * time.Second)
-			},
-			"plan": func(t *rapid.T) {
-				_, err := d.Plan(context.Background(), m.clock)
-				require.NoError(t, err)
-			},
-		}
-		for range 4 {
-			t.Repeat(actions)
-		}
-		m.finishAll(t)
-	})
+	seen := map[string]float64{}
+	for seed, calls := uint64(0), 0; calls < *events && !t.Failed(); seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			m := newModel(t, seed)
+			var actions []func()
+			for _, a := range []struct {
+				weight int
+				do     func()
+			}{
+				{120, func() { m.pullFor(m.anyNode()) }}, {45, m.report}, {20, m.submit}, {20, m.wait}, {10, m.heartbeat}, {10, m.join}, {4, m.drain},
+				{3, m.preempt}, {3, m.cancel}, {3, m.check}, {2, m.expire}, {2, m.plan}, {1, m.leave}, {1, m.reconcile}, {1, m.setTenant}, {1, m.badReport}, {1, m.restore},
+			} {
+				actions = append(actions, slices.Repeat([]func(){a.do}, a.weight)...)
+			}
+			for range 3000 {
+				actions[m.rng.IntN(len(actions))]()
+			}
+			for _, metric := range m.d.Metrics() {
+				seen[fmt.Sprint(metric.Name, metric.Labels)] += metric.Value
+			}
+			m.finishAll()
+			calls += m.calls
+		})
+	}
+	for name, sum := range seen {
+		require.Positive(t, sum, "the events never gave %s", name)
+	}
 }

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"cmp"
-	"container/list"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,10 +10,13 @@ import (
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule"
+	"github.com/metasched/metasched/schedule/dispatch/internal/health"
+	"github.com/metasched/metasched/schedule/dispatch/internal/predict"
+	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
 )
 
 // A Job is a set of independent tasks of one kind. It succeeds when all of them
-// have. For work in stages, submit each stage when the one before has succeeded.
+// have. For work in stages, make each stage a job that comes After the one before.
 type Job struct {
 	_ [0]func()
 
@@ -28,9 +30,22 @@ type Job struct {
 	// Pool names the slots, of [Node.Pools], that the tasks run in. "" means [Node.Slots].
 	Pool string
 
-	// Priority puts the job ahead of all with a lower one. Among equals, the job with
-	// the least work queued goes first. 0 is an ordinary priority.
+	// Tenant is whose share of the cluster the job uses; see [Tenant]. "" is a tenant too.
+	Tenant string
+
+	// Priority puts the job ahead of all of its tenant's with a lower one, in any pool. Among equals,
+	// the job with the least work queued goes first. 0 is an ordinary priority.
 	Priority int
+
+	// After names the jobs that have to succeed first. If one fails or is canceled, this one
+	// is Skipped. Each is active, or ended within four times [Settings.HalfLife] and is
+	// among the last 100,000 that did.
+	After []string
+
+	// Gang makes the tasks start all together or not at all: they get their slots at one moment, and each
+	// node learns of its own at its next pull. If one fails or is lost, the others are stopped, and
+	// those that have not succeeded start together again.
+	Gang bool
 
 	// Weights says which of a node's Hardware matters to the tasks, as in MAG's
 	// equation 4. The zero value weighs all equally.
@@ -61,7 +76,7 @@ func (j *Job) validate() error {
 	if j.Name == "" {
 		return metasched.Invalidf("dispatch: a job's Name is empty, want a unique one")
 	}
-	if err := cmp.Or(j.checkTasks(), checkAmounts("Demand", j.Demand), j.Weights.Validate()); err != nil {
+	if err := cmp.Or(j.checkTasks(), resource.Check("Demand", j.Demand), j.Weights.Validate()); err != nil {
 		return metasched.Invalidf("dispatch: job %q: %w", j.Name, err)
 	}
 	return nil
@@ -83,158 +98,158 @@ func (j *Job) checkTasks() error {
 }
 
 type job struct {
-	name      string
-	priority  int
-	weights   aco.Resources
-	demand    demand
-	demandKey string // equal for equal demands
-	kind      *kind
-	pool      *pool
-	serial    uint64
-	state     State
+	jobState
+	demand resource.Vector // a slot, and then Demand
+	kind   *kind
+	pool   *pool
+	tenant *tenant
 
-	tasks                      []task // longest first
-	queued, running, succeeded int
-	backlog                    float64 // the work of the queued tasks
+	tasks    []task // longest first
+	queued   int
+	attempts []*attempt // in no order
+	copies   int        // the speculative ones among them
+	children []*job
 
-	// A task that has never started is in fresh, and in local under each node that
-	// holds its input. Tasks that have since been planned or started are dropped from
-	// both only when they reach the front.
-	fresh   []*task
+	// Tasks that have never started are found from fresh on, and in local under each node that
+	// holds their input. Both pass over those that have since been planned or started.
+	fresh   int
 	local   map[string][]*task
 	planned []booking // by predicted finish
 	retries []*task
 
-	line    *line   // nil while nothing is queued
-	rank    float64 // its key in the line's order
-	ticket  uint64  // orders the pool's jobs by when they began to wait
-	arrival *list.Element
+	place place
+	seats gangSeats
+}
 
-	refused    bool // whether a node was found invalid since a task last started
-	refusedAt  float64
-	throughput float64 // the work that the pool does in a second, as last estimated; 0 before
-	claim      *node   // the node that is making room for its next task
+type jobState struct {
+	Name     string
+	Serial   uint64
+	Priority int
+	Weights  aco.Resources
+	Gang     bool
+	Guessed  bool // whether any task has a Duration
+
+	State              State
+	Parents            int     // that have yet to succeed
+	Running, Succeeded int     // tasks
+	Backlog            float64 // the work of the queued tasks
+	Scale              predict.Scale
+
+	// Its place in the queue: its predicted backlog, its turn by arrival, and whether it has been passed too often.
+	Rank    float64
+	Ticket  uint64
+	Overdue bool
+
+	Refused   bool // whether a node was found invalid since a task last started
+	RefusedAt float64
 }
 
 type task struct {
-	// These never change, so a plan reads them without the lock.
-	job     *job
-	index   int
-	work    float64
-	bytes   float64
-	holders []string
+	taskState
+	job      *job
+	attempts []*attempt // that may yet finish it: one, or that and its copy
+	failures []failure
+}
 
-	booked, started bool
-	failedOn        []*node
+type taskState struct {
+	// These never change, so a plan reads them without the lock.
+	Index       int
+	Work, Bytes float64
+	Holders     []string
+
+	Booked, Started bool
+	Losses          int
+	FailedAt        float64
+}
+
+type failure struct {
+	node   *node
+	record health.Failure
+}
+
+func (t *task) failedOn(n *node) bool {
+	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.node == n })
+}
+
+func (t *task) taken() bool { return t.Booked || t.Started }
+
+func newDemand(pool string, amounts map[string]int64) resource.Vector {
+	return append(make(resource.Vector, 0, 1+len(amounts)), resource.Amount{ID: resource.Slots(pool), Value: 1}).With(amounts)
 }
 
 func newJob(spec *Job) *job {
 	j := &job{
-		name: spec.Name, priority: spec.Priority, weights: spec.Weights, demand: newDemand(spec.Demand),
-		state: Active, tasks: make([]task, len(spec.Tasks)), queued: len(spec.Tasks),
-		fresh: make([]*task, len(spec.Tasks)), local: map[string][]*task{},
+		jobState: jobState{Name: spec.Name, Priority: spec.Priority, Weights: spec.Weights, Gang: spec.Gang, State: Active},
+		demand:   newDemand(spec.Pool, spec.Demand), tasks: make([]task, len(spec.Tasks)), queued: len(spec.Tasks),
 	}
-	j.demandKey = fmt.Sprintf("%#v", j.demand)
 	for i, t := range spec.Tasks {
-		j.tasks[i] = task{job: j, index: i, work: cmp.Or(t.Duration, time.Second).Seconds()}
+		j.tasks[i].Index, j.tasks[i].Work = i, cmp.Or(t.Duration, time.Second).Seconds()
 		if t.Input.Size > 0 {
-			j.tasks[i].bytes, j.tasks[i].holders = float64(t.Input.Size), slices.Clone(t.Input.Nodes)
+			j.tasks[i].Bytes, j.tasks[i].Holders = float64(t.Input.Size), slices.Clone(t.Input.Nodes)
 		}
+		j.Backlog, j.Guessed = j.Backlog+j.tasks[i].Work, j.Guessed || t.Duration > 0
 	}
 	// A long task that starts last would hold up the whole job.
-	slices.SortStableFunc(j.tasks, func(a, b task) int { return cmp.Compare(b.work, a.work) })
-	for i := range j.tasks {
-		t := &j.tasks[i]
-		j.fresh[i] = t
-		j.backlog += t.work
-		for _, name := range t.holders {
-			j.local[name] = append(j.local[name], t)
-		}
-	}
+	slices.SortFunc(j.tasks, func(a, b task) int { return cmp.Or(cmp.Compare(b.Work, a.Work), a.Index-b.Index) })
+	j.indexTasks()
 	return j
 }
 
-// Submit queues a job. A job that no present node can run waits for one that can.
-func (d *Dispatcher) Submit(now time.Time, spec Job) error {
-	if err := spec.validate(); err != nil {
-		return err
+func (j *job) indexTasks() {
+	for i := range j.tasks {
+		t := &j.tasks[i]
+		if t.job = j; j.local == nil && len(t.Holders) > 0 {
+			j.local = map[string][]*task{}
+		}
+		for _, name := range t.Holders {
+			j.local[name] = append(j.local[name], t)
+		}
 	}
-	j := newJob(&spec)
+}
 
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.jobs[j.name] != nil {
-		return fmt.Errorf("%w: job %q", ErrDuplicate, j.name)
+// waiting reports whether the job has tasks that could start. A gang starts again only once all of it has stopped.
+func (j *job) waiting() bool { return j.queued > 0 && j.Parents == 0 && (!j.Gang || j.Running == 0) }
+
+// together returns how many tasks have to start at once.
+func (j *job) together() int {
+	if j.Gang {
+		return j.queued
 	}
-	d.advance(now)
-	d.submissions++
-	j.serial, j.kind, j.pool = d.submissions, d.holdKind(spec.Kind, spec.Weights), d.holdPool(spec.Pool)
-	d.jobs[j.name] = j
-	j.pool.queued += j.queued
-	j.pool.reorder(j)
+	return 1
+}
+
+// localTo returns the longest task without a plan or an attempt whose input n holds, or nil.
+func (j *job) localTo(n *node) *task {
+	local := j.local[n.Spec.Name]
+	if len(local) > 0 && local[0].taken() {
+		for len(local) > 0 && local[0].taken() {
+			local = local[1:]
+		}
+		j.local[n.Spec.Name] = local
+	}
+	if len(local) == 0 {
+		return nil
+	}
+	return local[0]
+}
+
+// longestFresh returns the longest task without a plan or an attempt, or nil.
+func (j *job) longestFresh() *task {
+	for ; j.fresh < len(j.tasks); j.fresh++ {
+		if t := &j.tasks[j.fresh]; !t.taken() {
+			return t
+		}
+	}
 	return nil
 }
 
-// Cancel ends a job and drops its queued tasks. The receipt lists the attempts to stop.
-func (d *Dispatcher) Cancel(now time.Time, job string) (Receipt, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	j := d.jobs[job]
-	if j == nil {
-		return Receipt{}, fmt.Errorf("%w %q", ErrUnknownJob, job)
+// next returns a task that stands for those that are queued.
+func (j *job) next() *task {
+	switch {
+	case len(j.retries) > 0:
+		return j.retries[0]
+	case len(j.planned) > 0:
+		return j.planned[0].task
 	}
-	d.advance(now)
-	return d.end(j, Canceled), nil
-}
-
-// end forgets a job. Only its running attempts still refer to it.
-func (d *Dispatcher) end(j *job, state State) Receipt {
-	j.pool.queued -= j.queued
-	j.state, j.queued = state, 0
-	j.pool.reorder(j)
-	j.fresh, j.local, j.planned, j.retries = nil, nil, nil, nil
-	delete(d.jobs, j.name)
-	d.dropPool(j.pool)
-	j.kind.jobs--
-
-	receipt := Receipt{Job: j.status(), Ended: true}
-	if state == Succeeded {
-		return receipt
-	}
-	for i := range j.tasks {
-		j.tasks[i].settleBlame(false)
-	}
-	if j.running > 0 {
-		for _, a := range d.attempts {
-			if a.task.job == j {
-				receipt.Stop = append(receipt.Stop, a.Attempt)
-			}
-		}
-		slices.SortFunc(receipt.Stop, byID)
-	}
-	return receipt
-}
-
-// requeue takes back a task whose attempt came to nothing.
-func (d *Dispatcher) requeue(t *task) {
-	if j := t.job; j.state == Active {
-		j.retries = append(j.retries, t)
-		j.count(t, +1)
-	}
-}
-
-// count records that t has entered the queue (+1) or left it (-1).
-func (j *job) count(t *task, change int) {
-	j.queued += change
-	j.pool.queued += change
-	j.backlog += float64(change) * t.work
-	j.pool.reorder(j)
-}
-
-// skipTaken drops from the front of a list the tasks that are planned or have started.
-func skipTaken(tasks []*task) []*task {
-	for len(tasks) > 0 && (tasks[0].booked || tasks[0].started) {
-		tasks = tasks[1:]
-	}
-	return tasks
+	return j.longestFresh()
 }

@@ -224,8 +224,8 @@ func TestMemoryAndPheromoneStayBounded(t *testing.T) {
 		}
 	}
 	assert.Less(t, heap()-early, int64(200_000))
-	assert.Less(t, len(r.seats)+len(r.pools)+len(r.attempts), 60)
-	assert.LessOrEqual(t, len(r.kinds), 2*idleKinds+2)
+	assert.Less(t, len(r.cluster.nodes)+len(r.cluster.pools)+len(r.attempts), 60)
+	assert.LessOrEqual(t, len(r.predictor.kinds), 2*idleKinds+2)
 	for _, n := range r.Snapshot().Nodes {
 		assert.True(t, n.Pheromone > 0 && n.Pheromone <= 2 && !math.IsInf(n.FailureRate, 0), "%+v", n)
 	}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/schedule/dispatch/internal/health"
+	"github.com/metasched/metasched/schedule/dispatch/internal/predict"
+	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
 )
 
 // A Node is a machine that runs tasks.
@@ -48,7 +50,7 @@ func (n *Node) validate() error {
 	if n.Name == "" {
 		return metasched.Invalidf("dispatch: a node's Name is empty, want a unique one")
 	}
-	if err := cmp.Or(n.checkCounts(), checkAmounts("Capacity", n.Capacity), n.Hardware.Validate()); err != nil {
+	if err := cmp.Or(n.checkCounts(), resource.Check("Capacity", n.Capacity), n.Hardware.Validate()); err != nil {
 		return metasched.Invalidf("dispatch: node %q: %w", n.Name, err)
 	}
 	return nil
@@ -89,185 +91,41 @@ const (
 )
 
 type node struct {
-	name     string
-	seat     int // its index in Dispatcher.seats and in each kind's estimates
-	presence presence
-	heard    float64
-	cores    int
-	hardware aco.Resources
+	nodeState
+	capacity, free resource.Vector
+	pools          []*pool
+	running        []*attempt // oldest first
+	estimates      map[*kind]*predict.Estimate
+}
 
-	capacity, used map[string]int64
-	groups         []*slotGroup
-	nextGroup      int // pools take turns, since they may compete for capacity
-	running        int
+type nodeState struct {
+	Spec     Node // as it last joined, with its latest Hardware
+	Serial   uint64
+	Joins    int
+	Presence presence
+	Heard    float64
+	Health   health.Record
 
-	// crowded is the integral of the crowding up to crowdedAt. The difference between
+	// Crowded is the integral of the crowding up to CrowdedAt. The difference between
 	// two readings gives an attempt's mean crowding.
-	crowded, crowdedAt float64
-
-	standing
+	Crowded, CrowdedAt float64
 }
 
-// A slotGroup is the slots that one node has in one pool.
-type slotGroup struct {
-	node    *node
-	pool    *pool
-	slots   int
-	running []*attempt
+// available reports whether the node takes work now. In quarantine it takes one probe at a time.
+func (n *node) available(now float64) bool {
+	return n.Presence == open && (!n.Health.Quarantined() || now >= n.Health.Until && len(n.running) == 0)
 }
 
-// Join adds a node. One that left or expired within four times [Settings.HalfLife]
-// gets back what was learnt about it. A node that restarts before it has expired
-// must Leave first.
-func (d *Dispatcher) Join(now time.Time, spec Node) error {
-	if err := spec.validate(); err != nil {
-		return err
+// crowding returns the factor by which so many running tasks slow each other.
+func (n *node) crowding(running float64) float64 {
+	if n.Spec.Cores == 0 {
+		return 1
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	n := d.nodes[spec.Name]
-	if n != nil && n.presence != gone {
-		return fmt.Errorf("%w: node %q", ErrDuplicate, spec.Name)
-	}
-	d.advance(now)
-	if n == nil {
-		n = d.seatNode(spec.Name)
-	}
-	n.presence, n.heard, n.cores = open, d.now, spec.Cores
-	n.capacity, n.used = maps.Clone(spec.Capacity), map[string]int64{}
-	slots := spec.slots()
-	for _, name := range slices.Sorted(maps.Keys(slots)) {
-		b := &slotGroup{node: n, pool: d.holdPool(name), slots: slots[name]}
-		b.pool.open(b)
-		n.groups = append(n.groups, b)
-	}
-	d.setHardware(n, spec.Hardware)
-	return nil
+	return max(running/float64(n.Spec.Cores), 1)
 }
 
-func (d *Dispatcher) seatNode(name string) *node {
-	n := &node{name: name, seat: slices.Index(d.seats, nil), standing: newStanding(d.trail)}
-	if n.seat < 0 {
-		n.seat = len(d.seats)
-		d.seats = append(d.seats, nil)
-	}
-	d.nodes[name], d.seats[n.seat] = n, n
-	return n
-}
-
-func (d *Dispatcher) present(name string) (*node, error) {
-	if n := d.nodes[name]; n != nil && n.presence != gone {
-		return n, nil
-	}
-	return nil, fmt.Errorf("%w %q", ErrUnknownNode, name)
-}
-
-// Heartbeat records that a node is alive, and replaces its [Node.Hardware] unless
-// hardware is zero. Pulls and reports are signs of life too.
-func (d *Dispatcher) Heartbeat(now time.Time, node string, hardware aco.Resources) error {
-	if err := hardware.Validate(); err != nil {
-		return metasched.Invalidf("dispatch: node %q: %w", node, err)
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	n, err := d.present(node)
-	if err != nil {
-		return err
-	}
-	d.advance(now)
-	n.heard = d.now
-	if !undescribed(hardware) {
-		d.setHardware(n, hardware)
-	}
-	d.reviewIfDue(1)
-	return nil
-}
-
-// Drain gives a node no more work. Its attempts run on and are reported as usual.
-// To undo it, Leave and Join.
-func (d *Dispatcher) Drain(now time.Time, node string) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	n, err := d.present(node)
-	if err != nil {
-		return err
-	}
-	d.advance(now)
-	n.drain()
-	return nil
-}
-
-func (n *node) drain() {
-	if n.presence == open {
-		n.presence = draining
-		for _, b := range n.groups {
-			b.pool.close(b)
-		}
-	}
-}
-
-// Leave removes a node, and returns the attempts that it was running. Their tasks
-// are queued again, and the node is not blamed.
-func (d *Dispatcher) Leave(now time.Time, node string) ([]Attempt, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	n, err := d.present(node)
-	if err != nil {
-		return nil, err
-	}
-	d.advance(now)
-	return d.remove(n), nil
-}
-
-// Expire removes the nodes that have been silent for longer than [Settings.Expiry],
-// and returns their names and the attempts that they were running, whose tasks are
-// queued again. An expiry counts as one failure of the node.
-//
-// Call it about as often as a node sends a heartbeat. It looks at every node.
-func (d *Dispatcher) Expire(now time.Time) (nodes []string, lost []Attempt) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.advance(now)
-	for _, n := range d.seats {
-		switch {
-		case n == nil:
-		case n.presence != gone && d.now-n.heard > d.expiry:
-			nodes, lost = append(nodes, n.name), append(lost, d.remove(n)...)
-			n.convict()
-		case n.presence == gone && d.now-n.heard > remembered*d.halfLife:
-			d.forget(n)
-		}
-	}
-	d.review()
-	return nodes, lost
-}
-
-// remembered is how long a node that is gone keeps its record, in units of HalfLife.
-const remembered = 4
-
-func (d *Dispatcher) remove(n *node) (lost []Attempt) {
-	n.drain()
-	for _, b := range n.groups {
-		for len(b.running) > 0 {
-			a := b.running[0]
-			lost = append(lost, a.Attempt)
-			d.release(a, n.heard)
-			n.trail.Release()
-			d.requeue(a.task)
-		}
-		d.dropPool(b.pool)
-	}
-	n.presence, n.heard, n.groups = gone, d.now, nil
-	n.refresh()
-	return lost
-}
-
-func (d *Dispatcher) forget(n *node) {
-	delete(d.nodes, n.name)
-	d.seats[n.seat] = nil
-	for _, k := range d.kinds {
-		if n.seat < len(k.estimates) {
-			k.estimates[n.seat] = estimate{}
-		}
-	}
+// countCrowding must precede each change to what the node runs.
+func (n *node) countCrowding(now float64) {
+	n.Crowded += (now - n.CrowdedAt) * n.crowding(float64(len(n.running)))
+	n.CrowdedAt = now
 }

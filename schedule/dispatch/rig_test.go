@@ -89,3 +89,5 @@ func (r *rig) status(node string) NodeStatus {
 	nodes := r.Snapshot().Nodes
 	return nodes[slices.IndexFunc(nodes, func(n NodeStatus) bool { return n.Name == node })]
 }
+
+var nodeNames = []string{"a", "b", "c", "d"}

@@ -1,0 +1,101 @@
+package dispatch
+
+import (
+	"cmp"
+	"slices"
+)
+
+// gangSeats remembers how many of a gang's tasks its pool could hold if it were idle.
+type gangSeats struct {
+	count   int
+	changes uint64 // the pool's at that time
+}
+
+// feasible reports whether a job could ever start, with the open nodes and its tenant's caps. Of one that is no gang, it
+// checks only the caps.
+func feasible(j *job) bool {
+	if _, over := j.tenant.overCap(j, nil); over || !j.Gang {
+		return !over
+	}
+	if s := &j.seats; s.changes != j.pool.changes {
+		*s = gangSeats{changes: j.pool.changes}
+		for k := 0; k < len(j.pool.nodes) && s.count < len(j.tasks); k++ {
+			s.count += j.pool.nodes[k].capacity.Holds(j.demand)
+		}
+	}
+	return j.seats.count >= j.queued
+}
+
+// toGang reports whether the cluster has room for a whole gang now, and sets the seats if so.
+func (o *offer) toGang(j *job, c *cursor) bool {
+	if o.seats = o.seats[:0]; j.pool.free >= j.queued {
+		o.seat(j)
+	}
+	if len(o.seats) == j.queued {
+		return true
+	}
+	if o.block(j); c.blocked+1 >= mostBlocked {
+		c.passed = mostPassed
+	}
+	c.blocked++
+	return false
+}
+
+// seat chooses the best nodes that have room, since a gang is as slow as its slowest task.
+func (o *offer) seat(j *job) {
+	d, now, t := o.d, o.d.clock.Now, j.next()
+	type room struct {
+		node  *node
+		tasks int
+		cost  float64
+	}
+	var rooms []room
+	total := 0
+	for _, n := range j.pool.nodes {
+		if tasks := n.free.Holds(j.demand); tasks > 0 && n.available(now) {
+			rooms, total = append(rooms, room{node: n, tasks: tasks}), total+tasks
+		}
+	}
+	if total < j.queued {
+		return
+	}
+	if o.reserveGangs(j); o.node.free.Holds(j.demand) > 0 {
+		q := d.quote(j, o.node)
+		o.veto(j, q.atMost(&j.tasks[0])) // for the reservation that it makes
+	}
+	for k, r := range rooms {
+		q := d.quote(j, r.node)
+		allowed, _ := d.reservations.allows(j, r.node, q.atMost(&j.tasks[0]), now)
+		rooms[k].tasks, rooms[k].cost = min(r.tasks, allowed), q.cost(t)
+	}
+	// Nodes that have just failed come last, and those that may have died unseen after the others.
+	rank := func(n *node) int {
+		switch {
+		case n.Health.Suspect():
+			return 1 + n.Health.Streak
+		case now-n.Heard > d.config.expiry/2:
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(rooms, func(a, b room) int { return cmp.Or(rank(a.node)-rank(b.node), cmp.Compare(a.cost, b.cost)) })
+	for _, r := range rooms {
+		for range min(r.tasks, j.queued-len(o.seats)) {
+			o.seats = append(o.seats, r.node)
+		}
+	}
+}
+
+// reserveGangs lets the first blocked gang that competes with a job reserve its seats, before the job passes it.
+func (o *offer) reserveGangs(j *job) {
+	if k := slices.IndexFunc(o.blocked, func(ahead *job) bool { return ahead.Gang && ahead.demand.Overlaps(j.demand) }); k >= 0 {
+		o.d.reservations.reserveGang(o.blocked[k], o.d.clock.Now)
+	}
+}
+
+// startGang starts all of a gang's queued tasks, each on its seat.
+func (d *Dispatcher) startGang(j *job, seats []*node) {
+	for _, n := range seats {
+		d.start(cmp.Or(j.localTo(n), j.next()), n)
+	}
+}

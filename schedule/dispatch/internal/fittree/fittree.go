@@ -1,0 +1,149 @@
+// Package fittree keeps items in order, and finds the first whose amounts fit within limits.
+//
+// It is a treap in which each subtree knows its least amount in each dimension, so a search passes over one
+// that has nothing small enough. With one dimension that varies, a search takes logarithmic time.
+package fittree
+
+import "cmp"
+
+// A Key orders entries, by its fields in turn. No two in a tree have the same Serial.
+type Key struct {
+	Class  int
+	Rank   float64
+	Serial uint64
+}
+
+// Compare returns a negative number if k comes before the other, and a positive one if after.
+func (k Key) Compare(other Key) int {
+	switch {
+	case k.Class != other.Class:
+		return cmp.Compare(k.Class, other.Class)
+	case k.Rank != other.Rank:
+		return cmp.Compare(k.Rank, other.Rank)
+	}
+	return cmp.Compare(k.Serial, other.Serial)
+}
+
+// An Entry is an item's place in one tree at a time. Its exported fields must not change while it is there.
+type Entry[T comparable] struct {
+	Key         Key
+	left, right *Entry[T]
+	least       []int64
+	Amounts     []int64 // as many as in every other entry of the tree
+	Item        T
+}
+
+// weight is the treap's priority: the finaliser of SplitMix64 spreads serials as random numbers would be.
+func (e *Entry[T]) weight() uint64 {
+	x := (e.Key.Serial ^ e.Key.Serial>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// A Tree is empty at its zero value.
+type Tree[T comparable] struct{ root *Entry[T] }
+
+// Empty reports whether the tree has no entry.
+func (t *Tree[T]) Empty() bool { return t.root == nil }
+
+// Insert adds an entry.
+func (t *Tree[T]) Insert(e *Entry[T]) {
+	at, weight := &t.root, e.weight()
+	for *at != nil && (*at).weight() > weight {
+		above := *at
+		for k, amount := range e.Amounts {
+			above.least[k] = min(above.least[k], amount)
+		}
+		if at = &above.right; e.Key.Compare(above.Key) < 0 {
+			at = &above.left
+		}
+	}
+	e.left, e.right = split(*at, e.Key)
+	*at = e.refresh()
+}
+
+// Delete removes an entry that is in the tree.
+func (t *Tree[T]) Delete(e *Entry[T]) { t.root = t.root.without(e) }
+
+func (e *Entry[T]) without(gone *Entry[T]) *Entry[T] {
+	switch {
+	case e == gone:
+		rest := merge(e.left, e.right)
+		e.left, e.right = nil, nil
+		return rest
+	case gone.Key.Compare(e.Key) < 0:
+		e.left = e.left.without(gone)
+	default:
+		e.right = e.right.without(gone)
+	}
+	return e.refresh()
+}
+
+func split[T comparable](e *Entry[T], key Key) (before, after *Entry[T]) {
+	switch {
+	case e == nil:
+		return nil, nil
+	case e.Key.Compare(key) < 0:
+		e.right, after = split(e.right, key)
+		return e.refresh(), after
+	}
+	before, e.left = split(e.left, key)
+	return before, e.refresh()
+}
+
+func merge[T comparable](before, after *Entry[T]) *Entry[T] {
+	switch {
+	case before == nil || after == nil:
+		return cmp.Or(before, after)
+	case before.weight() > after.weight():
+		before.right = merge(before.right, after)
+		return before.refresh()
+	}
+	after.left = merge(before, after.left)
+	return after.refresh()
+}
+
+func (e *Entry[T]) refresh() *Entry[T] {
+	e.least = append(e.least[:0], e.Amounts...)
+	for _, child := range [...]*Entry[T]{e.left, e.right} {
+		if child != nil {
+			for k, amount := range child.least {
+				e.least[k] = min(e.least[k], amount)
+			}
+		}
+	}
+	return e
+}
+
+// Next returns the first item after a key whose amounts are within the limits, or the zero value. A nil key comes
+// before all, and nil limits allow anything.
+func (t *Tree[T]) Next(after *Key, limits []int64) (item T) {
+	if e := t.root.next(after, limits); e != nil {
+		return e.Item
+	}
+	return item
+}
+
+func (e *Entry[T]) next(after *Key, limits []int64) *Entry[T] {
+	for ; e != nil && within(e.least, limits); e = e.right {
+		if after != nil && e.Key.Compare(*after) <= 0 {
+			continue
+		}
+		if found := e.left.next(after, limits); found != nil {
+			return found
+		}
+		if after = nil; within(e.Amounts, limits) {
+			return e
+		}
+	}
+	return nil
+}
+
+func within(amounts, limits []int64) bool {
+	for k, limit := range limits {
+		if amounts[k] > limit {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,116 @@
+package dispatch
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/schedule/dispatch/internal/predict"
+)
+
+// A predictor knows how fast each node is at each kind of work. A node holds the estimates for the kinds that it has run.
+type predictor struct {
+	model predict.Model
+	kinds map[string]*kind
+	kept  int           // how many kinds the last sweep left
+	best  aco.Resources // the thresholds of equation 4
+}
+
+type kind struct {
+	kindState
+	jobs int
+}
+
+type kindState struct {
+	predict.Kind
+	Name    string
+	Used    uint64        // the serial of its latest job
+	Weights aco.Resources // of that job
+}
+
+// idleKinds is how many kinds without a job are sure to be remembered.
+const idleKinds = 256
+
+func newPredictor(c *config) predictor {
+	return predictor{model: predict.Model{Smoothing: c.smoothing, HalfLife: c.halfLife}, kinds: map[string]*kind{}}
+}
+
+func (p *predictor) holdKind(name string, j *job, nodes []*node) *kind {
+	k := p.kinds[name]
+	if k == nil {
+		if len(p.kinds) >= 2*max(p.kept, idleKinds) {
+			p.forgetKinds(nodes)
+		}
+		k = &kind{kindState: kindState{Kind: predict.NewKind(), Name: name}}
+		p.kinds[name] = k
+	}
+	k.jobs, k.Used, k.Weights = k.jobs+1, j.Serial, j.Weights
+	return k
+}
+
+// forgetKinds drops the idle kinds that the latest jobs have not used. The next
+// sweep is put off until the kinds have doubled, which keeps its mean cost low.
+func (p *predictor) forgetKinds(nodes []*node) {
+	var idle []uint64
+	for _, k := range p.kinds {
+		if k.jobs == 0 {
+			idle = append(idle, k.Used)
+		}
+	}
+	if extra := len(idle) - idleKinds; extra > 0 {
+		slices.Sort(idle)
+		old := func(k *kind) bool { return k.jobs == 0 && k.Used < idle[extra] }
+		maps.DeleteFunc(p.kinds, func(_ string, k *kind) bool { return old(k) })
+		for _, n := range nodes {
+			maps.DeleteFunc(n.estimates, func(k *kind, _ *predict.Estimate) bool { return old(k) })
+		}
+	}
+	p.kept = len(p.kinds)
+}
+
+func undescribed(r aco.Resources) bool { return r.CPU+r.Memory+r.Disk+r.Bandwidth == 0 }
+
+func (p *predictor) noteHardware(r aco.Resources) {
+	p.best.CPU, p.best.Memory = max(p.best.CPU, r.CPU), max(p.best.Memory, r.Memory)
+	p.best.Disk, p.best.Bandwidth = max(p.best.Disk, r.Disk), max(p.best.Bandwidth, r.Bandwidth)
+}
+
+// fitness is τ(0) of equation 4, kept above 0 so that no node is ruled out unseen.
+func (p *predictor) fitness(n *node, weights aco.Resources) float64 {
+	if undescribed(n.Spec.Hardware) {
+		return 1
+	}
+	if fitness := n.Spec.Hardware.Pheromone(p.best, weights); fitness > 0.01 {
+		return fitness
+	}
+	return 0.01
+}
+
+func (p *predictor) pace(k *kind, n *node, fitness, now float64) float64 {
+	return p.model.Pace(&k.Kind, n.estimates[k], fitness, now)
+}
+
+// learn takes the run time of an attempt that has succeeded and been released.
+func (p *predictor) learn(a *attempt, now float64) {
+	n, j, k := a.node, a.task.job, a.task.job.kind
+	alone := 0.0
+	if elapsed := now - a.Began; elapsed > 0 {
+		uncrowded := elapsed / max((n.Crowded-a.Crowded)/elapsed, 1)
+		// The transfer is only a prediction, so it may not explain the whole time away.
+		alone = max(uncrowded-a.Transfer, uncrowded/10)
+	}
+	observed, fitness := alone/a.task.Work, p.fitness(n, j.Weights)
+
+	if n.estimates == nil {
+		n.estimates = map[*kind]*predict.Estimate{}
+	}
+	e := n.estimates[k]
+	if e == nil {
+		e = &predict.Estimate{Since: j.Serial}
+		n.estimates[k] = e
+	}
+	if e.Since != j.Serial { // or the node's pace would be measured against the job itself
+		j.Scale.Note(n.Serial, observed, p.pace(k, n, fitness, now))
+	}
+	p.model.Learn(&k.Kind, e, observed/j.Scale.Factor(n.Serial), fitness, now)
+}
