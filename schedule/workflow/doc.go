@@ -16,7 +16,8 @@
 //
 // Those constraints are never broken. Due times are soft, so every task is planned. A problem in which that is
 // impossible is an error that names the cause: a cycle, an unknown parent, or a task that fits no node.
-// A plan has to end within 36 years.
+// A plan has to end within 36 years. If tasks can only just be fitted in before their nodes become unavailable for good,
+// the planners may miss that, and give an error unless you start them from such a plan.
 //
 // # Planners
 //

@@ -126,7 +126,7 @@ func (n *network) takeSlot(i int) error {
 		return nil
 	}
 	before, used := n.last[[2]int{j, slot}]
-	if !used || n.plan.Finish[i] > n.plan.Finish[before] {
+	if !used || cmp.Or(cmp.Compare(n.plan.Finish[i], n.plan.Finish[before]), cmp.Compare(n.plan.Start[i], n.plan.Start[before]), i-before) > 0 {
 		n.last[[2]int{j, slot}] = i
 	}
 	if !used || p.Tasks[i].Begun != nil {

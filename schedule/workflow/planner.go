@@ -37,11 +37,14 @@ func newPlanner(p *Problem) (planner, error) {
 	return planner{p, newChecker(p, g), m, serial.NewLayout(m), terms.Makespan, terms.Objective(m) / timing.Second}, nil
 }
 
-// heft returns the schedule that every other has to beat.
+// heft returns the schedule that every other has to beat. If that reaches the horizon, the error names where.
 func (pl planner) heft(g *serial.Generator) (*model.Schedule, error) {
 	s := g.HEFT()
+	if s.Makespan >= model.Horizon {
+		s = g.BeforeClosing()
+	}
 	if i := slices.Index(s.Finish, model.Horizon); i >= 0 {
-		return nil, pl.problem.invalidTask(i, errHorizon)
+		return s, pl.problem.invalidTask(i, errHorizon)
 	}
 	return s, nil
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // A Problem is a set of tasks that wait for each other, and the nodes that can run them. All its
-// times count from one moment of your choice, and a plan's do too.
+// times count from one moment of your choice, at most 36 years ago, and a plan's do too.
 type Problem struct {
 	_ [0]func()
 
@@ -106,7 +106,7 @@ type Attempt struct {
 	// in the problem, as Closed.
 	Node string
 
-	// Slot counts from 0. Tasks that are still running need different slots.
+	// Slot counts from 0. Tasks that finish after Now need different slots.
 	Slot int
 
 	// Start is at most [Problem.Now].

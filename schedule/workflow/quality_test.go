@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
@@ -116,4 +117,35 @@ func TestSlowLinksKeepWorkOnOneNodeWithoutASearch(t *testing.T) {
 	require.NoError(t, err)
 	assert.Greater(t, heft.Makespan.Seconds(), 2*work.Seconds()/fastest)
 	assert.LessOrEqual(t, solve(t, p, 1).Makespan.Seconds(), work.Seconds()/fastest+1e-6)
+}
+
+func TestLongSetUpsGiveBatchesWithoutASearch(t *testing.T) {
+	p := workflow.Problem{Nodes: make([]workflow.Node, 4)}
+	for j := range p.Nodes {
+		for pair := range 64 {
+			if pair/8 != pair%8 {
+				p.Nodes[j].Setups = append(p.Nodes[j].Setups, workflow.Setup{From: name(pair / 8), To: name(pair % 8), Time: 100 * time.Second})
+			}
+		}
+	}
+	for i := range 2000 {
+		p.Tasks = append(p.Tasks, workflow.Task{Kind: name(i % 8), Duration: time.Duration(5+i*7%11) * time.Second})
+	}
+	assert.InEpsilon(t, 2000*10/4+100, solve(t, p, 1).Objective, 0.01, "two kinds on each node")
+}
+
+func TestTasksGetOntoANodeBeforeItLeaves(t *testing.T) {
+	p := generate(1, 300, 3, 300, transfers)
+	p.Nodes[0].Unavailable = []workflow.Period{{Start: 150 * time.Second, End: workflow.Never}}
+	for i := range 5 {
+		p.Tasks = append(p.Tasks, workflow.Task{Name: name(300 + i), Pin: "n0", Duration: time.Second, After: []workflow.Dependency{{Task: name(i)}}})
+	}
+	audit(t, p, solve(t, p, 50))
+
+	// Longest first does not fit these in, so the plan has to come from the user.
+	leaving := workflow.Node{Unavailable: []workflow.Period{{Start: 6, End: workflow.Never}}}
+	p = workflow.Problem{Nodes: []workflow.Node{leaving, leaving}, Tasks: []workflow.Task{{Duration: 3}, {Duration: 3}, {Duration: 2}, {Duration: 2}, {Duration: 2}}}
+	plan, err := workflow.Solve(t.Context(), p, nil, metasched.Options{Starts: [][]int{{0, 0, 1, 1, 1}}})
+	require.NoError(t, err)
+	assert.EqualValues(t, 6, replan(t, p, plan).Makespan)
 }

@@ -15,8 +15,8 @@ import (
 // by name, or by index if they have none. Say what has happened since in [Problem.Now] and [Task.Begun]; what has
 // begun never moves.
 //
-// Each other task first keeps its node, if it still can, and its turn, and starts as early as it now can. The result
-// is that plan, unless another gains more than [Objective.Move] for each move. A task moves if it changes its node, or goes
+// Each other task first keeps its node, if it still can, and its turn, and starts as early as it now can. A new task
+// gets its turn from [HEFT], or goes first if it would be late. The result is that plan, unless another gains more than [Objective.Move] for each move. A task moves if it changes its node, or goes
 // ahead of one that it followed there. That price also counts in Target and Progress, and in the
 // comparison with HEFT.
 func Replan(ctx context.Context, p Problem, previous Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
@@ -26,14 +26,10 @@ func Replan(ctx context.Context, p Problem, previous Plan, solver metasched.Solv
 // wholeMove is the share of the objective that it costs, by default, to move every task.
 const wholeMove = 0.1
 
-// homeIn returns where an earlier plan had the tasks, and the schedule that keeps all it can of that. Both are nil
-// without an earlier plan, and the first also if moves are free.
-func (pl planner) homeIn(previous *Plan, heft *model.Schedule) (*search.Home, *model.Schedule, error) {
-	if previous == nil {
-		return nil, nil, nil
-	}
+// homeIn returns where an earlier plan had the tasks, without a price.
+func (pl planner) homeIn(previous *Plan) (*search.Home, error) {
 	if n := len(previous.Assignment); len(previous.Slots) != n || len(previous.Start) != n || len(previous.TaskNames) != n {
-		return nil, nil, metasched.Invalidf("workflow: the previous plan has %d Slots, %d Start and %d TaskNames, want %d of each, as in its Assignment",
+		return nil, metasched.Invalidf("workflow: the previous plan has %d Slots, %d Start and %d TaskNames, want %d of each, as in its Assignment",
 			len(previous.Slots), len(previous.Start), len(previous.TaskNames), n)
 	}
 	m, g := pl.model, pl.checker.graph
@@ -43,7 +39,7 @@ func (pl planner) homeIn(previous *Plan, heft *model.Schedule) (*search.Home, *m
 		j := previous.Assignment[was]
 		switch {
 		case j < items.None || j >= len(nodes):
-			return nil, nil, metasched.Invalidf("workflow: the previous plan has node %d for %s, want -1 to %d",
+			return nil, metasched.Invalidf("workflow: the previous plan has node %d for %s, want -1 to %d",
 				j, items.Describe("task", was, previous.TaskNames[was]), len(nodes)-1)
 		case i == items.None || pl.problem.Tasks[i].Begun != nil:
 			continue
@@ -56,15 +52,22 @@ func (pl planner) homeIn(previous *Plan, heft *model.Schedule) (*search.Home, *m
 			home.Lane[i] = m.Nodes[j].Lanes[max(previous.Slots[was], 0)%len(m.Nodes[j].Lanes)]
 		}
 	}
+	return home, nil
+}
 
+// priced gives a home, which may be nil, the price of a move. It returns nil if moves are free.
+func (pl planner) priced(home *search.Home, first *model.Schedule) *search.Home {
+	if home == nil {
+		return nil
+	}
+	m := pl.model
 	past := float64(m.Now) * (m.Weights.Makespan + m.Weights.Response*float64(len(m.Tasks))) // what no plan can change
-	home.Price = wholeMove * max(heft.Cost-past, 0) / float64(max(len(m.Pending), 1))
+	home.Price = wholeMove * max(first.Cost-past, 0) / float64(max(len(m.Pending), 1))
 	if move := pl.problem.Objective.Move; move != nil {
 		home.Price = *move * timing.Second
 	}
-	repaired := home.Repair(m, pl.layout, heft)
 	if home.Price == 0 {
-		home = nil
+		return nil
 	}
-	return home, repaired, nil
+	return home
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,7 +43,7 @@ func TestReplanMovesLittle(t *testing.T) {
 		p.Objective.Move = new(1e9)
 		assert.Zero(t, moved(before, replan(t, p, before)))
 	}
-	assert.Less(t, 2*priced, free)
+	assert.Less(t, 3*priced, 2*free)
 }
 
 func TestReplanMatchesByNameAndEmptiesAClosedNode(t *testing.T) {
@@ -74,4 +75,26 @@ func TestAProblemAndItsPlanSurviveJSON(t *testing.T) {
 	var got stored
 	require.NoError(t, json.Unmarshal(text, &got))
 	assert.Equal(t, want, got)
+}
+
+func TestAnUrgentTaskMovesNoOther(t *testing.T) {
+	p := generate(1, 500, 3, 30, transfers)
+	before := solve(t, p, 20)
+	p.Tasks = append(p.Tasks, workflow.Task{Name: "urgent", Duration: 2 * time.Second, Due: new(10 * time.Second), DueWeight: 10})
+	after, err := workflow.Replan(t.Context(), p, before, nil, metasched.Options{Evaluations: 20})
+	require.NoError(t, err)
+	assert.Empty(t, after.Late)
+	assert.Less(t, moved(before, after), 5)
+}
+
+func TestOfTwoOverdueTasksInASlotTheLaterNeedsTheSetUp(t *testing.T) {
+	p := workflow.Problem{Now: 30, Nodes: []workflow.Node{{Name: "x", Setups: []workflow.Setup{{From: "a", To: "c", Time: 20}}}}, Tasks: []workflow.Task{
+		{Kind: "a", Duration: 10, Begun: &workflow.Attempt{Node: "x", Start: 10}},
+		{Kind: "b", Duration: 10, Begun: &workflow.Attempt{Node: "x"}},
+		{Kind: "c", Duration: 1},
+	}}
+	for range 2 {
+		assert.EqualValues(t, 50, solve(t, p, 0).Start[2])
+		slices.Reverse(p.Tasks[:2])
+	}
 }

@@ -50,8 +50,8 @@ func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Sol
 	}
 	best, stats, err := pl.search(ctx, c, o, solver, options)
 
-	plan := o.heft
-	if best != o.heftSchedule {
+	plan := o.first
+	if best != o.firstSchedule {
 		if checked, rejected := pl.check(best); rejected == nil && (checked.Objective <= plan.Objective || previous != nil) {
 			plan = checked
 		}
@@ -84,10 +84,10 @@ func checkOptions(p *Problem, solver metasched.Solver, options metasched.Options
 
 // An outset is what a search begins with.
 type outset struct {
-	heft         Plan
-	heftSchedule *model.Schedule
-	space        *search.Space
-	starts       []*model.Schedule // best first
+	first         Plan // that of HEFT, if it has one
+	firstSchedule *model.Schedule
+	space         *search.Space
+	starts        []*model.Schedule // best first
 
 	// How long it takes to check a plan, and to make a schedule whose lanes are all open.
 	checkTime, ruleTime time.Duration
@@ -95,33 +95,38 @@ type outset struct {
 
 func (pl planner) outset(c clock.Clock, previous *Plan, options metasched.Options) (o outset, err error) {
 	g, began := serial.NewGenerator(pl.layout), c.Elapsed()
-	if o.heftSchedule, err = pl.heft(g); err != nil {
-		return o, err
-	}
+	heft, stranded := pl.heft(g)
 	o.ruleTime = c.Elapsed() - began
-	if o.heft, err = pl.check(o.heftSchedule); err != nil {
-		return o, err
-	}
-	o.checkTime = c.Elapsed() - began - o.ruleTime
 
-	home, repaired, err := pl.homeIn(previous, o.heftSchedule)
-	if err != nil {
-		return o, err
+	var home *search.Home
+	if previous != nil {
+		if home, err = pl.homeIn(previous); err != nil {
+			return o, err
+		}
+		o.starts = home.Repairs(pl.model, pl.layout, heft)
 	}
-	if repaired != nil {
-		o.starts = append(o.starts, repaired)
-	}
-	o.space, o.starts = search.NewSpace(pl.model, pl.layout, home), append(o.starts, o.heftSchedule)
+	o.starts = append(o.starts, heft)
 	for _, assignment := range options.Starts {
 		o.starts = append(o.starts, g.Assigned(assignment))
 	}
+	if o.firstSchedule = heft; stranded != nil { // the user may know better
+		if o.firstSchedule = slices.MinFunc(o.starts, func(a, b *model.Schedule) int { return cmp.Compare(a.Cost, b.Cost) }); o.firstSchedule.Makespan >= model.Horizon {
+			return o, stranded
+		}
+	}
+	began = c.Elapsed()
+	if o.first, err = pl.check(o.firstSchedule); err != nil {
+		return o, err
+	}
+	o.checkTime, o.space = c.Elapsed()-began, search.NewSpace(pl.model, pl.layout, pl.priced(home, o.firstSchedule))
+
 	g.Interrupt = func() bool { return !c.HasRoomFor(o.checkTime) }
-	rules := g.Rules(o.heftSchedule)
+	rules := g.Rules(o.firstSchedule)
 	if options.Time == 0 { // a rule is more work than an evaluation, so a small budget gets few
 		rules = rules[:min(int64(len(rules)), 1+cmp.Or(options.Evaluations, o.space.DefaultEvaluations())/2)]
 	}
 	for _, rule := range rules {
-		if o.heft.Gap() == 0 || !c.HasRoomFor(o.ruleTime+o.checkTime) {
+		if o.first.Gap() == 0 || !c.HasRoomFor(o.ruleTime+o.checkTime) {
 			break
 		}
 		o.starts = append(o.starts, rule())

@@ -2,12 +2,18 @@ package model
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 )
 
 // A Period is the time from Start until, but not including, End.
-type Period struct{ Start, End int64 }
+type Period struct {
+	Start, End int64
+
+	// In a calendar: the next period that has a longer gap after it, and the previous one that has a longer gap before it.
+	next, previous int
+}
 
 // A Calendar holds the periods in which a node is unavailable, in order and apart from each other.
 type Calendar []Period
@@ -17,7 +23,7 @@ func NewCalendar(periods []Period, now int64) Calendar {
 	slices.SortFunc(periods, func(a, b Period) int { return cmp.Compare(a.Start, b.Start) })
 	var c Calendar
 	for _, p := range periods {
-		switch p = (Period{max(p.Start, now), min(p.End, Horizon)}); {
+		switch p = (Period{Start: max(p.Start, now), End: min(p.End, Horizon)}); {
 		case p.Start >= p.End:
 		case len(c) > 0 && p.Start <= c[len(c)-1].End:
 			c[len(c)-1].End = max(c[len(c)-1].End, p.End)
@@ -25,7 +31,33 @@ func NewCalendar(periods []Period, now int64) Calendar {
 			c = append(c, p)
 		}
 	}
+	for k := len(c) - 2; k >= 0; k-- {
+		for c[k].next = k + 1; c.gap(c[k].next) <= c.gap(k); {
+			c[k].next = c[c[k].next].next
+		}
+	}
+	for k := 1; k < len(c); k++ {
+		for c[k].previous = k - 1; c.gap(c[k].previous-1) <= c.gap(k-1); {
+			c[k].previous = c[c[k].previous].previous
+		}
+	}
 	return c
+}
+
+// gap returns the time between period k and the next.
+func (c Calendar) gap(k int) int64 {
+	if k < 0 || k == len(c)-1 {
+		return math.MaxInt64
+	}
+	return c[k+1].Start - c[k].End
+}
+
+// Closes returns when the node becomes unavailable for good, or the horizon.
+func (c Calendar) Closes() int64 {
+	if len(c) > 0 && c[len(c)-1].End == Horizon {
+		return c[len(c)-1].Start
+	}
+	return Horizon
 }
 
 // Earliest returns the first time, from the given one, at which a task of some length can start.
@@ -33,10 +65,14 @@ func (c Calendar) Earliest(from, length int64) int64 {
 	if len(c) == 0 || length == 0 {
 		return from
 	}
-	for k := sort.Search(len(c), func(k int) bool { return c[k].End > from }); k < len(c) && c[k].Start < from+length; k++ {
-		from = c[k].End
+	k := sort.Search(len(c), func(k int) bool { return c[k].End > from })
+	if k == len(c) || c[k].Start >= from+length {
+		return from
 	}
-	return from
+	for c.gap(k) < length {
+		k = c[k].next
+	}
+	return c[k].End
 }
 
 // Latest returns the last time, up to the given one, at which a task of some length can finish.
@@ -44,8 +80,12 @@ func (c Calendar) Latest(until, length int64) int64 {
 	if len(c) == 0 || length == 0 {
 		return until
 	}
-	for k := sort.Search(len(c), func(k int) bool { return c[k].Start >= until }) - 1; k >= 0 && c[k].End > until-length; k-- {
-		until = c[k].Start
+	k := sort.Search(len(c), func(k int) bool { return c[k].Start >= until }) - 1
+	if k < 0 || c[k].End <= until-length {
+		return until
 	}
-	return until
+	for c.gap(k-1) < length {
+		k = c[k].previous
+	}
+	return c[k].Start
 }

@@ -113,12 +113,14 @@ type SlotState struct {
 	Kind   int
 }
 
-// SlotStates returns the state of each slot that has run a task, by node and slot.
+// SlotStates returns the state of each slot that has run a task, by node and slot. Of tasks that finish together, the
+// last is the one that starts last, and then the one that is listed last.
 func (m *Model) SlotStates() map[Lane]SlotState {
-	states := map[Lane]SlotState{}
+	states, starts := map[Lane]SlotState{}, map[Lane]int64{}
 	for _, b := range m.Begun {
-		if at := (Lane{b.Node, b.Slot}); b.Finish > b.Start && b.Finish > states[at].Finish {
-			states[at] = SlotState{b.Finish, m.Tasks[b.Task].Kind}
+		at := Lane{b.Node, b.Slot}
+		if finish := states[at].Finish; b.Finish > b.Start && (b.Finish > finish || b.Finish == finish && b.Start >= starts[at]) {
+			states[at], starts[at] = SlotState{b.Finish, m.Tasks[b.Task].Kind}, b.Start
 		}
 	}
 	return states

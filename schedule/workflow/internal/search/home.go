@@ -18,18 +18,32 @@ type Home struct {
 	Price float64
 }
 
-// Repair returns the schedule that keeps each task's lane, if it still can, and the earlier order. A task that
-// has no earlier start takes that of the given schedule.
-func (h *Home) Repair(m *model.Model, layout *serial.Layout, fallback *model.Schedule) *model.Schedule {
+// Repairs returns schedules that keep each task's lane, if it still can, and the earlier order. A task that has no earlier
+// start takes that of the given schedule. If tasks are then late, further schedules put the new ones of those first, or all.
+func (h *Home) Repairs(m *model.Model, layout *serial.Layout, fallback *model.Schedule) []*model.Schedule {
 	w := (&Space{model: m, layout: layout}).newWorker()
-	for _, i := range m.Pending {
-		if w.keys[i], w.schedule.Lane[i] = h.Start[i], h.Lane[i]; h.Start[i] == model.None {
-			w.keys[i] = fallback.Start[i]
+	repair := func(first func(i int) bool) *model.Schedule {
+		s, ahead := m.NewSchedule(), make([]bool, len(m.Tasks))
+		for _, i := range slices.Backward(m.Pending) {
+			if w.keys[i], s.Lane[i] = h.Start[i], h.Lane[i]; h.Start[i] == model.None {
+				w.keys[i] = fallback.Start[i]
+			}
+			if ahead[i] = first(i) || slices.ContainsFunc(m.Tasks[i].Children, func(e model.Edge) bool { return ahead[e.Task] }); ahead[i] {
+				w.keys[i] -= model.Horizon
+			}
+		}
+		w.listByKeys(s)
+		w.generator.Generate(s)
+		return s
+	}
+	repairs := []*model.Schedule{repair(func(int) bool { return false })}
+	late := func(i int) bool { return m.Tasks[i].DueWeight > 0 && repairs[0].Finish[i] > m.Tasks[i].Due }
+	for _, first := range []func(int) bool{func(i int) bool { return late(i) && h.Start[i] == model.None }, late} {
+		if slices.ContainsFunc(m.Pending, first) {
+			repairs = append(repairs, repair(first))
 		}
 	}
-	w.listByKeys(w.schedule)
-	w.generator.Generate(w.schedule)
-	return w.schedule
+	return repairs
 }
 
 // price returns that of a generated schedule's moves. A nil home charges nothing.

@@ -44,6 +44,10 @@ func NewGenerator(l *Layout) *Generator {
 func (g *Generator) Generate(s *model.Schedule) {
 	g.reset(false, 0)
 	g.pass(s)
+	g.finish(s)
+}
+
+func (g *Generator) finish(s *model.Schedule) {
 	s.Makespan = max(s.Makespan, g.layout.floor)
 	if s.Cost = g.model.Objective(s); s.Makespan < model.Horizon {
 		g.sorter.Sort(s.List, s.Start)
@@ -82,29 +86,37 @@ func (g *Generator) reset(backward bool, end int64) {
 
 // pass places the tasks of the list. If one reaches the horizon, it is the last to be placed.
 func (g *Generator) pass(s *model.Schedule) {
-	const tasksPerLook = 256
 	s.Makespan = 0
-	for k, i := range s.List {
-		at := placement{lane: s.Lane[i]}
-		ready := g.ready(s, i)
-		if at.lane != model.None {
-			at.time = g.model.Pair(i, g.model.Lanes[at.lane].Node).Time
-		}
-		if at.lane == model.None || at.time == model.None {
-			at = g.choose(s, i, ready)
-		} else {
-			at.start = g.earliest(s, i, at, ready, model.Horizon)
-		}
-		j, finish := g.model.Lanes[at.lane].Node, min(at.start+at.time, model.Horizon)
-		s.Lane[i], s.Node[i], s.Start[i], s.Finish[i], s.Makespan = at.lane, j, at.start, finish, max(s.Makespan, finish)
-		if finish == model.Horizon || k%tasksPerLook == tasksPerLook-1 && g.Interrupt != nil && g.Interrupt() {
-			s.Makespan = model.Horizon
+	for k := range s.List {
+		if !g.place(s, k) {
 			return
 		}
-		if at.time > 0 {
-			g.reserve(i, j, at)
-		}
 	}
+}
+
+// place places the task at an index of the list, and reports whether to go on.
+func (g *Generator) place(s *model.Schedule, k int) bool {
+	const tasksPerLook = 256
+	i := s.List[k]
+	at, ready := placement{lane: s.Lane[i]}, g.ready(s, i)
+	if at.lane != model.None {
+		at.time = g.model.Pair(i, g.model.Lanes[at.lane].Node).Time
+	}
+	if at.lane == model.None || at.time == model.None {
+		at = g.choose(s, i, ready)
+	} else if at.start = g.earliest(s, i, at, ready, model.Horizon); at.start+at.time >= model.Horizon { // its node has closed
+		at = g.choose(s, i, ready)
+	}
+	j, finish := g.model.Lanes[at.lane].Node, min(at.start+at.time, model.Horizon)
+	s.Lane[i], s.Node[i], s.Start[i], s.Finish[i], s.Makespan = at.lane, j, at.start, finish, max(s.Makespan, finish)
+	if finish == model.Horizon || k%tasksPerLook == tasksPerLook-1 && g.Interrupt != nil && g.Interrupt() {
+		s.Makespan = model.Horizon
+		return false
+	}
+	if at.time > 0 {
+		g.reserve(i, j, at)
+	}
+	return true
 }
 
 type placement struct {

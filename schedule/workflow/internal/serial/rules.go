@@ -14,6 +14,9 @@ func (g *Generator) HEFT() *model.Schedule { return g.byRank(UpwardRanks(g.model
 // Rules returns the other rules that suit the model, the most promising first.
 func (g *Generator) Rules(heft *model.Schedule) (rules []func() *model.Schedule) {
 	m := g.model
+	if slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return !n.Setups.Empty() }) {
+		rules = append(rules, g.byKind)
+	}
 	var orders []func(*model.Model) []float64
 	if m.Weights.Due {
 		orders = append(orders, func(m *model.Model) []float64 { return dueRanks(m, float64(heft.Makespan)) })
@@ -33,6 +36,31 @@ func (g *Generator) Rules(heft *model.Schedule) (rules []func() *model.Schedule)
 		rules = append(rules, g.onOneNode)
 	}
 	return append(rules, g.fromTheEnd)
+}
+
+// BeforeClosing is HEFT for nodes that become unavailable for good. The tasks that have no other go first, with their
+// ancestors, by when they have to start.
+func (g *Generator) BeforeClosing() *model.Schedule {
+	m, last := g.model, int64(0)
+	closes := make([]int64, len(m.Tasks))
+	for _, i := range m.Pending {
+		for _, lane := range m.Tasks[i].Lanes {
+			if j := m.Lanes[lane].Node; m.Pair(i, j).Time != model.None {
+				closes[i] = max(closes[i], m.Nodes[j].Calendar.Closes())
+			}
+		}
+		if closes[i] < model.Horizon {
+			last = max(last, closes[i])
+		}
+	}
+	after := UpwardRanks(m)
+	longest := slices.Max(after)
+	for _, i := range m.Pending {
+		if after[i] = 0; closes[i] < model.Horizon {
+			after[i] = 2*longest + float64(last-closes[i])
+		}
+	}
+	return g.byRank(upward(m, after), math.Inf(1))
 }
 
 // Assigned keeps tasks on given nodes, or None, and takes them in HEFT's order.
