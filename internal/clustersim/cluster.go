@@ -81,6 +81,16 @@ type Cluster struct {
 	// run time: one for all tasks of a stage, and one for each attempt.
 	JobNoise, TaskNoise float64
 
+	// Skew is the σ of a log-normal factor, of mean 1, on each task's size. Masters see it in the task's Duration.
+	Skew float64
+
+	// Replicas is how many workers hold a map's input. 0 means 3.
+	Replicas int
+
+	// Degraded is the share of the time, in spells of ten minutes, for which a worker runs at a third of its speed and
+	// fails an attempt every 300 s. It reports nothing of that.
+	Degraded float64
+
 	// Polled lets a worker pull only with its heartbeats and when it reports an
 	// attempt, as in Hadoop 1. False means that it also pulls when tasks are queued.
 	Polled bool
@@ -117,6 +127,7 @@ const (
 	forStage
 	forCrashes
 	forOffers
+	forSpells
 )
 
 func stream(seed uint64, p purpose, index int) *rand.Rand {

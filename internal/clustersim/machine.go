@@ -14,6 +14,7 @@ import (
 // A machine is a worker during a run.
 type machine struct {
 	*Worker
+	index   int
 	up      bool
 	crashes *rand.Rand
 	used    map[string]int // slots, by pool
@@ -127,14 +128,18 @@ func (s *simulation) start(m *machine, a dispatch.Attempt) error {
 
 	luck := rand.New(rand.NewPCG(st.luck, uint64(a.Task)<<32|uint64(st.tries[a.Task])))
 	r := &running{Attempt: a, stage: st}
-	r.left = st.work * m.pace(&s.jobs[st.job].Type) * logNormal(luck, s.cluster.TaskNoise)
+	r.left = st.work * st.sizes[a.Task] * m.pace(&s.jobs[st.job].Type) * logNormal(luck, s.cluster.TaskNoise)
 	if input := st.tasks[a.Task].Input; !slices.Contains(input.Nodes, m.Name) {
 		r.left += float64(input.Size) / (m.Network * typicalBandwidth * m.Efficiency)
 		if st.pool == MapPool {
 			s.results[st.job].Remote++
 		}
 	}
-	if failure := luck.ExpFloat64() / m.FailureRate; failure < r.left {
+	rate := m.FailureRate
+	if s.degraded(m) {
+		r.left, rate = 3*r.left, rate+1.0/300
+	}
+	if failure := luck.ExpFloat64() / rate; failure < r.left {
 		r.left, r.fails = failure, true
 	}
 	s.progress(m)
@@ -142,6 +147,14 @@ func (s *simulation) start(m *machine, a dispatch.Attempt) error {
 	m.running = append(m.running, r)
 	s.awaitEnd(m)
 	return nil
+}
+
+// degraded reports whether a machine is in a bad spell, which holds for the attempts that start in it.
+func (s *simulation) degraded(m *machine) bool {
+	const spell = 10 * time.Minute
+	workers := len(s.machines)
+	count := int((s.clock + spell*time.Duration(m.index)/time.Duration(workers)) / spell)
+	return s.cluster.Degraded > 0 && stream(s.seed, forSpells, count*workers+m.index).Float64() < s.cluster.Degraded
 }
 
 // progress brings m's attempts up to the present. It must precede any change to them.

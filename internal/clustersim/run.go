@@ -62,7 +62,7 @@ func Run(ctx context.Context, cluster Cluster, jobs []Job, master Master, seed u
 	}
 	slots := 0
 	for i := range cluster.Workers {
-		m := &machine{Worker: &cluster.Workers[i], crashes: stream(seed, forCrashes, i), used: map[string]int{}}
+		m := &machine{Worker: &cluster.Workers[i], index: i, crashes: stream(seed, forCrashes, i), used: map[string]int{}}
 		s.machines = append(s.machines, m)
 		slots += m.MapSlots + m.ReduceSlots
 		if err := s.boot(m); err != nil {
@@ -113,8 +113,9 @@ type stage struct {
 	job   int
 	pool  string
 	tasks []dispatch.Task
-	work  float64 // the true seconds of each task on a typical worker
-	luck  uint64  // seeds its attempts
+	work  float64   // the true seconds of a task on a typical worker
+	sizes []float64 // of each task, as a factor on that
+	luck  uint64    // seeds its attempts
 	tries []int
 	taken []bool // running or done, as far as the master knows
 	left  int
@@ -156,13 +157,17 @@ func (s *simulation) submit(ctx context.Context, index int, pool string) error {
 		tasks: make([]dispatch.Task, count), tries: make([]int, count), taken: make([]bool, count), left: count,
 	}
 	for i := range st.tasks {
-		input := schedule.Data{Size: read} // a reduce fetches all of it
-		for pool == MapPool && len(input.Nodes) < min(replicas, len(s.machines)) {
+		size := 1.0
+		if s.cluster.Skew > 0 {
+			size = logNormal(rng, s.cluster.Skew)
+		}
+		input := schedule.Data{Size: int64(size * float64(read))} // a reduce fetches all of it
+		for pool == MapPool && len(input.Nodes) < min(cmp.Or(s.cluster.Replicas, 3), len(s.machines)) {
 			if name := s.machines[rng.IntN(len(s.machines))].Name; !slices.Contains(input.Nodes, name) {
 				input.Nodes = append(input.Nodes, name)
 			}
 		}
-		st.tasks[i] = dispatch.Task{Duration: seconds(nominal), Input: input}
+		st.tasks[i], st.sizes = dispatch.Task{Duration: seconds(size * nominal), Input: input}, append(st.sizes, size)
 	}
 	name := stageName(index, pool)
 	s.stages[name] = st

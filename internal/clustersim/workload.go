@@ -56,7 +56,6 @@ func PaperJobs(seed uint64, count int, gap time.Duration) []Job {
 const (
 	mapBytes    = 256 << 20 // what one map handles, at most
 	reduceBytes = 1 << 30
-	replicas    = 3
 	startup     = 2.0 // the seconds of work in a task that handles nothing
 )
 

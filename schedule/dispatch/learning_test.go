@@ -99,6 +99,9 @@ func TestFailureRateMatchesTheTruth(t *testing.T) {
 	r.submit(uniform("j", 100_000, 10*time.Second))
 	for i := range 8000 {
 		node := nodeNames[i%2]
+		if r.status(node).Quarantined { // by bad luck
+			r.pass(30 * time.Minute)
+		}
 		running, failure := r.pull(node), rng.ExpFloat64()/rates[node]
 		if r.pass(duration(min(failure, 10))); failure < 10 {
 			r.fail(running)

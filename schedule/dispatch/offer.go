@@ -172,6 +172,10 @@ func (o *offer) toJob(j *job, c *cursor) (*task, bool) {
 		return nil, false
 	}
 
+	if d.crowdsOut(j, n) {
+		c.passed++
+		return nil, false
+	}
 	q := d.quote(j, n)
 	t, refused := o.pick(j, c.turn, &q)
 	if t == nil {

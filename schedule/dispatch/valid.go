@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -122,4 +123,22 @@ func plainer(rival, n *node) bool {
 		return func(a resource.Amount) bool { return a.Value > 0 && other.capacity.Index(a.ID) < 0 }
 	}
 	return slices.ContainsFunc(n.free[len(n.pools):], lacks(rival)) && !slices.ContainsFunc(rival.capacity[len(rival.pools):], lacks(n))
+}
+
+// crowdsOut reports whether a large job should leave a slot free. With more tasks than cores a node gets no more done,
+// so another task would only slow those of jobs that are ahead. At least half of the slots are always used.
+func (d *Dispatcher) crowdsOut(j *job, n *node) bool {
+	const large = 10 // queued tasks
+	slots := int64(0)
+	for _, pool := range n.capacity[:len(n.pools)] {
+		slots += pool.Value
+	}
+	if n.Spec.Cores == 0 || len(n.running) < max(n.Spec.Cores, int(slots/2)) || j.queued < large || j.Overdue || d.reservations.find(j, n) != nil {
+		return false
+	}
+	return slices.ContainsFunc(n.running, func(a *attempt) bool {
+		other := a.task.job
+		return other != j && other.tenant == j.tenant && !a.Stopped &&
+			cmp.Or(cmp.Compare(j.Priority, other.Priority), cmp.Compare(other.Backlog*other.kind.Pace, j.Rank)) < 0
+	})
 }

@@ -3,7 +3,7 @@
 //
 // Usage:
 //
-//	clustersim [-seeds 30] [-first 1] [-jobs 90] [-gap 30s] [-polled] [-trace jobs.tsv] [-masters dispatcher,fifo]
+//	clustersim [-seeds 30] [-first 1] [-jobs 90] [-gap 30s] [-polled] [-scenario paper] [-trace jobs.tsv] [-masters dispatcher,fifo]
 //
 // Without a trace, jobs of the MAG paper's three types arrive at random. A trace is in
 // the format of https://github.com/SWIMProjectUCB/SWIM. The output depends on the
@@ -18,8 +18,10 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"os"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/metasched/metasched/internal/clustersim"
@@ -27,11 +29,11 @@ import (
 )
 
 type options struct {
-	seeds, jobs    int
-	first          uint64
-	gap            time.Duration
-	polled         bool
-	trace, masters string
+	seeds, jobs              int
+	first                    uint64
+	gap                      time.Duration
+	polled                   bool
+	trace, masters, scenario string
 }
 
 func main() {
@@ -42,6 +44,7 @@ func main() {
 	flag.IntVar(&o.jobs, "jobs", 0, "number of jobs; 0 means 90, or all of a trace")
 	flag.DurationVar(&o.gap, "gap", 0, "mean time between generated jobs; 0 means 30s")
 	flag.BoolVar(&o.polled, "polled", false, "let workers pull only with a heartbeat or a report")
+	flag.StringVar(&o.scenario, "scenario", "paper", fmt.Sprint("one of ", slices.Sorted(maps.Keys(scenarios))))
 	flag.StringVar(&o.trace, "trace", "", "`path` of a SWIM trace to replay")
 	flag.StringVar(&o.masters, "masters", everything, "masters to run; the first is compared with the rest, and no-plans+no-pheromone takes two parts out")
 	flag.Parse()
@@ -61,6 +64,8 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		return fmt.Errorf("-jobs is %d, want 0 to 100000", o.jobs)
 	case o.gap < 0 || o.gap > time.Hour:
 		return fmt.Errorf("-gap is %v, want 0 to 1h", o.gap)
+	case scenarios[cmp.Or(o.scenario, "paper")] == nil:
+		return fmt.Errorf("-scenario is %q, want one of %v", o.scenario, slices.Sorted(maps.Keys(scenarios)))
 	case o.gap > 0 && o.trace != "":
 		return errors.New("-gap is for generated jobs, and a trace has its own times")
 	}
@@ -95,6 +100,7 @@ func (o options) simulate(ctx context.Context, m master, workload func(uint64) [
 	}
 	cluster := clustersim.PaperCluster(seed)
 	cluster.Polled = o.polled
+	scenarios[cmp.Or(o.scenario, "paper")](&cluster)
 	return clustersim.Run(ctx, cluster, workload(seed), master, seed)
 }
 
