@@ -1,9 +1,12 @@
 package dispatch
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 	"time"
 
@@ -125,5 +128,153 @@ func BenchmarkPlan(b *testing.B) {
 		}
 		p.refill()
 		b.StartTimer()
+	}
+}
+
+// BenchmarkDemands times a pull on 1,000 nodes that capacity keeps full, with 100,000 tasks queued in 10,000 jobs that all demand
+// different amounts.
+func BenchmarkDemands(b *testing.B) {
+	for _, c := range []struct {
+		name string
+		edit func(j *Job, rng *rand.Rand)
+	}{
+		{"one resource", func(*Job, *rand.Rand) {}},
+		{"two", func(j *Job, rng *rand.Rand) { j.Demand["cpu"] = 2000 + rng.Int64N(20_000) }},
+		{"two opposed", func(j *Job, _ *rand.Rand) { j.Demand["cpu"] = 24_000 - j.Demand["ram"] }},
+		{"100 tenants", func(j *Job, rng *rand.Rand) { j.Tenant = fmt.Sprint(rng.IntN(100)) }},
+		{"some gangs", func(j *Job, rng *rand.Rand) { j.Gang = rng.IntN(10) == 0 }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r, rng := newRig(b, Settings{}), rand.New(rand.NewPCG(1, 1))
+			var running []Attempt
+			var pulls stopwatch
+			fill := func(name string) {
+				for r.cluster.pools[""].queued < 100_000 {
+					j := uniform(fmt.Sprint(r.counts.Submissions), 10, 30*time.Second)
+					j.Demand = map[string]int64{"ram": 2000 + rng.Int64N(20_000)}
+					c.edit(&j, rng)
+					r.submit(j)
+				}
+				for more := true; more; {
+					pulls.time(func() error {
+						next, ok, err := r.Pull(r.clock, name)
+						if more = ok; ok {
+							running = append(running, next)
+						}
+						return err
+					})
+				}
+			}
+			for i := range 1000 {
+				require.NoError(b, r.Join(r.clock, Node{Name: fmt.Sprint(i), Slots: 16, Capacity: map[string]int64{"ram": 65_536, "cpu": 65_536}}))
+				fill(fmt.Sprint(i))
+			}
+			for pulls = (stopwatch{}); b.Loop(); {
+				r.pass(5 * time.Millisecond)
+				at := rng.IntN(min(len(running), 1000))
+				ending := running[at]
+				running[at] = running[0]
+				running = running[1:]
+				r.succeed(ending)
+				fill(ending.Node)
+				fill(fmt.Sprint(rng.IntN(1000))) // as with a heartbeat
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(pulls.mean(), "µs/pull")
+			b.ReportMetric(float64(len(running)), "running")
+		})
+	}
+}
+
+func BenchmarkSubmit(b *testing.B) {
+	for _, count := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(count, " jobs"), func(b *testing.B) {
+			jobs, rng := make([]Job, count), rand.New(rand.NewPCG(1, 1))
+			for i := range jobs {
+				jobs[i] = uniform(fmt.Sprint(i), 1, time.Duration(1+rng.Int64N(1e12)))
+				jobs[i].Demand = map[string]int64{"ram": 1 + rng.Int64N(1e6)}
+			}
+			for b.Loop() {
+				r := newRig(b, Settings{})
+				for _, j := range jobs {
+					if err := r.Submit(r.clock, j); err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkKinds runs a task of each of 10,000 kinds, each on another of 10,000 nodes, while the jobs stay active.
+func BenchmarkKinds(b *testing.B) {
+	for b.Loop() {
+		r := newRig(b, anyNodeIsValid)
+		for i := range 10_000 {
+			require.NoError(b, r.Join(r.clock, Node{Name: fmt.Sprint(i), Slots: 2}))
+		}
+		for i := range 10_000 {
+			r.submit(Job{Name: fmt.Sprint(i), Kind: fmt.Sprint(i), Tasks: make([]Task, 2)})
+			r.pull(fmt.Sprint(i))
+			r.run(fmt.Sprint(i), time.Second)
+		}
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB")
+		require.Len(b, r.Snapshot().Nodes[0].Pace, 1)
+	}
+}
+
+// BenchmarkDeadline reports how long after a deadline of 100 ms Plan returns at worst, for the largest batch on 10,000 nodes.
+func BenchmarkDeadline(b *testing.B) {
+	for _, size := range []int{256, maxBatch} {
+		b.Run(fmt.Sprint("tasks per job=", size), func(b *testing.B) {
+			var latest time.Duration
+			for seed := uint64(0); b.Loop(); seed++ {
+				r, rng := newRig(b, Settings{Batch: maxBatch, Evaluations: pick[int64](rand.New(rand.NewPCG(seed, 2)), 1, 100, 1e6)}), rand.New(rand.NewPCG(seed, 1))
+				for i := range 10_000 {
+					require.NoError(b, r.Join(r.clock, Node{Name: fmt.Sprint(i), Slots: 4, Hardware: aco.Resources{CPU: 1 + rng.Float64(), Bandwidth: 1e8}}))
+				}
+				for k := range maxBatch / size {
+					j := uniform(fmt.Sprint(k), size, 0)
+					for i := range j.Tasks {
+						j.Tasks[i] = Task{Duration: time.Duration(1 + rng.Int64N(1e11)), Input: schedule.Data{Size: 1e9, Nodes: []string{fmt.Sprint(rng.IntN(10_000))}}}
+					}
+					r.submit(j)
+				}
+				ctx, cancel := context.WithTimeout(b.Context(), 100*time.Millisecond)
+				deadline, _ := ctx.Deadline()
+				planned, _ := r.Plan(ctx, r.clock)
+				latest = max(latest, time.Since(deadline))
+				cancel()
+				require.Positive(b, planned)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(latest.Seconds()*1000, "ms-late")
+		})
+	}
+}
+
+// BenchmarkWhole times the calls that look at everything, on the nodes of BenchmarkEvents.
+func BenchmarkWhole(b *testing.B) {
+	p := newPlant(b, 10)
+	var stored bytes.Buffer
+	require.NoError(b, p.Save(&stored))
+	for _, c := range []struct {
+		name string
+		call func() error
+	}{
+		{"Save", func() error { return p.Save(new(bytes.Buffer)) }},
+		{"Restore", func() error { _, err := Restore(bytes.NewReader(stored.Bytes()), Settings{}); return err }},
+		{"Metrics", func() error { p.Metrics(); return nil }},
+		{"Preempt", func() error { p.Preempt(p.clock); return nil }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				require.NoError(b, c.call())
+			}
+			b.ReportMetric(float64(stored.Len())/1e6, "MB-stored")
+		})
 	}
 }

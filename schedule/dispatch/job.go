@@ -111,7 +111,7 @@ type job struct {
 	children []*job
 
 	// Tasks that have never started are found from fresh on, and in local under each node that
-	// holds their input. Both pass over those that have since been planned or started.
+	// holds their input. Both pass over those that have since been taken.
 	fresh   int
 	local   map[string][]*task
 	planned []booking // by predicted finish
@@ -171,7 +171,12 @@ func (t *task) failedOn(n *node) bool {
 	return slices.ContainsFunc(t.failures, func(f failure) bool { return f.node == n })
 }
 
-func (t *task) taken() bool { return t.Booked || t.Started }
+// taken reports whether a task has started, or is left to the node of its plan.
+func (t *task) taken() bool { return t.Started || t.Booked && !t.job.alike() }
+
+// alike reports whether the tasks are of about one length. Single pulls then pack them as well as a plan does, and know more by
+// then, so a plan only says which of its local tasks a node takes.
+func (j *job) alike() bool { return j.tasks[0].Work <= 1.1*j.tasks[len(j.tasks)-1].Work }
 
 func newDemand(pool string, amounts map[string]int64) resource.Vector {
 	return append(make(resource.Vector, 0, 1+len(amounts)), resource.Amount{ID: resource.Slots(pool), Value: 1}).With(amounts)
@@ -218,7 +223,7 @@ func (j *job) together() int {
 	return 1
 }
 
-// localTo returns the longest task without a plan or an attempt whose input n holds, or nil.
+// localTo returns the longest task that is not taken and whose input n holds, or nil.
 func (j *job) localTo(n *node) *task {
 	local := j.local[n.Spec.Name]
 	if len(local) > 0 && local[0].taken() {
@@ -233,7 +238,7 @@ func (j *job) localTo(n *node) *task {
 	return local[0]
 }
 
-// longestFresh returns the longest task without a plan or an attempt, or nil.
+// longestFresh returns the longest task that is not taken, or nil.
 func (j *job) longestFresh() *task {
 	for ; j.fresh < len(j.tasks); j.fresh++ {
 		if t := &j.tasks[j.fresh]; !t.taken() {

@@ -37,7 +37,7 @@ func (o *offer) pick(j *job, turn *turn, q *quote) (t *task, refused bool) {
 	if valid(retry) {
 		return retry, false
 	}
-	if b := j.bookedFor(n); b != nil {
+	if b := j.bookedFor(n); b != nil && (!j.alike() || q.transfer(b.task) == 0) {
 		if valid(b.task) {
 			return b.task, false
 		}
@@ -46,7 +46,7 @@ func (o *offer) pick(j *job, turn *turn, q *quote) (t *task, refused bool) {
 	if t = j.freshFor(n); valid(t) {
 		return t, false
 	}
-	if t = d.takeover(j, n, q, turn.refusals >= lookahead); valid(t) {
+	if t = d.takeover(j, n, q, turn.refusals >= lookahead); !j.alike() && valid(t) {
 		return t, false
 	}
 	if turn.refusals++; !j.Refused {
@@ -55,7 +55,7 @@ func (o *offer) pick(j *job, turn *turn, q *quote) (t *task, refused bool) {
 	return nil, true
 }
 
-// freshFor returns the longest task without a plan, of those whose input n holds if there are any.
+// freshFor returns the longest task that is not taken, of those whose input n holds if there are any.
 func (j *job) freshFor(n *node) *task {
 	if t := j.localTo(n); t != nil {
 		return t
