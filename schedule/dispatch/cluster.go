@@ -27,6 +27,10 @@ type pool struct {
 	changes     uint64  // to nodes
 
 	queued, running int
+
+	// The nodes on which the latest attempts, of any pool, have ended, in a ring.
+	released [64]*node
+	releases uint64
 }
 
 type poolState struct {
@@ -129,5 +133,10 @@ func (c *cluster) occupy(n *node, j *job, sign int) {
 	n.free.Add(j.demand, -sign)
 	if j.pool.running += sign; n.Presence == open {
 		j.pool.free -= sign
+	}
+	if sign < 0 {
+		for _, p := range n.pools {
+			p.released[p.releases%uint64(len(p.released))], p.releases = n, p.releases+1
+		}
 	}
 }

@@ -5,10 +5,14 @@ import (
 	"slices"
 )
 
-// gangSeats remembers how many of a gang's tasks its pool could hold if it were idle.
+// gangSeats remembers for how many of a gang's tasks its pool has room, to spare looks at every node.
 type gangSeats struct {
-	count   int
-	changes uint64 // the pool's at that time
+	changes uint64 // the pool's, when the figures were worked out
+	idle    int    // if the nodes were idle
+
+	// Now there is room for at most free, as of so many of the pool's releases.
+	free     int
+	releases uint64
 }
 
 // feasible reports whether a job could ever start, with the open nodes and its tenant's caps. Of one that is no gang, it
@@ -18,31 +22,32 @@ func feasible(j *job) bool {
 		return !over
 	}
 	if s := &j.seats; s.changes != j.pool.changes {
-		*s = gangSeats{changes: j.pool.changes}
-		for k := 0; k < len(j.pool.nodes) && s.count < len(j.tasks); k++ {
-			s.count += j.pool.nodes[k].capacity.Holds(j.demand)
+		*s = gangSeats{changes: j.pool.changes, free: len(j.tasks)}
+		for k := 0; k < len(j.pool.nodes) && s.idle < len(j.tasks); k++ {
+			s.idle += j.pool.nodes[k].capacity.Holds(j.demand)
 		}
 	}
-	return j.seats.count >= j.queued
+	return j.seats.idle >= j.queued
 }
 
-// toGang reports whether the cluster has room for a whole gang now, and sets the seats if so.
-func (o *offer) toGang(j *job, c *cursor) bool {
-	if o.seats = o.seats[:0]; j.pool.free >= j.queued {
-		o.seat(j)
+// mayFit is false only if the pool has no room for a whole gang now. Only nodes that have released a task can have gained any.
+func mayFit(j *job) bool {
+	p, s := j.pool, &j.seats
+	if p.releases-s.releases > uint64(len(p.released)) {
+		s.free = len(j.tasks)
 	}
-	if len(o.seats) == j.queued {
-		return true
+	for ; s.releases < p.releases && s.free < len(j.tasks); s.releases++ {
+		s.free += p.released[s.releases%uint64(len(p.released))].free.Holds(j.demand)
 	}
-	if o.block(j); c.blocked+1 >= mostBlocked {
-		c.passed = mostPassed
-	}
-	c.blocked++
-	return false
+	return min(p.free, s.free) >= j.queued
 }
 
-// seat chooses the best nodes that have room, since a gang is as slow as its slowest task.
-func (o *offer) seat(j *job) {
+// seat reports whether a whole gang can start now. It sets the seats to the best nodes that have room, since a gang is as
+// slow as its slowest task.
+func (o *offer) seat(j *job) bool {
+	if !mayFit(j) {
+		return false
+	}
 	d, now, t := o.d, o.d.clock.Now, j.next()
 	type room struct {
 		node  *node
@@ -51,13 +56,15 @@ func (o *offer) seat(j *job) {
 	}
 	var rooms []room
 	total := 0
+	j.seats.free, j.seats.releases = 0, j.pool.releases
 	for _, n := range j.pool.nodes {
-		if tasks := n.free.Holds(j.demand); tasks > 0 && n.available(now) {
+		tasks := min(n.free.Holds(j.demand), len(j.tasks))
+		if j.seats.free += tasks; tasks > 0 && n.available(now) {
 			rooms, total = append(rooms, room{node: n, tasks: tasks}), total+tasks
 		}
 	}
-	if total < j.queued {
-		return
+	if o.seats = o.seats[:0]; total < j.queued {
+		return false
 	}
 	if o.reserveGangs(j); o.node.free.Holds(j.demand) > 0 {
 		q := d.quote(j, o.node)
@@ -84,6 +91,7 @@ func (o *offer) seat(j *job) {
 			o.seats = append(o.seats, r.node)
 		}
 	}
+	return len(o.seats) == j.queued
 }
 
 // reserveGangs lets the first blocked gang that competes with a job reserve its seats, before the job passes it.

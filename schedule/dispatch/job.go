@@ -248,6 +248,14 @@ func (j *job) longestFresh() *task {
 	return nil
 }
 
+// longestQueued returns the longest task that is queued, or one that is longer.
+func (j *job) longestQueued() *task {
+	if len(j.retries) == 0 && len(j.planned) == 0 {
+		return j.longestFresh()
+	}
+	return &j.tasks[0]
+}
+
 // next returns a task that stands for those that are queued.
 func (j *job) next() *task {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/metasched/metasched/schedule/dispatch/internal/fittree"
 	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
 )
 
@@ -12,23 +13,26 @@ type offer struct {
 	d    *Dispatcher
 	node *node
 
-	turns   []turn   // for each of the node's pools
-	cursors []cursor // for each line of the current tenant that the node could serve
-	limits  []int64  // their memory
+	turns   []turn          // for each of the node's pools
+	blocked []*job          // jobs that it has passed because they do not fit yet, and that may reserve the node
+	vetoes  int             // by reservations
+	room    resource.Vector // what is free, and after a few vetoes, what reservations leave of that
+	seats   []*node         // for each task of a gang that has been chosen
+
+	// For the current tenant:
+	cursors []cursor
+	limits  []int64 // their memory
 	capped  resource.Vector
-	blocked []*job  // jobs that it has passed because they do not fit yet, and that may reserve the node
-	seats   []*node // for each task of a gang that has been chosen
 }
 
 // A turn is how far the offer has come in one pool.
 type turn struct {
 	refusals int
-	queued   int  // the tasks of the jobs that it has reached
-	oldest   *job // of the current tenant's that the node could run
+	queued   int // the tasks of the jobs that it has reached
 }
 
-// A cursor goes down a line. It meets the jobs within its limits, which narrow from what the idle node has to what is
-// free, and then to what reservations leave.
+// A cursor goes down a line. At first it meets all jobs that the idle node could run, and after a few that are
+// blocked, only those that fit the offer's room.
 type cursor struct {
 	line            *line
 	turn            *turn
@@ -39,19 +43,20 @@ type cursor struct {
 
 // These bound the cost of a pull.
 const (
-	mostBlocked = 4  // jobs of a line that may reserve the node
-	mostVetoes  = 4  // jobs of a line that may try to backfill by time
+	mostBlocked = 3  // jobs of a line that may reserve the node
+	mostClaims  = 9  // the same in all
+	mostVetoes  = 4  // jobs that may try to backfill by time
 	mostPassed  = 32 // jobs of a line that turn the node down for any cause but its speed
-	mostClaims  = 16 // blocked jobs in all
 )
 
 // make returns the job that takes the room and its task, or nil. For a gang it sets the seats instead.
 func (o *offer) make(d *Dispatcher, n *node) (*job, *task) {
 	clear(o.blocked)
-	o.d, o.node, o.blocked, o.turns = d, n, o.blocked[:0], append(o.turns[:0], make([]turn, len(n.pools))...)
+	o.d, o.node, o.blocked, o.vetoes = d, n, o.blocked[:0], 0
+	o.turns, o.room = append(o.turns[:0], make([]turn, len(n.pools))...), append(o.room[:0], n.free...)
 	for _, t := range d.queue.byShare() {
 		if j, task := o.toTenant(t); j != nil {
-			d.queue.served(j, o.turns[slices.Index(n.pools, j.pool)].oldest)
+			d.queue.served(j, n)
 			return j, task
 		}
 	}
@@ -59,20 +64,12 @@ func (o *offer) make(d *Dispatcher, n *node) (*job, *task) {
 }
 
 func (o *offer) toTenant(t *tenant) (*job, *task) {
-	o.begin(t)
-	var overdue []*job
-	for _, turn := range o.turns {
-		if turn.oldest != nil && turn.oldest.Overdue {
-			overdue = append(overdue, turn.oldest)
-		}
-	}
-	slices.SortFunc(overdue, func(a, b *job) int { return cmp.Compare(a.Ticket, b.Ticket) })
+	overdue := o.begin(t)
 	for _, j := range overdue {
-		if task, ok := o.toJob(j, &o.cursors[slices.IndexFunc(o.cursors, func(c cursor) bool { return c.line == j.place.line })]); ok {
+		if task, ok := o.toJob(j, &cursor{turn: &o.turns[slices.Index(o.node.pools, j.pool)]}); ok {
 			return j, task
 		}
 	}
-
 	for c := o.first(); c != nil; c = o.first() {
 		j := c.head
 		if !slices.Contains(overdue, j) {
@@ -80,50 +77,47 @@ func (o *offer) toTenant(t *tenant) (*job, *task) {
 				return j, task
 			}
 		}
-		c.head = c.line.order.Next(&j.place.order.Key, c.limits)
+		o.advance(t, c, &j.place.order.Key)
 	}
 	return nil, nil
 }
 
-// begin sets the cursors, and finds the jobs that have waited longest.
-func (o *offer) begin(t *tenant) {
-	n := o.node
+// begin sets a cursor on each of a tenant's lines, and returns the overdue jobs that go first.
+func (o *offer) begin(t *tenant) (overdue []*job) {
 	clear(o.cursors)
 	o.cursors, o.limits, o.capped = o.cursors[:0], o.limits[:0], o.capped[:0]
-	for k := range o.turns {
-		o.turns[k].oldest = nil
-	}
 	for _, b := range t.backlog {
-		k := slices.Index(n.pools, b.pool)
+		k := slices.Index(o.node.pools, b.pool)
 		if k < 0 {
 			continue
 		}
 		for _, l := range b.lines {
-			if len(l.resources) == 0 && !l.gangs && n.free.Of(b.pool.id) == 0 {
-				continue // these compete for nothing but the slot
-			}
-			c, first := cursor{line: l, turn: &o.turns[k]}, len(o.limits)
-			for _, r := range l.resources {
-				o.limits = append(o.limits, min(n.capacity.Of(r.ID), t.cap(r.ID)))
-			}
-			if c.limits = o.limits[first:]; o.findOldest(&c) {
-				c.head = l.order.Next(nil, c.limits)
+			first := len(o.limits)
+			o.limits = append(o.limits, make([]int64, len(l.resources))...)
+			c := cursor{line: l, turn: &o.turns[k], limits: o.limits[first:]}
+			if o.advance(t, &c, nil); c.head != nil {
 				o.cursors = append(o.cursors, c)
 			}
 		}
+		if b.overdue > 0 {
+			if j := t.oldest(b, o.node); j != nil && j.Overdue {
+				overdue = append(overdue, j)
+			}
+		}
 	}
+	slices.SortFunc(overdue, func(a, b *job) int { return cmp.Compare(a.Ticket, b.Ticket) })
+	return overdue
 }
 
-// findOldest notes the job of a line that has waited longest, and reports whether the node could run any.
-func (o *offer) findOldest(c *cursor) bool {
-	j := c.line.arrivals.Next(nil, c.limits)
-	for j != nil && !feasible(j) {
-		j = c.line.arrivals.Next(&j.place.arrival.Key, c.limits)
+// advance moves a cursor to its next job after a key.
+func (o *offer) advance(t *tenant, c *cursor, after *fittree.Key) {
+	l, room := c.line, o.node.capacity
+	if c.blocked >= mostBlocked || len(o.blocked) >= mostClaims || o.vetoes >= mostVetoes || len(l.resources) == 0 && !l.gangs {
+		room = o.room
 	}
-	if j != nil && (c.turn.oldest == nil || j.Ticket < c.turn.oldest.Ticket) {
-		c.turn.oldest = j
+	if c.head = nil; c.passed < mostPassed && room.Of(l.backlog.pool.id) > 0 && (!l.gangs || c.blocked < mostBlocked) {
+		c.head = l.order.Next(after, t.limits(c.limits[:0], l, room))
 	}
-	return j != nil
 }
 
 // first returns the cursor whose job is next, or nil.
@@ -131,7 +125,7 @@ func (o *offer) first() (first *cursor) {
 	for k := range o.cursors {
 		c := &o.cursors[k]
 		lookahead, _ := c.line.backlog.pool.effort()
-		if c.head == nil || c.passed >= mostPassed || !c.line.gangs && c.turn.refusals > lookahead || o.capped.Overlaps(c.head.demand) {
+		if c.head == nil || !c.line.gangs && c.turn.refusals > lookahead || o.capped.Overlaps(c.head.demand) {
 			continue
 		}
 		if first == nil || inOrder(c.head, first.head) < 0 {
@@ -139,15 +133,6 @@ func (o *offer) first() (first *cursor) {
 		}
 	}
 	return first
-}
-
-func (c *cursor) narrow(room resource.Vector) {
-	for k, r := range c.line.resources {
-		c.limits[k] = min(c.limits[k], room.Of(r.ID))
-	}
-	if room.Of(c.line.backlog.pool.id) == 0 {
-		c.passed = mostPassed
-	}
 }
 
 // toJob reports whether a job takes the room, and with which task.
@@ -161,43 +146,33 @@ func (o *offer) toJob(j *job, c *cursor) (*task, bool) {
 		o.capped = append(o.capped, resource.Amount{ID: id})
 		return nil, false
 	}
-	if j.Gang {
-		return nil, o.toGang(j, c)
-	}
-	if n.free.Holds(j.demand) == 0 {
-		if o.block(j); c.blocked+1 >= mostBlocked {
-			c.narrow(n.free)
+	switch {
+	case j.Gang && o.seat(j):
+		return nil, true
+	case j.Gang || n.free.Holds(j.demand) == 0:
+		if c.blocked++; len(o.blocked) < mostClaims {
+			o.blocked = append(o.blocked, j)
 		}
-		c.blocked++
 		return nil, false
-	}
-
-	if d.crowdsOut(j, n) {
+	case !d.wants(j, n) || d.crowdsOut(j, n):
+		d.reservations.drop(j, n)
 		c.passed++
 		return nil, false
 	}
-	q := d.quote(j, n)
-	t, refused := o.pick(j, c.turn, &q)
-	if t == nil {
-		if d.reservations.drop(j, n); !refused {
-			c.passed++
-		}
-		return nil, false
-	}
-	if veto := o.veto(j, q.atMost(t)); veto != nil {
-		if c.passed++; c.passed >= mostVetoes {
-			_, spare := d.reservations.leaves(*veto, j, q.atMost(t), d.clock.Now)
-			c.narrow(spare)
-		}
-		return nil, false
-	}
-	return t, true
-}
 
-func (o *offer) block(j *job) {
-	if len(o.blocked) < mostClaims {
-		o.blocked = append(o.blocked, j)
+	q := d.quote(j, n)
+	length := q.atMost(j.longestQueued())
+	if veto := o.veto(j, length); veto != nil {
+		c.passed++
+		// A job that is overdue may be bound by a reservation that the jobs after it are not.
+		if o.vetoes++; o.vetoes >= mostVetoes && !j.Overdue {
+			_, spare := d.reservations.leaves(*veto, j, length, d.clock.Now)
+			o.room.Limit(spare)
+		}
+		return nil, false
 	}
+	t := o.pick(j, c.turn, &q)
+	return t, t != nil
 }
 
 // veto returns a reservation that a task of a job and some length would delay, or nil. Reservations are made here, when

@@ -24,7 +24,7 @@ type backlog struct {
 
 	// Serving the least work first minimises the mean completion time, but would starve a large job.
 	// So once passed reaches patience, the job that has waited longest becomes overdue, and goes first.
-	passed int
+	passed, overdue int
 }
 
 const patience = 9
@@ -139,12 +139,15 @@ func (q *queue) update(j *job) {
 func (q *queue) insert(j *job) {
 	p := &j.place
 	if p.line == nil {
-		amounts := make([]int64, len(j.demand)-1)
-		for k, need := range j.demand[1:] {
-			amounts[k] = need.Value
+		amounts := make([]int64, 0, 8)
+		for _, need := range j.demand[1:] {
+			amounts = append(amounts, need.Value)
 		}
-		p.line, p.order.Item, p.order.Amounts = q.lineFor(j), j, amounts
-		p.arrival.Item, p.arrival.Amounts, p.arrival.Key.Serial = j, amounts, j.Ticket
+		p.order.Init(j, amounts)
+		p.arrival.Init(j, amounts)
+		if p.line, p.arrival.Key.Serial = q.lineFor(j), j.Ticket; j.Overdue {
+			p.line.backlog.overdue++
+		}
 		p.line.arrivals.Insert(&p.arrival)
 	}
 	p.order.Key = fittree.Key{Class: ^j.Priority, Rank: j.Rank, Serial: j.Serial} // unlike -, ^ cannot overflow
@@ -173,6 +176,9 @@ func (q *queue) lineFor(j *job) *line {
 
 func (q *queue) leave(j *job) {
 	l, t := j.place.line, j.tenant
+	if j.Overdue {
+		l.backlog.overdue--
+	}
 	j.place.line, j.Overdue = nil, false
 	if l.arrivals.Delete(&j.place.arrival); !l.arrivals.Empty() {
 		return
@@ -185,17 +191,43 @@ func (q *queue) leave(j *job) {
 	}
 }
 
-// served records that a job has been chosen on a node, while the given one had waited longest of those that could run there.
-func (q *queue) served(j, oldest *job) {
-	switch b := j.place.line.backlog; {
-	case j.Overdue:
-		j.Overdue = false
-	case j == oldest || oldest == nil || oldest.Overdue:
+// served records that a job has been chosen on a node.
+func (q *queue) served(j *job, n *node) {
+	b := j.place.line.backlog
+	if j.Overdue {
+		j.Overdue, b.overdue = false, b.overdue-1
+		return
+	}
+	switch oldest := j.tenant.oldest(b, n); {
+	case j == oldest || oldest.Overdue:
 	case b.passed+1 < patience:
 		b.passed++
 	default:
-		b.passed, oldest.Overdue = 0, true
+		b.passed, oldest.Overdue, b.overdue = 0, true, b.overdue+1
 	}
+}
+
+// oldest returns the job of a backlog that has waited longest of those that a node could run, or nil.
+func (t *tenant) oldest(b *backlog, n *node) (oldest *job) {
+	for _, l := range b.lines {
+		limits := t.limits(make([]int64, 0, 8), l, n.capacity)
+		j := l.arrivals.Next(nil, limits)
+		for j != nil && !feasible(j) {
+			j = l.arrivals.Next(&j.place.arrival.Key, limits)
+		}
+		if j != nil && (oldest == nil || j.Ticket < oldest.Ticket) {
+			oldest = j
+		}
+	}
+	return oldest
+}
+
+// limits appends the most that a job of one of the tenant's lines may demand, in some room.
+func (t *tenant) limits(limits []int64, l *line, room resource.Vector) []int64 {
+	for _, r := range l.resources {
+		limits = append(limits, min(room.Of(r.ID), t.cap(r.ID)))
+	}
+	return limits
 }
 
 // inOrder compares two waiting jobs of one tenant, whether overdue or not.

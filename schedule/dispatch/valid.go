@@ -18,14 +18,9 @@ func (p *pool) effort() (lookahead, rivals int) {
 	return 2, 8
 }
 
-// pick returns the task of a job for which the node, whose quote is q, is valid. If there is none, it reports
-// whether the node's speed was the cause.
-func (o *offer) pick(j *job, turn *turn, q *quote) (t *task, refused bool) {
+// pick returns the task of a job for which the node, whose quote is q, is valid, or nil.
+func (o *offer) pick(j *job, turn *turn, q *quote) *task {
 	d, n := o.d, o.node
-	retry := d.retryFor(j, n)
-	if retry == nil && j.queued == len(j.retries) {
-		return nil, false
-	}
 	lookahead, _ := j.pool.effort()
 	if turn.queued += j.queued; turn.refusals >= lookahead {
 		turn.queued = j.pool.queued // the last job speaks for all that are behind it
@@ -34,25 +29,25 @@ func (o *offer) pick(j *job, turn *turn, q *quote) (t *task, refused bool) {
 	forced := d.reservations.find(j, n) != nil || n.Health.Quarantined()
 	valid := func(t *task) bool { return t != nil && (forced || d.valid(t, n, q, turn.queued)) }
 
-	if valid(retry) {
-		return retry, false
+	if t := d.retryFor(j, n); valid(t) {
+		return t
 	}
 	if b := j.bookedFor(n); b != nil && (!j.alike() || q.transfer(b.task) == 0) {
 		if valid(b.task) {
-			return b.task, false
+			return b.task
 		}
 		b.Declined = true
 	}
-	if t = j.freshFor(n); valid(t) {
-		return t, false
+	if t := j.freshFor(n); valid(t) {
+		return t
 	}
-	if t = d.takeover(j, n, q, turn.refusals >= lookahead); !j.alike() && valid(t) {
-		return t, false
+	if t := d.takeover(j, n, q, turn.refusals >= lookahead); !j.alike() && valid(t) {
+		return t
 	}
 	if turn.refusals++; !j.Refused {
 		j.Refused, j.RefusedAt = true, d.clock.Now
 	}
-	return nil, true
+	return nil
 }
 
 // freshFor returns the longest task that is not taken, of those whose input n holds if there are any.

@@ -77,7 +77,7 @@ func (d *Dispatcher) why(j *job) (Reason, string) {
 			continue
 		}
 		q := d.quote(j, n)
-		allowed, strictest := d.reservations.allows(j, n, q.atMost(j.next()), d.clock.Now)
+		allowed, strictest := d.reservations.allows(j, n, q.atMost(j.longestQueued()), d.clock.Now)
 		if healthy, unreserved = healthy+room, unreserved+min(room, allowed); allowed < room {
 			holder = strictest.job
 		}

@@ -1,10 +1,14 @@
 // Package fittree keeps items in order, and finds the first whose amounts fit within limits.
 //
 // It is a treap in which each subtree knows its least amount in each dimension, so a search passes over one
-// that has nothing small enough. With one dimension that varies, a search takes logarithmic time.
+// that has nothing small enough. With one dimension that varies, a search takes logarithmic time. The
+// least product of the amounts is kept too, which rules out most subtrees whose items are each small in another dimension.
 package fittree
 
-import "cmp"
+import (
+	"cmp"
+	"math"
+)
 
 // A Key orders entries, by its fields in turn. No two in a tree have the same Serial.
 type Key struct {
@@ -24,13 +28,31 @@ func (k Key) Compare(other Key) int {
 	return cmp.Compare(k.Serial, other.Serial)
 }
 
-// An Entry is an item's place in one tree at a time. Its exported fields must not change while it is there.
+// An Entry is an item's place in one tree at a time. It must not be copied, and its Key must not change while it is in one.
 type Entry[T comparable] struct {
-	Key         Key
-	left, right *Entry[T]
-	least       []int64
-	Amounts     []int64 // as many as in every other entry of the tree
-	Item        T
+	Key          Key
+	left, right  *Entry[T]
+	leastProduct float64
+	least        []int64
+	inline       [4]int64 // the memory of least and amounts if they fit, which saves cache misses
+	amounts      []int64
+	product      float64
+	item         T
+}
+
+// Init gives an entry that is in no tree its item, and as many amounts, of at least 0, as every other of its tree has.
+func (e *Entry[T]) Init(item T, amounts []int64) {
+	both := append(append(e.inline[:0], amounts...), amounts...)
+	e.item, e.least, e.amounts, e.product = item, both[:len(amounts)], both[len(amounts):], product(amounts)
+}
+
+// product never falls as an amount rises.
+func product(amounts []int64) float64 {
+	p := 1.0
+	for _, amount := range amounts[:min(len(amounts), 16)] { // more could overflow
+		p *= float64(amount)
+	}
+	return p
 }
 
 // weight is the treap's priority: the finaliser of SplitMix64 spreads serials as random numbers would be.
@@ -51,7 +73,8 @@ func (t *Tree[T]) Insert(e *Entry[T]) {
 	at, weight := &t.root, e.weight()
 	for *at != nil && (*at).weight() > weight {
 		above := *at
-		for k, amount := range e.Amounts {
+		above.leastProduct = min(above.leastProduct, e.product)
+		for k, amount := range e.amounts {
 			above.least[k] = min(above.least[k], amount)
 		}
 		if at = &above.right; e.Key.Compare(above.Key) < 0 {
@@ -104,9 +127,11 @@ func merge[T comparable](before, after *Entry[T]) *Entry[T] {
 }
 
 func (e *Entry[T]) refresh() *Entry[T] {
-	e.least = append(e.least[:0], e.Amounts...)
+	copy(e.least, e.amounts)
+	e.leastProduct = e.product
 	for _, child := range [...]*Entry[T]{e.left, e.right} {
 		if child != nil {
+			e.leastProduct = min(e.leastProduct, child.leastProduct)
 			for k, amount := range child.least {
 				e.least[k] = min(e.least[k], amount)
 			}
@@ -118,21 +143,25 @@ func (e *Entry[T]) refresh() *Entry[T] {
 // Next returns the first item after a key whose amounts are within the limits, or the zero value. A nil key comes
 // before all, and nil limits allow anything.
 func (t *Tree[T]) Next(after *Key, limits []int64) (item T) {
-	if e := t.root.next(after, limits); e != nil {
-		return e.Item
+	most := math.Inf(1)
+	if limits != nil {
+		most = product(limits)
+	}
+	if e := t.root.next(after, limits, most); e != nil {
+		return e.item
 	}
 	return item
 }
 
-func (e *Entry[T]) next(after *Key, limits []int64) *Entry[T] {
-	for ; e != nil && within(e.least, limits); e = e.right {
+func (e *Entry[T]) next(after *Key, limits []int64, most float64) *Entry[T] {
+	for ; e != nil && e.leastProduct <= most && within(e.least, limits); e = e.right {
 		if after != nil && e.Key.Compare(*after) <= 0 {
 			continue
 		}
-		if found := e.left.next(after, limits); found != nil {
+		if found := e.left.next(after, limits, most); found != nil {
 			return found
 		}
-		if after = nil; within(e.Amounts, limits) {
+		if after = nil; within(e.amounts, limits) {
 			return e
 		}
 	}

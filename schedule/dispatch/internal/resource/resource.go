@@ -109,6 +109,13 @@ func (v Vector) Add(other Vector, times int) {
 	}
 }
 
+// Limit lowers each amount to the other's.
+func (v Vector) Limit(other Vector) {
+	for k := range v {
+		v[k].Value = min(v[k].Value, other.Of(v[k].ID))
+	}
+}
+
 // Overlaps reports whether the two list a resource in common.
 func (v Vector) Overlaps(other Vector) bool {
 	return slices.ContainsFunc(v, func(a Amount) bool { return other.Index(a.ID) >= 0 })
