@@ -81,3 +81,17 @@ func TestBadRules(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestATrailGoesOnFromItsState(t *testing.T) {
+	trail, err := aco.NewTrail(1, aco.TrailRules{})
+	require.NoError(t, err)
+	restored := *trail
+	trail.Assign()
+	trail.Assign()
+	trail.Penalize()
+	restored.SetState(trail.State())
+	assert.Equal(t, *trail, restored)
+
+	restored.SetState(aco.TrailState{Standing: math.NaN(), Running: -1, Ended: -1})
+	assert.Equal(t, 1.0, restored.Level()*restored.LoadFactor())
+}

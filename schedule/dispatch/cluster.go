@@ -26,7 +26,8 @@ type pool struct {
 	slots, free int     // on those
 	changes     uint64  // to nodes
 
-	queued, running int
+	jobs            int // that are waiting
+	queued, running int // tasks
 
 	// The nodes on which the latest attempts, of any pool, have ended, in a ring.
 	released [64]*node

@@ -30,8 +30,8 @@ type Node struct {
 
 	// Cores is how many tasks run at once before they slow each other down. With 1,
 	// a run time is proportional to the number of running tasks, as in MAG's
-	// equation 7. So a large job does not add to more than Cores tasks, or half of the slots, on a node
-	// that runs a job ahead of it. 0 means that tasks never slow each other.
+	// equation 7. Past that, and half of the slots, a large job
+	// may leave a slot free rather than slow the jobs ahead of it. 0 means that tasks never slow each other.
 	Cores int
 
 	// Capacity is the amount of each resource that running tasks may demand in all.

@@ -11,7 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/hybrid"
+	"github.com/metasched/metasched/schedule"
 )
 
 type solverFunc func(context.Context, metasched.Problem, metasched.Options) (metasched.Result, error)
@@ -148,4 +150,17 @@ func TestPlansForOthersDoNotIdleANode(t *testing.T) {
 	require.Equal(t, 2*plannedJobs, r.plan())
 	require.NoError(t, r.Join(r.clock, b))
 	r.pull("b")
+}
+
+func TestALargeBatchOnALargePoolIsPlannedWhole(t *testing.T) {
+	r := newRig(t, Settings{Batch: 300, Evaluations: 1}, nodes(mostQuoted+500, Node{Name: "n", Hardware: aco.Resources{Bandwidth: 1}})...)
+	j := uniform("j", 2*mostTasks+1, 0)
+	for i := range j.Tasks {
+		j.Tasks[i] = Task{Duration: time.Duration(100+i) * time.Second, Input: schedule.Data{Size: 1e6, Nodes: []string{fmt.Sprint("n", mostQuoted+i)}}}
+	}
+	r.submit(j)
+	require.Equal(t, len(j.Tasks), r.plan())
+	for i, task := range j.Tasks {
+		require.Equal(t, i, r.pull(task.Input.Nodes[0]).Task)
+	}
 }

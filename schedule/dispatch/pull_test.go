@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -149,4 +150,83 @@ func TestJobThatFitsNowhereWaitsAndBlocksNothing(t *testing.T) {
 	assert.Equal(t, "plain", r.pull("a").Job)
 	require.NoError(t, r.Join(r.clock, Node{Name: "gpu", Capacity: map[string]int64{"gpu": 1}}))
 	assert.Equal(t, "0", r.pull("gpu").Job)
+}
+
+func TestPlainTasksLeaveTheGPUNodeWhilePlainNodesAreIdle(t *testing.T) {
+	for _, size := range []int{2, 60} {
+		gpu := Node{Name: "gpu", Slots: 4, Capacity: map[string]int64{"ram": 4, "gpu": 1}}
+		r := newRig(t, Settings{}, append(nodes(size, Node{Name: "n", Slots: 4, Capacity: ram(4)}), gpu)...)
+		r.submit(demanding("few", 3*size, time.Hour, ram(1)))
+		r.idle("gpu")
+		r.submit(demanding("more", 2*size, time.Hour, ram(1)))
+		for i := range size {
+			r.fill(fmt.Sprint("n", i))
+		}
+		assert.NotEmpty(t, r.fill("gpu"), "the others are full")
+	}
+}
+
+func TestALargeJobDoesNotCrowdASmallOne(t *testing.T) {
+	r := newRig(t, Settings{}, Node{Name: "a", Slots: 6, Cores: 4})
+	r.submit(uniform("small", 1, time.Minute))
+	r.submit(uniform("large", 100, time.Minute))
+	running := r.fill("a")
+	assert.Len(t, running, 4)
+	r.succeed(running[0])
+	assert.Len(t, r.fill("a"), 3)
+}
+
+func TestUndrain(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	r.submit(uniform("j", 1, time.Second))
+	require.NoError(t, r.Drain(r.clock, "a"))
+	r.idle("a")
+	assert.Equal(t, WaitNode, r.why("j"))
+	require.NoError(t, r.Undrain(r.clock, "a"))
+	assert.Equal(t, WaitTurn, r.why("j"))
+	r.pull("a")
+}
+
+func TestWhyNamesTheObstacle(t *testing.T) {
+	r := newRig(t, Settings{}, Node{Name: "a", Slots: 2, Capacity: ram(1)}, b)
+	detail := func(job string) string {
+		wait, err := r.Why(job)
+		require.NoError(t, err)
+		return wait.Reason.String() + ": " + wait.Detail
+	}
+	r.submit(demanding("large", 1, 0, ram(2)))
+	r.submit(demanding("j", 4, 0, ram(1)))
+	assert.Equal(t, `node: none of the 2 open nodes has 2 of "ram"`, detail("large"))
+	r.pull("a")
+	assert.Equal(t, `room: none of the 2 open nodes has 1 of "ram" free`, detail("j"))
+
+	r = newRig(t, Settings{}, a, b)
+	r.submit(uniform("j", 2, time.Hour))
+	r.pull("b")
+	r.fail(r.pull("a"))
+	assert.Equal(t, WaitRetry, r.why("j"))
+	r.submit(uniform("k", 50, time.Second))
+	r.fail(r.pull("a"))
+	r.fail(r.pull("a"))
+	assert.Equal(t, WaitQuarantine, r.why("k"))
+	_, err := r.Why("none")
+	assert.ErrorIs(t, err, ErrUnknownJob)
+}
+
+func TestMetricsFollowPrometheusConventions(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	r.submit(uniform("j", 3, time.Second))
+	r.fail(r.pull("a"))
+	r.pull("a")
+	values := map[string]float64{}
+	for _, m := range r.Metrics() {
+		assert.Regexp(t, `^dispatch_[a-z_]+$`, m.Name)
+		assert.Equal(t, m.Counter, strings.HasSuffix(m.Name, "_total"))
+		assert.NotContains(t, values, fmt.Sprint(m.Name, m.Labels))
+		values[fmt.Sprint(m.Name, m.Labels)] = m.Value
+	}
+	assert.Subset(t, values, map[string]float64{
+		"dispatch_attempts_started_totalmap[]": 2, "dispatch_attempts_ended_totalmap[outcome:failed]": 1,
+		"dispatch_queued_tasksmap[tenant:]": 2, "dispatch_dominant_share_ratiomap[tenant:]": 1, "dispatch_free_slotsmap[pool:]": 0,
+	})
 }

@@ -149,6 +149,7 @@ func (q *queue) insert(j *job) {
 			p.line.backlog.overdue++
 		}
 		p.line.arrivals.Insert(&p.arrival)
+		j.pool.jobs++
 	}
 	p.order.Key = fittree.Key{Class: ^j.Priority, Rank: j.Rank, Serial: j.Serial} // unlike -, ^ cannot overflow
 	p.line.order.Insert(&p.order)
@@ -179,7 +180,7 @@ func (q *queue) leave(j *job) {
 	if j.Overdue {
 		l.backlog.overdue--
 	}
-	j.place.line, j.Overdue = nil, false
+	j.place.line, j.Overdue, j.pool.jobs = nil, false, j.pool.jobs-1
 	if l.arrivals.Delete(&j.place.arrival); !l.arrivals.Empty() {
 		return
 	}

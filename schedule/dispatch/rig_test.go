@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -91,3 +92,99 @@ func (r *rig) status(node string) NodeStatus {
 }
 
 var nodeNames = []string{"a", "b", "c", "d"}
+
+func ram(amount int64) map[string]int64 { return map[string]int64{"ram": amount} }
+
+// demanding returns a job of its own kind.
+func demanding(name string, tasks int, length time.Duration, demand map[string]int64) Job {
+	j := uniform(name, tasks, length)
+	j.Kind, j.Demand = name, demand
+	return j
+}
+
+// nodes returns so many copies of a node, with numbered names.
+func nodes(count int, like Node) (all []Node) {
+	for i := range count {
+		n := like
+		n.Name = fmt.Sprint(like.Name, i)
+		all = append(all, n)
+	}
+	return all
+}
+
+// fill pulls until a node gets nothing.
+func (r *rig) fill(node string) (attempts []Attempt) {
+	for a, ok := r.try(node); ok; a, ok = r.try(node) {
+		attempts = append(attempts, a)
+	}
+	return attempts
+}
+
+func (r *rig) why(job string) Reason {
+	wait, err := r.Why(job)
+	require.NoError(r.t, err)
+	return wait.Reason
+}
+
+// A world runs a rig second by second. Its nodes report what is due and then pull.
+type world struct {
+	*rig
+	names   []string
+	outcome func(Attempt) (takes time.Duration, succeeds bool)
+	due     map[int64][]Attempt
+	ended   map[string]State
+	starts  map[string]int // by job, and by node
+}
+
+// newWorld lets each task take its Duration, to the second, and succeed.
+func newWorld(t *testing.T, settings Settings, all ...Node) *world {
+	t.Helper()
+	w := &world{rig: newRig(t, settings, all...), due: map[int64][]Attempt{}, ended: map[string]State{}, starts: map[string]int{}}
+	for _, n := range all {
+		w.names = append(w.names, n.Name)
+	}
+	w.outcome = func(a Attempt) (time.Duration, bool) { return w.length(a), true }
+	return w
+}
+
+func (w *world) length(a Attempt) time.Duration { return duration(w.attempts[a.ID].task.Work) }
+
+func (w *world) step() {
+	for _, a := range w.due[w.clock.Unix()] {
+		report := w.fail
+		if _, succeeds := w.outcome(a); succeeds {
+			report = w.succeed
+		}
+		if receipt := report(a); receipt.Ended {
+			w.ended[a.Job] = receipt.Job.State
+		}
+	}
+	delete(w.due, w.clock.Unix())
+	for _, name := range w.names {
+		for _, a := range w.fill(name) {
+			takes, _ := w.outcome(a)
+			at := w.clock.Add(takes).Unix()
+			w.due[at] = append(w.due[at], a)
+			w.starts[a.Job]++
+			w.starts[a.Node]++
+		}
+	}
+	w.pass(time.Second)
+}
+
+func (w *world) advanceBy(d time.Duration) {
+	for range d / time.Second {
+		w.step()
+	}
+}
+
+// finish submits a job, and returns how long it takes to succeed, which has to be under an hour.
+func (w *world) finish(j Job) time.Duration {
+	w.t.Helper()
+	began := w.clock
+	for w.submit(j); w.ended[j.Name] == 0 && w.clock.Sub(began) < time.Hour; {
+		w.step()
+	}
+	require.Equal(w.t, Succeeded, w.ended[j.Name], j.Name)
+	return w.clock.Sub(began) - time.Second
+}

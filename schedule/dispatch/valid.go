@@ -120,15 +120,19 @@ func plainer(rival, n *node) bool {
 	return slices.ContainsFunc(n.free[len(n.pools):], lacks(rival)) && !slices.ContainsFunc(rival.capacity[len(rival.pools):], lacks(n))
 }
 
-// crowdsOut reports whether a large job should leave a slot free. With more tasks than cores a node gets no more done,
-// so another task would only slow those of jobs that are ahead. At least half of the slots are always used.
+// crowdsOut reports whether a large job should leave a slot free. With more tasks than cores a node gets little more done,
+// so another task would mostly slow those of jobs that are ahead. That little counts when many jobs wait, and
+// at least half of the slots are always used.
 func (d *Dispatcher) crowdsOut(j *job, n *node) bool {
-	const large = 10 // queued tasks
+	const large, few = 10, 6 // queued tasks; waiting jobs
+	if n.Spec.Cores == 0 || j.queued < large || j.pool.jobs > few || j.Overdue {
+		return false
+	}
 	slots := int64(0)
 	for _, pool := range n.capacity[:len(n.pools)] {
 		slots += pool.Value
 	}
-	if n.Spec.Cores == 0 || len(n.running) < max(n.Spec.Cores, int(slots/2)) || j.queued < large || j.Overdue || d.reservations.find(j, n) != nil {
+	if len(n.running) < max(n.Spec.Cores, int(slots/2)) || d.reservations.find(j, n) != nil {
 		return false
 	}
 	return slices.ContainsFunc(n.running, func(a *attempt) bool {

@@ -59,7 +59,7 @@ func (m Model) Pace(k *Kind, e *Estimate, fitness, now float64) float64 {
 //
 // Paces are kept at n = 1, and the first few run times weigh more than ρ.
 func (m Model) Learn(k *Kind, e *Estimate, observed, fitness, now float64) {
-	const slow, outlier = 1.5, 4 // times the usual pace
+	const slow, outlier = 1.3, 4 // times the usual pace
 	known, expected := k.Known(), m.Pace(k, &Estimate{Pace: e.Pace, Samples: e.Samples, At: e.At}, fitness, now)
 	usual := expected
 	if e.Slow > 0 {
@@ -78,8 +78,10 @@ func (m Model) Learn(k *Kind, e *Estimate, observed, fitness, now float64) {
 		expected = k.Pace / fitness
 	case known && observed > slow*usual:
 		e.Slow, e.Usual = e.Slow+1, usual
-	case e.Slow == 1 && e.Pace > slow*usual: // that was an outlier
+	case e.Slow == 1 && observed < (usual+expected)/2: // that was an outlier
 		e.Slow, expected = 0, usual
+	case e.Slow > 1: // one more like this, and the slow spell is over
+		e.Slow = 1
 	default:
 		e.Slow = 0
 	}
