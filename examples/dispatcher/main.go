@@ -3,39 +3,42 @@
 // round is a map stage and a reduce stage, after which the program prints who did the
 // work and what the dispatcher has learnt.
 //
-// Read main.go for the jobs, master.go for how a dispatcher is embedded, and worker.go
-// for a node's loop.
+// Kill it at any moment and start it again, and it goes on from its file, which it removes at the end.
+//
+//	go run ./examples/dispatcher [-state dispatcher.state]
+//
+// Read jobs.go for the jobs, master.go for how a dispatcher is embedded, store.go for how it is
+// saved, and worker.go for a node's loop.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"log"
-	"math/big"
 	"os"
 	"sync"
 	"text/tabwriter"
 	"time"
 )
 
-const (
-	rounds = 5
-	chunks = 12   // map tasks in a round
-	width  = 1000 // numbers in a chunk
-)
-
 func main() {
 	log.SetFlags(0)
-	if err := run(context.Background(), os.Stdout); err != nil {
+	path := flag.String("state", "dispatcher.state", "`file` in which the master keeps its state")
+	flag.Parse()
+	if err := run(context.Background(), *path, os.Stdout); err != nil {
 		log.Fatal("dispatcher: ", err)
 	}
 }
 
-func run(ctx context.Context, w io.Writer) error {
-	m, err := newMaster()
+func run(ctx context.Context, path string, w io.Writer) error {
+	m, err := newMaster(path)
 	if err != nil {
 		return err
+	}
+	if len(m.results[countJob(0)]) > 0 {
+		fmt.Fprintln(w, "Going on from", path)
 	}
 	// The first error of any goroutine stops them all.
 	ctx, stop := context.WithCancelCause(ctx)
@@ -56,50 +59,33 @@ func run(ctx context.Context, w io.Writer) error {
 	group.Go(func() { stop(m.watch(ctx)) })
 
 	for round := range rounds {
-		began := time.Now()
-		primes, done, err := countPrimes(ctx, m, round)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(w, "Round %d: %d primes below %d, in %v\n", round+1, primes, chunks*width, time.Since(began).Round(time.Millisecond))
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "\tworker\tchunks\tpredicted\tfailures/s\tpheromone")
-		for _, n := range m.dispatcher.Snapshot().Nodes {
-			// The tasks give no Duration, so a pace is the seconds that one takes.
-			fmt.Fprintf(table, "\t%s\t%d\t%.0f ms\t%.1f\t%.2f\n", n.Name, done[n.Name], 1000*n.Pace["count"], n.FailureRate, n.Pheromone)
-		}
-		if err := table.Flush(); err != nil {
+		if err := printRound(ctx, m, round, w); err != nil {
 			return err
 		}
 	}
-	return nil
+	return os.Remove(path)
 }
 
-// countPrimes runs the two stages, and also returns how many chunks each worker did.
-func countPrimes(ctx context.Context, m *master, round int) (primes int, done map[string]int, err error) {
-	counts, err := m.runStage(ctx, fmt.Sprint("count ", round), "count", chunks, func(chunk int) (count int) {
-		for n := chunk * width; n < (chunk+1)*width; n++ {
-			if big.NewInt(int64(n)).ProbablyPrime(0) { // exact below 2⁶⁴
-				count++
-			}
-		}
-		return count
-	})
+// printRound waits for a round's end.
+func printRound(ctx context.Context, m *master, round int, w io.Writer) error {
+	sum, err := m.await(ctx, sumJob(round), 1)
 	if err != nil {
-		return 0, nil, err
+		return err
 	}
-	sums, err := m.runStage(ctx, fmt.Sprint("sum ", round), "sum", 1, func(int) (sum int) {
-		for _, count := range counts {
-			sum += count.value
-		}
-		return sum
-	})
+	counts, err := m.await(ctx, countJob(round), chunks)
 	if err != nil {
-		return 0, nil, err
+		return err
 	}
-	done = map[string]int{}
+	done := map[string]int{}
 	for _, count := range counts {
-		done[count.worker]++
+		done[count.Worker]++
 	}
-	return sums[0].value, done, nil
+	fmt.Fprintf(w, "Round %d: %d primes below %d\n", round+1, sum[0].Value, chunks*width)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\tworker\tchunks\tpredicted\tfailures/s\tpheromone")
+	for _, n := range m.dispatcher.Snapshot().Nodes {
+		// The tasks give no Duration, so a pace is the seconds that one takes.
+		fmt.Fprintf(table, "\t%s\t%d\t%.0f ms\t%.1f\t%.2f\n", n.Name, done[n.Name], 1000*n.Pace["count"], n.FailureRate, n.Pheromone)
+	}
+	return table.Flush()
 }

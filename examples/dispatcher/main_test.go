@@ -3,10 +3,13 @@ package main
 import (
 	"context"
 	"io"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,7 +19,7 @@ import (
 func TestDispatcherLearns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
-		require.NoError(t, run(t.Context(), &out))
+		require.NoError(t, run(t.Context(), filepath.Join(t.TempDir(), "state"), &out))
 		assert.Equal(t, rounds, strings.Count(out.String(), ": 1438 primes below 12000"), "π(12,000) is 1,438")
 
 		rows := map[string][][]string{} // by worker, then by round
@@ -40,10 +43,30 @@ func TestDispatcherLearns(t *testing.T) {
 	})
 }
 
-func TestRunStopsWithItsContext(t *testing.T) {
+// Each run is too short to finish a round on its own, and is cut off with tasks in hand.
+func TestAStoppedRunGoesOnFromItsFile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithTimeout(t.Context(), 2*heartbeat)
-		defer cancel()
-		assert.ErrorIs(t, run(ctx, io.Discard), context.DeadlineExceeded)
+		path := filepath.Join(t.TempDir(), "state")
+		var out strings.Builder
+		runs := 0
+		for err := context.DeadlineExceeded; err != nil; runs++ {
+			require.ErrorIs(t, err, context.DeadlineExceeded)
+			require.Less(t, runs, 100)
+			time.Sleep(time.Minute)
+			out.Reset()
+			ctx, cancel := context.WithTimeout(t.Context(), 90*time.Millisecond)
+			err = run(ctx, path, &out)
+			cancel()
+		}
+		assert.Greater(t, runs, rounds)
+		assert.Equal(t, rounds, strings.Count(out.String(), ": 1438 primes"))
+		assert.NoFileExists(t, path)
 	})
+}
+
+func TestADamagedFileIsLeftAlone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "state")
+	require.NoError(t, os.WriteFile(path, []byte("notes"), 0o600))
+	assert.ErrorContains(t, run(t.Context(), path, io.Discard), "remove the file to start afresh")
+	assert.FileExists(t, path)
 }

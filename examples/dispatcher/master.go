@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"sync"
 	"time"
 
@@ -12,60 +14,66 @@ import (
 
 const heartbeat = 50 * time.Millisecond
 
+// The defaults suit tasks of seconds to hours. These take milliseconds. With MaxPause, the time
+// for which the master is down counts as no worker's silence.
+var settings = dispatch.Settings{Expiry: 10 * time.Second, MaxPause: time.Second, HalfLife: 10 * time.Minute}
+
 // A master adds to the dispatcher what it leaves to its user: the tasks' code, their
-// results, and a way to wake the workers.
+// results, a file to keep both in, and a way to wake the workers.
 type master struct {
 	dispatcher *dispatch.Dispatcher
+	path       string
 
-	mu     sync.Mutex
-	stages map[string]*stage
-	news   chan struct{} // closed and replaced when a pull may have a new answer
+	mu      sync.Mutex
+	results results
+	news    chan struct{} // closed and replaced when a pull may have a new answer
 }
 
-type stage struct {
-	work    func(task int) int
-	results []result
-	ended   chan dispatch.State
-}
-
-type result struct {
-	value  int
-	worker string
-}
-
-func newMaster() (*master, error) {
-	// The defaults suit tasks of seconds to hours. These take milliseconds.
-	d, err := dispatch.New(dispatch.Settings{Expiry: 10 * time.Second, HalfLife: time.Minute})
-	return &master{dispatcher: d, stages: map[string]*stage{}, news: make(chan struct{})}, err
-}
-
-func (m *master) join(worker string) error {
-	return m.dispatcher.Join(time.Now(), dispatch.Node{Name: worker})
-}
-
-// runStage submits a job and waits for its results.
-func (m *master) runStage(ctx context.Context, name, kind string, tasks int, work func(task int) int) ([]result, error) {
-	s := &stage{work: work, results: make([]result, tasks), ended: make(chan dispatch.State, 1)}
-	m.mu.Lock()
-	m.stages[name] = s
-	m.mu.Unlock()
-
-	if err := m.dispatcher.Submit(time.Now(), dispatch.Job{Name: name, Kind: kind, Tasks: make([]dispatch.Task, tasks)}); err != nil {
+// newMaster goes on from its file if there is one, and otherwise submits the jobs.
+func newMaster(path string) (m *master, err error) {
+	m = &master{path: path, results: results{}, news: make(chan struct{})}
+	if err := m.restore(); !errors.Is(err, os.ErrNotExist) {
+		return m, err
+	}
+	if m.dispatcher, err = dispatch.New(settings); err != nil {
 		return nil, err
 	}
-	if _, err := m.dispatcher.Plan(ctx, time.Now()); err != nil {
-		return nil, err
-	}
-	m.wake()
-
-	select {
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case state := <-s.ended:
-		if state != dispatch.Succeeded {
-			return nil, fmt.Errorf("job %q: %v", name, state)
+	for _, job := range jobs() {
+		if err := m.dispatcher.Submit(time.Now(), job); err != nil {
+			return nil, err
 		}
-		return s.results, nil
+		m.results[job.Name] = map[int]result{}
+	}
+	return m, m.save()
+}
+
+// join takes a worker that runs nothing. A restored dispatcher knows it already, and has to hear what became
+// of its attempts. A worker in a process of its own would outlive the master, and name those that it still has.
+func (m *master) join(worker string) error {
+	err := m.dispatcher.Join(time.Now(), dispatch.Node{Name: worker})
+	if errors.Is(err, dispatch.ErrDuplicate) {
+		_, _, err = m.dispatcher.Reconcile(time.Now(), worker, nil)
+	}
+	return err
+}
+
+// await returns the results of a job, once it has so many.
+func (m *master) await(ctx context.Context, job string, tasks int) (map[int]result, error) {
+	for {
+		m.mu.Lock()
+		done, news := maps.Clone(m.results[job]), m.news
+		_, ended := m.dispatcher.Why(job)
+		m.mu.Unlock()
+		if len(done) == tasks {
+			return done, nil
+		} else if ended != nil {
+			return nil, fmt.Errorf("job %q has ended without success", job)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-news:
+		}
 	}
 }
 
@@ -78,11 +86,11 @@ func (m *master) pull(worker string) (attempt dispatch.Attempt, code func() int,
 	if !ok {
 		return attempt, nil, m.news, err
 	}
-	work := m.stages[attempt.Job].work
-	return attempt, func() int { return work(attempt.Task) }, nil, nil
+	return attempt, m.results.code(attempt), nil, nil
 }
 
-// report keeps a value only if the dispatcher accepts the attempt.
+// report keeps a value only if the dispatcher accepts the attempt. A master with more to do would
+// save from a timer, and redo the tasks that finished since.
 func (m *master) report(attempt dispatch.Attempt, value int, failed bool) error {
 	defer m.wake()
 	m.mu.Lock()
@@ -91,21 +99,15 @@ func (m *master) report(attempt dispatch.Attempt, value int, failed bool) error 
 	if failed {
 		verdict = m.dispatcher.Fail
 	}
-	receipt, err := verdict(time.Now(), attempt.ID)
-	s := m.stages[attempt.Job]
-	switch {
+	switch _, err := verdict(time.Now(), attempt.ID); {
 	case errors.Is(err, dispatch.ErrStaleAttempt): // the worker had expired, and another has the task
 		return nil
-	case err != nil || s == nil: // s is nil if the job has failed meanwhile
+	case err != nil:
 		return err
 	case !failed:
-		s.results[attempt.Task] = result{value, attempt.Node}
+		m.results[attempt.Job][attempt.Task] = result{value, attempt.Node}
 	}
-	if receipt.Ended {
-		delete(m.stages, attempt.Job)
-		s.ended <- receipt.Job.State
-	}
-	return nil
+	return m.save()
 }
 
 func (m *master) wake() {

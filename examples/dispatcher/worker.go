@@ -50,7 +50,11 @@ func (w *worker) step(ctx context.Context, m *master) error {
 
 	throttle := time.After(w.pace)
 	value := code()
-	<-throttle
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-throttle:
+	}
 	w.attempts++
 	return m.report(attempt, value, w.failEvery > 0 && w.attempts%w.failEvery == 0)
 }

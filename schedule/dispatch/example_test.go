@@ -1,6 +1,7 @@
 package dispatch_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -80,4 +81,27 @@ func ExampleDispatcher_Plan() {
 	fmt.Println(planned, "planned:", min(nodes[0].Planned, nodes[1].Planned), "and", max(nodes[0].Planned, nodes[1].Planned))
 	// Output:
 	// 5 planned: 2 and 3
+}
+
+func ExampleRestore() {
+	settings := dispatch.Settings{MaxPause: 20 * time.Second}
+	d, err := dispatch.New(settings)
+	check(err)
+	now := time.Unix(0, 0)
+	check(d.Join(now, dispatch.Node{Name: "n1"}))
+	check(d.Submit(now, dispatch.Job{Name: "backup", Tasks: make([]dispatch.Task, 1)}))
+	attempt, _, err := d.Pull(now, "n1")
+	check(err)
+	var file bytes.Buffer
+	check(d.Save(&file))
+
+	// The master is down for an hour, while the node works on.
+	now = now.Add(time.Hour)
+	d, err = dispatch.Restore(&file, settings)
+	check(err)
+	expired, _ := d.Expire(now)
+	receipt, err := d.Succeed(now, attempt.ID)
+	check(err)
+	fmt.Println(len(expired), "expired;", receipt.Job.Name, receipt.Job.State)
+	// Output: 0 expired; backup succeeded
 }

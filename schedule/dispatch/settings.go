@@ -19,7 +19,7 @@ type Settings struct {
 	// Seed selects the solver's random streams; 0 is an ordinary seed.
 	Seed uint64
 
-	// Evaluations is the solver's budget for one batch. 0 means 100. To limit the
+	// Evaluations is the solver's budget for each 128 tasks of a batch. 0 means 100. To limit the
 	// time as well, give [Dispatcher.Plan] a context with a deadline.
 	Evaluations int64
 
@@ -63,7 +63,7 @@ type Settings struct {
 
 	// Tolerance is the width of the valid-node interval, from 0 to 1,000: a node may
 	// take a task if it would finish within 1+Tolerance times the time that the
-	// cluster needs for it and for the tasks queued with it. Nil means 0.1.
+	// other nodes need for it and for the tasks queued with it. Nil means 0.1.
 	Tolerance *float64
 
 	// Trail holds the rules by which each node's pheromone changes.
