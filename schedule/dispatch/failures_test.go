@@ -13,7 +13,7 @@ import (
 
 func TestNodesThatFailEverythingFailNoSoundJob(t *testing.T) {
 	for _, c := range []struct{ good, bad, slots int }{{96, 4, 4}, {10, 10, 1}, {3, 17, 2}} {
-		w := newWorld(t, Settings{}, slices.Concat(nodes(c.bad, Node{Name: "bad", Slots: c.slots}), nodes(c.good, Node{Name: "good", Slots: c.slots}))...)
+		w := newWorld(t, slices.Concat(nodes(c.bad, Node{Name: "bad", Slots: c.slots}), nodes(c.good, Node{Name: "good", Slots: c.slots}))...)
 		w.outcome = func(a Attempt) (time.Duration, bool) {
 			if a.Node[0] == 'b' {
 				return time.Second, false
@@ -26,7 +26,7 @@ func TestNodesThatFailEverythingFailNoSoundJob(t *testing.T) {
 }
 
 func TestQuarantineBacksOffAndEnds(t *testing.T) {
-	w := newWorld(t, Settings{}, a, b)
+	w := newWorld(t, a, b)
 	broken := true
 	w.outcome = func(at Attempt) (time.Duration, bool) { return time.Second, at.Node == "a" || !broken }
 	w.submit(uniform("j", 100_000, time.Second))
@@ -41,7 +41,7 @@ func TestQuarantineBacksOffAndEnds(t *testing.T) {
 }
 
 func TestABrokenJobQuarantinesNobodyForLong(t *testing.T) {
-	w := newWorld(t, Settings{}, nodes(10, Node{Name: "n", Slots: 4})...)
+	w := newWorld(t, nodes(10, Node{Name: "n", Slots: 4})...)
 	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, a.Job != "broken" }
 	w.submit(uniform("broken", 1000, time.Second))
 	w.advanceBy(10 * time.Second)
@@ -51,7 +51,7 @@ func TestABrokenJobQuarantinesNobodyForLong(t *testing.T) {
 
 func TestARetryDoesNotWaitLongForABusyNode(t *testing.T) {
 	for _, guess := range []time.Duration{10 * time.Hour, 0} {
-		w := newWorld(t, Settings{}, a, b)
+		w := newWorld(t, a, b)
 		w.submit(demanding("long", 1, guess, nil))
 		w.pull("b")
 		w.outcome = func(a Attempt) (time.Duration, bool) { return 5 * time.Second, a.ID > 2 }

@@ -22,7 +22,7 @@ func after(j Job, parents ...string) Job {
 
 func TestTwoGangsThatEachNeedOverHalfTakeTurns(t *testing.T) {
 	for _, size := range []int{4, 100} {
-		w := newWorld(t, Settings{}, nodes(size, Node{Name: "n", Slots: 2})...)
+		w := newWorld(t, nodes(size, Node{Name: "n", Slots: 2})...)
 		w.submit(gang("too large", 2*size+1))
 		w.submit(of("other", gang("first", size+1)))
 		w.submit(gang("second", size+1))
@@ -36,7 +36,7 @@ func TestTwoGangsThatEachNeedOverHalfTakeTurns(t *testing.T) {
 
 func TestAGangGetsItsRoomFromAStreamOfSmallTasks(t *testing.T) {
 	for _, size := range []int{4, 100} {
-		w := newWorld(t, Settings{}, nodes(size, Node{Name: "n", Slots: 2})...)
+		w := newWorld(t, nodes(size, Node{Name: "n", Slots: 2})...)
 		w.outcome = func(a Attempt) (time.Duration, bool) { return w.length(a) + time.Duration(a.ID%10)*time.Second, true }
 		w.submit(uniform("small", 50_000, 10*time.Second))
 		w.advanceBy(time.Minute)

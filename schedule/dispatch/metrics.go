@@ -76,11 +76,13 @@ func (d *Dispatcher) Metrics() (metrics []Metric) {
 	gauge("nodes", "Present nodes, by state.")
 	nodes := map[string]float64{}
 	for _, n := range d.cluster.nodes {
-		if n.Presence == draining {
+		switch {
+		case n.Presence == gone:
+		case n.Presence == draining:
 			nodes["draining"]++
-		} else if n.Presence == open && n.Health.Quarantined() {
+		case n.Health.Quarantined():
 			nodes["quarantined"]++
-		} else if n.Presence == open {
+		default:
 			nodes["open"]++
 		}
 	}

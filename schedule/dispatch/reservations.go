@@ -57,13 +57,12 @@ func (r *reservations) find(j *job, n *node) *reservation {
 	return nil
 }
 
-func (r *reservations) add(j *job, n *node, tasks int) *reservation {
+func (r *reservations) add(j *job, n *node, tasks int) {
 	if r.byJob[j] == nil {
 		r.byJob[j] = new(claim)
 	}
 	held, c := &reservation{j, n, tasks}, r.byJob[j]
 	c.list, r.byNode[n] = append(c.list, held), append(r.byNode[n], held)
-	return held
 }
 
 // drop ends a job's reservation on a node, if it has one.

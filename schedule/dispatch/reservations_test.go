@@ -12,7 +12,7 @@ import (
 func TestRoomIsMadeWhereItComesSoonest(t *testing.T) {
 	for _, size := range []int{3, 40} {
 		for arrival := range time.Duration(4) {
-			w := newWorld(t, Settings{}, nodes(size, Node{Name: "n", Slots: 8, Capacity: ram(8)})...)
+			w := newWorld(t, nodes(size, Node{Name: "n", Slots: 8, Capacity: ram(8)})...)
 			for _, name := range w.names[:size-1] { // all but the last run a long task
 				w.submit(demanding("long"+name, 1, 10*time.Hour, ram(1)))
 				w.pull(name)
@@ -70,7 +70,7 @@ func TestPriorityAndReservationsCrossPools(t *testing.T) {
 // The stream's oldest job is overdue again and again, and the large job has the lower priority in one case.
 func TestNeitherAStreamNorALargeDemandStarves(t *testing.T) {
 	for _, priority := range []int{1, -1} {
-		w := newWorld(t, Settings{}, nodes(3, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
+		w := newWorld(t, nodes(3, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
 		for second := 0; w.ended["large"] == 0; second++ {
 			require.Less(t, second, 200)
 			for k := range 3 {
@@ -87,7 +87,7 @@ func TestNeitherAStreamNorALargeDemandStarves(t *testing.T) {
 }
 
 func TestAnUrgentJobOfManyLargeTasksEmptiesManyNodes(t *testing.T) {
-	w := newWorld(t, Settings{}, nodes(50, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
+	w := newWorld(t, nodes(50, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
 	w.outcome = func(a Attempt) (time.Duration, bool) { return w.length(a) + time.Duration(a.ID%20)*time.Second, true }
 	w.submit(demanding("small", 5000, 20*time.Second, ram(1)))
 	w.advanceBy(time.Minute)

@@ -137,9 +137,9 @@ type world struct {
 }
 
 // newWorld lets each task take its Duration, to the second, and succeed.
-func newWorld(t *testing.T, settings Settings, all ...Node) *world {
+func newWorld(t *testing.T, all ...Node) *world {
 	t.Helper()
-	w := &world{rig: newRig(t, settings, all...), due: map[int64][]Attempt{}, ended: map[string]State{}, starts: map[string]int{}}
+	w := &world{rig: newRig(t, Settings{}, all...), due: map[int64][]Attempt{}, ended: map[string]State{}, starts: map[string]int{}}
 	for _, n := range all {
 		w.names = append(w.names, n.Name)
 	}

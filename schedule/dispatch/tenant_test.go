@@ -42,7 +42,7 @@ func TestWeightsAndCaps(t *testing.T) {
 
 func TestAFloodDoesNotDelayAnotherTenant(t *testing.T) {
 	for _, size := range []int64{1, 4} {
-		w := newWorld(t, Settings{}, nodes(40, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
+		w := newWorld(t, nodes(40, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
 		for i := range 3000 {
 			j := of("flood", demanding(fmt.Sprint(i), 1, time.Duration(10+i%10)*time.Second, ram(1)))
 			j.Priority, j.Kind = 9, ""
@@ -54,7 +54,7 @@ func TestAFloodDoesNotDelayAnotherTenant(t *testing.T) {
 }
 
 func TestSmallJobsDoNotKeepATenantAtItsCap(t *testing.T) {
-	w := newWorld(t, Settings{}, Node{Name: "a", Slots: 9, Capacity: ram(99)})
+	w := newWorld(t, Node{Name: "a", Slots: 9, Capacity: ram(99)})
 	require.NoError(t, w.SetTenant(w.clock, Tenant{Cap: ram(3)}))
 	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Duration(3+a.ID%5) * time.Second, true }
 	w.submit(demanding("small", 10_000, time.Second, ram(1)))

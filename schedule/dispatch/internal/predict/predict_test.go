@@ -16,7 +16,7 @@ func TestSlownessIsBelievedForLongerEachTime(t *testing.T) {
 		m.Learn(&k, e, 60, 1, 0)
 		assert.InEpsilon(t, (10+e.Pace)/2, m.Pace(&k, e, 1, halfLife), 0.01)
 	}
-	assert.InDelta(t, 60-50*math.Pow(0.8, 3), e.Pace, 1e-9, "equation 7")
+	assert.InDelta(t, 60-50*0.8*0.8*0.8, e.Pace, 1e-9, "equation 7")
 }
 
 func TestAnOutlierLeavesNoTrace(t *testing.T) {
