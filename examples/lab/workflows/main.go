@@ -9,7 +9,6 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,12 +17,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/examples/lab/internal/bestknown"
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/sa"
@@ -38,7 +35,7 @@ type config struct {
 	seeds                uint64
 	solver, half, change string
 	each                 bool
-	best                 map[string]float64 // by the file's base name
+	best                 bestknown.Table
 }
 
 func main() {
@@ -65,7 +62,7 @@ func run(args []string, out io.Writer) (err error) {
 	if _, ok := solvers[c.solver]; !ok || changes[c.change] == nil || !slices.Contains([]string{"", "tune", "held-out"}, c.half) || flags.NArg() == 0 {
 		return errors.New("want folders, and a solver, a change and a half that -h lists")
 	}
-	if c.best, err = readBest(*best); err != nil {
+	if c.best, err = bestknown.Read(*best); err != nil {
 		return err
 	}
 	for _, folder := range flags.Args() {
@@ -74,28 +71,6 @@ func run(args []string, out io.Writer) (err error) {
 		}
 	}
 	return nil
-}
-
-func readBest(path string) (map[string]float64, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	rows, err := csv.NewReader(unicode.UTF8BOM.NewDecoder().Reader(file)).ReadAll()
-	if err != nil {
-		return nil, err
-	}
-	if len(rows) == 0 || !slices.Contains(rows[0], "file") || !slices.Contains(rows[0], "best_known") {
-		return nil, fmt.Errorf("%s: want the columns file and best_known", path)
-	}
-	best := map[string]float64{}
-	for _, row := range rows[1:] {
-		if value, err := strconv.ParseFloat(row[slices.Index(rows[0], "best_known")], 64); err == nil {
-			best[filepath.Base(row[slices.Index(rows[0], "file")])] = value
-		}
-	}
-	return best, nil
 }
 
 // measure prints a folder's means, in percent.
@@ -139,7 +114,7 @@ func (c config) measure(folder string, out io.Writer) error {
 }
 
 func (c config) load(folder, name string) (p workflow.Problem, best float64, err error) {
-	if best = c.best[name]; !(best > 0) {
+	if best = c.best.Of(filepath.Join(folder, name)).Best; !(best > 0) {
 		return p, 0, errors.New("it has no best known makespan")
 	}
 	if p, err = instance.ReadFile(filepath.Join(folder, name)); err != nil {

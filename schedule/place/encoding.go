@@ -1,0 +1,44 @@
+package place
+
+import (
+	"context"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/place/internal/search"
+)
+
+// An Encoding is a placement as a [metasched.Problem], for running solvers on it directly, as when
+// comparing them. Unlike [Solve], it gives them no warm start and no greedy plan to fall back on.
+type Encoding struct {
+	// Problem has a position for each task that is new or may move. It holds the node that the task wishes for, counted from 1.
+	// At 0, or where that would break a constraint, a task stays where it is or goes where it fits best.
+	//
+	// So every vector stands for a plan that breaks no constraint. Its cost is the objective, plus a high price for each task
+	// that is left out and fits a node.
+	Problem metasched.Problem
+
+	planner planner
+	space   *search.Space
+}
+
+// Encode returns the encoding that [Solve] gives to a solver.
+func Encode(ctx context.Context, p Problem) (*Encoding, error) {
+	pl, err := newPlanner(&p)
+	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	space := search.NewSpace(pl.model)
+	return &Encoding{Problem: space.Problem(), planner: pl, space: space}, nil
+}
+
+// Decode returns the node and the cards of each task under x, ready for [Evaluate].
+func (e *Encoding) Decode(x []int) (assignment []int, devices [][]int, err error) {
+	if err := e.Problem.Check(x); err != nil {
+		return nil, nil, err
+	}
+	plan, err := e.planner.check(e.space.Decode(x))
+	return plan.Assignment, plan.Devices, err
+}

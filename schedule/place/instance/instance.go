@@ -1,0 +1,42 @@
+// Package instance reads the public formats of placement problems: vector packing (.vbp), and the lists of nodes and pods
+// of Alibaba's GPU cluster openb.
+//
+// Text may be UTF-8, or UTF-16 with a byte order mark, with any line ends. A file may have up to 256 MB.
+// An error about what a file holds matches [metasched.ErrInvalid].
+package instance
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/metasched/metasched"
+)
+
+// mostBytes is far above the published files. Tests lower it.
+var mostBytes int64 = 256 << 20
+
+// read returns a file's text, with line feeds for line ends.
+func read(r io.Reader) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), mostBytes+1))
+	if err == nil && int64(len(text)) > mostBytes {
+		err = metasched.Invalidf("instance: the file has over %d bytes, want at most that", mostBytes)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
+}
+
+// whole parses a whole number, which a spreadsheet may have written as 12.0 or 1.2E+04.
+func whole(word, what string, least, most int64) (int64, error) {
+	value, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+	if err != nil || value != math.Trunc(value) || value < float64(least) || value > float64(most) {
+		return 0, fmt.Errorf("%s is %.40q, want a whole number from %d to %d", what, word, least, most)
+	}
+	return int64(value), nil
+}
+
+const mostAmount = 1 << 50

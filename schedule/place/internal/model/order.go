@@ -1,0 +1,42 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Choosier orders tasks as a greedy rule takes them: by priority, those with few nodes to choose from first, and
+// then the large ones.
+func (m *Model) Choosier(a, b int) int {
+	x, y := &m.Tasks[a], &m.Tasks[b]
+	return cmp.Or(x.Level-y.Level, m.choice(x)-m.choice(y), cmp.Compare(y.Size, x.Size), a-b)
+}
+
+// choice is the number of a task's nodes, so coarsely that a few more or less make no difference.
+func (m *Model) choice(t *Task) int {
+	if t.Pin != None {
+		return -1
+	}
+	return 3 * t.Class.Count / (len(m.Nodes) + 1)
+}
+
+// sortUnits puts tied units, which have less freedom, before the others of their level.
+func (m *Model) sortUnits() {
+	for _, u := range m.Units {
+		slices.SortFunc(u.Tasks, m.Choosier)
+	}
+	loose := func(u Unit) int {
+		if u.Tied {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(m.Units, func(a, b Unit) int {
+		return cmp.Or(a.Level-b.Level, loose(a)-loose(b), m.Choosier(a.Tasks[0], b.Tasks[0]))
+	})
+	for k, u := range m.Units {
+		for _, i := range u.Tasks {
+			m.Tasks[i].Unit = k
+		}
+	}
+}

@@ -1,0 +1,216 @@
+package search
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/place/internal/greedy"
+	"github.com/metasched/metasched/schedule/place/internal/model"
+	"github.com/metasched/metasched/schedule/place/internal/state"
+)
+
+// A ruiner searches by ruin and recreate (Schrimpf et al., 2000): it takes the tasks off a few nodes, and places them
+// again with some that wait. It keeps every constraint, and never accepts a worse score.
+type ruiner struct {
+	model  *model.Model
+	state  *state.State
+	placer *greedy.Placer
+	rng    *rand.Rand
+
+	nodes, tasks  []int // of the current step
+	keys          []float64
+	before, after state.Score
+}
+
+func newRuiner(s *state.State, rng *rand.Rand) *ruiner {
+	p := greedy.NewPlacer(s, greedy.BestFit)
+	p.Enough, p.Reach = enoughNodes, reachNodes
+	return &ruiner{model: s.Model, state: s, placer: p, rng: rng, keys: make([]float64, len(s.Node))}
+}
+
+func (r *ruiner) any(list []int) int { return list[r.rng.IntN(len(list))] }
+
+func (r *ruiner) step() {
+	s := r.state
+	r.before, r.nodes, r.tasks = s.Score(r.before), r.nodes[:0], r.tasks[:0]
+	r.placer.Rule, r.placer.Avoid = greedy.Rule(r.rng.IntN(2)), model.None
+	seed := r.chooseNodes()
+	spread := r.spread()
+	r.ruin()
+	ok := r.recreate(seed) && r.placer.Mend(0)
+
+	// Among equal scores, go toward nodes and cards that are full or empty, since that is where room comes from.
+	r.after = s.Score(r.after)
+	order := r.after.Compare(r.before)
+	if order == 0 && !r.model.Balance && r.spread() < spread-plateauSlack*r.rng.ExpFloat64() {
+		order = 1
+	}
+	if !ok || order > 0 || !s.MovesWork() {
+		s.Undo(0)
+	}
+	s.Commit()
+}
+
+// chooseNodes picks the nodes to ruin. It returns a waiting task that they are meant for, or None.
+func (r *ruiner) chooseNodes() (seed int) {
+	s, m := r.state, r.model
+	add := func(j int) {
+		if j != model.None && !slices.Contains(r.nodes, j) {
+			r.nodes = append(r.nodes, j)
+		}
+	}
+	seed = model.None
+	switch {
+	case s.Waiting.Len() > 0 && (r.rng.IntN(8) > 0 || s.InUse.Len() == 0):
+		seed = slices.MinFunc([]int{r.any(s.Waiting.Items), r.any(s.Waiting.Items)}, func(a, b int) int { return m.Tasks[a].Level - m.Tasks[b].Level })
+		for try := 0; try < reachNodes && len(r.nodes) == 0; try++ {
+			if j := cmp.Or(m.Tasks[seed].Pin+1, 1+r.rng.IntN(len(m.Nodes))) - 1; m.CouldHold(seed, j) {
+				add(j)
+			}
+		}
+		for _, role := range m.Tasks[seed].Roles { // its partners may be what is in its way
+			add(s.Node[r.any(m.Rules[role.Rule].Members)])
+		}
+	case s.InUse.Len() == 0:
+	default:
+		j := r.lightNode()
+		if add(j); !m.Balance && r.rng.IntN(2) == 0 {
+			r.placer.Avoid = j
+		}
+		if s.Moved.Len() > 0 && r.rng.IntN(2) == 0 { // take back the emptying of a node, to spend its moves elsewhere
+			home := m.Tasks[r.any(s.Moved.Items)].Home
+			add(home)
+			for _, i := range s.Moved.Items {
+				if m.Tasks[i].Home == home {
+					r.tasks = append(r.tasks, i)
+				}
+			}
+		}
+		if s.Empty.Len() > 0 && r.rng.IntN(4) == 0 {
+			add(r.any(s.Empty.Items))
+		}
+	}
+	for more := true; more && s.InUse.Len() > 0; more = r.rng.IntN(2) == 0 {
+		add(s.Node[r.rng.IntN(len(s.Node))])
+	}
+	return seed
+}
+
+// lightNode returns the one of a few that would be easiest to empty, or for balance any.
+func (r *ruiner) lightNode() (best int) {
+	s, most := r.state, -1.0
+	for range 1 + r.rng.IntN(8) {
+		j := s.Node[r.rng.IntN(len(s.Node))]
+		if j == model.None || r.rng.IntN(2) == 0 {
+			j = r.any(s.InUse.Items)
+		}
+		worth := 0.0
+		if n := &r.model.Nodes[j]; !n.Busy && !r.model.Balance {
+			worth = n.Cost / float64(len(s.On[j]))
+		}
+		if worth > most {
+			best, most = j, worth
+		}
+	}
+	return best
+}
+
+// ruin takes all tasks off the node that is to be emptied, and some or all off the others.
+func (r *ruiner) ruin() {
+	s := r.state
+	for _, i := range r.tasks {
+		s.Put(i, model.None, 0)
+	}
+	for _, j := range r.nodes {
+		count := len(s.On[j])
+		if j != r.placer.Avoid && (count > mostRuined || r.rng.IntN(2) == 0) {
+			count = min(count, 1+r.rng.IntN(mostRuined))
+		}
+		for range count {
+			i := r.any(s.On[j])
+			r.tasks = append(r.tasks, i)
+			s.Put(i, model.None, 0)
+		}
+	}
+}
+
+// recreate places the ruined tasks and a few that were waiting. It returns false if one that has a home finds no node.
+func (r *ruiner) recreate(seed int) bool {
+	s, m, ruined := r.state, r.model, len(r.tasks)
+	for k := 0; k < sampledWaiting && seed != model.None; k++ {
+		if i := r.any(s.Waiting.Items); k == 0 || !slices.Contains(r.tasks, i) {
+			if k == 0 {
+				i = seed
+			}
+			r.tasks = append(r.tasks, i)
+		}
+	}
+	noise := r.rng.Float64()
+	for k, i := range r.tasks {
+		if r.keys[i] = (m.Tasks[i].Size + 1e-300) * (1 - noise*r.rng.Float64()); k >= ruined && r.rng.IntN(2) == 0 {
+			r.keys[i] *= 100
+		}
+	}
+	waited := slices.Clone(r.tasks[ruined:])
+	if seed != model.None && r.rng.IntN(2) == 0 && m.MaxMoves > 0 { // even before the tasks that have a home
+		r.place(seed, true)
+	}
+	slices.SortFunc(r.tasks, func(a, b int) int {
+		return cmp.Or(m.Tasks[a].Level-m.Tasks[b].Level, cmp.Compare(r.keys[b], r.keys[a]))
+	})
+
+	for pass := range 2 { // a rule may need another task to go first
+		for _, i := range r.tasks {
+			if t := &m.Tasks[i]; s.Node[i] == model.None && (pass == 0 || len(t.Roles) > 0) {
+				r.place(i, slices.Contains(waited, i))
+			}
+		}
+	}
+	return !slices.ContainsFunc(r.tasks, func(i int) bool { return s.Node[i] == model.None && m.Tasks[i].Home != model.None })
+}
+
+// place looks at the ruined nodes first. A task that was waiting has no use for the others, unless rules tie it.
+func (r *ruiner) place(i int, waited bool) {
+	s, p, t := r.state, r.placer, &r.model.Tasks[i]
+	if waited && r.model.Units[t.Unit].Tied && len(r.model.Units[t.Unit].Tasks) <= mostTied {
+		p.PlaceUnit(&r.model.Units[t.Unit])
+		return
+	}
+	c := greedy.Nowhere
+	if t.Home != model.None {
+		c = p.Among(i, []int{t.Home}, c)
+	}
+	if c.Node == model.None || s.Moved.Len() < r.model.MaxMoves && r.rng.IntN(3) == 0 {
+		if c.Node != model.None && r.rng.IntN(2) == 0 {
+			c = greedy.Nowhere
+		}
+		c = p.Among(i, r.nodes, c)
+		if !waited && (c.Node == model.None || r.model.Balance || !s.InUse.Has(c.Node) && r.rng.IntN(2) == 0) {
+			c = p.Scan(i, s.InUse.Items, c)
+		}
+		if !waited && (c.Node == model.None || r.model.Balance) {
+			c = p.Scan(i, s.Empty.Items, c)
+		}
+	}
+	if c.Node != model.None {
+		s.Put(i, c.Node, c.Cards)
+	}
+}
+
+// spread is the sum of the squares of the free shares of the ruined nodes, and of their cards.
+func (r *ruiner) spread() (sum float64) {
+	for _, j := range r.nodes {
+		capacity := r.model.Nodes[j].Capacity
+		for k, free := range r.state.Free(j) {
+			if capacity[k] > 0 && r.model.Demand[k] > 0 {
+				share := float64(free) / float64(capacity[k])
+				sum += share * share * nodeWeight
+			}
+		}
+		for _, c := range r.state.CardsOf(j) {
+			sum += float64(c.Free*c.Free) / 1e6
+		}
+	}
+	return sum
+}

@@ -1,0 +1,94 @@
+// Package search improves a placement, and makes a [metasched.Problem] of one for other solvers.
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/place/internal/model"
+	"github.com/metasched/metasched/schedule/place/internal/state"
+)
+
+// DefaultEvaluations returns a budget of some tenths of a second at most.
+func DefaultEvaluations(m *model.Model) int64 {
+	return min(evaluationsPerTask*int64(len(m.Tasks)+1), mostEvaluations)
+}
+
+// A chain improves a state of its own, on one goroutine at a time.
+type chain struct {
+	state    *state.State
+	score    state.Score
+	ruiner   *ruiner
+	overload *overload // nil for a chain that only ruins
+	inHand   bool      // whether an attempt of that is under way
+	rest     int       // rounds of ruin and recreate before the next
+}
+
+// Improve is the default search. Its chains work in rounds, after each of which those that are behind take over the best state.
+// It leaves that in s. The options have no starts, and their costs are those of [Coster].
+func Improve(ctx context.Context, s *state.State, options metasched.Options) (metasched.Stats, error) {
+	// A vector cannot hold the cards, so the run keeps its books on a stand-in.
+	coster, standIn := NewCoster(s.Model), []int{0}
+	first := coster.Cost(s.Score(state.Score{}))
+	options.Starts = [][]int{standIn}
+	result, err := metasched.Search(ctx, metasched.Problem{Sizes: []int{2}, Cost: func([]int) float64 { return first }}, options, func(run *metasched.Run) error {
+		chains := newChains(s, run)
+		best := chains[0]
+		for run.Next() {
+			quota := max(min(roundEvaluations, run.EvaluationsLeft()/int64(len(chains))), 1)
+			run.Parallel(len(chains), func(k int) { chains[k].work(quota, run.Stopped) })
+			run.Count(min(quota*int64(len(chains)), run.EvaluationsLeft()), 0)
+			best = slices.MinFunc(chains, func(a, b *chain) int { return a.score.Compare(b.score) })
+			for _, c := range chains {
+				if best.score.Compare(c.score) < 0 {
+					c.state.CopyFrom(best.state)
+					c.inHand = false
+				}
+			}
+			run.Keep(standIn, coster.Cost(best.score))
+		}
+		s.CopyFrom(best.state)
+		return nil
+	})
+	return result.Stats, err
+}
+
+// newChains gives the overload search to every other chain, or to all if nothing but it is needed.
+func newChains(s *state.State, run *metasched.Run) []*chain {
+	m, chains := s.Model, make([]*chain, 2) // without a time limit, the result must not depend on the workers
+	if o := run.Options(); o.Time > 0 {
+		chains = make([]*chain, min(max(o.Workers, 2), mostChains))
+	}
+	binPacking := s.Waiting.Len() == 0 && !slices.ContainsFunc(m.Tasks, func(t model.Task) bool { return !t.Hopeless && !plain(&t) }) &&
+		!slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return n.Cost != m.Nodes[0].Cost || !slices.Equal(n.Free, m.Nodes[0].Free) })
+	for k := range chains {
+		c, rng := &chain{state: s}, run.NewRand()
+		if k > 0 {
+			c.state = state.New(m)
+			c.state.CopyFrom(s)
+		}
+		if c.ruiner = newRuiner(c.state, rng); k%2 == 0 || binPacking {
+			c.overload = newOverload(c.state, rng)
+		}
+		chains[k] = c
+	}
+	return chains
+}
+
+func (c *chain) work(quota int64, stop func() bool) {
+	if c.rest--; c.overload != nil && !c.inHand && c.rest < 0 {
+		if c.inHand = c.overload.begin(); !c.inHand {
+			c.rest = 8
+		}
+	}
+	if c.inHand {
+		c.inHand = !c.overload.advance(quota * workPerEvaluation)
+	} else {
+		for k := int64(0); k < quota && (k%8 != 0 || !stop()); k++ {
+			c.ruiner.step()
+		}
+	}
+	c.state.Refresh()
+	c.score = c.state.Score(c.score)
+}

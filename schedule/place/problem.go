@@ -1,0 +1,134 @@
+package place
+
+// A Problem is a set of tasks, the nodes that they may live on, and rules for groups of them.
+type Problem struct {
+	_ [0]func()
+
+	Tasks []Task
+	Nodes []Node
+	Rules []Rule
+
+	// Refusal, if not nil, says why a task may not arrive on a node, both by index, or returns "" if it may. It is
+	// for what a selector cannot say, such as taints. Its words complete "3 nodes …", as "have a taint" does.
+	// It is called often, must always give the same answer, and with several workers is called from several goroutines at once.
+	Refusal func(task, node int) string `json:",omitzero"`
+
+	// Objective says what makes a plan good. The zero value uses the fewest nodes, and moves nothing.
+	Objective Objective
+}
+
+// A Task is a service, a pod or a virtual machine.
+type Task struct {
+	_ [0]func()
+
+	// Name is unique among the tasks, or "" for none.
+	Name string
+
+	// Demand is the amount of each resource that the task holds, at most 2⁵⁰. Nil means none.
+	Demand map[string]int64
+
+	// Priority ranks the tasks when not all fit: any value placed at one priority outweighs all below it.
+	Priority int
+
+	// Value is what placing the task is worth among those of its priority, from 1e-9 to 1e15. 0 means 1.
+	Value float64
+
+	// Labels are what rules select the task by.
+	Labels map[string]string
+
+	// Selector is what the labels of its node have to match. Nil means any node.
+	Selector Selector
+
+	// Devices is what it needs of its node's cards. The zero value means none.
+	Devices Devices
+
+	// Current names the node that the task is on now, or is "" for a new task. CurrentDevices lists its cards there.
+	Current        string
+	CurrentDevices []int
+
+	// Pin names the only node that may take the task. "" means any. A task that is pinned where it is never moves.
+	Pin string
+}
+
+// Devices is a need for cards, such as GPUs: some whole ones, or a share of one.
+type Devices struct {
+	_ [0]func()
+
+	// Count is the number of different cards.
+	Count int
+
+	// Share is how much of each the task takes, in thousandths. 0 means all, which is 1,000.
+	Share int
+
+	// Models lists the models that will do. Empty means all.
+	Models []string
+}
+
+// wholeCard is in the units of a share.
+const wholeCard = 1000
+
+func (d *Devices) share() int {
+	if d.Share == 0 {
+		return wholeCard
+	}
+	return d.Share
+}
+
+// A Node is a machine.
+type Node struct {
+	_ [0]func()
+
+	// Name is unique among the nodes, or "" for none.
+	Name string
+
+	// Capacity is the amount of each resource that the node has, and Used the part that is taken by
+	// something other than the problem's tasks, at most 2⁵⁰. A resource that Capacity does not list is 0.
+	Capacity, Used map[string]int64
+
+	// Labels are what selectors match, and what gives the node its rack or zone in a rule.
+	Labels map[string]string
+
+	// Devices lists the node's cards, at most 64.
+	Devices []Device
+
+	// Cost is paid if the node is in use: if it has a task, or anything Used. It is from 0 to 1e30. Nil means 1.
+	Cost *float64
+
+	// Closed keeps tasks from arriving. Those that are there may stay.
+	Closed bool
+}
+
+func (n *Node) cost() float64 {
+	if n.Cost == nil {
+		return 1
+	}
+	return *n.Cost
+}
+
+// A Device is a card.
+type Device struct {
+	_ [0]func()
+
+	Model string
+
+	// Used is the share, from 0 to 1,000, that is taken by something other than the problem's tasks.
+	Used int
+}
+
+// An Objective is what a plan minimises, once it has placed all that it can.
+type Objective struct {
+	_ [0]func()
+
+	// Balance false packs: the objective is the cost of the nodes in use.
+	//
+	// Balance true evens the load out. The objective is then the mean square of the nodes' utilisation, weighted by
+	// capacity, summed over the resources that tasks demand. All cards together count as one resource.
+	Balance bool
+
+	// MaxMoves is the most tasks that may leave their Current node. A task does not move if its node is overfull,
+	// or if a rule of the kind [Together] selects it.
+	MaxMoves int
+
+	// Move is added to the objective for each move, from 0 to 1e30.
+	Move float64
+}

@@ -1,0 +1,189 @@
+package place
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Unplaced is a task that is left out, and why.
+type Unplaced struct {
+	_ [0]func()
+
+	Task int
+
+	// Causes counts the nodes by the first obstacle that each puts in the task's way, with the plan's other tasks in
+	// place. The most common comes first. Tasks with the same causes may share the slice.
+	Causes []Cause
+
+	// Fits counts the nodes that have no obstacle. In a plan from [Solve], the task is then kept out by Rule.
+	Fits int
+
+	// Rule names a rule of the task that it cannot keep alone, such as its gang, or is "".
+	Rule string
+}
+
+// A Cause is one obstacle, and the number of nodes that have it.
+type Cause struct {
+	_ [0]func()
+
+	Reason Reason
+
+	// Name is that of the resource or the rule, or the words of [Problem.Refusal].
+	Name string
+
+	Nodes int
+}
+
+// A Reason is a kind of obstacle. Later releases may add reasons.
+type Reason int
+
+// The obstacles, in the order in which they are looked for.
+const (
+	PinnedElsewhere Reason = iota + 1
+	NodeClosed
+	FailsSelector
+	Refused // by Problem.Refusal
+	LacksResource
+	LacksDevices
+	BreaksRule
+)
+
+// String returns the reason in words that complete "3 nodes …".
+func (r Reason) String() string {
+	if r < PinnedElsewhere || r > BreaksRule {
+		return fmt.Sprintf("Reason(%d)", int(r))
+	}
+	return [...]string{"are not its pin", "are closed", "fail the selector", "refuse it", "lack", "lack devices", "break"}[r-PinnedElsewhere]
+}
+
+func (c Cause) words() string {
+	switch c.Reason {
+	case Refused:
+		return c.Name
+	case LacksResource, BreaksRule:
+		return fmt.Sprint(c.Reason, " ", c.Name)
+	default:
+		return c.Reason.String()
+	}
+}
+
+// String reads like "0 of 40 nodes fit: 31 lack memory, 9 fail the selector".
+func (u Unplaced) String() string {
+	nodes, parts := u.Fits, []string(nil)
+	for _, c := range u.Causes {
+		nodes, parts = nodes+c.Nodes, append(parts, fmt.Sprint(c.Nodes, " ", c.words()))
+	}
+	text := fmt.Sprintf("%d of %d nodes fit", u.Fits, nodes)
+	if u.Fits > 0 && u.Rule != "" {
+		text += ", but not with the other tasks of " + u.Rule
+	}
+	if len(parts) > 0 {
+		text += ": " + strings.Join(parts, ", ")
+	}
+	return text
+}
+
+// An obstacle is a cause on one node. The zero value is none.
+type obstacle struct {
+	reason Reason
+	name   string
+}
+
+// barred returns what keeps a task off a node whatever else is there.
+func (c *checker) barred(i, j int) obstacle {
+	t, n := &c.problem.Tasks[i], &c.problem.Nodes[j]
+	switch {
+	case t.Pin != "" && c.index.pin[i] != j:
+		return obstacle{reason: PinnedElsewhere}
+	case n.Closed:
+		return obstacle{reason: NodeClosed}
+	case !t.Selector.matches(n.Labels):
+		return obstacle{reason: FailsSelector}
+	case c.problem.Refusal != nil:
+		if words := c.problem.Refusal(i, j); words != "" {
+			return obstacle{Refused, words}
+		}
+	}
+	return obstacle{}
+}
+
+// obstacle returns the first that a task which is left out meets on a node.
+func (c *checker) obstacle(i, j int, rules []role) obstacle {
+	if o := c.barred(i, j); o.reason != 0 {
+		return o
+	}
+	for _, need := range c.index.demand(i) {
+		if need.Amount > c.room.free[j][need.Resource] {
+			return obstacle{LacksResource, c.index.resources[need.Resource]}
+		}
+	}
+	need := &c.problem.Tasks[i].Devices
+	missing := need.Count
+	for k := 0; k < len(c.room.cards[j]) && missing > 0; k++ {
+		if c.room.cards[j][k] >= need.share() && need.accepts(c.problem.Nodes[j].Devices[k]) {
+			missing--
+		}
+	}
+	if missing > 0 {
+		return obstacle{reason: LacksDevices}
+	}
+	for _, r := range rules {
+		if !r.census.admits(r.member, j) {
+			return obstacle{BreaksRule, r.census.name}
+		}
+	}
+	return obstacle{}
+}
+
+func (d *Devices) accepts(card Device) bool {
+	return len(d.Models) == 0 || slices.Contains(d.Models, card.Model)
+}
+
+// explain lists the tasks that are left out. Those that ask for the same get the same answer without another look at every node.
+func (c *checker) explain() (unplaced []Unplaced) {
+	known := map[string]Unplaced{}
+	for i, j := range c.plan.Assignment {
+		if j >= 0 {
+			continue
+		}
+		t, rules := &c.problem.Tasks[i], c.roles[i]
+		key := fmt.Sprintf("%v %s %d %d %q %d", c.index.demand(i), t.Selector.key(), t.Devices.Count, t.Devices.Share, t.Devices.Models, c.index.pin[i])
+		for _, r := range rules {
+			key += fmt.Sprintf(" %p %t %t", r.census, r.member.subject, r.member.other)
+		}
+		u, ok := known[key]
+		if !ok || c.problem.Refusal != nil {
+			u = c.survey(i, rules)
+			known[key] = u
+		}
+		u.Task = i
+		unplaced = append(unplaced, u)
+	}
+	return unplaced
+}
+
+func (c *checker) survey(i int, rules []role) (u Unplaced) {
+	for j := range c.problem.Nodes {
+		o := c.obstacle(i, j, rules)
+		if o.reason == 0 {
+			u.Fits++
+			continue
+		}
+		k := slices.IndexFunc(u.Causes, func(c Cause) bool { return c.Reason == o.reason && c.Name == o.name })
+		if k < 0 {
+			k, u.Causes = len(u.Causes), append(u.Causes, Cause{Reason: o.reason, Name: o.name})
+		}
+		u.Causes[k].Nodes++
+	}
+	slices.SortFunc(u.Causes, func(a, b Cause) int {
+		return cmp.Or(b.Nodes-a.Nodes, int(a.Reason-b.Reason), cmp.Compare(a.Name, b.Name))
+	})
+	for _, r := range rules {
+		if kind := r.census.rule.Kind; kind == AllOrNothing || kind != Apart && u.Rule == "" {
+			u.Rule = r.census.name
+		}
+	}
+	return u
+}

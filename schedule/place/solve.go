@@ -1,0 +1,169 @@
+package place
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/place/internal/bound"
+	"github.com/metasched/metasched/schedule/place/internal/greedy"
+	"github.com/metasched/metasched/schedule/place/internal/search"
+	"github.com/metasched/metasched/schedule/place/internal/state"
+)
+
+// Solve returns the best plan that solver finds within the options' limits. A nil solver is the default, and is by far the best
+// that the library has. Any other runs on the problem of [Encode].
+//
+// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than that of [BestFit]. No task is
+// left out while new tasks of lower priority hold room that would take it; tasks that a gang or a rule of the kind
+// [Together] ties to each other count as of their highest priority in that.
+// The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error.
+//
+// The options mean what they always do, with these notes:
+//   - Time includes the set-up. A first plan and its check are always completed.
+//   - An evaluation is one step of the search. With neither Time nor Evaluations, the budget takes some tenths of a second
+//     at most, and the plan depends on nothing but the problem and the seed.
+//   - Target, and the Cost that Progress reports, are values of the objective, plus a high price for each task that
+//     is left out and fits a node.
+//   - Each of Starts is an assignment. A task that has -1, or cannot go to its node, goes where it fits best.
+//   - Elite must be 0, since there is one plan.
+func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
+	c := clock.Start(ctx, options.Time, options.Workers)
+	if err := checkOptions(&p, solver, options); err != nil {
+		return Plan{}, err
+	}
+	pl, err := newPlanner(&p)
+	if err != nil {
+		return Plan{}, err
+	}
+	setUp := c.Elapsed()
+	first := pl.greedy(greedy.BestFit, nil)
+	reserve := setUp // to check the plan, and if tasks wait, to complete it and give the reasons
+	if first.Waiting.Len() > 0 {
+		reserve += (c.Elapsed() - setUp) / 2
+	}
+	best, stats, err := pl.search(ctx, c, reserve, pl.outset(c, reserve, first, options.Starts), solver, options)
+	if best != first || stats.Iterations > 0 {
+		greedy.NewPlacer(best, greedy.BestFit).Complete()
+	}
+
+	plan, rejected := pl.check(best)
+	if rejected != nil {
+		if plan, rejected = pl.check(pl.greedy(greedy.BestFit, nil)); rejected != nil {
+			return Plan{}, rejected
+		}
+	}
+	plan.Stats = stats
+	plan.Stats.Cost, plan.Stats.Elapsed = plan.Objective, c.Elapsed()
+	if stats.Stop == metasched.StopTarget && !(options.Target != nil && plan.Objective <= *options.Target*(1+rounding)) {
+		plan.Stats.Stop = metasched.StopFinished // the target was the bound
+	}
+	if options.Progress != nil {
+		options.Progress(plan.Stats)
+	}
+	return plan, cmp.Or(err, c.Err())
+}
+
+func checkOptions(p *Problem, solver metasched.Solver, options metasched.Options) error {
+	if options.Elite != 0 {
+		return metasched.Invalidf("place: Options.Elite is %d, want 0, since there is one plan", options.Elite)
+	}
+	for k, assignment := range options.Starts {
+		if len(assignment) != len(p.Tasks) || slices.ContainsFunc(assignment, func(j int) bool { return j < -1 || j >= len(p.Nodes) }) {
+			return metasched.Invalidf("place: Options.Starts[%d] is no assignment, want a node from -1 to %d for each of the %d tasks", k, len(p.Nodes)-1, len(p.Tasks))
+		}
+	}
+	if solver == nil {
+		return options.Validate()
+	}
+	return cmp.Or(options.Validate(), metasched.ValidateSolver(solver))
+}
+
+// goal returns the cost at which nothing can be better: that of the bound, with all tasks placed that fit a node.
+func (pl planner) goal() float64 {
+	return bound.Of(pl.model, func(k int) bool { return !pl.model.Tasks[k].Hopeless }) * (1 + rounding)
+}
+
+// outset returns the best of a first state, the user's starts, and the other greedy rules that there is time for.
+func (pl planner) outset(c clock.Clock, reserve time.Duration, best *state.State, starts [][]int) *state.State {
+	m, took := pl.model, c.Elapsed()-reserve
+	consider := func(s *state.State) {
+		if s.Score(state.Score{}).Compare(best.Score(state.Score{})) < 0 {
+			best = s
+		}
+	}
+	for _, assignment := range starts {
+		x := make([]int, len(pl.tasks))
+		for k, i := range pl.tasks {
+			x[k] = assignment[i] + 1
+		}
+		consider(search.NewSpace(m).Decode(x))
+	}
+	late := func() bool { return !c.HasRoomFor(reserve) }
+	if !m.Balance && len(m.Units) > 0 && c.HasRoomFor(2*took+reserve) && (best.Waiting.Len() > 0 || best.Score(state.Score{}).Objective > pl.goal()) {
+		consider(pl.greedy(greedy.Aligned, late))
+		if best.Waiting.Len() > 0 && c.HasRoomFor(2*took+reserve) {
+			consider(pl.greedy(greedy.Sparing, late))
+		}
+	}
+	if !m.Balance && m.MaxMoves > 0 {
+		greedy.NewPlacer(best, greedy.BestFit).Consolidate(late)
+		best.Commit()
+		best.Refresh()
+	}
+	return best
+}
+
+// search returns the best state that the solver finds from another, which it may change. It stops for its target at the bound too.
+func (pl planner) search(
+	ctx context.Context, c clock.Clock, reserve time.Duration, from *state.State, solver metasched.Solver, options metasched.Options,
+) (*state.State, metasched.Stats, error) {
+	goal := max(*cmp.Or(options.Target, new(0.0))*(1+rounding), pl.goal())
+	switch {
+	case search.NewCoster(pl.model).Cost(from.Score(state.Score{})) <= goal || len(pl.tasks) == 0 || len(pl.model.Nodes) == 0:
+		return from, metasched.Stats{Stop: metasched.StopTarget}, nil
+	case c.Err() != nil:
+		return from, metasched.Stats{Stop: metasched.StopContext}, nil
+	case !c.HasRoomFor(reserve + reserve/4):
+		return from, metasched.Stats{Stop: metasched.StopTime}, nil
+	}
+	if options.Target = &goal; options.Time > 0 {
+		options.Time = max(options.Time-c.Elapsed()-reserve, 1)
+	}
+	if progress := options.Progress; progress != nil {
+		options.Progress = func(stats metasched.Stats) {
+			if stats.Stop == 0 {
+				stats.Elapsed = c.Elapsed()
+				progress(stats)
+			}
+		}
+	}
+	unlimited := options.Time == 0 && options.Evaluations == 0
+	if solver == nil {
+		if unlimited {
+			options.Evaluations = search.DefaultEvaluations(pl.model)
+		}
+		stats, err := search.Improve(ctx, from, options)
+		return from, stats, err
+	}
+
+	space := search.NewSpace(pl.model)
+	problem := space.Problem()
+	if options.Starts = [][]int{space.Encode(from)}; unlimited { // an evaluation builds a whole placement
+		options.Evaluations = max(10*search.DefaultEvaluations(pl.model)/int64(len(pl.tasks)+len(pl.model.Nodes)), 1)
+	}
+	result, err := solver.Solve(ctx, problem, options)
+	if result.Best == nil {
+		return from, result.Stats, err
+	}
+	if badVector := problem.Check(result.Best); badVector != nil {
+		return from, result.Stats, cmp.Or(err, badVector)
+	}
+	if found := space.Decode(result.Best); found.Score(state.Score{}).Compare(from.Score(state.Score{})) < 0 {
+		from = found
+	}
+	return from, result.Stats, err
+}
