@@ -58,6 +58,7 @@ type attemptState struct {
 	ID     AttemptID // 0 for a gang's, until its node pulls
 	Serial uint64
 	Copy   bool
+	Jumped bool // past a higher priority
 
 	// Stopped is set once the user has been told to stop it. It is Superseded if its twin has finished the task.
 	Stopped, Superseded bool
@@ -88,6 +89,9 @@ func (d *Dispatcher) start(t *task, n *node) *attempt {
 	a := &attempt{task: t, node: n, attemptState: attemptState{
 		Serial: d.counts.Starts, Copy: len(t.attempts) > 0, Began: d.clock.Now, Predicted: q.time(t), Transfer: q.transfer(t),
 	}}
+	if !a.Copy && !j.Overdue {
+		a.Jumped, j.Jumps = j.Jumps, false
+	}
 	n.countCrowding(d.clock.Now)
 	n.Health.Start()
 	d.enter(a)
@@ -104,7 +108,7 @@ func (d *Dispatcher) start(t *task, n *node) *attempt {
 	t.Started, j.Refused = true, false
 	j.Running++
 	d.count(t, -1)
-	d.reservations.drop(j, n)
+	d.reservations.use(j, n)
 	d.reservations.trim(j)
 	return a
 }
@@ -117,6 +121,9 @@ func (d *Dispatcher) enter(a *attempt) {
 	}
 	if a.Copy {
 		j.copies++
+	}
+	if a.Jumped {
+		j.pool.jumped++
 	}
 	a.at, j.attempts, a.node.running = len(j.attempts), append(j.attempts, a), append(a.node.running, a)
 	d.cluster.occupy(a.node, j, +1)
@@ -142,6 +149,9 @@ func (d *Dispatcher) release(a *attempt) {
 	}
 	if a.Copy {
 		j.copies--
+	}
+	if a.Jumped {
+		j.pool.jumped--
 	}
 	last := j.attempts[len(j.attempts)-1]
 	last.at, j.attempts[a.at], j.attempts[len(j.attempts)-1] = a.at, last, nil

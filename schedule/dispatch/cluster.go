@@ -28,6 +28,7 @@ type pool struct {
 
 	jobs            int // that are waiting
 	queued, running int // tasks
+	jumped          int // attempts that have passed a higher priority
 
 	// The nodes on which the latest attempts, of any pool, have ended, in a ring.
 	released [64]*node

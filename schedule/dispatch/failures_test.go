@@ -142,3 +142,47 @@ func TestALateTaskIsCopiedAndSucceedsOnce(t *testing.T) {
 		assert.Empty(t, r.status(loser.Node).Running)
 	}
 }
+
+func TestRetriesThatWaitHoldUpNoOtherJob(t *testing.T) {
+	w := newWorld(t, nodes(4, Node{Name: "n", Slots: 4})...)
+	w.submit(uniform("long", 4, 10*time.Hour))
+	w.fill("n0")
+	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, a.Job == "sound" }
+	for i := range 3 * mostPassed {
+		w.submit(uniform(fmt.Sprint(i), 1, time.Second))
+	}
+	w.advanceBy(20 * time.Minute)
+	assert.Less(t, w.finish(uniform("sound", 10, time.Minute)), time.Minute)
+}
+
+func TestNodesThatFailOneKindFailNoSoundJob(t *testing.T) {
+	for _, gang := range []bool{false, true} {
+		w := newWorld(t, slices.Concat(nodes(6, Node{Name: "bad", Slots: 2}), nodes(14, Node{Name: "good", Slots: 2}))...)
+		w.outcome = func(a Attempt) (time.Duration, bool) {
+			if a.Node[0] == 'b' && a.Job != "other" {
+				return time.Second, false
+			}
+			return time.Duration(2+a.ID%5) * time.Second, true
+		}
+		w.submit(demanding("other", 50_000, 4*time.Second, nil))
+		for i := range 20 {
+			j := uniform(fmt.Sprint(i), 8, 4*time.Second)
+			j.Gang = gang
+			w.finish(j)
+		}
+	}
+}
+
+func TestAnOutageDoesNotKeepTasksApartForLong(t *testing.T) {
+	node := Node{Name: "a", Slots: 8}
+	r := newRig(t, Settings{MaxLosses: 3}, node)
+	r.submit(uniform("j", 8, time.Hour))
+	for range 2 {
+		require.Len(t, r.fill("a"), 8)
+		_, err := r.Leave(r.clock, "a")
+		require.NoError(t, errors.Join(err, r.Join(r.clock, node)))
+	}
+	assert.Len(t, r.fill("a"), 1)
+	r.pass(5 * time.Minute)
+	assert.Len(t, r.fill("a"), 7)
+}

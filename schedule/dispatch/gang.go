@@ -57,9 +57,10 @@ func (o *offer) seat(j *job) bool {
 	var rooms []room
 	total := 0
 	j.seats.free, j.seats.releases = 0, j.pool.releases
+	avoids := avoided(j)
 	for _, n := range j.pool.nodes {
 		tasks := min(n.free.Holds(j.demand), len(j.tasks))
-		if j.seats.free += tasks; tasks > 0 && n.available(now) {
+		if j.seats.free += tasks; tasks > 0 && n.available(now) && !avoids(n) {
 			rooms, total = append(rooms, room{node: n, tasks: tasks}), total+tasks
 		}
 	}
@@ -70,16 +71,22 @@ func (o *offer) seat(j *job) bool {
 		q := d.quote(j, o.node)
 		o.veto(j, q.atMost(&j.tasks[0])) // for the reservation that it makes
 	}
+	plainest := slices.MinFunc(rooms, func(a, b room) int { return len(a.node.capacity) - len(b.node.capacity) }).node
 	for k, r := range rooms {
 		q := d.quote(j, r.node)
 		allowed, _ := d.reservations.allows(j, r.node, q.atMost(&j.tasks[0]), now)
 		rooms[k].tasks, rooms[k].cost = min(r.tasks, allowed), q.cost(t)
+		if plainer(plainest, r.node) {
+			rooms[k].cost *= spareFactor
+		}
 	}
-	// Nodes that have just failed come last, and those that may have died unseen after the others.
+	// Nodes that have failed come last. Before them come those that may have, or may have died unseen.
 	rank := func(n *node) int {
-		switch {
-		case n.Health.Suspect():
-			return 1 + n.Health.Streak
+		switch streak, proven := n.streak(j.kind); {
+		case streak > 0:
+			return 1000 + streak
+		case !proven && j.Spoilt[n.Serial] > 0:
+			return 1 + j.Spoilt[n.Serial]
 		case now-n.Heard > d.config.expiry/2:
 			return 1
 		}
@@ -98,6 +105,30 @@ func (o *offer) seat(j *job) bool {
 func (o *offer) reserveGangs(j *job) {
 	if k := slices.IndexFunc(o.blocked, func(ahead *job) bool { return ahead.Gang && ahead.demand.Overlaps(j.demand) }); k >= 0 {
 		o.d.reservations.reserveGang(o.blocked[k], o.d.clock.Now)
+	}
+}
+
+// avoided returns whether a gang keeps off a node. Once it has failed, it waits for nodes that have not, if those could hold it.
+func avoided(j *job) func(*node) bool {
+	failing := func(n *node) bool { streak, _ := n.streak(j.kind); return streak > 0 }
+	for k, room := 0, 0; k < len(j.pool.nodes) && len(j.Spoilt) > 0; k++ {
+		if n := j.pool.nodes[k]; !failing(n) {
+			if room += n.capacity.Holds(j.demand); room >= j.queued {
+				return failing
+			}
+		}
+	}
+	return func(*node) bool { return false }
+}
+
+// spoil notes the nodes of a gang's run in which an attempt has failed. Others may have failed too, unseen behind the call to stop.
+func (j *job) spoil(failed *attempt) {
+	if j.Spoilt == nil {
+		j.Spoilt = map[uint64]int{}
+	}
+	j.Spoilt[failed.node.Serial]++
+	for _, a := range j.attempts {
+		j.Spoilt[a.node.Serial]++
 	}
 }
 

@@ -34,7 +34,8 @@ type Job struct {
 	Tenant string
 
 	// Priority puts the job ahead of all of its tenant's with a lower one, in any pool. Among equals,
-	// the job with the least work queued goes first. 0 is an ordinary priority.
+	// the job with the least work queued goes first. 0 is an ordinary priority. So that none starves, lower
+	// priorities still get up to a tenth of the slots, unless you call [Dispatcher.Preempt].
 	Priority int
 
 	// After names the jobs that have to succeed first. If one fails or is canceled, this one
@@ -139,6 +140,10 @@ type jobState struct {
 	Rank    float64
 	Ticket  uint64
 	Overdue bool
+	Jumps   bool // whether that makes its next start pass a higher priority
+
+	// Spoilt counts, by serial, the runs of the gang on each node that a failure has ended.
+	Spoilt map[uint64]int
 
 	Refused   bool // whether a node was found invalid since a task last started
 	RefusedAt float64
@@ -157,9 +162,9 @@ type taskState struct {
 	Work, Bytes float64
 	Holders     []string
 
-	Booked, Started bool
-	Losses          int
-	FailedAt        float64
+	Booked, Started  bool
+	Losses           int
+	FailedAt, LostAt float64
 }
 
 type failure struct {
@@ -214,6 +219,8 @@ func (j *job) indexTasks() {
 
 // waiting reports whether the job has tasks that could start. A gang starts again only once all of it has stopped.
 func (j *job) waiting() bool { return j.queued > 0 && j.Parents == 0 && (!j.Gang || j.Running == 0) }
+
+func (j *job) onlyRetries() bool { return j.queued == len(j.retries) }
 
 // together returns how many tasks have to start at once.
 func (j *job) together() int {

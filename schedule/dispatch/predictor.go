@@ -90,6 +90,17 @@ func (p *predictor) pace(k *kind, n *node, fitness, now float64) float64 {
 	return p.model.Pace(&k.Kind, n.estimates[k], fitness, now)
 }
 
+// estimate returns the node's for a kind, which it adds if there is none.
+func (n *node) estimate(k *kind) *predict.Estimate {
+	if n.estimates == nil {
+		n.estimates = map[*kind]*predict.Estimate{}
+	}
+	if n.estimates[k] == nil {
+		n.estimates[k] = new(predict.Estimate)
+	}
+	return n.estimates[k]
+}
+
 // learn takes the run time of an attempt that has succeeded and been released.
 func (p *predictor) learn(a *attempt, now float64) {
 	n, j, k := a.node, a.task.job, a.task.job.kind
@@ -101,13 +112,9 @@ func (p *predictor) learn(a *attempt, now float64) {
 	}
 	observed, fitness := alone/a.task.Work, p.fitness(n, j.Weights)
 
-	if n.estimates == nil {
-		n.estimates = map[*kind]*predict.Estimate{}
-	}
-	e := n.estimates[k]
-	if e == nil {
-		e = &predict.Estimate{Since: j.Serial}
-		n.estimates[k] = e
+	e := n.estimate(k)
+	if e.Samples == 0 {
+		e.Since = j.Serial
 	}
 	if e.Since != j.Serial { // or the node's pace would be measured against the job itself
 		j.Scale.Note(n.Serial, observed, p.pace(k, n, fitness, now))

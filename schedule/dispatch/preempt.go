@@ -17,20 +17,28 @@ import (
 // room, and room that is free or being freed counts first.
 //
 // Each attempt keeps its slot until it is reported. Fail then queues its task again and blames nobody; Succeed
-// is accepted too. A call serves the first 256 waiting jobs of each tenant, and looks at every attempt for each.
+// is accepted too. A call serves the first 256 waiting jobs of each tenant, or fewer if that takes over a million looks.
 func (d *Dispatcher) Preempt(now time.Time) (stop []Attempt) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.advance(now)
+	d.queue.strict = true
 	p := d.newPreemption()
 	for _, t := range d.queue.byShare() {
+		if p.effort <= 0 {
+			break
+		}
 		for _, j := range t.front(256, feasible) {
-			p.serve(j)
+			if p.effort > 0 {
+				p.serve(j)
+			}
 		}
 	}
+	seats := map[reservation]int{}
 	for _, s := range p.seats {
-		if held := d.reservations.find(s.job, s.node); p.cleared[s.node] && held == nil {
-			d.reservations.add(s.job, s.node, 1)
+		if seats[s]++; p.cleared[s.node] {
+			d.reservations.drop(s.job, s.node)
+			d.reservations.add(s.job, s.node, seats[s])
 		}
 	}
 	stop = d.stop(p.victims, false)
@@ -45,6 +53,7 @@ type preemption struct {
 	used    map[*tenant]resource.Totals
 	chosen  map[*attempt]bool
 	cleared map[*node]bool // those with a victim
+	effort  int            // the looks at nodes and attempts that are left
 
 	// The steps so far, in order, so that they can be undone.
 	victims []*attempt
@@ -52,7 +61,7 @@ type preemption struct {
 }
 
 func (d *Dispatcher) newPreemption() *preemption {
-	p := &preemption{d: d, free: map[*node]resource.Vector{}, used: map[*tenant]resource.Totals{}, chosen: map[*attempt]bool{}, cleared: map[*node]bool{}}
+	p := &preemption{d: d, free: map[*node]resource.Vector{}, used: map[*tenant]resource.Totals{}, chosen: map[*attempt]bool{}, cleared: map[*node]bool{}, effort: 1_000_000}
 	for _, t := range d.queue.tenants {
 		p.used[t] = maps.Clone(t.used)
 	}
@@ -100,6 +109,7 @@ func (p *preemption) serve(j *job) {
 	firstVictim, firstSeat := len(p.victims), len(p.seats)
 	left := func() int { return j.queued - (len(p.seats) - firstSeat) }
 	var options []option
+	p.effort -= len(j.pool.nodes)
 	for _, n := range j.pool.nodes {
 		if !n.Health.Quarantined() && n.capacity.Holds(j.demand) > 0 && (j.Gang || p.d.wants(j, n)) {
 			for left() > 0 && p.fits(j, n) {
@@ -109,18 +119,19 @@ func (p *preemption) serve(j *job) {
 		}
 	}
 	for len(options) > 0 && left() > 0 {
-		possible := options[:0]
-		for _, o := range options {
-			if victims, seats := len(p.victims), len(p.seats); p.clear(j, o.node) {
-				possible = append(possible, option{o.node, p.harmOf(p.victims[victims:])})
+		// A large pool is looked at in parts.
+		var possible []option
+		for ; len(options) > 0 && len(possible) < 64+left(); options = options[1:] {
+			if victims, seats, n := len(p.victims), len(p.seats), options[0].node; p.clear(j, n) {
+				possible = append(possible, option{n, p.harmOf(p.victims[victims:])})
 				p.undo(victims, seats)
 			}
 		}
-		options = possible
-		slices.SortStableFunc(options, func(a, b option) int { return a.harm.compare(b.harm) })
-		for k := 0; k < len(options) && left() > 0 && options[k].harm.priority == options[0].harm.priority; k++ {
-			p.clear(j, options[k].node)
+		slices.SortStableFunc(possible, func(a, b option) int { return a.harm.compare(b.harm) })
+		for k := 0; k < len(possible) && left() > 0 && possible[k].harm.priority == possible[0].harm.priority; k++ {
+			p.clear(j, possible[k].node)
 		}
+		options = append(options, possible...)
 	}
 	if j.Gang && left() > 0 {
 		p.undo(firstVictim, firstSeat)
@@ -147,6 +158,7 @@ func (p *preemption) seat(j *job, n *node) {
 func (p *preemption) clear(j *job, n *node) bool {
 	victims, seats := len(p.victims), len(p.seats)
 	var candidates []*attempt
+	p.effort -= len(n.running)
 	for _, a := range n.running {
 		if other := a.task.job; !a.Stopped && (other.tenant != j.tenant || other.Priority < j.Priority) {
 			candidates = append(candidates, a)

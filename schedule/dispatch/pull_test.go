@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -229,4 +230,27 @@ func TestMetricsFollowPrometheusConventions(t *testing.T) {
 		"dispatch_attempts_started_totalmap[]": 2, "dispatch_attempts_ended_totalmap[outcome:failed]": 1,
 		"dispatch_queued_tasksmap[tenant:]": 2, "dispatch_dominant_share_ratiomap[tenant:]": 1, "dispatch_free_slotsmap[pool:]": 0,
 	})
+}
+
+func TestOneRoundOfPullsStartsWhatFits(t *testing.T) {
+	for _, size := range []int{1, 10, 300} {
+		all := append(nodes(size, Node{Name: "plain", Slots: 8}), nodes(size%300, Node{Name: "gpu", Slots: 8, Capacity: map[string]int64{"gpu": 1}})...)
+		for _, gang := range []bool{false, true} {
+			r := newRig(t, Settings{}, all...)
+			j := uniform("j", 8*size, time.Hour)
+			j.Gang = gang
+			r.submit(j)
+			for _, n := range slices.Backward(all) {
+				require.Len(t, r.fill(n.Name), 8-8*int(n.Capacity["gpu"]), n.Name)
+			}
+		}
+	}
+}
+
+func TestLongTasksOfALowPriorityHoldATenthOfTheSlots(t *testing.T) {
+	w := newWorld(t, nodes(10, Node{Name: "n", Slots: 4})...)
+	w.submit(uniform("low", 100, 3*time.Hour))
+	high := uniform("high", 1000, 10*time.Second)
+	high.Priority = 1
+	assert.Less(t, w.finish(high), 5*time.Minute)
 }

@@ -15,6 +15,7 @@ type queue struct {
 	capacity resource.Totals    // the cluster's
 	stale    bool               // whether that has changed since the shares were worked out
 	tickets  uint64
+	strict   bool // whether the user pre-empts, and so would stop a task that passed a higher priority
 }
 
 // A backlog is the waiting jobs of one tenant in one pool.
@@ -23,17 +24,19 @@ type backlog struct {
 	lines []*line
 
 	// Serving the least work first minimises the mean completion time, but would starve a large job.
-	// So once passed reaches patience, the job that has waited longest becomes overdue, and goes first.
+	// So once passed reaches patience, the job that has waited longest becomes overdue, and goes first. Since its tasks
+	// may be long, those that have passed a higher priority hold little more than a tenth of the slots.
 	passed, overdue int
 }
 
 const patience = 9
 
-// A line is those jobs of a backlog that demand the same resources, in any amounts. Gangs have their own.
+// A line is those jobs of a backlog that demand the same resources, in any amounts. Gangs have their own, and
+// so have jobs with nothing but retries, which may turn many nodes down.
 type line struct {
 	backlog         *backlog
 	resources       resource.Vector // a job's demand, without the slot; only the IDs count
-	gangs           bool
+	gangs, retries  bool
 	order, arrivals fittree.Tree[*job]
 }
 
@@ -122,6 +125,11 @@ func (q *queue) update(j *job) {
 	if p.line != nil {
 		if p.line.order.Delete(&p.order); !j.waiting() {
 			q.leave(j)
+		} else if old := p.line; old.retries != j.onlyRetries() {
+			old.arrivals.Delete(&p.arrival)
+			p.line = q.lineFor(j)
+			p.line.arrivals.Insert(&p.arrival)
+			q.prune(j.tenant, old)
 		}
 	}
 	if !j.waiting() {
@@ -167,11 +175,11 @@ func (q *queue) lineFor(j *job) *line {
 	}
 	b := t.backlog[at]
 	for _, l := range b.lines {
-		if l.gangs == j.Gang && slices.EqualFunc(l.resources, j.demand[1:], func(a, b resource.Amount) bool { return a.ID == b.ID }) {
+		if l.gangs == j.Gang && l.retries == j.onlyRetries() && slices.EqualFunc(l.resources, j.demand[1:], func(a, b resource.Amount) bool { return a.ID == b.ID }) {
 			return l
 		}
 	}
-	b.lines = append(b.lines, &line{backlog: b, resources: j.demand[1:], gangs: j.Gang})
+	b.lines = append(b.lines, &line{backlog: b, resources: j.demand[1:], gangs: j.Gang, retries: j.onlyRetries()})
 	return b.lines[len(b.lines)-1]
 }
 
@@ -181,7 +189,13 @@ func (q *queue) leave(j *job) {
 		l.backlog.overdue--
 	}
 	j.place.line, j.Overdue, j.pool.jobs = nil, false, j.pool.jobs-1
-	if l.arrivals.Delete(&j.place.arrival); !l.arrivals.Empty() {
+	l.arrivals.Delete(&j.place.arrival)
+	q.prune(t, l)
+}
+
+// prune drops a line if it is empty, and then likewise its backlog.
+func (q *queue) prune(t *tenant, l *line) {
+	if !l.arrivals.Empty() {
 		return
 	}
 	if l.backlog.lines = without(l.backlog.lines, l); len(l.backlog.lines) > 0 {
@@ -201,10 +215,12 @@ func (q *queue) served(j *job, n *node) {
 	}
 	switch oldest := j.tenant.oldest(b, n); {
 	case j == oldest || oldest.Overdue:
+	case oldest.Priority < j.Priority && (q.strict || b.pool.jumped > b.pool.slots/10):
 	case b.passed+1 < patience:
 		b.passed++
 	default:
-		b.passed, oldest.Overdue, b.overdue = 0, true, b.overdue+1
+		b.passed, b.overdue = 0, b.overdue+1
+		oldest.Overdue, oldest.Jumps = true, oldest.Priority < j.Priority
 	}
 }
 

@@ -43,6 +43,11 @@ func (d *Dispatcher) bias(pheromone float64) float64 {
 	return math.Exp(-d.config.pheromone * math.Log(relative))
 }
 
+// loadBias is the part of a node's bias that is due to what it runs.
+func (d *Dispatcher) loadBias(n *node) float64 {
+	return math.Pow(max(n.Health.Level()/n.Health.Trail().Standing, 1e-50), -d.config.pheromone)
+}
+
 func (q *quote) transfer(t *task) float64 {
 	if t.Bytes == 0 || q.bandwidth == 0 || slices.Contains(t.Holders, q.node) {
 		return 0

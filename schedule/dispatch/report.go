@@ -71,7 +71,7 @@ func (d *Dispatcher) succeeded(a *attempt) (receipt Receipt) {
 	for _, f := range t.failures {
 		d.health.Convict(&f.node.Health, f.record)
 	}
-	if t.failures = nil; a.Began >= d.clock.Resumed {
+	if t.failures, a.node.estimate(j.kind).Failures = nil, 0; a.Began >= d.clock.Resumed {
 		d.predictor.learn(a, d.clock.Now)
 	}
 	d.reviewIfDue()
@@ -95,6 +95,10 @@ func (d *Dispatcher) failed(a *attempt) Receipt {
 	record.Release(d.clock.Now - a.Began)
 	quarantined := record.Quarantined()
 	t.failures, t.FailedAt = append(t.failures, failure{a.node, d.health.Fail(record, d.clock.Now, t.failedOn(a.node))}), d.clock.Now
+	a.node.estimate(t.job.kind).Failures++
+	if t.job.Gang {
+		t.job.spoil(a)
+	}
 	if !quarantined && record.Quarantined() {
 		d.counts.Quarantines++
 		d.reservations.dropNode(a.node)
@@ -131,7 +135,7 @@ func (d *Dispatcher) takeBack(attempts []*attempt, crashed bool) (lost []Attempt
 		}
 		counts := crashed && d.config.maxLosses > 0 && a.ID != 0 && !a.Stopped
 		if counts {
-			a.task.Losses++
+			a.task.Losses, a.task.LostAt = a.task.Losses+1, d.clock.Now
 		}
 		if receipt := d.retry(a, counts && a.task.Losses >= d.config.maxLosses); receipt.Ended || len(receipt.Stop) > 0 {
 			d.receipts = append(d.receipts, receipt)

@@ -80,6 +80,15 @@ func (r *reservations) drop(j *job, n *node) {
 	}
 }
 
+// use takes one task off a job's reservation on a node, if it has one.
+func (r *reservations) use(j *job, n *node) {
+	if held := r.find(j, n); held != nil && held.tasks > 1 {
+		held.tasks--
+	} else {
+		r.drop(j, n)
+	}
+}
+
 func (r *reservations) dropNode(n *node) {
 	for len(r.byNode[n]) > 0 {
 		r.drop(r.byNode[n][0].job, n)
@@ -203,7 +212,11 @@ func (r *reservations) reserveGang(j *job, now float64) {
 		in   float64
 	}
 	var seats []seat
+	avoids := avoided(j)
 	for _, n := range j.pool.nodes {
+		if avoids(n) {
+			continue
+		}
 		closed, found := 0.0, 0
 		if n.Health.Quarantined() {
 			closed = max(n.Health.Until-now, 0)

@@ -118,7 +118,7 @@ func (d *Dispatcher) restore(im *image) {
 			b.passed = stored.Passed[b.pool.Name]
 		}
 	}
-	d.queue.tickets = im.Tickets
+	d.queue.tickets, d.queue.strict = im.Tickets, im.Strict
 	d.queue.byShare()
 }
 

@@ -42,6 +42,7 @@ type image struct {
 	BestHardware aco.Resources
 	KeptKinds    int
 	Tickets      uint64
+	Strict       bool
 
 	Kinds    []kindState
 	Nodes    []nodeImage // by serial
@@ -119,7 +120,7 @@ func (d *Dispatcher) image() *image {
 	defer d.mu.Unlock()
 	im := &image{
 		Clock: d.clock, Counts: d.counts, Health: d.health, BestHardware: d.predictor.best, KeptKinds: d.predictor.kept,
-		Tickets: d.queue.tickets, Receipts: slices.Clone(d.receipts), NextLook: d.stragglers.nextLook,
+		Tickets: d.queue.tickets, Strict: d.queue.strict, Receipts: slices.Clone(d.receipts), NextLook: d.stragglers.nextLook,
 	}
 	for k := range im.Receipts { // whose slices go to the user
 		r := &im.Receipts[k]
@@ -176,7 +177,7 @@ func imageOfNode(n *node, kinds map[*kind]int) nodeImage {
 
 func imageOfJob(j *job, c *claim) jobImage {
 	im := jobImage{State: j.jobState, Kind: j.kind.Name, Pool: j.pool.Name, Tenant: j.tenant.Spec.Name, Queued: j.queued, Tasks: make([]taskState, len(j.tasks))}
-	if len(j.demand) > 1 {
+	if im.State.Spoilt = maps.Clone(j.Spoilt); len(j.demand) > 1 {
 		im.Demand = map[string]int64{}
 	}
 	for _, need := range j.demand[1:] {

@@ -32,8 +32,8 @@ type Settings struct {
 	MaxFailures int
 
 	// MaxLosses is how often one task may be lost with its node before its job fails, in case it is what
-	// crashes them. A node that is draining does not count. Tasks that have been lost are kept on different nodes, so
-	// that one does not take another with it twice. 0 means no limit; 3 is a fair one. See [Dispatcher.Receipts].
+	// crashes them. A node that is draining does not count. Tasks on their last chance are kept on different nodes for up to five
+	// minutes, so that one does not take another with it. 0 means no limit; 3 is a fair one. See [Dispatcher.Receipts].
 	MaxLosses int
 
 	// Speculation is how many times its predicted time an attempt must have run before a node that has nothing

@@ -105,7 +105,7 @@ func (d *Dispatcher) Snapshot() Snapshot {
 			continue
 		}
 		if len(learnt) > mostPaces/d.health.Present {
-			kinds = slices.Collect(maps.Keys(n.estimates))
+			kinds = slices.DeleteFunc(slices.Collect(maps.Keys(n.estimates)), func(k *kind) bool { return n.estimates[k].Samples == 0 })
 		}
 		s.Nodes = append(s.Nodes, d.nodeStatus(n, planned[n], kinds))
 	}

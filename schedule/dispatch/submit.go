@@ -86,6 +86,9 @@ func (d *Dispatcher) close(j *job, state State) (children []*job) {
 		t := &j.tasks[i]
 		for _, f := range t.failures {
 			d.health.Acquit(&f.node.Health, f.record, f.node.Presence != gone)
+			if e := f.node.estimates[j.kind]; e != nil {
+				e.Failures = max(e.Failures-1, 0)
+			}
 		}
 		t.failures = nil
 	}

@@ -70,6 +70,8 @@ func (d *Dispatcher) valid(t *task, n *node, q *quote, queued int) bool {
 	deadline := own / (1 + d.config.tolerance)
 	_, rivals := p.effort()
 	sooner, enough := 0.0, float64(queued)*float64(rivals)/float64(len(p.nodes))
+	slots := float64(n.capacity.Of(p.id)) // a sample would be too rough to tell this
+	belowShare := (slots-float64(n.free.Of(p.id))+1)/slots <= float64(queued+p.running)/float64(p.slots)
 	for range rivals {
 		p.Cursor = (p.Cursor + 1) % len(p.nodes)
 		rival := p.nodes[p.Cursor]
@@ -81,9 +83,19 @@ func (d *Dispatcher) valid(t *task, n *node, q *quote, queued int) bool {
 		if local := j.localTo(rival); local != nil && j.queued > 1 && !t.Started {
 			cost = min(cost, terms.cost(local)*t.Work/local.Work)
 		}
-		count := completions(j, rival, cost, deadline, now)
-		if cost <= spareFactor*own && plainer(rival, n) {
+		free := rival.free.Holds(j.demand)
+		// Pheromone falls with each task that a node takes. A rival that is better only for that stays so until it has as many.
+		if free > 0 && len(rival.running) < len(n.running) && cost*d.loadBias(n)/d.loadBias(rival) >= deadline {
+			if free = min(free, len(n.running)-len(rival.running)); belowShare {
+				free = 0
+			}
+		}
+		count := completions(j, rival, free, cost, deadline, now)
+		switch {
+		case cost <= spareFactor*own && plainer(rival, n):
 			count = max(count, float64(rival.free.Holds(j.demand)))
+		case own <= spareFactor*cost && plainer(n, rival):
+			count = 0 // it leaves the task to this node
 		}
 		if sooner += count; sooner >= enough {
 			return false
@@ -92,13 +104,14 @@ func (d *Dispatcher) valid(t *task, n *node, q *quote, queued int) bool {
 	return true
 }
 
-// completions returns how many of a job's tasks, each of some cost, a node could finish within so many seconds.
-func completions(j *job, n *node, cost, within, now float64) float64 {
+// completions returns how many of a job's tasks, each of some cost, a node could finish within so many seconds, in
+// so much of its free room and in what comes free.
+func completions(j *job, n *node, usable int, cost, within, now float64) float64 {
 	if cost >= within {
 		return 0
 	}
 	free := n.free.Holds(j.demand)
-	count, busy := float64(free)*math.Floor(within/cost), n.capacity.Holds(j.demand)-free
+	count, busy := float64(usable)*math.Floor(within/cost), n.capacity.Holds(j.demand)-free
 	for _, a := range n.running {
 		if other := a.task.job; busy > 0 && (other.pool == j.pool || n.free.Of(j.pool.id) > int64(free) && other.demand.Overlaps(j.demand)) {
 			if times := math.Floor((within - a.remaining(now)) / cost); times > 0 {

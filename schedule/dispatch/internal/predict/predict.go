@@ -25,6 +25,9 @@ type Estimate struct {
 	At      float64 // the time of the last one
 	Since   uint64  // the job of the first one
 
+	// Failures counts those since the last success, for the dispatcher's retries.
+	Failures int
+
 	// Slow counts the latest run times that were well above Usual, which is the pace from before them.
 	Slow  int
 	Usual float64
