@@ -14,6 +14,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -50,7 +51,7 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 	if flags.NArg() > 1 {
 		return fmt.Errorf("%q follows the file, want one file, and the flags before it", flags.Arg(1))
 	}
-	problem, err := load(flags.Arg(0), *nodes)
+	problem, negative, err := load(flags.Arg(0), *nodes)
 	if err != nil {
 		return err
 	}
@@ -60,30 +61,47 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
+	if len(negative) > 0 {
+		plan.Bound = boundByTotals(problem, negative)
+	}
 	if *asJSON {
 		return writeJSON(out, plan)
 	}
 	return writeText(out, problem, plan)
 }
 
-func load(path, nodes string) (p place.Problem, err error) {
+func load(path, nodes string) (p place.Problem, negative map[string]int64, err error) {
 	switch {
 	case path == "" && nodes != "":
-		return p, errors.New("-nodes has no list of pods, want that as the last argument")
+		return p, nil, errors.New("-nodes has no list of pods, want that as the last argument")
 	case path == "":
-		return cluster(), nil
+		return cluster(), nil, nil
 	case nodes == "":
-		err = open(path, func(r io.Reader) (err error) { p, err = instance.ReadVectorPacking(r); return err })
+		err = open(path, func(r io.Reader) (err error) { p, negative, err = instance.ReadVectorPacking(r); return err })
 		if err != nil && strings.EqualFold(filepath.Ext(path), ".csv") {
 			err = fmt.Errorf("%w; a list of pods needs -nodes", err)
 		}
-		return p, err
+		return p, negative, err
 	}
 	err = errors.Join(
 		open(nodes, func(r io.Reader) (err error) { p.Nodes, err = instance.ReadOpenbNodes(r); return err }),
 		open(path, func(r io.Reader) (err error) { p.Tasks, err = instance.ReadOpenbPods(r); return err }),
 	)
-	return p, err
+	return p, nil, err
+}
+
+// boundByTotals is for a file with demands below 0, which the plan's own bound has taken as 0.
+func boundByTotals(p place.Problem, negative map[string]int64) (nodes float64) {
+	for _, node := range p.Nodes[:min(len(p.Nodes), 1)] {
+		for resource, capacity := range node.Capacity {
+			total := float64(negative[resource])
+			for _, t := range p.Tasks {
+				total += float64(t.Demand[resource])
+			}
+			nodes = max(nodes, math.Ceil(total/float64(max(capacity, 1))))
+		}
+	}
+	return nodes
 }
 
 func open(path string, read func(io.Reader) error) error {

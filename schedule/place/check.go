@@ -179,7 +179,7 @@ func (c *checker) score() {
 			used[j] = used[j] || amount > 0
 		}
 		for k, d := range n.Devices {
-			used[j], freeCards = used[j] || d.Used > 0, freeCards+c.room.cards[j][k]
+			used[j], freeCards = used[j] || d.Used > 0, freeCards+max(c.room.cards[j][k], 0)
 		}
 		if used[j] {
 			plan.NodesUsed, cost = plan.NodesUsed+1, cost+n.cost()

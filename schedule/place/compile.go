@@ -76,8 +76,9 @@ func (c *compiler) hold(i, sign int) {
 	if len(node.Cards) > 0 {
 		t := &c.problem.Tasks[i]
 		for _, card := range t.CurrentDevices {
+			before := max(node.Cards[card].Free, 0) // an overfull card takes nothing from the others
 			node.Cards[card].Free -= sign * t.Devices.share()
-			node.Free[c.model.Resources-1] -= int64(sign * t.Devices.share())
+			node.Free[c.model.Resources-1] += int64(max(node.Cards[card].Free, 0) - before)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/items"
@@ -78,6 +79,17 @@ func (x *index) addTask(p *Problem, i int) error {
 // addDemand reports whether the amounts are in range. New resources are numbered by name, so that a map's order changes no plan.
 func (x *index) addDemand(demand map[string]int64) bool {
 	first := len(x.needs)
+	if len(x.resources) <= len(demand)+2 { // to look the usual few up is quicker than to go through the map
+		for r, name := range x.resources {
+			if amount := demand[name]; amount > 0 && amount <= mostAmount {
+				x.needs = append(x.needs, model.Need{Resource: r, Amount: amount})
+			}
+		}
+		if len(x.needs)-first == len(demand) {
+			return true
+		}
+		x.needs = x.needs[:first]
+	}
 	var unknown []string
 	for name, amount := range demand {
 		if amount < 0 || amount > mostAmount {
@@ -101,8 +113,8 @@ func (x *index) addDemand(demand map[string]int64) bool {
 // addRules finds each rule's members. A selector is tried only on the tasks that have a label that it asks for.
 func (x *index) addRules(p *Problem) {
 	type label struct {
-		value string
-		any   bool
+		value    string
+		whatever bool
 	}
 	wanted := map[string]map[label][]*[]int{} // the lists of candidates that a label adds a task to
 	candidates := make([][2][]int, len(p.Rules))
@@ -124,10 +136,11 @@ func (x *index) addRules(p *Problem) {
 				lists[label{value: value}] = append(lists[label{value: value}], list)
 			}
 			if len(s[at].Values) == 0 {
-				lists[label{any: true}] = append(lists[label{any: true}], list)
+				lists[label{whatever: true}] = append(lists[label{whatever: true}], list)
 			}
 		}
 	}
+	keys := slices.Collect(maps.Keys(wanted))
 	for i := 0; i < len(p.Tasks) && len(p.Rules) > 0; i++ {
 		add := func(lists []*[]int) {
 			for _, list := range lists {
@@ -135,10 +148,20 @@ func (x *index) addRules(p *Problem) {
 			}
 		}
 		add(everyone)
-		for key, value := range p.Tasks[i].Labels {
-			if lists := wanted[key]; lists != nil {
-				add(lists[label{value: value}])
-				add(lists[label{any: true}])
+		labels := p.Tasks[i].Labels
+		note := func(key string) {
+			if value, has := labels[key]; has && wanted[key] != nil {
+				add(wanted[key][label{value: value}])
+				add(wanted[key][label{whatever: true}])
+			}
+		}
+		if len(keys) <= len(labels) {
+			for _, key := range keys {
+				note(key)
+			}
+		} else {
+			for key := range labels {
+				note(key)
 			}
 		}
 	}

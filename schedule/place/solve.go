@@ -46,9 +46,7 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 		reserve += (c.Elapsed() - setUp) / 2
 	}
 	best, stats, err := pl.search(ctx, c, reserve, pl.outset(c, reserve, first, options.Starts), solver, options)
-	if best != first || stats.Iterations > 0 {
-		greedy.NewPlacer(best, greedy.BestFit).Complete()
-	}
+	greedy.NewPlacer(best, greedy.BestFit).Complete(func() bool { return !c.HasRoomFor(reserve / 2) })
 
 	plan, rejected := pl.check(best)
 	if rejected != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"hash/maphash"
+	"math/bits"
 	"slices"
 
 	"github.com/metasched/metasched"
@@ -38,11 +40,18 @@ func (p *Problem) resolve() (*index, error) {
 		}
 		x.nodeNames[j] = n.Name
 	}
-	tasks := make(map[string]int, len(p.Tasks))
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
-		if err := cmp.Or(items.Claim(tasks, t.Name, i, "task"), t.check(), x.addTask(p, i)); err != nil {
+		if err := cmp.Or(t.check(), x.addTask(p, i)); err != nil {
 			return nil, p.invalidTask(i, err)
+		}
+	}
+	if !surelyUnique(x.taskNames) {
+		tasks := map[string]int{}
+		for i, name := range x.taskNames {
+			if err := items.Claim(tasks, name, i, "task"); err != nil {
+				return nil, p.invalidTask(i, err)
+			}
 		}
 	}
 	for k := range p.Rules {
@@ -52,6 +61,25 @@ func (p *Problem) resolve() (*index, error) {
 	}
 	x.addRules(p)
 	return x, nil
+}
+
+// surelyUnique reports whether no two names but "" have the same hash. In a live loop a map would take a quarter of the time.
+func surelyUnique(names []string) bool {
+	seed, table := maphash.MakeSeed(), make([]uint64, 2<<bits.Len(uint(len(names))))
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		hash, mask := maphash.String(seed, name)|1<<63, uint64(len(table)-1)
+		at := hash & mask
+		for ; table[at] != 0; at = (at + 1) & mask {
+			if table[at] == hash {
+				return false
+			}
+		}
+		table[at] = hash
+	}
+	return true
 }
 
 func (p *Problem) node(j int) string { return items.Describe("node", j, p.Nodes[j].Name) }

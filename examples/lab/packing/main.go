@@ -98,7 +98,7 @@ func (c config) solve(path string) (greedy, plan place.Plan, err error) {
 	if err != nil {
 		return greedy, plan, err
 	}
-	p, err := instance.ReadVectorPacking(file)
+	p, _, err := instance.ReadVectorPacking(file)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return greedy, plan, err
 	}

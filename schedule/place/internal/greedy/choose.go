@@ -38,11 +38,16 @@ type Placer struct {
 	// Avoid is a node that takes no task, or None.
 	Avoid int
 
+	// Blink, if not nil, says when to take the worse of two nodes, for the sake of variety.
+	Blink func() bool
+
 	model           *model.Model
 	weights, perMix []float64 // by resource
 	cursor          int       // where a scan begins
 	banned          func(node int) bool
 	hope            bool
+	looseOnly       bool // whether Fill passes over tied units
+	levelling       bool // whether spreads only rank the nodes, and bar none
 }
 
 // NewPlacer returns one that finds a node if there is any.
@@ -92,15 +97,19 @@ func (p *Placer) Choose(i int) Choice {
 	if pin := p.model.Tasks[i].Pin; pin != model.None {
 		return p.Among(i, []int{pin}, Nowhere)
 	}
-	best := p.Scan(i, p.State.InUse.Items, Nowhere)
-	if best.Node == model.None || p.model.Balance || p.Rule >= Sparing {
-		enough := p.Enough
-		if p.Reach == math.MaxInt && !p.model.Balance && p.Rule < Sparing {
-			p.Enough = math.MaxInt // nodes are opened seldom, and it matters which
-		}
-		best, p.Enough = p.Scan(i, p.State.Empty.Items, best), enough
+	defer func(enough int) { p.Enough = enough }(p.Enough)
+	thorough := p.Reach == math.MaxInt
+	if thorough && (p.levelling || p.Rule == Roomiest && p.banned != nil) {
+		p.Enough = math.MaxInt
 	}
-	return best
+	best := p.Scan(i, p.State.InUse.Items, Nowhere)
+	if best.Node != model.None && !p.model.Balance && p.Rule < Sparing && !p.levelling {
+		return best
+	}
+	if thorough && !p.model.Balance && p.Rule < Sparing {
+		p.Enough = math.MaxInt // nodes are opened seldom, and it matters which
+	}
+	return p.Scan(i, p.State.Empty.Items, best)
 }
 
 // Scan is Among, within the placer's limits.
@@ -128,11 +137,18 @@ func (p *Placer) Among(i int, nodes []int, best Choice) Choice {
 }
 
 func (p *Placer) consider(i, j int, best *Choice) bool {
-	cards, ok := p.State.Fit(i, j)
-	if !ok || j == p.Avoid || p.banned != nil && p.banned(j) || !p.State.Agrees(i, j, p.hope) {
+	if j == p.Avoid || p.banned != nil && p.banned(j) || !p.State.Agrees(i, j, p.hope, p.levelling) {
 		return false
 	}
-	if r := p.rank(i, j, cards); best.Node == model.None || r.before(best.rank) {
+	cards, ok := p.State.Fit(i, j)
+	if !ok {
+		return false
+	}
+	r := p.rank(i, j, cards)
+	if p.levelling {
+		r = rank{float64(p.State.Crowd(i, j)), r.price, r.first + r.second}
+	}
+	if best.Node == model.None || r.before(best.rank) != (p.Blink != nil && p.Blink()) {
 		*best = Choice{j, cards, r}
 	}
 	return true

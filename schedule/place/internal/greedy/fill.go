@@ -22,15 +22,17 @@ func (p *Placer) Fill(wish Wish, stop func() bool) {
 			count++
 		}
 		for k := 0; k < count && wish.Node != nil; k++ {
-			p.grant(&units[k], wish)
+			if !units[k].Tied || !p.looseOnly {
+				p.grant(&units[k], wish)
+			}
 		}
 		failed := model.None // a task that found no node, which spares those like it the scan
 		for k := range count {
-			if u := &units[k]; k%64 == 0 && stop != nil && stop() {
+			if u := &units[k]; (k%64 == 0 || u.Tied) && stop != nil && stop() {
 				return
-			} else if i := u.Tasks[0]; u.Tied {
+			} else if i := u.Tasks[0]; u.Tied && !p.looseOnly {
 				p.PlaceUnit(u)
-			} else if p.State.Waiting.Has(i) && !p.alike(i, failed) && !p.Place(i) {
+			} else if !u.Tied && p.State.Waiting.Has(i) && !p.alike(i, failed) && !p.Place(i) {
 				failed = i
 			}
 		}
@@ -101,26 +103,36 @@ func (p *Placer) Follow(wish Wish) {
 	p.Fill(wish, nil)
 }
 
-// Complete makes sure that no task waits while there is room for it, or would be without the new tasks of lower priority.
-func (p *Placer) Complete() {
-	s := p.State
-	if s.Waiting.Len() == 0 {
-		return
+// Complete makes sure that no task waits while there is room for it, or would be without the new tasks of lower priority. Where
+// rules tie tasks, to try that may end worse, or take more time than stop allows. Those then stay as they are.
+func (p *Placer) Complete(stop func() bool) {
+	if slices.ContainsFunc(p.model.Units, func(u model.Unit) bool { return u.Tied }) {
+		p.refill(stop)
 	}
+	p.looseOnly = true
+	p.refill(nil)
+	p.looseOnly = false
+}
+
+// refill takes out the units below the highest priority that waits, and fills with the wish that they return.
+func (p *Placer) refill(stop func() bool) {
+	s := p.State
 	top := p.model.Levels
 	for _, i := range s.Waiting.Items {
 		top = min(top, p.model.Units[p.model.Tasks[i].Unit].Level)
 	}
+	if top == p.model.Levels {
+		return
+	}
 	before, mark, wish := s.Score(state.Score{}), s.Mark(), Wish{slices.Clone(s.Node), slices.Clone(s.Cards)}
 	for _, u := range p.model.Units {
 		for _, i := range u.Tasks {
-			if u.Level > top && s.Node[i] != model.None {
+			if u.Level > top && s.Node[i] != model.None && !(u.Tied && p.looseOnly) {
 				s.Put(i, model.None, 0)
 			}
 		}
 	}
-	if p.Fill(wish, nil); s.Broken(mark) != model.None || s.Score(state.Score{}).Compare(before) >= 0 {
+	if p.Fill(wish, stop); s.Broken(mark) != model.None || s.Score(state.Score{}).Compare(before) >= 0 {
 		s.Undo(mark)
-		p.Fill(Wish{}, nil)
 	}
 }

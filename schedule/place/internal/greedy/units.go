@@ -7,8 +7,8 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
-// mostTries is how many domains the tasks that go together try.
-const mostTries = 24
+// Tasks that go together try so many domains, or fewer if that places so many tasks.
+const mostTries, triedTasks = 16, 200
 
 // PlaceUnit places as many of a tied unit's waiting tasks as it can, and leaves every rule as true as it was. Where the first
 // task goes may decide whether the rest have room, so it tries the roomiest nodes too, in one domain after another.
@@ -18,31 +18,53 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 	if len(waiting) == 0 {
 		return
 	}
+	for k := 1; k < len(waiting) && p.Blink != nil; k++ {
+		if p.Blink() {
+			waiting[0], waiting[k] = waiting[k], waiting[0]
+		}
+	}
 	domains, tried := p.domainsOf(waiting), map[int32]bool{}
 	best, wish := s.Score(state.Score{}), []Choice(nil)
-	for try := 0; try < 2 || domains != nil && try < mostTries; try++ {
-		if try > 0 {
-			p.Rule = Roomiest
-		}
-		mark := s.Mark()
-		first, all := p.try(waiting, func(j int) bool { return domains != nil && tried[domains[j]] }, rule)
-		if p.Rule = rule; all {
-			return
-		}
+	mark := s.Mark()
+	keep := func() { // the outcome of a try if it is the best so far, and undo it
 		if score := s.Score(state.Score{}); slices.Compare(score.Left, best.Left) < 0 {
 			best, wish = score, wish[:0]
 			for _, i := range waiting {
 				wish = append(wish, Choice{Node: s.Node[i], Cards: s.Cards[i]})
 			}
 		}
-		if s.Undo(mark); first == model.None {
-			break
-		} else if domains != nil && try > 0 {
+		s.Undo(mark)
+	}
+	for try, room := 0, true; room && (try < 2 || domains != nil && try < mostTries); try++ {
+		if try > 0 {
+			p.Rule = Roomiest
+		}
+		first, all := p.try(waiting, func(j int) bool { return domains != nil && tried[domains[j]] }, rule)
+		if p.Rule = rule; all {
+			return
+		}
+		if keep(); first != model.None && domains != nil && try > 0 {
 			tried[domains[first]] = true
 		}
+		room = first != model.None && (try < 2 || len(waiting)*try < triedTasks)
+	}
+	if p.spreads(waiting) {
+		p.level(waiting, mark)
+		keep()
 	}
 	for k, c := range wish {
 		s.Put(waiting[k], c.Node, c.Cards)
+	}
+
+	// What was taken out with a broken rule may have kept others from a place.
+	failed := model.None
+	for _, i := range waiting {
+		if mark := s.Mark(); !s.Waiting.Has(i) || p.alike(i, failed) {
+			continue
+		} else if !p.Place(i) || s.Broken(mark) != model.None {
+			s.Undo(mark)
+			failed = i
+		}
 	}
 }
 
@@ -85,6 +107,60 @@ func (p *Placer) try(tasks []int, banned func(node int) bool, usual Rule) (first
 	}
 	p.banned, p.hope = nil, false
 	return first, p.Mend(mark) && !slices.ContainsFunc(tasks, s.Waiting.Has)
+}
+
+func (p *Placer) spreads(tasks []int) bool {
+	return slices.ContainsFunc(tasks, func(i int) bool {
+		return slices.ContainsFunc(p.model.Tasks[i].Roles, func(role model.Role) bool { return p.model.Rules[role.Rule].Kind == model.Spread })
+	})
+}
+
+// level is for spreads on which one task after another gets stuck. It places all tasks where they are least crowded,
+// whatever the skew, moves them to even that out, and then takes out those that are too many.
+func (p *Placer) level(tasks []int, mark int) {
+	const mostPasses = 6
+	s := p.State
+	p.levelling = true
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(i int) bool { return !p.Place(i) })
+	for pass := 0; pass < mostPasses && s.Broken(mark) != model.None; pass++ {
+		moved := false
+		for _, i := range tasks {
+			moved = p.shift(i, 0) || moved
+		}
+		// A step sideways may bring the surplus to a domain from which it can go on.
+		if !moved && (pass > mostPasses/2 || !slices.ContainsFunc(tasks, func(i int) bool { return p.shift(i, 1) })) {
+			break
+		}
+	}
+	p.levelling = false
+	for k := len(tasks) - 1; k >= 0; k-- {
+		i, j, cards := tasks[k], s.Node[tasks[k]], s.Cards[tasks[k]]
+		if s.Put(i, model.None, 0); s.Agrees(i, j, false, false) {
+			s.Put(i, j, cards)
+		}
+	}
+	p.Mend(mark)
+}
+
+// shift moves a task to a less crowded domain, or with a slack of 1, also to one that will be as crowded as its own was. It reports whether it did.
+func (p *Placer) shift(i, slack int) bool {
+	s, to := p.State, Choice{Node: p.State.Node[i], Cards: p.State.Cards[i]}
+	from, crowd := to.Node, s.Crowd(i, to.Node)
+	p.banned = func(j int) bool { return s.Crowd(i, j)+1 >= crowd+slack || p.sharesDomains(i, j, from) }
+	s.Put(i, model.None, 0)
+	if c := p.Choose(i); c.Node != model.None {
+		to = c
+	}
+	p.banned = nil
+	s.Put(i, to.Node, to.Cards)
+	return to.Node != from
+}
+
+func (p *Placer) sharesDomains(i, a, b int) bool {
+	return !slices.ContainsFunc(p.model.Tasks[i].Roles, func(role model.Role) bool {
+		r := &p.model.Rules[role.Rule]
+		return r.Kind == model.Spread && r.Domain[a] != r.Domain[b]
+	})
 }
 
 // needed reports whether subjects go where a task goes, other than itself.

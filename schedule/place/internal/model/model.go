@@ -127,8 +127,9 @@ func (c Count) With(subject, other, arrived bool, sign int) Count {
 // A Unit is tasks that have to be placed with each other in view: one task, or those that rules tie together.
 type Unit struct {
 	Tasks []int
-	Level int  // the highest of theirs
-	Tied  bool // by a rule other than Apart
+	Level int   // the highest of theirs
+	Tied  bool  // by a rule other than Apart
+	worth int64 // of a tied one, at its level
 }
 
 // Allows reports whether a task may arrive on a node, if that has room and the rules agree.

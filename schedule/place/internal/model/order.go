@@ -20,19 +20,20 @@ func (m *Model) choice(t *Task) int {
 	return 3 * t.Class.Count / (len(m.Nodes) + 1)
 }
 
-// sortUnits puts tied units, which have less freedom, before the others of their level.
+// sortUnits puts tied units, which have less freedom, before the others of their level, the most valuable first.
 func (m *Model) sortUnits() {
 	for _, u := range m.Units {
 		slices.SortFunc(u.Tasks, m.Choosier)
 	}
-	loose := func(u Unit) int {
-		if u.Tied {
-			return 0
+	for k := range m.Units {
+		for _, i := range m.Units[k].Tasks {
+			if u := &m.Units[k]; u.Tied && m.Tasks[i].Level == u.Level {
+				u.worth += m.Tasks[i].Value
+			}
 		}
-		return 1
 	}
 	slices.SortFunc(m.Units, func(a, b Unit) int {
-		return cmp.Or(a.Level-b.Level, loose(a)-loose(b), m.Choosier(a.Tasks[0], b.Tasks[0]))
+		return cmp.Or(a.Level-b.Level, cmp.Compare(b.worth, a.worth), m.Choosier(a.Tasks[0], b.Tasks[0]))
 	})
 	for k, u := range m.Units {
 		for _, i := range u.Tasks {

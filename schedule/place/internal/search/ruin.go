@@ -19,6 +19,7 @@ type ruiner struct {
 	rng    *rand.Rand
 
 	nodes, tasks  []int // of the current step
+	blinks        bool
 	keys          []float64
 	before, after state.Score
 }
@@ -26,15 +27,17 @@ type ruiner struct {
 func newRuiner(s *state.State, rng *rand.Rand) *ruiner {
 	p := greedy.NewPlacer(s, greedy.BestFit)
 	p.Enough, p.Reach = enoughNodes, reachNodes
-	return &ruiner{model: s.Model, state: s, placer: p, rng: rng, keys: make([]float64, len(s.Node))}
+	r := &ruiner{model: s.Model, state: s, placer: p, rng: rng, keys: make([]float64, len(s.Node))}
+	p.Blink = func() bool { return r.blinks && rng.IntN(3) == 0 }
+	return r
 }
 
-func (r *ruiner) any(list []int) int { return list[r.rng.IntN(len(list))] }
+func (r *ruiner) draw(list []int) int { return list[r.rng.IntN(len(list))] }
 
 func (r *ruiner) step() {
 	s := r.state
 	r.before, r.nodes, r.tasks = s.Score(r.before), r.nodes[:0], r.tasks[:0]
-	r.placer.Rule, r.placer.Avoid = greedy.Rule(r.rng.IntN(2)), model.None
+	r.placer.Rule, r.placer.Avoid, r.blinks = greedy.Rule(r.rng.IntN(2)), model.None, r.rng.IntN(3) == 0
 	seed := r.chooseNodes()
 	spread := r.spread()
 	r.ruin()
@@ -63,14 +66,14 @@ func (r *ruiner) chooseNodes() (seed int) {
 	seed = model.None
 	switch {
 	case s.Waiting.Len() > 0 && (r.rng.IntN(8) > 0 || s.InUse.Len() == 0):
-		seed = slices.MinFunc([]int{r.any(s.Waiting.Items), r.any(s.Waiting.Items)}, func(a, b int) int { return m.Tasks[a].Level - m.Tasks[b].Level })
+		seed = slices.MinFunc([]int{r.draw(s.Waiting.Items), r.draw(s.Waiting.Items)}, func(a, b int) int { return m.Tasks[a].Level - m.Tasks[b].Level })
 		for try := 0; try < reachNodes && len(r.nodes) == 0; try++ {
 			if j := cmp.Or(m.Tasks[seed].Pin+1, 1+r.rng.IntN(len(m.Nodes))) - 1; m.CouldHold(seed, j) {
 				add(j)
 			}
 		}
 		for _, role := range m.Tasks[seed].Roles { // its partners may be what is in its way
-			add(s.Node[r.any(m.Rules[role.Rule].Members)])
+			add(s.Node[r.draw(m.Rules[role.Rule].Members)])
 		}
 	case s.InUse.Len() == 0:
 	default:
@@ -79,7 +82,7 @@ func (r *ruiner) chooseNodes() (seed int) {
 			r.placer.Avoid = j
 		}
 		if s.Moved.Len() > 0 && r.rng.IntN(2) == 0 { // take back the emptying of a node, to spend its moves elsewhere
-			home := m.Tasks[r.any(s.Moved.Items)].Home
+			home := m.Tasks[r.draw(s.Moved.Items)].Home
 			add(home)
 			for _, i := range s.Moved.Items {
 				if m.Tasks[i].Home == home {
@@ -88,11 +91,13 @@ func (r *ruiner) chooseNodes() (seed int) {
 			}
 		}
 		if s.Empty.Len() > 0 && r.rng.IntN(4) == 0 {
-			add(r.any(s.Empty.Items))
+			add(r.draw(s.Empty.Items))
 		}
 	}
-	for more := true; more && s.InUse.Len() > 0; more = r.rng.IntN(2) == 0 {
-		add(s.Node[r.rng.IntN(len(s.Node))])
+	for more := true; more; more = r.rng.IntN(2) == 0 {
+		if add(s.Node[r.rng.IntN(len(s.Node))]); r.rng.IntN(8) == 0 {
+			add(r.rng.IntN(len(m.Nodes)))
+		}
 	}
 	return seed
 }
@@ -103,7 +108,7 @@ func (r *ruiner) lightNode() (best int) {
 	for range 1 + r.rng.IntN(8) {
 		j := s.Node[r.rng.IntN(len(s.Node))]
 		if j == model.None || r.rng.IntN(2) == 0 {
-			j = r.any(s.InUse.Items)
+			j = r.draw(s.InUse.Items)
 		}
 		worth := 0.0
 		if n := &r.model.Nodes[j]; !n.Busy && !r.model.Balance {
@@ -128,9 +133,24 @@ func (r *ruiner) ruin() {
 			count = min(count, 1+r.rng.IntN(mostRuined))
 		}
 		for range count {
-			i := r.any(s.On[j])
+			i := r.draw(s.On[j])
 			r.tasks = append(r.tasks, i)
 			s.Put(i, model.None, 0)
+		}
+	}
+}
+
+// sample adds a waiting task and a few more: random ones, or those that follow it in the order of the units, and so are like it.
+func (r *ruiner) sample(seed int) {
+	r.tasks = append(r.tasks, seed)
+	alike, unit := r.rng.IntN(2) == 0, r.model.Tasks[seed].Unit
+	for k, found := 1, 1; k <= 4*sampledWaiting && found < sampledWaiting; k++ {
+		i := r.draw(r.state.Waiting.Items)
+		if alike {
+			i = r.model.Units[(unit+k)%len(r.model.Units)].Tasks[0]
+		}
+		if r.state.Waiting.Has(i) && !slices.Contains(r.tasks, i) {
+			r.tasks, found = append(r.tasks, i), found+1
 		}
 	}
 }
@@ -138,13 +158,8 @@ func (r *ruiner) ruin() {
 // recreate places the ruined tasks and a few that were waiting. It returns false if one that has a home finds no node.
 func (r *ruiner) recreate(seed int) bool {
 	s, m, ruined := r.state, r.model, len(r.tasks)
-	for k := 0; k < sampledWaiting && seed != model.None; k++ {
-		if i := r.any(s.Waiting.Items); k == 0 || !slices.Contains(r.tasks, i) {
-			if k == 0 {
-				i = seed
-			}
-			r.tasks = append(r.tasks, i)
-		}
+	if seed != model.None {
+		r.sample(seed)
 	}
 	noise := r.rng.Float64()
 	for k, i := range r.tasks {
@@ -173,7 +188,7 @@ func (r *ruiner) recreate(seed int) bool {
 // place looks at the ruined nodes first. A task that was waiting has no use for the others, unless rules tie it.
 func (r *ruiner) place(i int, waited bool) {
 	s, p, t := r.state, r.placer, &r.model.Tasks[i]
-	if waited && r.model.Units[t.Unit].Tied && len(r.model.Units[t.Unit].Tasks) <= mostTied {
+	if waited && r.model.Units[t.Unit].Tied && len(r.model.Units[t.Unit].Tasks) <= mostTied && r.rng.IntN(2) == 0 {
 		p.PlaceUnit(&r.model.Units[t.Unit])
 		return
 	}
@@ -185,7 +200,7 @@ func (r *ruiner) place(i int, waited bool) {
 		if c.Node != model.None && r.rng.IntN(2) == 0 {
 			c = greedy.Nowhere
 		}
-		c = p.Among(i, r.nodes, c)
+		c, waited = p.Among(i, r.nodes, c), waited && !r.model.Units[t.Unit].Tied
 		if !waited && (c.Node == model.None || r.model.Balance || !s.InUse.Has(c.Node) && r.rng.IntN(2) == 0) {
 			c = p.Scan(i, s.InUse.Items, c)
 		}

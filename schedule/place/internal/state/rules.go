@@ -73,8 +73,9 @@ func (s *State) keepsApart(i, j int) bool {
 }
 
 // Agrees reports whether the rules of the kinds Together and Spread would hold for a task on a node, as far as that
-// depends on this task. With hope, a task may go first that needs another which has no node yet.
-func (s *State) Agrees(i, j int, hope bool) bool {
+// depends on this task. With hope, a task may go first that needs another which has no node yet. With anySkew, a
+// spread asks only that the node is in a domain.
+func (s *State) Agrees(i, j int, hope, anySkew bool) bool {
 	task := &s.Model.Tasks[i]
 	for _, role := range task.Roles {
 		t := &s.rules[role.Rule]
@@ -90,7 +91,7 @@ func (s *State) Agrees(i, j int, hope bool) bool {
 		}
 		c, total := t.domains[d].With(role.Subject, role.Other, true, +1), t.total.With(role.Subject, role.Other, true, +1)
 		switch {
-		case t.Kind == model.Spread && c.NewSubjects > 0 && c.Others > t.most():
+		case t.Kind == model.Spread && !anySkew && c.NewSubjects > 0 && c.Others > t.most():
 			return false
 		case t.Kind == model.Together && role.Subject && !together(c, total) && !(hope && total.Others == 0):
 			return false
@@ -99,6 +100,16 @@ func (s *State) Agrees(i, j int, hope bool) bool {
 		}
 	}
 	return true
+}
+
+// Crowd returns how many tasks a task's spreads count in a node's domains.
+func (s *State) Crowd(i, j int) (count int) {
+	for _, role := range s.Model.Tasks[i].Roles {
+		if t := &s.rules[role.Rule]; t.Kind == model.Spread {
+			count += t.domains[t.Domain[j]].Others
+		}
+	}
+	return count
 }
 
 // Broken returns a rule that does not hold, of those of the tasks that have changed since a mark, or None.
