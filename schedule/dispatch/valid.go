@@ -85,7 +85,7 @@ func (d *Dispatcher) valid(t *task, n *node, q *quote, queued int) bool {
 		}
 		free := rival.free.Holds(j.demand)
 		// Pheromone falls with each task that a node takes. A rival that is better only for that stays so until it has as many.
-		if free > 0 && len(rival.running) < len(n.running) && cost*d.loadBias(n)/d.loadBias(rival) >= deadline {
+		if free > 0 && cost < deadline && len(rival.running) < len(n.running) && cost*d.loadBias(n)/d.loadBias(rival) >= deadline {
 			if free = min(free, len(n.running)-len(rival.running)); belowShare {
 				free = 0
 			}

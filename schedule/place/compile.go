@@ -133,7 +133,7 @@ func (c *compiler) class(t *Task) *model.Class {
 	}
 	suits := func(card model.Card) bool { return class.Models == nil || class.Models[card.Model] }
 	for j := range c.problem.Nodes {
-		if n := &c.problem.Nodes[j]; !n.Closed && t.Selector.matches(n.Labels) && (t.Devices.Count == 0 || slices.ContainsFunc(c.model.Nodes[j].Cards, suits)) {
+		if n := &c.problem.Nodes[j]; !n.Closed && t.Selector.Matches(n.Labels) && (t.Devices.Count == 0 || slices.ContainsFunc(c.model.Nodes[j].Cards, suits)) {
 			class.Nodes[j/64], class.Count = class.Nodes[j/64]|1<<(j%64), class.Count+1
 		}
 	}

@@ -170,8 +170,8 @@ func (x *index) addRules(p *Problem) {
 	for k := range p.Rules {
 		r := &p.Rules[k]
 		for _, i := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(candidates[k][0], candidates[k][1])))) {
-			subject := r.Tasks.matches(p.Tasks[i].Labels)
-			if other := len(r.Others) == 0 && subject || len(r.Others) > 0 && r.Others.matches(p.Tasks[i].Labels); subject || other {
+			subject := r.Tasks.Matches(p.Tasks[i].Labels)
+			if other := len(r.Others) == 0 && subject || len(r.Others) > 0 && r.Others.Matches(p.Tasks[i].Labels); subject || other {
 				x.members[k] = append(x.members[k], member{i, subject, other})
 			}
 		}

@@ -99,7 +99,7 @@ func (c *checker) barred(i, j int) obstacle {
 		return obstacle{reason: PinnedElsewhere}
 	case n.Closed:
 		return obstacle{reason: NodeClosed}
-	case !t.Selector.matches(n.Labels):
+	case !t.Selector.Matches(n.Labels):
 		return obstacle{reason: FailsSelector}
 	case c.problem.Refusal != nil:
 		if words := c.problem.Refusal(i, j); words != "" {

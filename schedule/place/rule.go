@@ -20,7 +20,8 @@ type Requirement struct {
 // Match returns the selector with one requirement.
 func Match(key string, values ...string) Selector { return Selector{{Key: key, Values: values}} }
 
-func (s Selector) matches(labels map[string]string) bool {
+// Matches reports whether labels meet all of the requirements.
+func (s Selector) Matches(labels map[string]string) bool {
 	for k := range s {
 		value, has := labels[s[k].Key]
 		if (has && (len(s[k].Values) == 0 || slices.Contains(s[k].Values, value))) == s[k].Not {
@@ -87,7 +88,7 @@ func (k RuleKind) String() string {
 
 // domain returns that of a node in a rule, if it is in one.
 func (r *Rule) domain(n *Node, j int) (domain, bool) {
-	if r.Kind == Spread && !r.Nodes.matches(n.Labels) {
+	if r.Kind == Spread && !r.Nodes.Matches(n.Labels) {
 		return domain{}, false
 	}
 	if r.Key == "" {

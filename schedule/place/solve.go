@@ -101,9 +101,9 @@ func (pl planner) outset(c clock.Clock, reserve time.Duration, best *state.State
 		consider(search.NewSpace(m).Decode(x))
 	}
 	late := func() bool { return !c.HasRoomFor(reserve) }
-	if !m.Balance && len(m.Units) > 0 && c.HasRoomFor(2*took+reserve) && (best.Waiting.Len() > 0 || best.Score(state.Score{}).Objective > pl.goal()) {
+	if !m.Balance && len(m.Units) > 0 && c.HasRoomFor(took+reserve) && (best.Waiting.Len() > 0 || best.Score(state.Score{}).Objective > pl.goal()) {
 		consider(pl.greedy(greedy.Aligned, late))
-		if best.Waiting.Len() > 0 && c.HasRoomFor(2*took+reserve) {
+		if best.Waiting.Len() > 0 && c.HasRoomFor(took+reserve) {
 			consider(pl.greedy(greedy.Sparing, late))
 		}
 	}

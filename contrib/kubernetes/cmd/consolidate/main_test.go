@@ -1,0 +1,33 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/metasched/metasched/contrib/kubernetes/internal/testcluster"
+)
+
+func TestMovesAreOnlyPrinted(t *testing.T) {
+	c := testcluster.Start(t)
+	kubeconfig := c.Deploy("../../deploy/scheduler.yaml")
+	add := func(name, node, owner string, cores int64) {
+		pod := testcluster.Pod(name, cores)
+		pod.Spec.NodeName, pod.OwnerReferences = node, []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: owner, Name: "x", UID: "x", Controller: new(true)}}
+		c.AddPods(pod)
+	}
+	for node, cores := range map[string]int64{"a": 4, "b": 2, "c": 7} {
+		c.AddNodes(testcluster.Node(node, "1", cores+1+2*(cores/7)))
+		add("daemon-"+node, node, "DaemonSet", 1)
+		add("web-"+node, node, "ReplicaSet", cores)
+	}
+	before := c.Pods()
+
+	var out strings.Builder
+	require.NoError(t, run(t.Context(), []string{"-kubeconfig", kubeconfig, "-moves", "2", "-time", "200ms"}, &out))
+	assert.Equal(t, "move default/web-b from b to c\n1 moves free 1 nodes: b\n2 nodes stay in use; no 2 moves can leave fewer than 2\n", out.String())
+	assert.Equal(t, before, c.Pods())
+}
