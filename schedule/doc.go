@@ -1,5 +1,6 @@
 // Package schedule places independent tasks on unequal nodes, and proves how near the
-// optimum the plan is. For tasks that wait for each other, see package workflow.
+// optimum the plan is. For tasks that wait for each other, see package workflow, and for
+// services that stay on their nodes, package place.
 //
 //	problem := schedule.Problem{Tasks: tasks, Nodes: nodes} // or FromMatrix
 //	plan, err := schedule.Solve(ctx, problem, nil, metasched.Options{Time: 100 * time.Millisecond})
