@@ -113,10 +113,12 @@ func completions(j *job, n *node, usable int, cost, within, now float64) float64
 	free := n.free.Holds(j.demand)
 	count, busy := float64(usable)*math.Floor(within/cost), n.capacity.Holds(j.demand)-free
 	for _, a := range n.running {
-		if other := a.task.job; busy > 0 && (other.pool == j.pool || n.free.Of(j.pool.id) > int64(free) && other.demand.Overlaps(j.demand)) {
-			if times := math.Floor((within - a.remaining(now)) / cost); times > 0 {
-				count, busy = count+times, busy-1
-			}
+		times := math.Floor((within - a.remaining(now)) / cost)
+		if busy == 0 || times <= 0 {
+			continue
+		}
+		if other := a.task.job; other.pool == j.pool || n.free.Of(j.pool.id) > int64(free) && other.demand.Overlaps(j.demand) {
+			count, busy = count+times, busy-1
 		}
 	}
 	return count

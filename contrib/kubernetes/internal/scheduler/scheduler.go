@@ -121,6 +121,9 @@ func (s *scheduler) cycle(ctx context.Context) error {
 			fresh++
 		}
 	}
+	if fresh < len(conversion.Nodes) { // then most pods are yet to come
+		spareRareNodes(conversion.Problem.Nodes)
+	}
 	// A small batch has little to gain from a long search, and should not wait for one.
 	limit := min(s.Time, 50*time.Millisecond+time.Duration(fresh)*time.Millisecond)
 	plan, err := place.Solve(ctx, conversion.Problem, nil, metasched.Options{Time: limit, Workers: s.Workers})

@@ -17,6 +17,8 @@ type overload struct {
 	state *state.State
 	rng   *rand.Rand
 
+	fixed []bool // by task: whether it is not plain
+
 	// Vectors have only the resources that plain tasks demand.
 	resources []int
 	demand    []float64 // by task and resource
@@ -42,7 +44,7 @@ func newOverload(s *state.State, rng *rand.Rand) *overload {
 	o := &overload{model: m, state: s, rng: rng, on: make([][]int, len(m.Nodes)), cost: make([]float64, len(m.Nodes)), patience: firstPatience}
 	totals, count := make([]float64, m.Resources), 0.0
 	for i := range m.Tasks {
-		if plain(&m.Tasks[i]) {
+		if o.fixed = append(o.fixed, !plain(&m.Tasks[i])); !o.fixed[i] {
 			for _, n := range m.Tasks[i].Needs {
 				totals[n.Resource] += float64(n.Amount)
 			}
@@ -70,6 +72,8 @@ func newOverload(s *state.State, rng *rand.Rand) *overload {
 	return o
 }
 
+func (o *overload) isFixed(i int) bool { return o.fixed[i] }
+
 func (o *overload) of(table []float64, row int) []float64 {
 	return table[row*len(o.resources):][:len(o.resources)]
 }
@@ -79,7 +83,7 @@ func (o *overload) begin() bool {
 	s, m := o.state, o.model
 	o.nodes, o.overloaded, o.work = append(o.nodes[:0], s.InUse.Items...), o.overloaded[:0], 0
 	var homeless []int
-	switch waiting := slices.DeleteFunc(slices.Clone(s.Waiting.Items), func(i int) bool { return !plain(&m.Tasks[i]) }); {
+	switch waiting := slices.DeleteFunc(slices.Clone(s.Waiting.Items), o.isFixed); {
 	case len(o.resources) == 0:
 		return false
 	case len(waiting) > 0: // the smallest is the likeliest to fit
@@ -96,7 +100,7 @@ func (o *overload) begin() bool {
 
 	room := make([]float64, len(o.resources))
 	for _, j := range o.nodes {
-		o.on[j], o.cost[j] = slices.DeleteFunc(append(o.on[j][:0], s.On[j]...), func(i int) bool { return !plain(&m.Tasks[i]) }), 0
+		o.on[j], o.cost[j] = slices.DeleteFunc(append(o.on[j][:0], s.On[j]...), o.isFixed), 0
 		for k, r := range o.resources {
 			free := float64(max(s.Free(j)[r], 0))
 			o.of(o.excess, j)[k], o.of(o.weight, j)[k], room[k] = -free, o.scale[k], room[k]+free
@@ -124,20 +128,16 @@ func (o *overload) begin() bool {
 func (o *overload) victim() int {
 	best, least := model.None, math.Inf(1)
 	for _, j := range o.state.InUse.Items {
-		load := 0.0
-		for _, i := range o.state.On[j] {
-			if load += o.model.Tasks[i].Size; !plain(&o.model.Tasks[i]) {
-				load = math.Inf(1)
-			}
+		n, load := &o.model.Nodes[j], 0.0
+		if n.Busy || n.Cost == 0 {
+			continue
 		}
-		// A small node is the better loss, since the room that it takes away is less.
+		// What is free counts half: a small node is the better loss, since the room that it takes away is less.
 		for r, free := range o.state.Free(j) {
-			load += float64(free) * o.model.Weight(r) / 2
+			load += (float64(n.Free[r]) - float64(free)/2) * o.model.Weight(r)
 		}
-		if n := &o.model.Nodes[j]; !n.Busy && n.Cost > 0 {
-			if key := load / n.Cost * (1 + victimNoise*o.rng.Float64()); key < least {
-				best, least = j, key
-			}
+		if key := load / n.Cost * (1 + victimNoise*o.rng.Float64()); key < least && !slices.ContainsFunc(o.state.On[j], o.isFixed) {
+			best, least = j, key
 		}
 	}
 	return best

@@ -77,17 +77,21 @@ func newChains(s *state.State, run *metasched.Run) []*chain {
 }
 
 func (c *chain) work(quota int64, stop func() bool) {
-	if c.rest--; c.overload != nil && !c.inHand && c.rest < 0 {
-		if c.inHand = c.overload.begin(); !c.inHand {
-			c.rest = 8
+	c.rest--
+	work := quota * workPerEvaluation
+	for c.overload != nil && work > 0 && (c.inHand || c.rest < 0) && !stop() {
+		if !c.inHand {
+			if c.inHand, work = c.overload.begin(), work-int64(len(c.state.Node)); !c.inHand {
+				c.rest = restRounds
+				break
+			}
 		}
+		before := c.overload.work
+		c.inHand = !c.overload.advance(max(work, 1))
+		work -= c.overload.work - before + workPerEvaluation
 	}
-	if c.inHand {
-		c.inHand = !c.overload.advance(quota * workPerEvaluation)
-	} else {
-		for k := int64(0); k < quota && (k%8 != 0 || !stop()); k++ {
-			c.ruiner.step()
-		}
+	for k := int64(0); k < quota && (c.overload == nil || c.rest >= 0) && (k%8 != 0 || !stop()); k++ {
+		c.ruiner.step()
 	}
 	c.state.Refresh()
 	c.score = c.state.Score(c.score)

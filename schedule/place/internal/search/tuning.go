@@ -8,6 +8,7 @@ const (
 	workPerEvaluation  = 500 // exchanges that the overload search tries in about the time of a ruin
 	evaluationsPerTask = 200 // in the default budget
 	mostEvaluations    = 50_000
+	restRounds         = 8 // of ruin and recreate, after the overload search has found nothing to try
 	mostChains         = 64
 )
 
