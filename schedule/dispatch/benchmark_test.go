@@ -187,12 +187,14 @@ func BenchmarkDemands(b *testing.B) {
 }
 
 func BenchmarkSubmit(b *testing.B) {
-	for _, count := range []int{10_000, 100_000} {
-		b.Run(fmt.Sprint(count, " jobs"), func(b *testing.B) {
+	for k, count := range []int{10_000, 100_000, 10_000, 100_000} {
+		alike := k < 2
+		b.Run(fmt.Sprint(count, " jobs, alike=", alike), func(b *testing.B) {
 			jobs, rng := make([]Job, count), rand.New(rand.NewPCG(1, 1))
 			for i := range jobs {
-				jobs[i] = uniform(fmt.Sprint(i), 1, time.Duration(1+rng.Int64N(1e12)))
-				jobs[i].Demand = map[string]int64{"ram": 1 + rng.Int64N(1e6)}
+				if jobs[i] = uniform(fmt.Sprint(i), 1, 0); !alike {
+					jobs[i].Tasks[0].Duration, jobs[i].Demand = time.Duration(1+rng.Int64N(1e12)), ram(1+rng.Int64N(1e6))
+				}
 			}
 			for b.Loop() {
 				r := newRig(b, Settings{})

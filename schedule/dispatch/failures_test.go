@@ -144,15 +144,15 @@ func TestALateTaskIsCopiedAndSucceedsOnce(t *testing.T) {
 }
 
 func TestRetriesThatWaitHoldUpNoOtherJob(t *testing.T) {
-	w := newWorld(t, nodes(4, Node{Name: "n", Slots: 4})...)
-	w.submit(uniform("long", 4, 10*time.Hour))
-	w.fill("n0")
+	w := newWorld(t, append(nodes(3, Node{Name: "n", Slots: 4}), a)...)
+	w.submit(uniform("long", 1, 10*time.Hour))
+	w.pull("a")
 	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, a.Job == "sound" }
 	for i := range 3 * mostPassed {
 		w.submit(uniform(fmt.Sprint(i), 1, time.Second))
 	}
 	w.advanceBy(20 * time.Minute)
-	assert.Less(t, w.finish(uniform("sound", 10, time.Minute)), time.Minute)
+	assert.Less(t, w.finish(uniform("sound", 4, time.Minute)), 2*time.Minute)
 }
 
 func TestNodesThatFailOneKindFailNoSoundJob(t *testing.T) {

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -104,4 +105,24 @@ func TestALongChainIsSkippedAndThenForgotten(t *testing.T) {
 	assert.Equal(t, mostOutcomes, len(receipt.Skipped))
 	assert.ErrorIs(t, r.Submit(r.clock, after(uniform("j", 1, 0), "0")), ErrUnknownJob)
 	assert.ErrorIs(t, r.Submit(r.clock, after(uniform("j", 1, 0), "1")), ErrParentFailed)
+}
+
+// Only the first of a run's failures is seen as one, since the others have been told to stop by then.
+func TestAGangStartsAgainOnOtherNodes(t *testing.T) {
+	w := newWorld(t, slices.Concat(nodes(4, Node{Name: "bad"}), nodes(16, Node{Name: "good"}))...)
+	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, a.Node[0] == 'g' }
+	assert.Equal(t, 2*time.Second, w.finish(gang("gang", 8)))
+}
+
+func TestAGangThatHasFailedWaitsForSoundNodes(t *testing.T) {
+	r := newRig(t, Settings{}, a, b, Node{Name: "c"})
+	r.submit(uniform("other", 1, time.Minute))
+	other := r.pull("c")
+	r.submit(gang("gang", 2))
+	running := r.pull("b")
+	r.fail(r.pull("a"))
+	r.fail(running)
+	r.idle("a")
+	r.succeed(other)
+	assert.Equal(t, [2]string{"gang", "gang"}, [2]string{r.pull("b").Job, r.pull("c").Job})
 }

@@ -95,3 +95,12 @@ func TestPreemptionRestoresAShareAndThenRests(t *testing.T) {
 	assert.Equal(t, map[string]int{"second": 4}, byJob(r.fill("a")))
 	assert.Empty(t, r.Preempt(r.clock))
 }
+
+func TestWithPreemptionNoLowerPriorityJumpsTheQueue(t *testing.T) {
+	w := newWorld(t, Node{Name: "a", Slots: 4})
+	w.submit(uniform("low", 100, time.Hour))
+	w.Preempt(w.clock)
+	high := uniform("high", 100, time.Second)
+	high.Priority = 1
+	assert.Equal(t, 25*time.Second, w.finish(high))
+}

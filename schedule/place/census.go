@@ -27,7 +27,7 @@ func (h heads) with(m member, arrives bool) heads {
 	if m.other {
 		h.others++
 	}
-	if m.other && !(m.subject && arrives) {
+	if m.other && (!m.subject || !arrives) {
 		h.anchors++
 	}
 	return h
@@ -38,6 +38,9 @@ type role struct {
 	census *census
 	member member
 }
+
+// String is equal for the same part in the same rule.
+func (r role) String() string { return fmt.Sprintf("%p %t %t", r.census, r.member.subject, r.member.other) }
 
 // checkRules also notes the roles of the tasks that are left out.
 func (c *checker) checkRules() error {
@@ -112,7 +115,8 @@ func (c *census) keeps(m member, inDomain bool, here, all heads) bool {
 	own := heads{}.with(m, true)
 	switch c.rule.Kind {
 	case Apart:
-		return !inDomain || !(m.subject && here.others > own.others || m.other && here.subjects > own.subjects)
+		meets := m.subject && here.others > own.others || m.other && here.subjects > own.subjects
+		return !inDomain || !meets
 	case Together:
 		return !m.subject || inDomain && (here.anchors > 0 || all.anchors == 0 && here.others > 0 && here.others == all.others)
 	case Spread:

@@ -182,7 +182,7 @@ func (o oracle) score(l layout) (score [4]float64) {
 		maps.Copy(capacity, n.Capacity)
 		for resource, amount := range capacity {
 			if amount > 0 && o.Objective.Balance && (demanded[resource] || resource == "cards") {
-				squares[resource] += math.Pow(float64(load[resource]), 2) / float64(amount) //nolint:staticcheck // as in the formula
+				squares[resource] += math.Pow(float64(load[resource]), 2) / float64(amount)
 				capacities[resource] += float64(amount)
 			}
 		}

@@ -149,10 +149,7 @@ func (c *checker) explain() (unplaced []Unplaced) {
 			continue
 		}
 		t, rules := &c.problem.Tasks[i], c.roles[i]
-		key := fmt.Sprintf("%v %s %d %d %q %d", c.index.demand(i), t.Selector.key(), t.Devices.Count, t.Devices.Share, t.Devices.Models, c.index.pin[i])
-		for _, r := range rules {
-			key += fmt.Sprintf(" %p %t %t", r.census, r.member.subject, r.member.other)
-		}
+		key := fmt.Sprintf("%v %s %d %d %q %d %v", c.index.demand(i), t.Selector.key(), t.Devices.Count, t.Devices.Share, t.Devices.Models, c.index.pin[i], rules)
 		u, ok := known[key]
 		if !ok || c.problem.Refusal != nil {
 			u = c.survey(i, rules)

@@ -127,7 +127,7 @@ func (p *Placer) refill(stop func() bool) {
 	before, mark, wish := s.Score(state.Score{}), s.Mark(), Wish{slices.Clone(s.Node), slices.Clone(s.Cards)}
 	for _, u := range p.model.Units {
 		for _, i := range u.Tasks {
-			if u.Level > top && s.Node[i] != model.None && !(u.Tied && p.looseOnly) {
+			if u.Level > top && s.Node[i] != model.None && (!u.Tied || !p.looseOnly) {
 				s.Put(i, model.None, 0)
 			}
 		}

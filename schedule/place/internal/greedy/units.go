@@ -133,8 +133,8 @@ func (p *Placer) level(tasks []int, mark int) {
 		}
 	}
 	p.levelling = false
-	for k := len(tasks) - 1; k >= 0; k-- {
-		i, j, cards := tasks[k], s.Node[tasks[k]], s.Cards[tasks[k]]
+	for _, i := range slices.Backward(tasks) {
+		j, cards := s.Node[i], s.Cards[i]
 		if s.Put(i, model.None, 0); s.Agrees(i, j, false, false) {
 			s.Put(i, j, cards)
 		}

@@ -93,7 +93,7 @@ func (s *State) Agrees(i, j int, hope, anySkew bool) bool {
 		switch {
 		case t.Kind == model.Spread && !anySkew && c.NewSubjects > 0 && c.Others > t.most():
 			return false
-		case t.Kind == model.Together && role.Subject && !together(c, total) && !(hope && total.Others == 0):
+		case t.Kind == model.Together && role.Subject && !together(c, total) && (!hope || total.Others > 0):
 			return false
 		case t.Kind == model.Together && !role.Subject && t.total.NewSubjects > 0 && t.total.Others == t.total.NewBoth && c.NewSubjects == 0:
 			return false // it would leave the subjects that went ahead of it without a partner
