@@ -110,8 +110,14 @@ func TestALongChainIsSkippedAndThenForgotten(t *testing.T) {
 // Only the first of a run's failures is seen as one, since the others have been told to stop by then.
 func TestAGangStartsAgainOnOtherNodes(t *testing.T) {
 	w := newWorld(t, slices.Concat(nodes(4, Node{Name: "bad"}), nodes(16, Node{Name: "good"}))...)
-	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, a.Node[0] == 'g' }
-	assert.Equal(t, 2*time.Second, w.finish(gang("gang", 8)))
+	w.outcome = func(a Attempt) (time.Duration, bool) {
+		if a.Node[0] == 'b' {
+			return time.Second, false
+		}
+		return 2 * time.Second, true
+	}
+	w.finish(gang("gang", 8))
+	assert.Equal(t, 4, w.starts["bad0"]+w.starts["bad1"]+w.starts["bad2"]+w.starts["bad3"])
 }
 
 func TestAGangThatHasFailedWaitsForSoundNodes(t *testing.T) {
