@@ -104,8 +104,8 @@ func describe(c kubernetes.Conversion, plan place.Plan) string {
 	if len(freed) == 0 {
 		text.WriteString("found no moves that free a node\n")
 	} else {
-		fmt.Fprintf(&text, "%d moves free %d nodes: %s\n", len(plan.Moves), len(freed), strings.Join(freed, ", "))
+		fmt.Fprintf(&text, "this frees %s\n", strings.Join(freed, ", "))
 	}
-	fmt.Fprintf(&text, "%d nodes stay in use; no %d moves can leave fewer than %.0f\n", plan.NodesUsed, c.Problem.Objective.MaxMoves, plan.Bound)
+	fmt.Fprintf(&text, "moves: %d of at most %d; nodes in use: %d, with a lower bound of %.0f\n", len(plan.Moves), c.Problem.Objective.MaxMoves, plan.NodesUsed, plan.Bound)
 	return text.String()
 }

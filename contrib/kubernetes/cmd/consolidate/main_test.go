@@ -28,6 +28,6 @@ func TestMovesAreOnlyPrinted(t *testing.T) {
 
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), []string{"-kubeconfig", kubeconfig, "-moves", "2", "-time", "200ms"}, &out))
-	assert.Equal(t, "move default/web-b from b to c\n1 moves free 1 nodes: b\n2 nodes stay in use; no 2 moves can leave fewer than 2\n", out.String())
+	assert.Equal(t, "move default/web-b from b to c\nthis frees b\nmoves: 1 of at most 2; nodes in use: 2, with a lower bound of 2\n", out.String())
 	assert.Equal(t, before, c.Pods())
 }

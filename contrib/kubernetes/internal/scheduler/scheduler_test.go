@@ -99,9 +99,9 @@ func isBinding(request *http.Request, pod string) bool {
 	return strings.HasSuffix(request.URL.Path, pod+"/binding")
 }
 
-func gangPod(name, gang, size string) *corev1.Pod {
+func gangPod(name, size string) *corev1.Pod {
 	pod := testcluster.Pod(name, 2)
-	pod.Labels[kubernetes.GangLabel], pod.Labels[kubernetes.GangSizeLabel] = gang, size
+	pod.Labels[kubernetes.GangLabel], pod.Labels[kubernetes.GangSizeLabel] = "g", size
 	return pod
 }
 
@@ -111,7 +111,7 @@ func TestPodsAreBoundOrToldWhy(t *testing.T) {
 	foreign, gated, volume := testcluster.Pod("foreign", 1), testcluster.Pod("gated", 0), testcluster.Pod("volume", 1)
 	foreign.Spec.SchedulerName, gated.Spec.SchedulingGates = "other", []corev1.PodSchedulingGate{{Name: "wait"}}
 	volume.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "x"}}}}
-	r.AddPods(testcluster.Pod("one", 1), testcluster.Pod("three", 3), testcluster.Pod("large", 5), foreign, gated, volume, gangPod("g0", "g", "3"))
+	r.AddPods(testcluster.Pod("one", 1), testcluster.Pod("three", 3), testcluster.Pod("large", 5), foreign, gated, volume, gangPod("g0", "3"))
 	r.start(r.config(nil), true)
 
 	assert.Equal(t, r.bound("one"), r.bound("three"))
@@ -122,7 +122,7 @@ func TestPodsAreBoundOrToldWhy(t *testing.T) {
 		events, err := r.Admin.CoreV1().Events("default").List(t.Context(), metav1.ListOptions{FieldSelector: "involvedObject.name=large,reason=FailedScheduling"})
 		return err == nil && len(events.Items) == 1
 	})
-	r.AddPods(gangPod("g1", "g", "3"), gangPod("g2", "g", "3"))
+	r.AddPods(gangPod("g1", "3"), gangPod("g2", "3"))
 	r.waits("g2", "the gang default/g")
 
 	r.remove("three")
@@ -207,7 +207,7 @@ func TestFailedBindingsOverfillNothing(t *testing.T) {
 	r.Await("its binding", func() bool { return lost.Load() > 0 })
 	rival := late.DeepCopy()
 	rival.Name = "rival"
-	r.AddPods(rival, gangPod("g0", "g", "2"), gangPod("g1", "g", "2"))
+	r.AddPods(rival, gangPod("g0", "2"), gangPod("g1", "2"))
 	assert.Equal(t, [3]string{"a", "b", "b"}, [3]string{r.bound("late"), r.bound("g0"), r.bound("g1")})
 	r.waits("rival", "lack cpu")
 }
