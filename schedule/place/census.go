@@ -40,7 +40,9 @@ type role struct {
 }
 
 // String is equal for the same part in the same rule.
-func (r role) String() string { return fmt.Sprintf("%p %t %t", r.census, r.member.subject, r.member.other) }
+func (r role) String() string {
+	return fmt.Sprintf("%p %t %t", r.census, r.member.subject, r.member.other)
+}
 
 // checkRules also notes the roles of the tasks that are left out.
 func (c *checker) checkRules() error {

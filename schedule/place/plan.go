@@ -66,7 +66,7 @@ func (p Plan) Gap() (gap float64) {
 func (p Plan) String() string {
 	const most = 10
 	var text strings.Builder
-	fmt.Fprintf(&text, "%d of %d tasks on %d nodes; objective %.6g, lower bound %.6g, gap %.2f%%",
+	fmt.Fprintf(&text, "%d of %d tasks on %d nodes; objective (their cost, or their balance) %.6g, lower bound %.6g, gap %.2f%%",
 		len(p.Assignment)-len(p.Unplaced), len(p.Assignment), p.NodesUsed, p.Objective, p.Bound, 100*p.Gap())
 	for _, m := range p.Moves[:min(len(p.Moves), most)] {
 		fmt.Fprintf(&text, "\nmove %s from %s to %s", items.Label("task", p.TaskNames, m.Task), items.Label("node", p.NodeNames, m.From), items.Label("node", p.NodeNames, m.To))

@@ -17,11 +17,10 @@ type Unplaced struct {
 	// place. The most common comes first. Tasks with the same causes may share the slice.
 	Causes []Cause
 
-	// Fits counts the nodes that have no obstacle. In a plan from [Solve], the task is then kept out by Rule.
-	Fits int
-
-	// Rule names a rule of the task that it cannot keep alone, such as its gang, or is "".
-	Rule string
+	// Fits counts the nodes that have no obstacle. In a plan from [Solve], the task is then kept out by its Rules, which
+	// could not all be kept for it and the tasks that it is tied to, such as its gang.
+	Fits  int
+	Rules []string
 }
 
 // A Cause is one obstacle, and the number of nodes that have it.
@@ -47,6 +46,7 @@ const (
 	Refused // by Problem.Refusal
 	LacksResource
 	LacksDevices
+	OutsideRule // the node is in no domain of a rule that needs one
 	BreaksRule
 )
 
@@ -55,14 +55,14 @@ func (r Reason) String() string {
 	if r < PinnedElsewhere || r > BreaksRule {
 		return fmt.Sprintf("Reason(%d)", int(r))
 	}
-	return [...]string{"are not its pin", "are closed", "fail the selector", "refuse it", "lack", "lack devices", "break"}[r-PinnedElsewhere]
+	return [...]string{"are not its pin", "are closed", "fail the selector", "refuse it", "lack", "lack devices", "are in no domain of", "break"}[r-PinnedElsewhere]
 }
 
 func (c Cause) words() string {
 	switch c.Reason {
 	case Refused:
 		return c.Name
-	case LacksResource, BreaksRule:
+	case LacksResource, OutsideRule, BreaksRule:
 		return fmt.Sprint(c.Reason, " ", c.Name)
 	default:
 		return c.Reason.String()
@@ -76,8 +76,8 @@ func (u Unplaced) String() string {
 		nodes, parts = nodes+c.Nodes, append(parts, fmt.Sprint(c.Nodes, " ", c.words()))
 	}
 	text := fmt.Sprintf("%d of %d nodes fit", u.Fits, nodes)
-	if u.Fits > 0 && u.Rule != "" {
-		text += ", but not with the other tasks of " + u.Rule
+	if u.Fits > 0 && len(u.Rules) > 0 {
+		text += ", but not for all the tasks of " + strings.Join(u.Rules, " and ")
 	}
 	if len(parts) > 0 {
 		text += ": " + strings.Join(parts, ", ")
@@ -130,7 +130,9 @@ func (c *checker) obstacle(i, j int, rules []role) obstacle {
 		return obstacle{reason: LacksDevices}
 	}
 	for _, r := range rules {
-		if !r.census.admits(r.member, j) {
+		if _, in := r.census.rule.domain(&c.problem.Nodes[j], j); !r.census.admits(r.member, j) && !in {
+			return obstacle{OutsideRule, r.census.name}
+		} else if !r.census.admits(r.member, j) {
 			return obstacle{BreaksRule, r.census.name}
 		}
 	}
@@ -178,8 +180,8 @@ func (c *checker) survey(i int, rules []role) (u Unplaced) {
 		return cmp.Or(b.Nodes-a.Nodes, int(a.Reason-b.Reason), cmp.Compare(a.Name, b.Name))
 	})
 	for _, r := range rules {
-		if kind := r.census.rule.Kind; kind == AllOrNothing || kind != Apart && u.Rule == "" {
-			u.Rule = r.census.name
+		if !slices.Contains(u.Rules, r.census.name) {
+			u.Rules = append(u.Rules, r.census.name)
 		}
 	}
 	return u

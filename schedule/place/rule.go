@@ -36,7 +36,7 @@ func (s Selector) Matches(labels map[string]string) bool {
 type Rule struct {
 	_ [0]func()
 
-	// Name is for reasons and errors, or "" for none.
+	// Name is for reasons and errors, or "" to call the rule by its index.
 	Name string
 
 	Kind RuleKind
@@ -48,7 +48,8 @@ type Rule struct {
 	// Empty means the subjects themselves.
 	Others Selector
 
-	// Key is the node label whose values are the domains. "" makes each node a domain.
+	// Key is the node label whose values are the domains. "" makes each node a domain. A node without the label is in
+	// none, so it takes no subject of Together or Spread, and any of Apart.
 	Key string
 
 	// For Spread: MaxSkew is at least 1, and 0 means 1. Only the nodes that match Nodes are in a domain, closed

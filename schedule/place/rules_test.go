@@ -41,7 +41,7 @@ func TestOfTwoGangsThatEachNeedOverHalfOneIsPlacedWhole(t *testing.T) {
 		plan := solve(t, p, 1000)
 		audit(t, p, plan)
 		assert.EqualValues(t, nodes+2, plan.Value, "the larger")
-		assert.Contains(t, plan.Unplaced[0].String(), "but not with the other tasks of gang a")
+		assert.Contains(t, plan.Unplaced[0].String(), "but not for all the tasks of gang a")
 	}
 }
 
@@ -190,4 +190,34 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		require.ErrorIs(t, err, metasched.ErrInvalid, want)
 		assert.Regexp(t, want, err.Error())
 	}
+}
+
+func TestGroupsThatGoTogetherArePackedTightly(t *testing.T) {
+	for _, key := range []string{"", "zone"} {
+		rng, p := rand.New(rand.NewPCG(1, 1)), place.Problem{Nodes: zoned(300, 30, 64)}
+		for k := range 200 {
+			web, cache := fmt.Sprint("web", k, "-"), fmt.Sprint("cache", k, "-")
+			p.Tasks = slices.Concat(p.Tasks, replicas(web, 1+rng.IntN(8), 1+rng.Int64N(6)), replicas(cache, 1, 8))
+			p.Rules = append(p.Rules, place.Rule{Kind: place.Together, Tasks: app(web), Others: app(cache), Key: key})
+		}
+		plan, err := place.BestFit(t.Context(), p)
+		require.NoError(t, err)
+		assert.Less(t, plan.Gap(), 0.15)
+	}
+}
+
+func TestAGangOfLittleValueMakesWay(t *testing.T) {
+	p := place.Problem{Nodes: zoned(100, 1, 8), Tasks: slices.Concat(replicas("gang", 100, 8), replicas("small", 30, 1)), Rules: []place.Rule{{Kind: place.AllOrNothing, Tasks: app("gang")}}}
+	for i := range 100 {
+		p.Tasks[i].Value = 0.1
+	}
+	assert.EqualValues(t, 30, solve(t, p, 1).Value)
+}
+
+func TestUrgentTasksLeaveRoomForASpread(t *testing.T) {
+	p := place.Problem{Nodes: zoned(100, 1, 8), Tasks: slices.Concat(replicas("web", 300, 1), replicas("urgent", 200, 2)), Rules: []place.Rule{{Kind: place.Spread, Tasks: app("web")}}}
+	for i := 300; i < 500; i++ {
+		p.Tasks[i].Priority = 1
+	}
+	assert.Empty(t, solve(t, p, 1).Unplaced)
 }

@@ -107,6 +107,13 @@ func (pl planner) outset(c clock.Clock, reserve time.Duration, best *state.State
 			consider(pl.greedy(greedy.Sparing, late))
 		}
 	}
+	if best.Waiting.Len() > 0 && len(m.Rules) > 0 && c.HasRoomFor(took+reserve) {
+		consider(pl.greedy(greedy.Roomiest, late)) // a spread needs room on every node
+		s := state.New(m)
+		greedy.NewPlacer(s, greedy.BestFit).FillLooseFirst(late)
+		s.Commit()
+		consider(s)
+	}
 	if !m.Balance && m.MaxMoves > 0 {
 		greedy.NewPlacer(best, greedy.BestFit).Consolidate(late)
 		best.Commit()

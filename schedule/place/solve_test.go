@@ -59,7 +59,7 @@ func audit(t *testing.T, p place.Problem, plan place.Plan) [4]float64 {
 	for k, u := range plan.Unplaced {
 		require.Equal(t, left[k], u.Task)
 		require.Contains(t, u.String(), fmt.Sprint(" of ", len(p.Nodes), " nodes fit"))
-		require.True(t, u.Fits == 0 || u.Rule != "" || plan.Stats.Stop == 0, "task %d: %v", u.Task, u)
+		require.True(t, u.Fits == 0 || len(u.Rules) > 0 || plan.Stats.Stop == 0, "task %d: %v", u.Task, u)
 	}
 	return score
 }

@@ -40,6 +40,14 @@ func (p *Placer) Fill(wish Wish, stop func() bool) {
 	}
 }
 
+// FillLooseFirst is Fill for when a gang would take more room than it is worth: tasks that no rule ties go first.
+func (p *Placer) FillLooseFirst(stop func() bool) {
+	p.looseOnly = true
+	p.Fill(Wish{}, stop)
+	p.looseOnly = false
+	p.Fill(Wish{}, stop)
+}
+
 func (p *Placer) alike(i, other int) bool {
 	if other == model.None || p.model.Refused != nil {
 		return false

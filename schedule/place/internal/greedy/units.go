@@ -1,6 +1,7 @@
 package greedy
 
 import (
+	"math"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
@@ -10,8 +11,11 @@ import (
 // Tasks that go together try so many domains, or fewer if that places so many tasks.
 const mostTries, triedTasks = 16, 200
 
+// thriftyTries is how many of those come before the roomiest nodes, which are mostly ones that are not in use.
+const thriftyTries = 4
+
 // PlaceUnit places as many of a tied unit's waiting tasks as it can, and leaves every rule as true as it was. Where the first
-// task goes may decide whether the rest have room, so it tries the roomiest nodes too, in one domain after another.
+// task goes may decide whether the rest have room, so it tries one domain after another, and then the roomiest nodes.
 func (p *Placer) PlaceUnit(u *model.Unit) {
 	s, rule := p.State, p.Rule
 	waiting := slices.DeleteFunc(slices.Clone(u.Tasks), func(i int) bool { return !s.Waiting.Has(i) })
@@ -23,7 +27,8 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 			waiting[0], waiting[k] = waiting[k], waiting[0]
 		}
 	}
-	domains, tried := p.domainsOf(waiting), map[int32]bool{}
+	domains := p.domainsOf(waiting)
+	tried := p.cramped(waiting, domains)
 	best, wish := s.Score(state.Score{}), []Choice(nil)
 	mark := s.Mark()
 	keep := func() { // the outcome of a try if it is the best so far, and undo it
@@ -35,18 +40,26 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 		}
 		s.Undo(mark)
 	}
-	for try, room := 0, true; room && (try < 2 || domains != nil && try < mostTries); try++ {
-		if try > 0 {
+	for try := 0; try < 2 || domains != nil && try < mostTries && (try <= thriftyTries || len(waiting)*try < triedTasks); try++ {
+		if try >= thriftyTries || try > 0 && domains == nil {
 			p.Rule = Roomiest
+		}
+		if try == thriftyTries {
+			clear(tried)
 		}
 		first, all := p.try(waiting, func(j int) bool { return domains != nil && tried[domains[j]] }, rule)
 		if p.Rule = rule; all {
 			return
 		}
-		if keep(); first != model.None && domains != nil && try > 0 {
+		switch keep(); {
+		case domains == nil:
+		case first != model.None:
 			tried[domains[first]] = true
+		case try < thriftyTries:
+			try = thriftyTries - 1
+		default:
+			try = mostTries
 		}
-		room = first != model.None && (try < 2 || len(waiting)*try < triedTasks)
 	}
 	if p.spreads(waiting) {
 		p.level(waiting, mark)
@@ -66,6 +79,37 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 			failed = i
 		}
 	}
+}
+
+// cramped returns the domains that lack room for a group of the tasks: for all of them, or for the share of each task that others follow.
+func (p *Placer) cramped(tasks []int, domains []int32) map[int32]bool {
+	cramped := map[int32]bool{}
+	if domains == nil || p.Reach != math.MaxInt {
+		return cramped
+	}
+	need, groups := make([]float64, p.model.Resources), 0.0
+	for _, i := range tasks {
+		for _, n := range p.model.Tasks[i].Needs {
+			need[n.Resource] += float64(n.Amount)
+		}
+		if p.needed(i) {
+			groups++
+		}
+	}
+	for r, amount := range need {
+		free := make([]float64, len(domains))
+		for j, d := range domains {
+			if d != model.None && amount > 0 {
+				free[d] += float64(max(p.State.Free(j)[r], 0))
+			}
+		}
+		for _, d := range domains {
+			if d != model.None && free[d] < amount/max(groups, 1) {
+				cramped[d] = true
+			}
+		}
+	}
+	return cramped
 }
 
 // domainsOf returns those of the finest rule of the kind Together among some tasks, or nil.
