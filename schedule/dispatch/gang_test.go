@@ -120,6 +120,16 @@ func TestAGangStartsAgainOnOtherNodes(t *testing.T) {
 	assert.Equal(t, 4, w.starts["bad0"]+w.starts["bad1"]+w.starts["bad2"]+w.starts["bad3"])
 }
 
+func TestAGangShunsNodesWhoseFailureItMayHaveMissed(t *testing.T) {
+	r := newRig(t, Settings{}, a, b, Node{Name: "c"}, Node{Name: "d"})
+	r.submit(gang("gang", 2))
+	first, second := r.pull("a"), r.pull("b")
+	r.fail(first)
+	r.fail(second)
+	r.idle("b")
+	assert.Equal(t, [2]string{"gang", "gang"}, [2]string{r.pull("c").Job, r.pull("d").Job})
+}
+
 func TestAGangThatHasFailedWaitsForSoundNodes(t *testing.T) {
 	r := newRig(t, Settings{}, a, b, Node{Name: "c"})
 	r.submit(uniform("other", 1, time.Minute))
