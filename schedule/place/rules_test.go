@@ -206,6 +206,19 @@ func TestGroupsThatGoTogetherArePackedTightly(t *testing.T) {
 	}
 }
 
+func TestSmallLeadersKeepRoomForTheirFollowers(t *testing.T) {
+	rng, p := rand.New(rand.NewPCG(1, 1)), place.Problem{Nodes: zoned(300, 30, 64)}
+	for k := range 100 {
+		web, cache, pairs := fmt.Sprint("web", k, "-"), fmt.Sprint("cache", k, "-"), 2+rng.IntN(9)
+		p.Tasks = slices.Concat(p.Tasks, replicas(web, pairs, 4+rng.Int64N(12)), replicas(cache, pairs, 1))
+		p.Rules = append(p.Rules, place.Rule{Kind: place.Together, Tasks: app(web), Others: app(cache)})
+	}
+	plan, err := place.BestFit(t.Context(), p)
+	require.NoError(t, err)
+	assert.Empty(t, plan.Unplaced)
+	assert.Less(t, plan.Gap(), 0.15)
+}
+
 func TestAGangOfLittleValueMakesWay(t *testing.T) {
 	p := place.Problem{Nodes: zoned(100, 1, 8), Tasks: slices.Concat(replicas("gang", 100, 8), replicas("small", 30, 1)), Rules: []place.Rule{{Kind: place.AllOrNothing, Tasks: app("gang")}}}
 	for i := range 100 {

@@ -1,7 +1,6 @@
 package greedy
 
 import (
-	"math"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
@@ -22,13 +21,14 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 	if len(waiting) == 0 {
 		return
 	}
+	waiting = p.inGroups(waiting)
 	for k := 1; k < len(waiting) && p.Blink != nil; k++ {
 		if p.Blink() {
 			waiting[0], waiting[k] = waiting[k], waiting[0]
 		}
 	}
-	domains := p.domainsOf(waiting)
-	tried := p.cramped(waiting, domains)
+	g := p.groupOf(waiting)
+	domains, tried := g.domains, p.cramped(g)
 	best, wish := s.Score(state.Score{}), []Choice(nil)
 	mark := s.Mark()
 	keep := func() { // the outcome of a try if it is the best so far, and undo it
@@ -47,14 +47,14 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 		if try == thriftyTries {
 			clear(tried)
 		}
-		first, all := p.try(waiting, func(j int) bool { return domains != nil && tried[domains[j]] }, rule)
+		first, all := p.try(waiting, g, tried, rule)
 		if p.Rule = rule; all {
 			return
 		}
 		switch keep(); {
 		case domains == nil:
 		case first != model.None:
-			tried[domains[first]] = true
+			tried[domains[first]+1] = true
 		case try < thriftyTries:
 			try = thriftyTries - 1
 		default:
@@ -81,64 +81,20 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 	}
 }
 
-// cramped returns the domains that lack room for a group of the tasks: for all of them, or for the share of each task that others follow.
-func (p *Placer) cramped(tasks []int, domains []int32) map[int32]bool {
-	cramped := map[int32]bool{}
-	if domains == nil || p.Reach != math.MaxInt {
-		return cramped
-	}
-	need, groups := make([]float64, p.model.Resources), 0.0
-	for _, i := range tasks {
-		for _, n := range p.model.Tasks[i].Needs {
-			need[n.Resource] += float64(n.Amount)
-		}
-		if p.needed(i) {
-			groups++
-		}
-	}
-	for r, amount := range need {
-		free := make([]float64, len(domains))
-		for j, d := range domains {
-			if d != model.None && amount > 0 {
-				free[d] += float64(max(p.State.Free(j)[r], 0))
-			}
-		}
-		for _, d := range domains {
-			if d != model.None && free[d] < amount/max(groups, 1) {
-				cramped[d] = true
-			}
-		}
-	}
-	return cramped
-}
-
-// domainsOf returns those of the finest rule of the kind Together among some tasks, or nil.
-func (p *Placer) domainsOf(tasks []int) (domains []int32) {
-	most := 0
-	for _, i := range tasks {
-		for _, role := range p.model.Tasks[i].Roles {
-			if r := &p.model.Rules[role.Rule]; r.Kind == model.Together && r.Domains > most {
-				domains, most = r.Domain, r.Domains
-			}
-		}
-	}
-	return domains
-}
-
-// try goes through some tasks again and again, since one may need another to go first. The first to be placed avoids the banned nodes. It then
+// try goes through some tasks again and again, since one may need another to go first. The first to be placed avoids the banned domains. It then
 // takes out what breaks a rule. It returns the first one's node, and whether all have one.
-func (p *Placer) try(tasks []int, banned func(node int) bool, usual Rule) (first int, all bool) {
+func (p *Placer) try(tasks []int, g group, banned domainSet, usual Rule) (first int, all bool) {
 	s, mark := p.State, p.State.Mark()
-	first, p.banned = model.None, banned
+	first, p.banned = model.None, g.within(banned)
 	for left := slices.Clone(tasks); len(left) > 0; {
 		before, failed := len(left), model.None
 		left = slices.DeleteFunc(left, func(i int) bool {
-			if p.alike(i, failed) || !p.Place(i) {
+			if p.alike(i, failed) || (first == model.None || !p.placeLeader(i, g)) && !p.Place(i) {
 				failed = i
 				return false
 			}
 			if failed, p.hope = model.None, false; first == model.None {
-				if first, p.banned = s.Node[i], nil; p.domainsOf(tasks) != nil && !p.needed(i) {
+				if first, p.banned = s.Node[i], nil; g.domains != nil && !p.needed(i) {
 					p.Rule = usual
 				}
 			}
@@ -204,13 +160,6 @@ func (p *Placer) sharesDomains(i, a, b int) bool {
 	return !slices.ContainsFunc(p.model.Tasks[i].Roles, func(role model.Role) bool {
 		r := &p.model.Rules[role.Rule]
 		return r.Kind == model.Spread && r.Domain[a] != r.Domain[b]
-	})
-}
-
-// needed reports whether subjects go where a task goes, other than itself.
-func (p *Placer) needed(i int) bool {
-	return slices.ContainsFunc(p.model.Tasks[i].Roles, func(role model.Role) bool {
-		return role.Other && !role.Subject && p.model.Rules[role.Rule].Kind == model.Together
 	})
 }
 
