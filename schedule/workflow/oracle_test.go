@@ -91,7 +91,7 @@ func (o oracle) conflict(b booking, others []booking) string {
 			if overlaps {
 				return "the slot is taken"
 			}
-			if other.finish <= b.start && other.finish > before.finish {
+			if other.finish <= b.start && cmp.Or(cmp.Compare(other.finish, before.finish), cmp.Compare(other.start, before.start), other.task-before.task) > 0 {
 				before = other
 			}
 		}
