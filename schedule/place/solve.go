@@ -3,10 +3,10 @@ package place
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/call"
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/place/internal/bound"
 	"github.com/metasched/metasched/schedule/place/internal/greedy"
@@ -32,7 +32,7 @@ import (
 //   - Elite must be 0, since there is one plan.
 func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
 	c := clock.Start(ctx, options.Time, options.Workers)
-	if err := checkOptions(&p, solver, options); err != nil {
+	if err := call.CheckOptions("place", len(p.Tasks), len(p.Nodes), solver, options); err != nil {
 		return Plan{}, err
 	}
 	pl, err := newPlanner(&p)
@@ -54,30 +54,8 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 			return Plan{}, rejected
 		}
 	}
-	plan.Stats = stats
-	plan.Stats.Cost, plan.Stats.Elapsed = plan.Objective, c.Elapsed()
-	if stats.Stop == metasched.StopTarget && !(options.Target != nil && plan.Objective <= *options.Target*(1+rounding)) {
-		plan.Stats.Stop = metasched.StopFinished // the target was the bound
-	}
-	if options.Progress != nil {
-		options.Progress(plan.Stats)
-	}
+	plan.Stats = call.Finish(c, stats, plan.Objective, rounding, options)
 	return plan, cmp.Or(err, c.Err())
-}
-
-func checkOptions(p *Problem, solver metasched.Solver, options metasched.Options) error {
-	if options.Elite != 0 {
-		return metasched.Invalidf("place: Options.Elite is %d, want 0, since there is one plan", options.Elite)
-	}
-	for k, assignment := range options.Starts {
-		if len(assignment) != len(p.Tasks) || slices.ContainsFunc(assignment, func(j int) bool { return j < -1 || j >= len(p.Nodes) }) {
-			return metasched.Invalidf("place: Options.Starts[%d] is no assignment, want a node from -1 to %d for each of the %d tasks", k, len(p.Nodes)-1, len(p.Tasks))
-		}
-	}
-	if solver == nil {
-		return options.Validate()
-	}
-	return cmp.Or(options.Validate(), metasched.ValidateSolver(solver))
 }
 
 // goal returns the cost at which nothing can be better: that of the bound, with all tasks placed that fit a node.
