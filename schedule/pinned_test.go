@@ -1,27 +1,21 @@
 package schedule_test
 
 import (
-	"flag"
 	"fmt"
-	"hash/fnv"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/pintest"
 	"github.com/metasched/metasched/schedule"
 	"github.com/metasched/metasched/schedule/etc"
 )
-
-var repin = flag.Bool("repin", false, "rewrite testdata/pinned.txt")
 
 // pinnedProblems returns problems that between them take every path of the solver.
 func pinnedProblems(tb testing.TB) map[string]schedule.Problem {
@@ -75,39 +69,25 @@ func pinnedProblems(tb testing.TB) map[string]schedule.Problem {
 	}
 }
 
-// A change that is meant to alter no plan, such as a move of code, must leave the file as it is.
-// After any other, run the test with -repin and read the difference.
 func TestSeededPlansAreThePinnedOnes(t *testing.T) {
-	if runtime.GOARCH != "amd64" {
-		t.Skip("floating-point results differ between architectures")
-	}
-	var got strings.Builder
-	problems := pinnedProblems(t)
-	for _, name := range slices.Sorted(maps.Keys(problems)) {
-		p := problems[name]
-		pin := func(how string, plan schedule.Plan, err error) {
-			require.NoError(t, err)
-			places := fnv.New32a()
-			fmt.Fprint(places, plan.Assignment, plan.Slots)
-			fmt.Fprintf(&got, "%-13s %-8s %08x  out %-3d objective %-16.12g bound %.12g\n",
-				name, how, places.Sum32(), len(plan.Unplaced), plan.Objective, plan.Bound)
+	pintest.Check(t, func(lines *strings.Builder) {
+		problems := pinnedProblems(t)
+		for _, name := range slices.Sorted(maps.Keys(problems)) {
+			p := problems[name]
+			pin := func(how string, plan schedule.Plan, err error) {
+				require.NoError(t, err)
+				fmt.Fprintf(lines, "%-13s %-8s %s  out %-3d objective %-16.12g bound %.12g\n", name, how,
+					pintest.Hash(fmt.Sprint(plan.Assignment, plan.Slots)), len(plan.Unplaced), plan.Objective, plan.Bound)
+			}
+			first, err := schedule.LongestFirst(t.Context(), p)
+			pin("longest", first, err)
+			options := metasched.Options{Seed: 7, Evaluations: 60}
+			for _, solver := range []string{"default", "mag"} {
+				plan, err := schedule.Solve(t.Context(), p, solvers[solver], options)
+				pin(solver, plan, err)
+			}
+			plan, err := schedule.Replan(t.Context(), p, first, solvers["acosa"], options)
+			pin("replan", plan, err)
 		}
-		first, err := schedule.LongestFirst(t.Context(), p)
-		pin("longest", first, err)
-		options := metasched.Options{Seed: 7, Evaluations: 60}
-		for _, solver := range []string{"default", "mag"} {
-			plan, err := schedule.Solve(t.Context(), p, solvers[solver], options)
-			pin(solver, plan, err)
-		}
-		plan, err := schedule.Replan(t.Context(), p, first, solvers["acosa"], options)
-		pin("replan", plan, err)
-	}
-
-	const path = "testdata/pinned.txt"
-	if *repin {
-		require.NoError(t, os.WriteFile(path, []byte(got.String()), 0o644))
-	}
-	want, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Equal(t, strings.ReplaceAll(string(want), "\r", ""), got.String())
+	})
 }
