@@ -9,8 +9,8 @@ import (
 // Costly holds the settings of a search whose evaluations are slow or can fail. Its zero value works well.
 //
 // Such a search evaluates no vector twice, and its budget counts distinct vectors. It proposes them in
-// rounds, which [Options.Workers] evaluate at once. It uses no [Walker]. It ends with [StopFinished] if it has
-// seen the whole space, or if its solver has long proposed only known vectors.
+// rounds, which [Options.Workers] evaluate at once. It uses no [Walker] or [LocalSearch]. It ends with
+// [StopFinished] if it has seen the whole space, or if its solver has long proposed only known vectors.
 //
 // Unless Options.Time is set, a search makes the same evaluations first whatever its budget, so a larger
 // budget goes on where a smaller one ended. [Search] says what that means for a solver.
@@ -23,7 +23,7 @@ type Costly struct {
 	// the answer of an unbroken run. "" means no journal.
 	//
 	// A file that is damaged, is of another problem or is in use is left untouched, and the error
-	// matches [ErrJournal]. So does that of a failed write.
+	// matches [ErrJournal]. So does the error of a failed write.
 	Journal string
 
 	// Name stands for the cost in the journal, which is refused under any other name. Change it
@@ -45,12 +45,12 @@ type Costly struct {
 	// that the failures in a journal are tried again.
 	Attempts int
 
-	// Memory limits the table of known vectors, in bytes. A full table is emptied, and
+	// Memory limits the cache of known vectors, in bytes. A full cache is emptied, and
 	// the vectors that it held may then be evaluated and counted again. 0 means 1 GiB, which holds
 	// more than 3 million vectors of 50 positions with up to 256 values each.
 	Memory int64
 
-	ledger *ledger // in the problem that a run gives to its solver
+	cache *cache // in the problem that a run gives to its solver
 }
 
 const maxBatch = 100_000

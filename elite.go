@@ -6,9 +6,10 @@ import (
 	"sort"
 )
 
+// A scored is a vector with its score.
 type scored struct {
-	x    []int
-	cost float64
+	x []int
+	score
 }
 
 // elite holds the best distinct feasible vectors, best first. Among equal costs
@@ -38,7 +39,7 @@ func (e *elite) add(x []int, cost float64) {
 		spare = e.members[e.size-1].x[:0]
 		e.members = e.members[:e.size-1]
 	}
-	e.members = slices.Insert(e.members, at, scored{append(spare, x...), cost})
+	e.members = slices.Insert(e.members, at, scored{append(spare, x...), score{cost: cost}})
 }
 
 func copyVectors(from []scored) [][]int {

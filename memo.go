@@ -8,11 +8,30 @@ import (
 // A memo spares a phase the scoring of warm starts that the run has scored already. It stands
 // in front of Cost, so it holds whatever a solver then makes of the problem.
 type memo struct {
-	known map[uint64]scored // by hash
+	byHash map[uint64]scored
+	known  int64 // how many of the phase's starts it has
 
 	// A search scores its starts first, so only so many calls are looked up.
 	lookups     int64
 	calls, hits atomic.Int64
+}
+
+// newMemo takes the phase's starts, and lists of the vectors that have been scored.
+func newMemo(starts [][]int, lists ...[]scored) *memo {
+	m := &memo{lookups: int64(len(starts))}
+	if len(starts) == 0 {
+		return m
+	}
+	m.byHash = map[uint64]scored{}
+	for _, s := range slices.Concat(lists...) {
+		m.byHash[hash(s.x)] = s
+	}
+	for _, x := range starts {
+		if _, ok := m.costOf(x); ok {
+			m.known++
+		}
+	}
+	return m
 }
 
 func hash(x []int) (h uint64) {
@@ -23,44 +42,25 @@ func hash(x []int) (h uint64) {
 	return h
 }
 
-// recall returns the memo of those of xs that are among the run's starts or its elite, and their number.
-func (r *Run) recall(xs [][]int) (m *memo, count int64) {
-	m = &memo{lookups: int64(len(xs))}
-	if len(xs) == 0 || r.account != nil { // a ledger knows them all
-		return m, 0
-	}
-	scores := map[uint64]scored{}
-	for _, s := range r.starts {
-		scores[hash(s.x)] = scored{s.x, s.cost}
-	}
-	for _, s := range r.elite.members { // which stay as they are during a phase
-		scores[hash(s.x)] = s
-	}
-	m.known = scores
-	for _, x := range xs {
-		if _, ok := m.costOf(x); ok {
-			count++
-		}
-	}
-	return m, count
-}
-
 func (m *memo) costOf(x []int) (float64, bool) {
-	s, ok := m.known[hash(x)]
+	s, ok := m.byHash[hash(x)]
 	return s.cost, ok && slices.Equal(s.x, x)
 }
 
-// answering returns p with a Cost that asks the memo first.
-func (m *memo) answering(p Problem) Problem {
-	cost := p.Cost
-	p.Cost = func(x []int) float64 {
-		if m.calls.Load() < m.lookups && m.calls.Add(1) <= m.lookups {
-			if known, ok := m.costOf(x); ok {
-				m.hits.Add(1)
-				return known
-			}
+// before returns a Cost that asks the memo first.
+func (m *memo) before(cost func([]int) float64) func([]int) float64 {
+	return func(x []int) float64 {
+		if !m.takeLookup() {
+			return cost(x)
 		}
-		return cost(x)
+		known, ok := m.costOf(x)
+		if !ok {
+			return cost(x)
+		}
+		m.hits.Add(1)
+		return known
 	}
-	return p
 }
+
+// takeLookup reads before it writes, so that later calls do not contend for the counter.
+func (m *memo) takeLookup() bool { return m.calls.Load() < m.lookups && m.calls.Add(1) <= m.lookups }

@@ -1,7 +1,7 @@
 package metasched
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"time"
 
@@ -31,9 +31,9 @@ type Options struct {
 	// Time limits the wall-clock time. 0 means no limit.
 	Time time.Duration
 
-	// Evaluations limits the calls of Cost. A [Walker]'s moves count too:
-	// len(Sizes) of them make one evaluation. A [Costly] search counts distinct vectors, those from
-	// its journal included. 0 means no limit if Time is set, and otherwise the default budget.
+	// Evaluations limits the calls of Cost. A [Walker]'s moves count too, by [Problem.MovesPerEvaluation], and so
+	// does what a [LocalSearch] spends. A [Costly] search counts distinct vectors, with the ones from its journal.
+	// 0 means no limit if Time is set, and otherwise the default budget.
 	Evaluations int64
 
 	// Stall ends the search, or the current phase of a hybrid, after this many
@@ -51,7 +51,7 @@ type Options struct {
 	Progress func(Stats) `json:",omitzero"`
 
 	// ceiling, in a phase of a costly search, is what is really left of the budget. Evaluations
-	// is the phase's part of a pass, and may reach past that.
+	// is the phase's part of a stage, and may reach past that.
 	ceiling int64
 }
 
@@ -75,22 +75,12 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// resolve checks o against p and fills in the defaults.
-func (o Options) resolve(p Problem) (Options, error) {
-	if err := o.Validate(); err != nil {
-		return o, err
-	}
-	for k, start := range o.Starts {
-		if err := p.check(fmt.Sprintf("Options.Starts[%d]", k), start); err != nil {
-			return o, err
-		}
-	}
+// withDefaults fills in the defaults for a problem of so many positions.
+func (o Options) withDefaults(positions int) Options {
 	o.Workers = max(o.Workers, 1)
-	if o.Elite == 0 {
-		o.Elite = 5
-	}
+	o.Elite = cmp.Or(o.Elite, 5)
 	if o.Time == 0 && o.Evaluations == 0 {
-		o.Evaluations = budget.Evaluations(len(p.Sizes))
+		o.Evaluations = budget.Evaluations(positions)
 	}
-	return o, nil
+	return o
 }

@@ -2,9 +2,6 @@ package metasched
 
 import "math"
 
-// A score is what Cost and Violation say of a vector.
-type score struct{ cost, violation float64 }
-
 // A penalty turns a score into one figure, cost + weight·violation. After each iteration the weight
 // rises if the lowest figure was an infeasible vector's, and otherwise falls. That keeps a search
 // near the edge of what is feasible, where the best vectors usually lie.
@@ -43,7 +40,8 @@ func (p *penalty) apply(s score) float64 {
 		figure = min(s.cost+p.weight*s.violation, math.MaxFloat64)
 	}
 	if figure < p.lowest {
-		p.lowest, p.feasible = figure, s.violation == 0
+		p.lowest = figure
+		p.feasible = s.violation == 0
 	}
 	return figure
 }

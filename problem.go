@@ -9,7 +9,7 @@ import (
 // takes the values 0 to Sizes[i]-1.
 //
 // Sizes and one of Cost and Evaluate are required, and Shape and Violation say more of what is wanted. The
-// fields after those are accelerators: a search uses those it understands and works without them. When
+// other fields are accelerators: a search uses the ones that it understands, and works without them. When
 // [Options.Workers] is above 1, the funcs are called from several goroutines at once. None but Evaluate may keep a
 // vector that it is given, and each must draw only from the rng that it is given.
 type Problem struct {
@@ -27,7 +27,7 @@ type Problem struct {
 	// [Options.Workers] calls run at once, each with up to [Costly.PerCall] vectors.
 	//
 	// With an error its costs are ignored. The search then waits for the calls under way, and ends
-	// with that error and the best so far, unless [Costly.Attempts] is set. ctx is that of Solve, and
+	// with that error and the best so far, unless [Costly.Attempts] is set. ctx is the context of Solve, and
 	// an error after it has ended is no failure.
 	Evaluate func(ctx context.Context, xs [][]int) ([]float64, error)
 
@@ -56,6 +56,23 @@ type Problem struct {
 	// set. With nil, annealing makes small moves that suit the shape, and calls Cost for each.
 	NewWalker func(x []int) Walker
 
+	// MovesPerEvaluation is how many of the walker's moves take about as long as a call of Cost, and so
+	// count as one of [Options.Evaluations]. 0 means len(Sizes).
+	MovesPerEvaluation int
+
+	// NewLocalSearch returns the problem's own way to improve a vector, such as a tabu search. It draws from rng,
+	// and returns early from any long piece of work once stop says so. With nil, solvers that want a local search
+	// make a short annealing of the Walker, if there is one.
+	NewLocalSearch func(rng *rand.Rand, stop func() bool) LocalSearch[[]int]
+
+	// Crossover changes child, a copy of one parent, to take after mate as well. It must not change mate.
+	// Nil means an operator that suits the shape.
+	Crossover func(rng *rand.Rand, child, mate []int)
+
+	// Distance tells how unlike two vectors are, in any unit, so that a population can stay diverse. Nil counts
+	// the positions in which they differ, or in a tour the edges.
+	Distance func(a, b []int) float64
+
 	// NewBuilder returns a Builder. With nil, ants fill the positions in order
 	// and find all values equally desirable.
 	NewBuilder func() Builder
@@ -80,7 +97,8 @@ func (p Problem) Draw(rng *rand.Rand, x []int) {
 	case p.Shape != ShapeFree:
 		for i := range p.Sizes {
 			j := rng.IntN(i + 1)
-			x[i], x[j] = x[j], i
+			x[i] = x[j]
+			x[j] = i
 		}
 	default:
 		for i, size := range p.Sizes {
@@ -90,84 +108,4 @@ func (p Problem) Draw(rng *rand.Rand, x []int) {
 	if p.Repair != nil {
 		p.Repair(rng, x)
 	}
-}
-
-// A Walker stands on one vector and prices moves to its neighbours without
-// scoring them from scratch. One goroutine uses it at a time.
-// sa.CheckWalker tests an implementation.
-type Walker interface {
-	// Propose draws a move and returns the change that it would make to the
-	// cost, or false if this draw found no move. The walker stays where it is.
-	Propose(rng *rand.Rand) (delta float64, ok bool)
-
-	// Accept makes the move that was last proposed.
-	Accept()
-
-	// Cost returns the cost of the current vector. It is called after every
-	// Accept, so it should be quick.
-	Cost() float64
-
-	// CopyTo writes the current vector to x.
-	CopyTo(x []int)
-}
-
-// A ConstrainedWalker is the [Walker] of a problem that has a Violation. Its deltas and its Cost
-// hold no penalty: the search adds its own.
-type ConstrainedWalker interface {
-	Walker
-
-	// Violation returns that of the current vector, and that of the vector to which the last Propose
-	// would lead. It is called after every Propose that finds a move. A feasible vector must have
-	// exactly 0, so beware of sums that drift.
-	Violation() (current, proposed float64)
-}
-
-// A GuidedWalker is a [Walker] whose deltas are those of a surrogate energy: a
-// smoother function that leads to low costs where the cost itself is flat or
-// rugged. Its Cost is still the true cost.
-type GuidedWalker interface {
-	Walker
-
-	// Temperatures returns the range that suits the energy, start >= end > 0.
-	// It takes the place of calibration.
-	Temperatures() (start, end float64)
-
-	// Begin is called before each stage. The walker may reshape its energy and
-	// its neighbourhood here, and only here.
-	Begin(stage Stage)
-}
-
-// A Stage is a series of moves at one temperature.
-type Stage struct {
-	_ [0]func()
-
-	// Temperature is the temperature of the stage.
-	Temperature float64
-
-	// Cooled tells how far cooling has come, from 0 (hot) to 1 (cold). It falls
-	// when the search reheats.
-	Cooled float64
-
-	// Best is the lowest cost that the search has found.
-	Best float64
-}
-
-// A Builder guides the construction of a vector, one position at a time. For
-// each vector, Reset is called once and then Next and Choose in turn, once for
-// every position. One goroutine uses it at a time.
-//
-// In a permutation, ants never take a value twice, so a builder need not forbid those that are taken.
-// With ShapeOrder or ShapeAdjacency, it must fill the positions from the first to the last. With
-// ShapeAdjacency, a colony begins by asking for the successors of each value, and resets it after those.
-type Builder interface {
-	// Reset forgets all choices.
-	Reset(rng *rand.Rand)
-
-	// Next returns a position that has no value yet. It sets desirability[v],
-	// for each value v of that position, to a finite weight: higher is better
-	// and 0 forbids. If it forbids all, one is drawn regardless.
-	Next(desirability []float64) (position int)
-
-	// Choose gives a value to the position that Next returned.
-	Choose(value int)
 }

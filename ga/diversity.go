@@ -5,20 +5,47 @@ import (
 	"github.com/metasched/metasched/internal/permute"
 )
 
-// annotate sets [metasched.Stats.Diversity].
-func (p *population) annotate(stats *metasched.Stats) {
-	best, others := p.parents.genes[0], p.parents.genes[1:]
-	n, differences := len(best), 0
-	var where []int
-	if p.problem.Shape == metasched.ShapeAdjacency {
-		where = permute.Invert(make([]int, n), best)
+// diversity returns [metasched.Stats.Diversity] for a population whose best comes first.
+func diversity(shape metasched.Shape, members [][]int) float64 {
+	if len(members) < 2 {
+		return 0
 	}
+	best, others := members[0], members[1:]
+	distance := distanceFor(shape)
+	sum := 0.0
 	for _, x := range others {
-		for i, v := range x {
-			if where == nil && v != best[i] || where != nil && !permute.Adjacent(where[v], where[x[(i+1)%n]], n) {
-				differences++
-			}
+		sum += distance(best, x)
+	}
+	return sum / float64(len(best)*len(others))
+}
+
+// distanceFor returns the default of [metasched.Problem.Distance].
+func distanceFor(shape metasched.Shape) func(a, b []int) float64 {
+	if shape == metasched.ShapeAdjacency {
+		return differentEdges
+	}
+	return differentGenes
+}
+
+func differentGenes(a, b []int) float64 {
+	count := 0
+	for i, v := range b {
+		if v != a[i] {
+			count++
 		}
 	}
-	stats.Diversity = float64(differences) / float64(n*len(others))
+	return float64(count)
+}
+
+// differentEdges counts the edges of tour b that tour a lacks.
+func differentEdges(a, b []int) float64 {
+	n := len(a)
+	where := permute.Invert(make([]int, n), a)
+	count := 0
+	for i, v := range b {
+		if !permute.Adjacent(where[v], where[b[(i+1)%n]], n) {
+			count++
+		}
+	}
+	return float64(count)
 }

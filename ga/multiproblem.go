@@ -61,12 +61,13 @@ func (p MultiProblem) Validate() error {
 	case p.Objectives < 1 || p.Objectives > maxObjectives:
 		return metasched.Invalidf("ga: MultiProblem.Objectives is %d, want 1 to %d", p.Objectives, maxObjectives)
 	}
-	single := p.vectors()
-	single.Costly = p.Costly
-	return single.Validate()
+	first := p.space() // the other fields are right if they are for the first objective
+	first.Cost = func(x []int) float64 { return p.Cost(x)[0] }
+	first.Costly = p.Costly
+	return first.Validate()
 }
 
-// vectors returns the Problem that has the same vectors, to draw and check them. Its cost is flat.
-func (p MultiProblem) vectors() metasched.Problem {
-	return metasched.Problem{Sizes: p.Sizes, Shape: p.Shape, Init: p.Init, Repair: p.Repair, Cost: func([]int) float64 { return 0 }}
+// space returns the part of a Problem that draws, repairs and checks vectors.
+func (p MultiProblem) space() metasched.Problem {
+	return metasched.Problem{Sizes: p.Sizes, Shape: p.Shape, Init: p.Init, Repair: p.Repair}
 }

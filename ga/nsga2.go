@@ -3,8 +3,13 @@ package ga
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/budget"
+	"github.com/metasched/metasched/internal/costly"
+	"github.com/metasched/metasched/internal/vector"
 )
 
 // NSGA2 is NSGA-II, the genetic algorithm of Deb, Pratap, Agarwal and Meyarivan for several
@@ -25,7 +30,7 @@ type NSGA2 struct {
 	Mutate Mutation `json:",omitzero"`
 
 	// CrossoverRate and MutationRate give Pc and Pm as in [Solver]. An individual's fitness is the
-	// number of those ahead of it, negated. Nil means Fixed(0.9) and Fixed(0.05).
+	// number of individuals ahead of it, negated. Nil means Fixed(0.9) and Fixed(0.05).
 	CrossoverRate, MutationRate Rate `json:",omitzero"`
 }
 
@@ -33,7 +38,7 @@ type NSGA2 struct {
 // out of range. Solve calls it.
 func (s NSGA2) Validate() error { return s.settings(metasched.ShapeFree).Validate() }
 
-// settings returns those of the Solver that breeds as s does. In a population that is sorted by
+// settings returns the Solver that breeds as s does. In a population that is sorted by
 // rank and crowding distance, a tournament of two is NSGA-II's crowded comparison.
 func (s NSGA2) settings(shape metasched.Shape) Solver {
 	if s.Crossover == nil && shape == metasched.ShapeFree {
@@ -60,21 +65,69 @@ func (s NSGA2) settings(shape metasched.Shape) Solver {
 //
 // Three options differ. Elite is the most vectors that the front holds, and 0 means 1,000; the most
 // crowded make way. Stall counts the generations that add nothing to the front. Target must be nil.
-func (s NSGA2) Solve(ctx context.Context, problem MultiProblem, options metasched.Options) (front Front, err error) {
-	if err := s.Validate(); err != nil {
+func (s NSGA2) Solve(ctx context.Context, problem MultiProblem, options metasched.Options) (Front, error) {
+	if err := cmp.Or(s.Validate(), problem.Validate(), checkOptions(options, problem)); err != nil {
 		return Front{}, err
 	}
-	run, err := newMultiRun(ctx, problem, options)
+	if options.Time == 0 && options.Evaluations == 0 {
+		options.Evaluations = budget.Evaluations(len(problem.Sizes))
+	}
+	if problem.Evaluate != nil || problem.Costly != nil {
+		return s.solveCostly(ctx, problem, options)
+	}
+	return s.search(ctx, problem, plainEvaluator{problem}, options)
+}
+
+func checkOptions(options metasched.Options, problem MultiProblem) error {
+	if options.Target != nil {
+		const text = "ga: Options.Target is %v, want nil, since a front has no single cost"
+		return metasched.Invalidf(text, *options.Target)
+	}
+	for k, start := range options.Starts {
+		if err := vector.Check(start, problem.Sizes, problem.Shape != metasched.ShapeFree); err != nil {
+			return metasched.Invalidf("ga: Options.Starts[%d] %w", k, err)
+		}
+	}
+	return options.Validate()
+}
+
+func (s NSGA2) search(ctx context.Context, p MultiProblem, e multiEvaluator, options metasched.Options) (Front, error) {
+	search := frontSearch{
+		operators: newOperators(s.settings(p.Shape), p.space()),
+		evaluator: e,
+		archive:   &archive{size: cmp.Or(options.Elite, defaultFront)},
+	}
+	stats, err := metasched.Spend(ctx, options, func(b *metasched.Budget) error {
+		search.budget = b
+		return search.run(options.Starts)
+	})
+	return search.archive.front(stats), err
+}
+
+// solveCostly runs the search through a cache, whose counts of replayed and failed evaluations it adds.
+func (s NSGA2) solveCostly(ctx context.Context, p MultiProblem, options metasched.Options) (front Front, err error) {
+	settings := *cmp.Or(p.Costly, &metasched.Costly{})
+	s.Population = cmp.Or(s.Population, max(cmp.Or(settings.Batch, costly.DefaultBatch), 2))
+	cache, err := p.openCache(settings, options.Workers)
 	if err != nil {
 		return Front{}, err
 	}
-	if run.evaluator != nil {
-		defer func() { err = cmp.Or(err, run.evaluator.Close()) }()
-		s.Population = cmp.Or(s.Population, run.batch())
+	defer func() { err = cmp.Or(err, cache.Close()) }()
+
+	counter := cache.NewCounter()
+	withCounts := func(stats metasched.Stats) metasched.Stats {
+		stats.Replayed = counter.Current().Replayed
+		stats.Failures = counter.Current().Failures
+		return stats
 	}
-	p := newMultiPopulation(run, s.settings(problem.Shape))
-	for p.canVary() && run.next() {
-		p.evolve()
+	if progress := options.Progress; progress != nil {
+		options.Progress = func(stats metasched.Stats) { progress(withCounts(stats)) }
 	}
-	return run.finish()
+	round := func(round costly.Round) error { return cache.Evaluate(ctx, round) }
+	front, err = s.search(ctx, p, costlyEvaluator{problem: p, counter: counter, round: round}, options)
+	front.Stats = withCounts(front.Stats)
+	if failures := counter.Failures(); failures != nil && errors.Is(err, metasched.ErrInfeasible) {
+		err = fmt.Errorf("%w; %w", err, failures)
+	}
+	return front, err
 }

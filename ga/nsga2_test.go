@@ -245,8 +245,8 @@ func TestNSGA2NamesBadInput(t *testing.T) {
 	for want, spoil := range map[string]func(*call){
 		"Population is 1,":                        func(c *call) { c.Population = 1 },
 		"Population is 1000001,":                  func(c *call) { c.Population = 1_000_001 },
-		"CrossoverRate gave 2 ":                   func(c *call) { c.CrossoverRate = ga.Fixed(2) },
-		"MutationRate NaN,":                       func(c *call) { c.MutationRate = ga.Fixed(math.NaN()) },
+		"CrossoverRate gave 2,":                   func(c *call) { c.CrossoverRate = ga.Fixed(2) },
+		"MutationRate gave NaN,":                  func(c *call) { c.MutationRate = ga.Fixed(math.NaN()) },
 		"MultiProblem.Cost is nil":                func(c *call) { c.Cost = nil },
 		"MultiProblem.Objectives is 0,":           func(c *call) { c.Objectives = 0 },
 		"MultiProblem.Objectives is 1001,":        func(c *call) { c.Objectives = 1001 },
@@ -305,4 +305,11 @@ func TestAPanicReachesTheCallerOfNSGA2(t *testing.T) {
 		problem.Cost = func([]int) []float64 { panic("from Cost") }
 		assert.PanicsWithValue(t, "from Cost", func() { _, _ = ga.NSGA2{}.Solve(t.Context(), problem, metasched.Options{Workers: 4}) })
 	})
+}
+
+func TestTheDefaultBudgetOfNSGA2FitsTheProblem(t *testing.T) {
+	for positions, want := range map[int]int64{3: 20_000, 40: 40_000} {
+		problem := ga.MultiProblem{Sizes: slices.Repeat([]int{2}, positions), Objectives: 1, Cost: func([]int) []float64 { return []float64{1} }}
+		assert.Equal(t, want, solve(t, ga.NSGA2{}, problem, metasched.Options{}).Stats.Evaluations)
+	}
 }

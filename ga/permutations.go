@@ -20,7 +20,9 @@ func Cycle(rng *rand.Rand, child, mate []int) {
 			if take {
 				child[i] = mate[i]
 			}
-			i, where[mate[i]] = where[mate[i]], seen
+			next := where[mate[i]]
+			where[mate[i]] = seen
+			i = next
 		}
 	}
 }
@@ -35,7 +37,8 @@ func Order(rng *rand.Rand, child, mate []int) {
 	}
 	for _, v := range mate {
 		if between[v] {
-			child[at], at = v, at+1
+			child[at] = v
+			at++
 		}
 	}
 }
@@ -48,13 +51,16 @@ func Edge(rng *rand.Rand, child, mate []int) {
 	}
 	where := permute.Invert(make([]int, len(child)), child)
 	const mostReversals = 3
-	for k, left := rng.IntN(len(mate)-1), 1+rng.IntN(mostReversals); k+1 < len(mate) && left > 0; k++ {
+	first := rng.IntN(len(mate) - 1)
+	left := 1 + rng.IntN(mostReversals)
+	for k := first; k+1 < len(mate) && left > 0; k++ {
 		i, j := where[mate[k]], where[mate[k+1]]
 		if permute.Adjacent(i, j, len(child)) {
 			continue
 		}
 		// Reverse on the side that spares the edge that came before.
-		low, high, side := min(i, j), max(i, j), 0
+		low, high := min(i, j), max(i, j)
+		side := 0
 		if k > 0 && where[mate[k-1]] == i-1 {
 			side = 1
 		}

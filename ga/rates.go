@@ -47,7 +47,7 @@ func Fixed(p float64) Rate {
 // lead is (f − mean)/(best − mean), for mean ≤ f ≤ best and mean < best.
 func lead(f, mean, best float64) float64 {
 	if mean < -1 && best > 1 { // the difference may overflow
-		f, mean, best = f/2, mean/2, best/2
+		return (f/2 - mean/2) / (best/2 - mean/2)
 	}
 	return (f - mean) / (best - mean)
 }

@@ -49,11 +49,13 @@ func Roulette(rng *rand.Rand, costs []float64, chosen []int) {
 		costs = finite
 	}
 	// Costs are halved, so that differences cannot overflow, and scaled to run from 0 to 1.
-	n, span := float64(len(costs)), costs[len(costs)-1]/2-costs[0]/2
+	n := float64(len(costs))
+	span := costs[len(costs)-1]/2 - costs[0]/2
 	scaled := func(k int) float64 { return (costs[k]/2 - costs[0]/2) / span }
 	var mean, squares float64
 	for k := range costs {
-		mean, squares = mean+scaled(k)/n, squares+scaled(k)*scaled(k)/n
+		mean += scaled(k) / n
+		squares += scaled(k) * scaled(k) / n
 	}
 	deviation := math.Sqrt(squares - mean*mean)
 	odds := func(k int) float64 { return max(1+(mean-scaled(k))/(2*deviation), 0.1) }

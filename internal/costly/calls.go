@@ -18,14 +18,15 @@ const grace = 50 * time.Millisecond
 
 // dispatch spreads tasks over the workers. If failures are retried, the tasks of a call that failed are
 // then tried one by one, so that the fate of each does not depend on how the round was cut.
-func (e *Evaluator) dispatch(ctx context.Context, tasks []task, stopped func() bool) {
-	proceed := func() bool { return e.Err() == nil && ContextErr(ctx) == nil && (stopped == nil || !stopped()) }
+func (c *Cache) dispatch(ctx context.Context, tasks []task, stopped func() bool) {
+	proceed := func() bool { return c.Err() == nil && ContextErr(ctx) == nil && (stopped == nil || !stopped()) }
 	var waiting sync.WaitGroup
 	defer waiting.Wait()
-	for size := e.config.PerCall; len(tasks) > 0; size = 1 {
+	for size := c.config.PerCall; len(tasks) > 0; size = 1 {
 		calls := slices.Collect(slices.Chunk(tasks, min(size, len(tasks))))
-		parallel.For(e.config.Workers, len(calls), func(k int) {
-			if split := e.attempt(ctx, calls[k], proceed, &waiting); !split {
+		parallel.For(c.config.Workers, len(calls), func(k int) {
+			split := c.attempt(ctx, calls[k], proceed, &waiting)
+			if !split {
 				calls[k] = nil
 			}
 		})
@@ -34,25 +35,25 @@ func (e *Evaluator) dispatch(ctx context.Context, tasks []task, stopped func() b
 }
 
 // attempt evaluates tasks in one call, which it repeats for a single task. It reports whether they have to be split.
-func (e *Evaluator) attempt(ctx context.Context, tasks []task, proceed func() bool, waiting *sync.WaitGroup) (split bool) {
+func (c *Cache) attempt(ctx context.Context, tasks []task, proceed func() bool, waiting *sync.WaitGroup) (split bool) {
 	for attempts := 1; proceed(); attempts++ {
 		xs := make([][]int, len(tasks))
 		for k, t := range tasks {
 			xs[k] = append([]int{}, t.x...)
 		}
-		values, err := e.config.Evaluate(ctx, xs)
+		values, err := c.config.Evaluate(ctx, xs)
 		switch {
 		case err == nil:
-			e.accept(tasks, values)
+			c.accept(tasks, values)
 		case ContextErr(ctx) != nil: // the vectors are not to blame
-		case e.config.Attempts == 0, errors.Is(err, ErrUnavailable):
-			e.Fail(fmt.Errorf("metasched: evaluating %s: %w", name(tasks), err))
+		case c.config.Attempts == 0, errors.Is(err, ErrUnavailable):
+			c.Fail(fmt.Errorf("metasched: evaluating %s: %w", name(tasks), err))
 		case len(tasks) > 1:
 			return true
-		case attempts < e.config.Attempts:
+		case attempts < c.config.Attempts:
 			continue
 		default:
-			e.storeFailure(ctx, tasks, err, waiting)
+			c.storeFailure(ctx, tasks, err, waiting)
 		}
 		break
 	}
@@ -60,10 +61,10 @@ func (e *Evaluator) attempt(ctx context.Context, tasks []task, proceed func() bo
 }
 
 // storeFailure makes a vector infeasible, unless the context ends within the grace. The wait holds up no worker.
-func (e *Evaluator) storeFailure(ctx context.Context, tasks []task, cause error, waiting *sync.WaitGroup) {
+func (c *Cache) storeFailure(ctx context.Context, tasks []task, cause error, waiting *sync.WaitGroup) {
 	store := func() {
-		infeasible := slices.Repeat([]float64{math.Inf(1)}, e.config.Values)
-		e.store(tasks, [][]float64{infeasible}, fmt.Errorf("evaluating %s: %w", name(tasks), cause))
+		infeasible := slices.Repeat([]float64{math.Inf(1)}, c.config.Values)
+		c.store(tasks, [][]float64{infeasible}, fmt.Errorf("evaluating %s: %w", name(tasks), cause))
 	}
 	if ctx.Done() == nil {
 		store()
@@ -78,46 +79,52 @@ func (e *Evaluator) storeFailure(ctx context.Context, tasks []task, cause error,
 	})
 }
 
-// accept stores those of a call's results that are sound. Any other ends the search.
-func (e *Evaluator) accept(tasks []task, results [][]float64) {
+// accept stores a call's sound results. Any other ends the search.
+func (c *Cache) accept(tasks []task, results [][]float64) {
 	if len(results) != len(tasks) {
-		e.Fail(fmt.Errorf("%w: evaluating %s gave %d results, want %d", ErrCost, name(tasks), len(results), len(tasks)))
+		c.Fail(badResult(tasks, fmt.Sprintf("%d results, want %d", len(results), len(tasks))))
 		return
 	}
 	var sound []task
 	var values [][]float64
 	for k, result := range results {
-		switch bad := slices.IndexFunc(result, func(v float64) bool { return !(v > math.Inf(-1)) }); {
-		case len(result) != e.config.Values:
-			e.Fail(fmt.Errorf("%w: evaluating %s gave %d values, want %d", ErrCost, name(tasks[k:k+1]), len(result), e.config.Values))
+		bad := slices.IndexFunc(result, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, -1) })
+		switch {
+		case len(result) != c.config.Values:
+			c.Fail(badResult(tasks[k:k+1], fmt.Sprintf("%d values, want %d", len(result), c.config.Values)))
 		case bad >= 0:
-			e.Fail(fmt.Errorf("%w: evaluating %s gave %v, want a number or +Inf", ErrCost, name(tasks[k:k+1]), result[bad]))
+			c.Fail(badResult(tasks[k:k+1], fmt.Sprintf("%v, want a number or +Inf", result[bad])))
 		default:
-			sound, values = append(sound, tasks[k]), append(values, result)
+			sound = append(sound, tasks[k])
+			values = append(values, result)
 		}
 	}
-	e.store(sound, values, nil)
+	c.store(sound, values, nil)
+}
+
+func badResult(tasks []task, what string) error {
+	return fmt.Errorf("%w: evaluating %s gave %s", ErrCost, name(tasks), what)
 }
 
 // store writes results to the journal, and to the table even if that fails.
-func (e *Evaluator) store(tasks []task, values [][]float64, failure error) {
-	if e.journal != nil {
+func (c *Cache) store(tasks []task, values [][]float64, failure error) {
+	if c.journal != nil {
 		var records []byte
 		for k, t := range tasks {
-			records = appendRecord(e.packing.appendKey(records, t.x), len(records), values[k], failure != nil)
+			records = appendRecord(c.packing.appendKey(records, t.x), len(records), values[k], failure != nil)
 		}
-		e.Fail(e.journal.append(records))
+		c.Fail(c.journal.append(records))
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for k, t := range tasks {
-		copy(e.table.valuesOf(t.id), values[k])
-		e.table.entries[t.id].failed = failure != nil
-		e.count(t.id)
-		e.pending--
+		copy(c.table.valuesOf(t.id), values[k])
+		c.table.entries[t.id].failed = failure != nil
+		c.count(t.id)
+		c.pending--
 	}
 	if failure != nil {
-		e.failure = failure
+		c.failure = failure
 	}
 }
 

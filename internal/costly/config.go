@@ -1,4 +1,4 @@
-// Package costly evaluates vectors whose values are slow to get. An [Evaluator] evaluates none twice,
+// Package costly evaluates vectors whose values are slow to get. A [Cache] evaluates none twice,
 // spreads calls over workers, retries failures, and keeps a journal from which a later process resumes.
 //
 // A vector has a fixed number of values: one cost, or one for each objective.
@@ -23,7 +23,7 @@ const (
 	DefaultMemory = 1 << 30
 )
 
-// A Config describes the problem of an [Evaluator]. The caller has checked it.
+// A Config describes the problem of a [Cache]. The caller has checked it.
 type Config struct {
 	Sizes  []int
 	Shape  int // a metasched.Shape: any but 0 means permutations
@@ -48,7 +48,8 @@ func (c Config) space() float64 {
 		if c.Shape != 0 {
 			size = i + 1
 		}
-		if count *= float64(size); math.IsInf(count, 1) {
+		count *= float64(size)
+		if math.IsInf(count, 1) {
 			break
 		}
 	}

@@ -18,7 +18,7 @@ import (
 //	sizes [4 4 9]
 //	checksum 0a1b2c3d
 //
-// The last is the CRC-32C of those before it.
+// The last is the CRC-32C of the lines before it.
 const (
 	magic       = "metasched journal "
 	version     = 1
@@ -28,7 +28,8 @@ const (
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 func header(c Config) []byte {
-	text := fmt.Appendf(nil, "%s%d\nname %+q\nshape %d\nvalues %d\nsizes %d\n", magic, version, c.Name, c.Shape, c.Values, c.Sizes)
+	const format = "%s%d\nname %+q\nshape %d\nvalues %d\nsizes %d\n"
+	text := fmt.Appendf(nil, format, magic, version, c.Name, c.Shape, c.Values, c.Sizes)
 	return append(text, checksumLine(text)...)
 }
 
@@ -45,7 +46,9 @@ func mismatch(got, want []byte) error {
 	if v, err := strconv.Atoi(strings.TrimSpace(lines[0][len(magic):])); err == nil && v > version {
 		return fmt.Errorf("it has version %d, want at most %d: a later release wrote it", v, version)
 	}
-	if len(lines) > headerLines && lines[headerLines-1] == checksumLine([]byte(strings.Join(lines[:headerLines-1], ""))) {
+	const last = headerLines - 1
+	intact := len(lines) > headerLines && lines[last] == checksumLine([]byte(strings.Join(lines[:last], "")))
+	if intact {
 		for k, wanted := range strings.SplitAfter(string(want), "\n")[:headerLines] {
 			if lines[k] != wanted {
 				return fmt.Errorf("it is of another problem: %s", difference(lines[k], wanted))

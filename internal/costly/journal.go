@@ -70,10 +70,12 @@ func (j *journal) recover(header []byte) error {
 	case !bytes.HasPrefix(got, header):
 		return mismatch(got, header)
 	}
-	if j.records, err = j.countIntact(info.Size()); err != nil {
+	j.records, err = j.countIntact(info.Size())
+	if err != nil {
 		return err
 	}
-	if j.end = j.first + j.records*j.length; j.end < info.Size() {
+	j.end = j.first + j.records*j.length
+	if j.end < info.Size() {
 		return j.file.Truncate(j.end)
 	}
 	return nil

@@ -30,7 +30,8 @@ func (p packing) appendKey(key []byte, x []int) []byte {
 	for i, v := range x[:len(p.widths)] {
 		width := uint(p.widths[i])
 		word |= uint64(v) << (used % 64)
-		if used += width; used >= 64 {
+		used += width
+		if used >= 64 {
 			key = binary.LittleEndian.AppendUint64(key, word)
 			used -= 64
 			word = uint64(v) >> (width - used)

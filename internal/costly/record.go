@@ -20,9 +20,11 @@ func appendRecord(to []byte, offset int, values []float64, failed bool) []byte {
 	for _, value := range values {
 		to = binary.LittleEndian.AppendUint64(to, math.Float64bits(value))
 	}
-	if to = append(to, 0); failed {
-		to[len(to)-1] = 1
+	var flag byte
+	if failed {
+		flag = 1
 	}
+	to = append(to, flag)
 	return binary.LittleEndian.AppendUint32(to, crc32.Checksum(to[offset:], castagnoli))
 }
 

@@ -12,6 +12,9 @@ const (
 	known                   // the search has had its values
 )
 
+// seen reports whether the search has asked for the vector before.
+func (s state) seen() bool { return s == pending || s == known }
+
 // A table holds vectors by their whole keys, so no two are ever confused.
 type table struct {
 	width   int // values for each entry

@@ -3,7 +3,7 @@ package pareto
 import "slices"
 
 // An Archive holds vectors of which none dominates or equals another in its costs, in the
-// lexicographic order of those. Its zero value is empty.
+// lexicographic order of their costs. Its zero value is empty.
 type Archive struct {
 	Vectors [][]int
 	Costs   [][]float64
@@ -23,7 +23,7 @@ func (a *Archive) Add(x []int, costs []float64) bool {
 	for k := at; k < len(a.Costs); k++ {
 		if !covers(costs, a.Costs[k]) {
 			if end < k {
-				a.Vectors[end], a.Costs[end] = a.Vectors[k], a.Costs[k]
+				a.move(k, end)
 			}
 			end++
 		}
@@ -33,12 +33,17 @@ func (a *Archive) Add(x []int, costs []float64) bool {
 	return true
 }
 
+func (a *Archive) move(from, to int) {
+	a.Vectors[to] = a.Vectors[from]
+	a.Costs[to] = a.Costs[from]
+}
+
 // Thin leaves at most keep members, which the func [Thin] chooses.
 func (a *Archive) Thin(keep int) {
 	kept := Thin(a.Costs, keep)
 	slices.Sort(kept)
 	for at, k := range kept {
-		a.Vectors[at], a.Costs[at] = a.Vectors[k], a.Costs[k]
+		a.move(k, at)
 	}
 	a.Vectors = slices.Delete(a.Vectors, len(kept), len(a.Vectors))
 	a.Costs = slices.Delete(a.Costs, len(kept), len(a.Costs))

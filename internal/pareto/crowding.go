@@ -52,10 +52,12 @@ func newCrowd(points [][]float64) *crowd {
 			continue
 		}
 		a := axis{cost: j, before: make([]int, n), after: make([]int, n)}
-		low, high, last := math.Inf(1), math.Inf(-1), -1
+		low, high := math.Inf(1), math.Inf(-1)
+		last := -1
 		for _, k := range order {
 			if cost := points[k][j]; !math.IsInf(cost, 0) {
-				low, high = min(low, cost), max(high, cost)
+				low = min(low, cost)
+				high = max(high, cost)
 			}
 			a.link(last, k)
 			last = k
@@ -120,9 +122,14 @@ func (c *crowd) compare(a, b int) int {
 func (c *crowd) Len() int           { return len(c.left) }
 func (c *crowd) Less(i, j int) bool { return c.compare(c.left[i], c.left[j]) > 0 }
 func (c *crowd) Push(any)           { panic("pareto: a crowd only shrinks") }
-func (c *crowd) Pop() any           { c.left = c.left[:len(c.left)-1]; return nil }
+
+func (c *crowd) Pop() any {
+	c.left = c.left[:len(c.left)-1]
+	return nil
+}
 
 func (c *crowd) Swap(i, j int) {
 	c.left[i], c.left[j] = c.left[j], c.left[i]
-	c.where[c.left[i]], c.where[c.left[j]] = i, j
+	c.where[c.left[i]] = i
+	c.where[c.left[j]] = j
 }

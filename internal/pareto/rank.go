@@ -62,8 +62,11 @@ func newTree(points [][]float64) tree {
 		}
 		half := len(members) / 2
 		k, at := members[half], from+half
-		box, costs, root := boxes[2*at*width:], points[k][1:], &t.nodes[at]
-		*root = node{costs: costs, low: append(box[:0], costs...), high: append(box[width:width], costs...), rank: -1, top: -1}
+		box := boxes[2*at*width:]
+		root := &t.nodes[at]
+		*root = node{costs: points[k][1:], rank: -1, top: -1}
+		root.low = append(box[:0], root.costs...)
+		root.high = append(box[width:width], root.costs...)
 		t.where[k] = at
 		if half > 0 {
 			root.enclose(build(members[:half], from, depth+1))
@@ -79,7 +82,8 @@ func newTree(points [][]float64) tree {
 
 func (n *node) enclose(child *node) {
 	for j := range n.low {
-		n.low[j], n.high[j] = min(n.low[j], child.low[j]), max(n.high[j], child.high[j])
+		n.low[j] = min(n.low[j], child.low[j])
+		n.high[j] = max(n.high[j], child.high[j])
 	}
 }
 
@@ -104,7 +108,8 @@ func (t tree) highest(from, to int, costs []float64, best int) int {
 func (t tree) set(point, rank int) {
 	at := t.where[point]
 	t.nodes[at].rank = rank
-	for from, to := 0, len(t.nodes); ; {
+	from, to := 0, len(t.nodes)
+	for {
 		middle := (from + to) / 2
 		t.nodes[middle].top = max(t.nodes[middle].top, rank)
 		switch {

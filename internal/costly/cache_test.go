@@ -31,14 +31,14 @@ func pair(journal string) Config {
 	}
 }
 
-func open(t *testing.T, config Config) *Evaluator {
+func open(t *testing.T, config Config) *Cache {
 	t.Helper()
 	e, err := Open(config)
 	require.NoError(t, err)
 	return e
 }
 
-func evaluate(t *testing.T, e *Evaluator, xs ...[]int) []float64 {
+func evaluate(t *testing.T, e *Cache, xs ...[]int) []float64 {
 	t.Helper()
 	values := make([]float64, e.config.Values*len(xs))
 	require.NoError(t, e.Evaluate(context.WithoutCancel(t.Context()), Round{Vectors: xs, Values: values, Room: math.MaxInt64})) // which keeps failures in their order

@@ -1,0 +1,112 @@
+package costly
+
+import (
+	"cmp"
+	"sync"
+)
+
+// A Cache stands between a search and its evaluations. It is safe for concurrent use.
+//
+// What it tells a search never depends on what the journal held: a vector from the journal is new
+// to the search, and counts, when it is first asked for. That is why replaying resumes exactly.
+type Cache struct {
+	config   Config
+	packing  packing
+	space    float64
+	capacity int64
+	journal  *journal // nil if there is none
+
+	mu      sync.Mutex
+	settled sync.Cond // a round has ended, so its entries are no longer pending
+	table   table
+	rounds  int   // under way
+	pending int64 // entries
+	dropped int64 // the evaluations that the table has forgotten
+	counts  Counts
+	failure error // the last that counted as infeasible
+	err     error // the first that ended the search
+}
+
+// Open returns a Cache, which must be closed. Its errors match [ErrJournal].
+func Open(config Config) (*Cache, error) {
+	config.PerCall = max(config.PerCall, 1)
+	c := &Cache{config: config, packing: newPacking(config.Sizes), space: config.space()}
+	c.capacity = capacity(cmp.Or(config.Memory, DefaultMemory), c.packing.length, config.Values)
+	c.settled.L = &c.mu
+	if config.Journal != "" {
+		var err error
+		c.journal, err = openJournal(config.Journal, header(config), recordLength(c.packing.length, config.Values))
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := c.renewTable(0); err != nil {
+		return nil, cmp.Or(err, c.Close())
+	}
+	return c, nil
+}
+
+// Close syncs the journal and releases it. No round may be under way.
+func (c *Cache) Close() error {
+	if c.journal == nil {
+		return nil
+	}
+	return c.journal.close()
+}
+
+// renewTable forgets all, and loads the part of the journal that comes next, with room for at least a round
+// of so many vectors. A search that is replayed has by then asked for just the records before that part.
+func (c *Cache) renewTable(round int) error {
+	c.dropped = c.counts.Evaluations
+	var count int64
+	if c.journal != nil {
+		count = min(c.journal.records-c.dropped, max(c.capacity, int64(round)))
+	}
+	c.table = newTable(c.config.Values, int(max(count, 0)))
+	if count <= 0 {
+		return nil
+	}
+	return journalError(c.config.Journal, c.journal.read(c.dropped, c.dropped+count, func(r record) error {
+		if !r.failed() || c.config.Attempts > 0 {
+			id := c.table.at(r[:c.packing.length])
+			c.table.entries[id] = entry{journalled, r.failed()}
+			r.readValues(c.table.valuesOf(id))
+		}
+		return nil
+	}))
+}
+
+// Counts returns the totals so far.
+func (c *Cache) Counts() Counts {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.counts
+}
+
+// Exhausted reports whether the search has had every vector of the space.
+func (c *Cache) Exhausted() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return float64(c.counts.Evaluations-c.dropped) >= c.space
+}
+
+// Err returns the error that has ended the search, if any. After it, no call is made.
+func (c *Cache) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
+}
+
+// lastFailure returns the cause of the last failure that counted as infeasible, unless that was replayed.
+func (c *Cache) lastFailure() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.failure
+}
+
+// Fail ends the search with err, unless that is nil or an earlier error has ended it.
+func (c *Cache) Fail(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.err = cmp.Or(c.err, err)
+}
