@@ -15,7 +15,7 @@ type ant struct {
 	desirability []float64
 	err          error
 
-	// While it varies its tour, it has the choices of that to repeat, and a step at which to depart from them.
+	// While it varies its tour, it has that tour's choices to repeat, and a step at which to depart from them.
 	earlier []int
 	depart  int
 
@@ -30,29 +30,41 @@ const unset = -1
 // build has ant k fill its tour. An ant gets its memory on first use, so that a
 // colony with little time spends none on ants that never leave.
 func (c *Colony) build(k int) {
-	a, sizes, permuted := &c.ants[k], c.problem.Sizes, c.problem.Shape != metasched.ShapeFree
+	a := &c.ants[k]
 	if c.tours[k] == nil {
-		c.tours[k] = make([]int, len(sizes))
-		if c.problem.NewBuilder != nil {
-			a.builder = c.problem.NewBuilder()
-			a.desirability = make([]float64, slices.Max(sizes))
-		} else if permuted {
-			a.builder, a.desirability = &inOrder{}, slices.Repeat([]float64{1}, len(sizes))
-		}
-		if permuted {
-			a.weights, a.appeal = make([]float64, len(sizes)), make([]float64, len(sizes))
-		}
+		c.tours[k] = make([]int, len(c.problem.Sizes))
+		a.equip(c.problem)
 	}
 	x := c.tours[k]
 	if a.builder == nil {
 		for i := range x {
 			x[i] = spin(a.rng, c.row(c.appeal, i))
 		}
-	} else if a.err = c.follow(a, x); a.err != nil {
-		metasched.Problem{Sizes: sizes, Shape: c.problem.Shape}.Draw(a.rng, x) // for Repair and Cost to have something valid
+	} else {
+		a.err = c.follow(a, x)
+	}
+	if a.err != nil { // Repair and Cost still need a valid vector
+		metasched.Problem{Sizes: c.problem.Sizes, Shape: c.problem.Shape}.Draw(a.rng, x)
 	}
 	if c.problem.Repair != nil {
 		c.problem.Repair(a.rng, x)
+	}
+}
+
+// equip gives an ant its builder and its scratch space.
+func (a *ant) equip(problem metasched.Problem) {
+	n := len(problem.Sizes)
+	permuted := problem.Shape != metasched.ShapeFree
+	if problem.NewBuilder != nil {
+		a.builder = problem.NewBuilder()
+		a.desirability = make([]float64, slices.Max(problem.Sizes))
+	} else if permuted {
+		a.builder = &inOrder{}
+		a.desirability = slices.Repeat([]float64{1}, n)
+	}
+	if permuted {
+		a.weights = make([]float64, n)
+		a.appeal = make([]float64, n)
 	}
 }
 
@@ -75,12 +87,12 @@ func (c *Colony) follow(a *ant, x []int) (err error) {
 	a.builder.Reset(a.rng)
 	for step := range x {
 		i := a.builder.Next(a.desirability)
+		if err := checkPosition(shape, x, step, i); err != nil {
+			return err
+		}
+		repeated := len(a.earlier) > 0 && c.repeat(a, x, step, i)
 		switch {
-		case i < 0 || i >= len(x) || x[i] != unset:
-			return metasched.Invalidf("aco: Builder.Next returned position %d, want one of 0 to %d that has no value yet", i, len(x)-1)
-		case i != step && (shape == metasched.ShapeOrder || shape == metasched.ShapeAdjacency):
-			return metasched.Invalidf("aco: Builder.Next returned position %d, want %d, since the shape is %v", i, step, shape)
-		case len(a.earlier) > 0 && c.repeat(a, x, step, i):
+		case repeated:
 		case shape == metasched.ShapeFree:
 			x[i], err = c.choose(a, i)
 		default:
@@ -90,6 +102,18 @@ func (c *Colony) follow(a *ant, x []int) (err error) {
 			return err
 		}
 		a.builder.Choose(x[i])
+	}
+	return nil
+}
+
+// checkPosition checks the position that a builder has returned at a step.
+func checkPosition(shape metasched.Shape, x []int, step, i int) error {
+	const prefix = "aco: Builder.Next returned position"
+	switch {
+	case i < 0 || i >= len(x) || x[i] != unset:
+		return metasched.Invalidf("%s %d, want one of 0 to %d that has no value yet", prefix, i, len(x)-1)
+	case i != step && (shape == metasched.ShapeOrder || shape == metasched.ShapeAdjacency):
+		return metasched.Invalidf("%s %d, want %d, since the shape is %v", prefix, i, step, shape)
 	}
 	return nil
 }
@@ -111,7 +135,8 @@ func weigh(weights, appeal []float64, beta float64) error {
 	top := 0.0
 	for _, desirability := range weights {
 		if !(desirability >= 0 && desirability <= math.MaxFloat64) {
-			return metasched.Invalidf("aco: Builder.Next gave a desirability of %v, want a finite number of at least 0", desirability)
+			const text = "aco: Builder.Next gave a desirability of %v, want a finite number of at least 0"
+			return metasched.Invalidf(text, desirability)
 		}
 		if desirability > top {
 			top = desirability
@@ -163,7 +188,8 @@ func spin(rng *rand.Rand, weights []float64) int {
 	for v, weight := range weights {
 		if weight > 0 {
 			last = v
-			if left -= weight; left < 0 {
+			left -= weight
+			if left < 0 {
 				break
 			}
 		}

@@ -30,7 +30,7 @@ type Colony struct {
 	appeal     []float64 // τ^α for the current iteration
 	floor      float64
 	labels     labelTrails
-	leader     leader
+	best       restartBest
 	patience   float64
 	candidates [][]int // of a tour with a builder: the most desirable successors of each value
 
@@ -45,37 +45,52 @@ func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	settings = settings.forRounds(run.Batch())
-	c := &Colony{settings: settings.withDefaults(), problem: run.Problem(), run: run, first: []int{0}}
+	c := &Colony{settings: settings.forRounds(run.Batch()).withDefaults(), problem: run.Problem(), run: run}
+	if err := c.layTrails(); err != nil {
+		return nil, err
+	}
+	for range c.settings.Ants {
+		c.ants = append(c.ants, ant{rng: run.NewRand()})
+	}
+	c.tours = make([][]int, len(c.ants))
+	c.costs = make([]float64, len(c.ants))
+	c.best = restartBest{x: run.Best(), cost: run.Stats().Cost}
+	run.Annotate(c.annotate)
+	return c, nil
+}
+
+// layTrails gives each pair, and each label, its first pheromone.
+func (c *Colony) layTrails() error {
 	pairs := 0
+	c.first = []int{0}
 	for _, size := range c.problem.Sizes {
 		if size > maxPairs-pairs {
-			return nil, metasched.Invalidf("aco: Problem.Sizes sum to more than %d, want at most that", maxPairs)
+			return metasched.Invalidf("aco: Problem.Sizes sum to more than %d, want at most that", maxPairs)
 		}
 		pairs += size
 		c.first = append(c.first, pairs)
 	}
+
 	others := pairs - len(c.problem.Sizes) // the values that a settled ant could stray to
 	if c.problem.Shape == metasched.ShapeAdjacency && c.problem.NewBuilder != nil {
 		c.listCandidates()
 		others = min(others, 2*len(c.problem.Sizes)) // few of the candidates are nearly as desirable
 	}
-	c.floor = cmp.Or(settings.Floor, min(max(cmp.Or(settings.Strays, 1)/float64(max(others, 10)), 1e-300), 1))
+	c.floor = c.settings.floor(others)
 	c.patience = c.settings.patience(others)
+
 	if err := c.readPrior(); err != nil {
-		return nil, err
+		return err
 	}
-	if err := c.labels.read(c.problem); err != nil {
-		return nil, err
-	}
-	c.pheromone, c.appeal = slices.Clone(c.prior), make([]float64, pairs)
-	for range c.settings.Ants {
-		c.ants = append(c.ants, ant{rng: run.NewRand()})
-	}
-	c.tours, c.costs = make([][]int, len(c.ants)), make([]float64, len(c.ants))
-	c.leader = leader{x: run.Best(), cost: run.Stats().Cost}
-	run.Annotate(c.annotate)
-	return c, nil
+	c.pheromone = slices.Clone(c.prior)
+	c.appeal = make([]float64, pairs)
+	return c.labels.read(c.problem)
+}
+
+// floor returns the lower bound of the trails, where a settled ant could stray to so many other values.
+func (s Solver) floor(others int) float64 {
+	byStrays := cmp.Or(s.Strays, 1) / float64(max(others, 10))
+	return cmp.Or(s.Floor, min(max(byStrays, 1e-300), 1))
 }
 
 func (c *Colony) row(values []float64, i int) []float64 { return values[c.first[i]:c.first[i+1]] }
@@ -90,7 +105,8 @@ func (c *Colony) readPrior() error {
 		for v := range row {
 			row[v] = c.problem.Prior(i, v)
 			if !(row[v] > 0 && row[v] < math.Inf(1)) {
-				return metasched.Invalidf("aco: Problem.Prior(%d, %d) is %v, want a finite number above 0", i, v, row[v])
+				const text = "aco: Problem.Prior(%d, %d) is %v, want a finite number above 0"
+				return metasched.Invalidf(text, i, v, row[v])
 			}
 		}
 		c.normalize(row)
@@ -112,8 +128,8 @@ func (c *Colony) normalize(row []float64) {
 func (c *Colony) Pheromone(i, v int) float64 { return c.row(c.pheromone, i)[v] }
 
 // Construct has every ant build a vector, in parallel, and scores them. It returns
-// the best, which is valid until the next call, or nil if all cost +Inf. The cost is that of
-// [metasched.Run.Evaluate], a penalty included. It fails if the problem's Builder breaks its contract.
+// the best, which is valid until the next call, or nil if all cost +Inf. The cost is what
+// [metasched.Run.Evaluate] gives, a penalty included. It fails if the problem's Builder breaks its contract.
 func (c *Colony) Construct() (best []int, cost float64, err error) {
 	copy(c.appeal, c.pheromone)
 	c.labels.scale(c.appeal)
@@ -121,11 +137,7 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 		c.carryForward()
 	}
 	raise(c.appeal, *c.settings.Alpha)
-	var vary func(k, tries int)
-	if c.run.Batch() > 0 { // any other run is spared the allocation
-		vary = c.vary
-	}
-	c.run.EvaluateNew(c.tours, c.costs, c.build, vary)
+	c.run.EvaluateNew(c.tours, c.costs, c.build, c.vary)
 
 	cost = math.Inf(1)
 	for k := range c.ants {
@@ -133,7 +145,8 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 			return nil, math.Inf(1), c.ants[k].err
 		}
 		if c.costs[k] < cost {
-			best, cost = c.tours[k], c.costs[k]
+			best = c.tours[k]
+			cost = c.costs[k]
 		}
 	}
 	return best, cost, nil
@@ -151,7 +164,8 @@ func (c *Colony) Seed(elite [][]int) {
 		return
 	}
 	for i := range c.problem.Sizes {
-		row, total := c.row(c.pheromone, i), 0.0
+		row := c.row(c.pheromone, i)
+		total := 0.0
 		for _, level := range row {
 			total += level
 		}

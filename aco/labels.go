@@ -31,7 +31,8 @@ func (l *labelTrails) read(problem metasched.Problem) error {
 			number, known := numbers[int32(label)]
 			if !known {
 				number = int32(len(l.trails))
-				numbers[int32(label)], l.trails = number, append(l.trails, *fresh)
+				numbers[int32(label)] = number
+				l.trails = append(l.trails, *fresh)
 			}
 			l.of[i][v] = number
 		}

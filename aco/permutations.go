@@ -1,8 +1,8 @@
 package aco
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/metasched/metasched"
 )
@@ -19,7 +19,8 @@ func (c *Colony) choices(x []int) [][]int {
 	next, previous := make([]int, len(x)), make([]int, len(x))
 	for i, v := range x {
 		after := x[(i+1)%len(x)]
-		next[v], previous[after] = after, v
+		next[v] = after
+		previous[after] = v
 	}
 	return [][]int{next, previous}
 }
@@ -38,23 +39,32 @@ const candidateCount = 10
 
 // listCandidates asks a builder for the most desirable successors of each value. It gives up if the run stops.
 func (c *Colony) listCandidates() {
-	n, builder := len(c.problem.Sizes), c.problem.NewBuilder()
-	desirability, values := make([]float64, n), make([]int, 0, n)
+	n := len(c.problem.Sizes)
+	builder := c.problem.NewBuilder()
+	desirability := make([]float64, n)
 	c.candidates = make([][]int, n)
 	for from := 0; from < n && !c.run.Stopped(); from++ {
 		builder.Reset(c.run.Rand())
 		builder.Next(desirability)
 		builder.Choose(from)
 		builder.Next(desirability)
-		values = values[:0]
-		for v, d := range desirability {
-			if v != from && d > 0 && (len(values) < candidateCount || d > desirability[values[candidateCount-1]]) {
-				at, _ := slices.BinarySearchFunc(values, d, func(v int, d float64) int { return cmp.Or(cmp.Compare(d, desirability[v]), -1) })
-				values = slices.Insert(values, at, v)[:min(len(values)+1, candidateCount)]
-			}
-		}
-		c.candidates[from] = slices.Clone(values)
+		desirability[from] = 0
+		c.candidates[from] = mostDesirable(desirability)
 	}
+}
+
+// mostDesirable returns the candidates among some values, best first.
+func mostDesirable(desirability []float64) []int {
+	values := make([]int, 0, candidateCount+1)
+	for v, d := range desirability {
+		makesList := len(values) < candidateCount || d > desirability[values[candidateCount-1]]
+		if d > 0 && makesList {
+			at := sort.Search(len(values), func(k int) bool { return desirability[values[k]] < d })
+			values = slices.Insert(values, at, v)
+			values = values[:min(len(values), candidateCount)]
+		}
+	}
+	return values
 }
 
 // A pool holds the values of a permutation that an ant has not taken yet.
@@ -78,27 +88,29 @@ func (p *pool) take(v int) {
 
 // chooseUnused draws the value of position i from those that are left.
 func (c *Colony) chooseUnused(a *ant, x []int, i int) (int, error) {
-	row, values, greedy := i, a.unused.values, false
-	if c.problem.Shape == metasched.ShapeAdjacency {
-		if row = unset; i > 0 {
-			row = x[i-1]
-		}
-		if i > 0 && c.candidates != nil {
-			a.near = a.near[:0]
-			for _, v := range c.candidates[row] {
-				if a.unused.index[v] != unset && a.desirability[v] != 0 {
-					a.near = append(a.near, v)
-				}
-			}
-			// Far values are many, and would outweigh the best of them.
-			if greedy = len(a.near) == 0; !greedy {
-				values = a.near
-			}
+	row := i // of the trails; a tour's first value has none
+	values := a.unused.values
+	greedy := false
+	switch {
+	case c.problem.Shape != metasched.ShapeAdjacency:
+	case i == 0:
+		row = unset
+	case c.candidates == nil:
+		row = x[i-1]
+	default:
+		row = x[i-1]
+		if near := a.openCandidates(c.candidates[row]); len(near) > 0 {
+			values = near
+		} else {
+			greedy = true // far values are many, and would outweigh the best of them
 		}
 	}
+
 	weights, appeal := a.weights[:len(values)], a.appeal[:len(values)]
 	for k, v := range values {
-		if weights[k], appeal[k] = a.desirability[v], 1; row != unset {
+		weights[k] = a.desirability[v]
+		appeal[k] = 1
+		if row != unset {
 			appeal[k] = c.appeal[c.first[row]+v]
 		}
 	}
@@ -113,4 +125,15 @@ func (c *Colony) chooseUnused(a *ant, x []int, i int) (int, error) {
 	}
 	a.unused.take(v)
 	return v, nil
+}
+
+// openCandidates returns the candidates that are neither taken nor forbidden.
+func (a *ant) openCandidates(candidates []int) []int {
+	a.near = a.near[:0]
+	for _, v := range candidates {
+		if a.unused.index[v] != unset && a.desirability[v] != 0 {
+			a.near = append(a.near, v)
+		}
+	}
+	return a.near
 }

@@ -37,7 +37,8 @@ func (r Resources) Validate() error {
 // d describe the type of work and are scaled to sum to 1; all 0 means all equal.
 // The result is meaningful if all three pass [Resources.Validate].
 func (r Resources) Pheromone(thresholds, weights Resources) float64 {
-	have, enough, weight := r.list(), thresholds.list(), weights.list()
+	have, enough := r.list(), thresholds.list()
+	weight := weights.list()
 	if weight == [4]float64{} {
 		weight = [4]float64{1, 1, 1, 1}
 	}

@@ -69,7 +69,8 @@ func (s Solver) Validate() error {
 // forRounds fills in the defaults of a costly run, whose colony has few iterations in which to learn.
 func (s Solver) forRounds(batch int) Solver {
 	if batch > 0 {
-		s.Ants, s.Evaporation = cmp.Or(s.Ants, batch), cmp.Or(s.Evaporation, 0.3)
+		s.Ants = cmp.Or(s.Ants, batch)
+		s.Evaporation = cmp.Or(s.Evaporation, 0.3)
 	}
 	return s
 }
@@ -86,11 +87,11 @@ func (s Solver) withDefaults() Solver {
 // After each iteration the trails evaporate, and its best vector and the best since the
 // colony began lay half the pheromone each. A colony that has long found nothing better
 // starts afresh.
-func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
+	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
 		colony, err := NewColony(run, s)
 		if err != nil {
 			return err

@@ -45,7 +45,8 @@ func (r TrailRules) Validate() error {
 	case !(f.penalty >= 0 && f.penalty < 1):
 		return metasched.Invalidf("aco: TrailRules.Penalty is %v, want from 0 to below 1", f.penalty)
 	case !(f.min > 0 && f.min <= f.max && f.max < math.Inf(1)):
-		return metasched.Invalidf("aco: TrailRules.Min is %v and Max is %v, want 0 < Min <= Max < +Inf", f.min, f.max)
+		return metasched.Invalidf("aco: TrailRules.Min is %v and Max is %v, want 0 < Min <= Max < +Inf",
+			f.min, f.max)
 	}
 	return nil
 }
@@ -174,8 +175,10 @@ func (t *Trail) State() TrailState {
 // SetState replaces what the trail has learnt. Its rules and its initial level stay, and
 // figures that are out of range are brought within it.
 func (t *Trail) SetState(s TrailState) {
-	if t.set(s.Standing); math.IsNaN(s.Standing) {
+	t.set(s.Standing)
+	if math.IsNaN(s.Standing) {
 		t.standing = t.initial
 	}
-	t.running, t.ended = min(max(s.Running, 0), 1<<61), min(max(s.Ended, 0), 1<<61)
+	t.running = min(max(s.Running, 0), 1<<61)
+	t.ended = min(max(s.Ended, 0), 1<<61)
 }

@@ -37,11 +37,14 @@ func (c *Colony) repeat(a *ant, x []int, step, i int) bool {
 	allowed := func(v int) bool { return a.desirability[v] > 0 && (!permuted || a.unused.index[v] != unset) }
 	v := a.earlier[i]
 	if step == a.depart {
-		for other, seen := 0, 0; other < c.problem.Sizes[i]; other++ {
-			if other != a.earlier[i] && allowed(other) {
-				if seen++; a.rng.IntN(seen) == 0 {
-					v = other
-				}
+		seen := 0
+		for other := range c.problem.Sizes[i] {
+			if other == a.earlier[i] || !allowed(other) {
+				continue
+			}
+			seen++
+			if a.rng.IntN(seen) == 0 { // each of them ends up chosen with the same odds
+				v = other
 			}
 		}
 	}
@@ -58,7 +61,8 @@ func (c *Colony) repeat(a *ant, x []int, step, i int) bool {
 	return true
 }
 
-// rearrange brings the value at position j of a permutation to position i, by the smallest change that the shape knows.
+// rearrange brings the value at position j of a permutation to position i, by the smallest change
+// that the shape knows.
 func (c *Colony) rearrange(x []int, i, j int) {
 	switch c.problem.Shape {
 	case metasched.ShapeOrder:

@@ -1,6 +1,7 @@
 package sa
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 
@@ -31,56 +32,62 @@ type Problem[S any] struct {
 //
 // The default budget is 20,000 evaluations. Options.Starts and Options.Elite are
 // about vectors, and must not be set.
-func Anneal[S any](ctx context.Context, solver Solver, problem Problem[S], options metasched.Options) (S, metasched.Stats, error) {
+func Anneal[S any](
+	ctx context.Context, solver Solver, problem Problem[S], options metasched.Options,
+) (S, metasched.Stats, error) {
 	best := problem.Start
-	switch err := solver.Validate(); {
-	case err != nil:
+	if err := cmp.Or(solver.Validate(), problem.validate(options)); err != nil {
 		return best, metasched.Stats{}, err
-	case problem.Cost == nil || problem.Neighbor == nil:
-		return best, metasched.Stats{}, metasched.Invalidf("sa: Problem.Cost or Problem.Neighbor is nil, want two funcs")
-	case len(options.Starts) > 0 || options.Elite != 0:
-		return best, metasched.Stats{}, metasched.Invalidf("sa: Options.Starts or Options.Elite is set, want neither with Anneal")
 	}
-
-	// The run keeps the books on a stand-in, whose cost is that of the candidate.
-	candidate, standIn := problem.Start, []int{0}
-	books := metasched.Problem{Sizes: []int{2}, Cost: func([]int) float64 { return problem.Cost(candidate) }}
-	if problem.Violation != nil {
-		books.Violation = func([]int) float64 { return problem.Violation(candidate) }
-	}
-	options.Starts = [][]int{standIn}
-	result, err := metasched.Search(ctx, books, options, func(run *metasched.Run) error {
-		start := origin[S]{state: problem.Start}
-		start.score.cost, start.score.violation, _ = run.StartScore(0)
-		// submit has the run look at a state, and notes whether that made it the best.
-		submit := func(state S, look func()) {
-			before := run.Stats().Cost
-			candidate = state
-			if look(); run.Stats().Cost < before {
+	stats, err := metasched.Spend(ctx, options, func(budget *metasched.Budget) error {
+		record := func(state S, s score) {
+			if budget.Record(s.cost, s.violation) {
 				best = state
 			}
 		}
-		return newTeam(run, solver, landscape[S]{
-			size: stateSize, constrained: problem.Violation != nil, starts: []origin[S]{start},
-			draw: func(*rand.Rand) (S, error) { return problem.Start, nil },
-			walk: problem.walk,
-			keep: func(state S, cost float64) { submit(state, func() { run.Keep(standIn, cost) }) },
-			evaluate: func(state S) (cost float64) {
-				submit(state, func() { cost = run.Evaluate(standIn) })
-				return cost
-			},
+		evaluate := func(state S) score {
+			s := problem.score(state)
+			budget.Count(1, 0)
+			record(state, s)
+			return s
+		}
+		return newAnnealer(budget, solver, space[S]{
+			size:               stateSize,
+			constrained:        problem.Violation != nil,
+			movesPerEvaluation: 1,
+			starts:             []scored[S]{{problem.Start, evaluate(problem.Start)}},
+			draw:               func(*rand.Rand) (S, error) { return problem.Start, nil },
+			walk:               problem.walk,
+			evaluate:           func(state S) float64 { return evaluate(state).cost },
+			keep:               func(state S, cost float64) { record(state, score{cost: cost}) },
 		}).anneal()
 	})
-	return best, result.Stats, err
+	return best, stats, err
 }
 
 // stateSize stands for the unknown size of a user's state.
 const stateSize = 100
 
-func (p Problem[S]) walk(from origin[S], fail func(error)) (mover, func(S) S) {
-	w := &plainMover[S]{
-		cost: p.Cost, violation: p.Violation, arrive: func(S) {}, fail: fail,
-		neighbour: func(rng *rand.Rand, state, _ S) (S, error) { return p.Neighbor(rng, state), nil },
+func (p Problem[S]) validate(options metasched.Options) error {
+	switch {
+	case p.Cost == nil || p.Neighbor == nil:
+		return metasched.Invalidf("sa: Problem.Cost or Problem.Neighbor is nil, want two funcs")
+	case len(options.Starts) > 0 || options.Elite != 0:
+		return metasched.Invalidf("sa: Options.Starts or Options.Elite is set, want neither with Anneal")
 	}
-	return w.standOn(from.state, from.score), func(S) S { return w.state }
+	return nil
+}
+
+func (p Problem[S]) score(state S) score { return scoreOf(state, p.Cost, p.Violation) }
+
+func (p Problem[S]) walk(from scored[S], fail func(error)) (mover, func(S) S) {
+	w := &plainMover[S]{
+		cost:      p.Cost,
+		violation: p.Violation,
+		neighbour: func(rng *rand.Rand, state, _ S) (S, error) { return p.Neighbor(rng, state), nil },
+		arrive:    func(S) {},
+		fail:      fail,
+	}
+	w.standOn(from.state, from.score)
+	return w, func(S) S { return w.state }
 }

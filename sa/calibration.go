@@ -5,13 +5,26 @@ import (
 	"slices"
 )
 
+// The range of temperatures. The lowest is the smallest normal float, and the highest leaves room for sums.
+const coldest, hottest = 0x1p-1022, math.MaxFloat64 / 32
+
+// A calibration is what a chain has learnt of its problem.
+type calibration struct {
+	start, end float64 // the temperatures that suit it
+	top        float64 // the temperature that would undo the descent's large gains
+	unit       float64 // the moves in which a cooling's length is measured; 0 before the first
+	coolings   int
+	pace       float64 // the time of a move, in nanoseconds
+	penalty    penalty
+}
+
 // Temperatures are calibrated by a descent. Its last gains show the size of the steps by which
-// good states differ. Most other moves are hopeless, and say nothing however many they are.
+// good states differ. Most other moves are far worse, and say nothing however many they are.
 type descent struct {
 	gains, losses        recent // of the moves that were taken, and refused
 	moves, idle          int64  // in all, and since the last gain
 	extensions           int    // of its share of the budget
-	lateMoves, lateGains int    // since the last of those
+	lateMoves, lateGains int    // since the last extension
 
 	earlier *descent // from a warm start, if this one began at random
 }
@@ -39,14 +52,19 @@ func (r *recent) tail(n int) []float64 {
 
 // note takes the delta of a proposal.
 func (d *descent) note(delta float64, ok bool) {
-	if d.moves, d.idle, d.lateMoves = d.moves+1, d.idle+1, d.lateMoves+1; !ok {
+	d.moves++
+	d.idle++
+	d.lateMoves++
+	if !ok {
 		return
 	}
 	if delta < 0 {
-		d.idle, d.lateGains = 0, d.lateGains+1
+		d.idle = 0
+		d.lateGains++
 	}
-	switch size := math.Abs(delta); {
-	case size == 0 || !(size < math.Inf(1)):
+	size := math.Abs(delta)
+	switch {
+	case size == 0 || math.IsInf(size, 1) || math.IsNaN(size):
 	case delta < 0:
 		d.gains.add(size)
 	default:
@@ -59,35 +77,51 @@ func (d *descent) ended(size int) bool {
 	return d.moves >= fewestDescentMoves && float64(d.idle) > max(2*float64(size), idleShare*float64(d.moves))
 }
 
-// extend reports whether the descent is worth another share of the budget. Toward feasibility, any gain is.
-func (d *descent) extend(size int, infeasible bool) bool {
-	if d.lateGains == 0 || !infeasible && d.lateGains < min(size/briskParts, d.lateMoves/briskMoves) {
-		return false
-	}
-	d.extensions, d.lateMoves, d.lateGains = d.extensions+1, 0, 0
-	return true
+// gainsBriskly reports whether the descent is worth another share of the budget. Toward feasibility, any gain is.
+func (d *descent) gainsBriskly(size int, infeasible bool) bool {
+	brisk := d.lateGains >= min(size/briskParts, d.lateMoves/briskMoves)
+	return d.lateGains > 0 && (infeasible || brisk)
 }
 
-// temperatures returns the range that suits the landscape, and a top that would undo even large gains. On a flat one they are next to 0.
+func (d *descent) extend() {
+	d.extensions++
+	d.lateMoves = 0
+	d.lateGains = 0
+}
+
+// temperatures returns the range that suits the problem, and a top that would undo even large gains.
+// If all moves were level, they are next to 0.
 func (d *descent) temperatures() (start, end, top float64) {
-	const least, enough = 0x1p-1022, 8 // the smallest normal float; a sample
-	gains, losses := d.gains.tail(max(int(lateShare*float64(d.gains.count)), enough)), d.losses.tail(math.MaxInt)
-	limit := penaltyLevel(slices.Sorted(slices.Values(slices.Concat(gains, losses))))
-	steps := below(gains, limit)
-	if len(steps) < enough/2 { // as at a warm start; the smallest losses are steps too
-		losses = below(losses, limit)
-		steps = slices.Sorted(slices.Values(slices.Concat(steps, losses[:min(enough, len(losses))])))
-	}
+	steps := d.steps()
 	if len(steps) == 0 {
-		return least, least, least
+		return coldest, coldest, coldest
 	}
-	quantile := func(share float64) float64 { return min(steps[int(share*float64(len(steps)))], math.MaxFloat64/32) }
-	start = max(startFactor*quantile(startQuantile), least)
-	end = max(min(endFactor*quantile(endQuantile), start/leastSpan), least)
-	if all := d.gains.tail(math.MaxInt); len(all) > 0 {
-		top = topFactor * min(all[int(float64(len(all))*topQuantile)], math.MaxFloat64/32)
+	start = max(startFactor*quantile(steps, startQuantile), coldest)
+	end = max(min(endFactor*quantile(steps, endQuantile), start/leastSpan), coldest)
+	if gains := d.gains.tail(math.MaxInt); len(gains) > 0 {
+		top = topFactor * quantile(gains, topQuantile)
 	}
 	return start, end, top
+}
+
+// steps returns a sorted sample of the sizes by which good states differ.
+func (d *descent) steps() []float64 {
+	const enough = 8
+	gains := d.gains.tail(max(int(lateShare*float64(d.gains.count)), enough))
+	losses := d.losses.tail(math.MaxInt)
+	limit := penaltyLevel(merged(gains, losses))
+	steps := below(gains, limit)
+	if len(steps) >= enough/2 {
+		return steps
+	}
+	losses = below(losses, limit) // as at a warm start; the smallest losses are steps too
+	return merged(steps, losses[:min(enough, len(losses))])
+}
+
+func merged(a, b []float64) []float64 { return slices.Sorted(slices.Values(slices.Concat(a, b))) }
+
+func quantile(sorted []float64, share float64) float64 {
+	return min(sorted[int(share*float64(len(sorted)))], hottest)
 }
 
 // penaltyLevel takes sorted sizes of deltas. If a cost holds penalties, they lie above a wide gap, and
@@ -104,17 +138,4 @@ func penaltyLevel(sizes []float64) float64 {
 func below(sorted []float64, limit float64) []float64 {
 	n, _ := slices.BinarySearch(sorted, limit)
 	return sorted[:n]
-}
-
-// temperatures lays the user's settings over the range that suits the landscape.
-func (s Solver) temperatures(start, end float64) (float64, float64) {
-	switch {
-	case s.StartTemperature > 0 && s.EndTemperature > 0:
-		return s.StartTemperature, s.EndTemperature
-	case s.StartTemperature > 0:
-		return s.StartTemperature, min(end, s.StartTemperature)
-	case s.EndTemperature > 0:
-		return max(start, s.EndTemperature), s.EndTemperature
-	}
-	return start, end
 }

@@ -12,71 +12,61 @@ import (
 // A chain is one Metropolis walk. It goes through coolings, a cooling through
 // stages, and it can be paused after any move.
 type chain[S any] struct {
-	team  *team[S]
-	index int
-	rng   *rand.Rand
+	annealer *annealer[S]
+	index    int
+	rng      *rand.Rand
 
 	mover  mover
 	save   func(S) S
 	guided metasched.GuidedWalker // the mover, if it is one
 
-	// A chain reheats from its lead, the best state since it last began afresh.
-	// When it gives up a lead, it keeps the best of those as its record.
-	lead, record find[S]
-	fruitless    int     // coolings since the lead improved
-	credit       int64   // see note
-	target       float64 // the cost at which it pauses, for the run to look at its lead
+	// A chain reheats from restartBest, the best state since it last began afresh.
+	// When it begins afresh, it keeps the best of those as earlierBest.
+	restartBest, earlierBest scored[S]
+	fruitless                int     // coolings since restartBest improved
+	credit                   int64   // see keepIfAffordable
+	target                   float64 // the cost at which it pauses, for the search to look at its best
 
-	cooling  cooling
-	stage    stage
-	descent  *descent // while it calibrates
-	learnt   experience
-	finished bool // with its part of a stepwise solver's call
+	cooling     cooling
+	stage       stage
+	descent     *descent // while it calibrates
+	calibration calibration
+	finished    bool // with its part of a stepwise solver's call
 
-	offered, taken int64 // worsening moves, since the last progress report
-	made           int64 // moves in all
-	spent          int64 // moves made in this round
-	stride         int64 // moves between two looks at the clock
-	err            error
+	acceptance acceptance
+	made       int64 // moves in all
+	spent      int64 // moves made in this round
+	stride     int64 // moves between two looks at the clock
+	err        error
 
 	_ [64]byte // keeps the next chain off this one's cache line
 }
 
-type find[S any] struct {
-	state S
-	cost  float64
-}
-
-func newChain[S any](t *team[S], index int) *chain[S] {
-	nothing := find[S]{cost: math.Inf(1)}
-	return &chain[S]{team: t, index: index, rng: t.run.NewRand(), lead: nothing, record: nothing, target: t.target, stride: 1}
+func newChain[S any](a *annealer[S], index int, rng *rand.Rand) *chain[S] {
+	c := &chain[S]{annealer: a, index: index, rng: rng, target: a.target, stride: 1}
+	c.restartBest.cost = math.Inf(1)
+	c.earlierBest.cost = math.Inf(1)
+	return c
 }
 
 // advance makes up to quota moves, for at most the time slice if there is one.
 // The clock may cut a round short, but without a time limit it changes nothing else.
 func (c *chain[S]) advance(quota int64, slice time.Duration) {
-	const glance = 50 * time.Microsecond // the time wanted between looks at the clock
-	longestStride := int64(8)            // however quick moves have been, they may turn slow
-	if c.team.incremental {
-		longestStride = 64
-	}
 	began := time.Now()
 	var elapsed time.Duration
-	for c.spent < quota && c.err == nil && !c.finished && c.lead.cost > c.target && !c.team.run.Stopped() {
-		if c.stage.moves <= 0 || c.team.timed && c.used() >= c.stage.until {
-			if c.nextStage(); c.finished || c.err != nil {
+	for c.spent < quota && c.mayMove() && !c.annealer.budget.Stopped() {
+		if c.stageEnded() {
+			c.nextStage()
+			if c.finished || c.err != nil {
 				break
 			}
 		}
 		c.walk(min(c.stride, c.stage.moves, quota-c.spent))
 
 		now := time.Since(began)
-		if now-elapsed < glance {
-			c.stride = min(2*c.stride, longestStride)
-		} else if now-elapsed > 2*glance {
-			c.stride = max(c.stride/2, 1)
-		}
-		if elapsed = now; slice > 0 && elapsed >= slice {
+		c.adaptStride(now - elapsed)
+		elapsed = now
+		if slice > 0 && elapsed >= slice {
 			break
 		}
 	}
@@ -85,19 +75,46 @@ func (c *chain[S]) advance(quota int64, slice time.Duration) {
 	}
 }
 
+func (c *chain[S]) mayMove() bool {
+	return c.err == nil && !c.finished && c.restartBest.cost > c.target
+}
+
+func (c *chain[S]) stageEnded() bool {
+	return c.stage.moves <= 0 || c.annealer.timed && c.used() >= c.stage.until
+}
+
+// adaptStride takes the time of the last stride.
+func (c *chain[S]) adaptStride(took time.Duration) {
+	const wanted = 50 * time.Microsecond
+	longest := int64(8) // however quick moves have been, they may turn slow
+	if c.annealer.incremental {
+		longest = 64
+	}
+	if took < wanted {
+		c.stride = min(2*c.stride, longest)
+	} else if took > 2*wanted {
+		c.stride = max(c.stride/2, 1)
+	}
+}
+
 // used returns the share of the budget that is spent, this round included.
 func (c *chain[S]) used() float64 {
-	return c.team.run.Used() + float64(c.spent)*c.team.perMove
+	return c.annealer.budget.Used() + float64(c.spent)*c.annealer.moveShare
 }
 
 // walk is the Metropolis loop.
 func (c *chain[S]) walk(moves int64) {
-	w, rng, temperature := c.mover, c.rng, c.stage.temperature
-	for ; moves > 0 && c.err == nil && c.lead.cost > c.target; moves-- {
+	w, rng := c.mover, c.rng
+	temperature := c.stage.temperature
+	for range moves {
+		if c.err != nil || c.restartBest.cost <= c.target {
+			return
+		}
 		c.spent++
 		c.credit++
 		c.made++
 		c.stage.moves--
+
 		delta, ok := w.Propose(rng)
 		if c.descent != nil {
 			c.descent.note(delta, ok)
@@ -106,21 +123,28 @@ func (c *chain[S]) walk(moves int64) {
 			continue
 		}
 		if delta > 0 {
-			c.offered++
+			c.acceptance.offered++
 		}
-		if Metropolis(rng, delta, temperature) {
-			if w.Accept(); delta > 0 {
-				c.taken++
-				c.cooling.lastRise = c.made
+		if !Metropolis(rng, delta, temperature) {
+			if math.IsNaN(delta) {
+				c.fail(errBadDelta)
 			}
-			if cost := w.Cost(); !(cost >= c.lead.cost) {
-				c.note(cost)
-			}
-		} else if math.IsNaN(delta) {
-			c.fail(fmt.Errorf("%w: a move's delta is NaN, or its violation is NaN or below 0, want numbers", metasched.ErrCost))
+			continue
+		}
+
+		w.Accept()
+		if delta > 0 {
+			c.acceptance.taken++
+			c.cooling.lastRise = c.made
+		}
+		if cost := w.Cost(); cost < c.restartBest.cost || math.IsNaN(cost) {
+			c.keepIfAffordable(cost)
 		}
 	}
 }
+
+var errBadDelta = fmt.Errorf("%w: a move's delta is NaN, or its violation is NaN or below 0, want numbers",
+	metasched.ErrCost)
 
 // fail keeps the first error.
 func (c *chain[S]) fail(err error) {
@@ -129,63 +153,75 @@ func (c *chain[S]) fail(err error) {
 	}
 }
 
-// note keeps a new best state if the chain can afford the copy. In the long
-// descent of a large problem nearly every move is a new best, and copying each
-// would cost more than the moves do. So moves earn credit, and copies spend it.
-func (c *chain[S]) note(cost float64) {
-	const partsPerMove = 64 // about as many are copied in the time of a move
-	price := int64(c.team.size / partsPerMove)
-	if c.credit >= price || !c.team.incremental || !(cost > c.target) {
+// keepIfAffordable keeps a new best state if the chain can afford the copy. In the long descent of a large problem
+// nearly every move is a new best, and copying each would cost more than the moves do. So moves earn credit, and
+// copies spend it.
+func (c *chain[S]) keepIfAffordable(cost float64) {
+	const partsPerMove = 64 // about as many are copied in the time of a quick move
+	price := min(int64(c.annealer.size), c.annealer.movesPerEvaluation) / partsPerMove
+	urgent := cost <= c.target || math.IsNaN(cost)
+	if c.credit >= price || urgent {
 		c.credit -= price
 		c.keep(cost)
 	}
 }
 
-// keep makes the current state, of the given cost, the lead if it is better.
+// keep makes the current state, of the given cost, the restart's best if it is better.
 func (c *chain[S]) keep(cost float64) {
 	switch {
-	case !(cost > math.Inf(-1)):
+	case math.IsNaN(cost) || math.IsInf(cost, -1):
 		c.fail(fmt.Errorf("%w: a state's cost is %v, want a number or +Inf", metasched.ErrCost, cost))
-	case cost < c.lead.cost:
-		c.lead, c.fruitless = find[S]{c.save(c.lead.state), cost}, 0
+	case cost < c.restartBest.cost:
+		c.restartBest = scored[S]{c.save(c.restartBest.state), score{cost: cost}}
+		c.fruitless = 0
 	}
 }
 
-// standOn moves the chain to a state, unless there was an error in drawing it.
-func (c *chain[S]) standOn(from origin[S], err error) {
-	if c.fail(err); err != nil {
-		return
-	}
-	w, save := c.team.walk(from, c.fail)
-	if !c.team.incremental && !from.score.known() {
+// standOn moves the chain to a state.
+func (c *chain[S]) standOn(from scored[S]) {
+	w, save := c.annealer.walk(from, c.fail)
+	if !c.annealer.incremental && !from.known() {
 		c.spent++
 	}
 	c.guided, _ = w.(metasched.GuidedWalker)
-	if c.team.constrained {
+	if c.annealer.constrained {
 		inner, ok := w.(constrainedMover)
 		if !ok {
-			c.fail(metasched.Invalidf("sa: the walker is a %T, want a ConstrainedWalker, since Problem.Violation is set", w))
+			const text = "sa: the walker is a %T, want a ConstrainedWalker, since Problem.Violation is set"
+			c.fail(metasched.Invalidf(text, w))
 			return
 		}
-		violation, _ := inner.Violation()
-		w = &penalised{inner: inner, penalty: &c.learnt.penalty, violation: violation}
+		w = newPenalised(inner, &c.calibration.penalty)
 	}
-	c.mover, c.save = w, save
+	c.mover = w
+	c.save = save
 	c.keep(w.Cost())
 }
 
-// best returns the better of the lead and the record.
-func (c *chain[S]) best() find[S] {
-	if c.lead.cost < c.record.cost {
-		return c.lead
+// standAtRandom moves the chain to a random state, unless there is an error in drawing it.
+func (c *chain[S]) standAtRandom() {
+	state, err := c.annealer.draw(c.rng)
+	if err != nil {
+		c.fail(err)
+		return
 	}
-	return c.record
+	c.standOn(scored[S]{state, unscored()})
 }
 
-// abandon gives up the lead.
-func (c *chain[S]) abandon() {
-	if c.lead.cost < c.record.cost {
-		c.lead, c.record = c.record, c.lead
+// best returns the best state of all its restarts.
+func (c *chain[S]) best() scored[S] {
+	if c.restartBest.cost < c.earlierBest.cost {
+		return c.restartBest
 	}
-	c.lead.cost, c.fruitless = math.Inf(1), 0
+	return c.earlierBest
+}
+
+// beginAfresh gives up the restart's best state, and moves the chain to a random one.
+func (c *chain[S]) beginAfresh() {
+	if c.restartBest.cost < c.earlierBest.cost {
+		c.restartBest, c.earlierBest = c.earlierBest, c.restartBest
+	}
+	c.restartBest.cost = math.Inf(1)
+	c.fruitless = 0
+	c.standAtRandom()
 }

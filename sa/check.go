@@ -36,7 +36,8 @@ func CheckWalker(problem metasched.Problem, seed uint64, moves int) error {
 	if err := problem.Check(x); err != nil {
 		return err
 	}
-	c := walkerCheck{problem: problem, walker: problem.NewWalker(slices.Clone(x)), x: x, after: slices.Clone(x), cost: problem.Cost(x)}
+	c := walkerCheck{problem: problem, x: x, after: slices.Clone(x), cost: problem.Cost(x)}
+	c.walker = problem.NewWalker(slices.Clone(x))
 	if err := c.compare(c.cost); err != nil {
 		return fmt.Errorf("%w: at the start: %w", ErrWalker, err)
 	}
@@ -52,8 +53,11 @@ func CheckWalker(problem metasched.Problem, seed uint64, moves int) error {
 		}
 	}
 	// A guided walker may rightly find that no move is worth making.
-	if !c.compared && !(isGuided && c.cost < math.Inf(1)) && slices.ContainsFunc(problem.Sizes, func(size int) bool { return size > 1 }) {
-		return fmt.Errorf("%w: none of %d proposals was a move between finite costs, so nothing was compared; set Init to a feasible vector", ErrWalker, moves)
+	mayStay := isGuided && c.cost < math.Inf(1)
+	hasChoice := slices.ContainsFunc(problem.Sizes, func(size int) bool { return size > 1 })
+	if !c.compared && !mayStay && hasChoice {
+		return fmt.Errorf("%w: none of %d proposals was a move between finite costs, so nothing was compared; "+
+			"set Init to a feasible vector", ErrWalker, moves)
 	}
 	return nil
 }
@@ -69,7 +73,8 @@ type walkerCheck struct {
 func (c *walkerCheck) step(rng *rand.Rand, guided bool) error {
 	c.walker.CopyTo(c.x)
 	delta, ok := c.walker.Propose(rng)
-	if c.walker.CopyTo(c.after); !slices.Equal(c.x, c.after) {
+	c.walker.CopyTo(c.after)
+	if !slices.Equal(c.x, c.after) {
 		return errors.New("the call of Propose changed the vector, want only Accept to")
 	}
 	if !ok || c.compared && rng.IntN(2) == 0 { // refused moves must leave no trace either
@@ -126,5 +131,6 @@ func sameViolation(which string, got, want float64) error {
 
 // agree allows for the rounding errors of sums of the given scale.
 func agree(got, want, scale float64) bool {
-	return got == want || !math.IsInf(want, 0) && math.Abs(got-want) <= 1e-9*(1+min(math.Abs(scale), math.MaxFloat64))
+	tolerance := 1e-9 * (1 + min(math.Abs(scale), math.MaxFloat64))
+	return got == want || !math.IsInf(want, 0) && math.Abs(got-want) <= tolerance
 }

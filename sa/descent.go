@@ -10,54 +10,73 @@ func (c *chain[S]) beginDescent(earlier *descent) {
 	}
 }
 
-// descend begins another stage of a descent and returns true, or else calibrates.
+// continueDescent begins another stage of a descent, or else ends it.
 //
-// One that still gains briskly when its share is spent gets another, since annealing would only be slower.
+// A descent that still gains briskly when its share of the budget is spent gets another, since annealing would
+// only be slower.
 //
-// A warm start may be too good to show many gains. If there is time, a second descent from a random state
-// shows them. Should that not come to its end, its gains would be far too large, and it is ignored.
-func (c *chain[S]) descend() bool {
-	t, k, d := c.team, &c.cooling, c.descent
-	share, ended := (k.until-k.from)*descentShare, d.ended(t.size)
-	until := k.from + share*float64(1+d.extensions)
-	if !ended && d.earlier == nil && c.used() >= until && until < k.until && d.extend(t.size, math.IsInf(c.mover.Cost(), 1)) {
+// A warm start may be too good to show many gains. If there is time, a second descent from a random state shows
+// them. Should that not come to its end, its gains would be far too large, and it is ignored.
+func (c *chain[S]) continueDescent() {
+	a, k := c.annealer, &c.cooling
+	share := (k.until - k.from) * descentShare
+	until := k.from + share*float64(1+c.descent.extensions)
+	first := c.descent.earlier == nil
+	ended := c.descent.ended(a.size)
+
+	shareSpent := c.used() >= until && until < k.until
+	infeasible := math.IsInf(c.mover.Cost(), 1)
+	if first && !ended && shareSpent && c.descent.gainsBriskly(a.size, infeasible) {
+		c.descent.extend()
 		until += share
 	}
-	if ended && d.earlier == nil && k.number == 1 && len(t.starts) > 0 && c.used() < k.from+share/2 {
+
+	fromWarmStart := k.number == 1 && len(a.starts) > 0
+	if first && ended && fromWarmStart && c.used() < k.from+share/2 {
 		c.keep(c.mover.Cost())
-		c.standOn(t.random(c.rng))
-		c.beginDescent(d)
-		d, ended = c.descent, false
+		c.standAtRandom()
+		c.beginDescent(c.descent)
+		ended = false
 	}
-	if d.moves == 0 || !ended && c.used() < until {
-		c.stage = c.fit(float64(max(t.size/4, 16)), until)
-		return true
+
+	if c.descent.moves == 0 || !ended && c.used() < until {
+		c.stage = c.fit(float64(max(a.size/4, 16)), until)
+		return
 	}
+	c.endDescent(ended)
+}
+
+// endDescent calibrates, and begins the first cooling. It hears whether the descent has come to its own end.
+func (c *chain[S]) endDescent(complete bool) {
+	d := c.descent
 	if d.earlier != nil {
-		if c.keep(c.mover.Cost()); c.lead.cost < math.Inf(1) {
-			c.standOnLead()
+		c.keep(c.mover.Cost())
+		if c.restartBest.cost < math.Inf(1) {
+			c.standOn(c.restartBest)
 		}
-		if !ended || d.gains.count <= d.earlier.gains.count {
+		if !complete || d.gains.count <= d.earlier.gains.count {
 			d = d.earlier
 		}
 	}
 	c.calibrate(d)
-	c.descent, k.from = nil, c.used()
-	c.plan()
-	return false
+	c.descent = nil
+	c.cooling.from = c.used()
+	c.planCooling()
 }
 
 func (c *chain[S]) calibrate(d *descent) {
-	e := &c.learnt
-	e.start, e.end, e.top = d.temperatures()
-	e.unit = float64(max(d.moves, int64(c.team.size)))
+	learnt := &c.calibration
+	learnt.start, learnt.end, learnt.top = d.temperatures()
+	learnt.unit = float64(max(d.moves, int64(c.annealer.size)))
 	w, ok := c.mover.(*penalised)
 	if !ok {
 		return
 	}
 	w.strict = false
-	if e.penalty.settle(); e.penalty.costs == 0 && e.penalty.violations > 0 { // only violation varies
-		e.start = e.penalty.violations / float64(e.penalty.samples) / 2
-		e.end = e.start / 20
+	p := &learnt.penalty
+	p.settle()
+	if p.costs == 0 && p.violations > 0 { // only the violation varies
+		learnt.start = p.violations / float64(p.samples) / 2
+		learnt.end = learnt.start / 20
 	}
 }

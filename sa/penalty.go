@@ -29,7 +29,12 @@ type penalised struct {
 	strict bool
 
 	violation, proposed float64
-	moves, feasible     int // in this stage: all, and those from a feasible state
+	moves, feasible     int // in this stage: all moves, and the ones from a feasible state
+}
+
+func newPenalised(inner constrainedMover, p *penalty) *penalised {
+	violation, _ := inner.Violation()
+	return &penalised{inner: inner, penalty: p, violation: violation}
 }
 
 func (w *penalised) Propose(rng *rand.Rand) (float64, bool) {
@@ -38,36 +43,51 @@ func (w *penalised) Propose(rng *rand.Rand) (float64, bool) {
 		return 0, false
 	}
 	w.violation, w.proposed = w.inner.Violation()
-	excess, p := change(w.violation, w.proposed), w.penalty
-	if !(w.proposed >= 0) {
+	if math.IsNaN(w.proposed) || w.proposed < 0 {
 		return math.NaN(), true
 	}
-	if p.weight == 0 && !math.IsInf(delta, 0) && !math.IsInf(excess, 0) {
-		p.costs, p.violations, p.samples = p.costs+math.Abs(delta), p.violations+math.Abs(excess), p.samples+1
-		if !w.strict {
-			p.settle()
-		}
+	excess := change(w.violation, w.proposed)
+	if w.penalty.weight == 0 {
+		w.sample(delta, excess)
 	}
-	if w.moves++; w.violation == 0 {
+	w.moves++
+	if w.violation == 0 {
 		w.feasible++
 	}
+
 	switch {
 	case excess == 0 || math.IsInf(delta, 0) || math.IsNaN(delta):
 		return delta, true
 	case w.strict || math.IsInf(excess, 0):
 		return math.Copysign(math.Inf(1), excess), true
 	}
-	return delta + p.weight*excess, true
+	return delta + w.penalty.weight*excess, true
+}
+
+// sample notes how a move's changes in cost and in violation compare.
+func (w *penalised) sample(delta, excess float64) {
+	if math.IsInf(delta, 0) || math.IsInf(excess, 0) {
+		return
+	}
+	p := w.penalty
+	p.costs += math.Abs(delta)
+	p.violations += math.Abs(excess)
+	p.samples++
+	if !w.strict {
+		p.settle()
+	}
 }
 
 // settle sets the first weight. If no move has changed the cost, violation takes its place.
 func (p *penalty) settle() {
-	if p.violations > 0 && p.weight == 0 {
-		if p.first = min(p.costs/p.violations, 1e200); !(p.first > 0) {
-			p.first = 1
-		}
-		p.weight = p.first
+	if p.violations == 0 || p.weight > 0 {
+		return
 	}
+	p.first = min(p.costs/p.violations, 1e200)
+	if p.first == 0 || math.IsNaN(p.first) {
+		p.first = 1
+	}
+	p.weight = p.first
 }
 
 // adapt ends a stage. It steers the weight so that the chain is feasible for a small share of its time.
@@ -79,7 +99,8 @@ func (w *penalised) adapt() {
 		}
 		p.weight = min(max(p.weight*factor, p.first/weightRange), p.first*weightRange)
 	}
-	w.moves, w.feasible = 0, 0
+	w.moves = 0
+	w.feasible = 0
 }
 
 func (w *penalised) Accept() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/moves"
 )
 
 // A score is what Cost and Violation say of a state.
@@ -17,6 +18,15 @@ func unscored() score { return score{cost: math.NaN()} }
 
 func (s score) known() bool { return !math.IsNaN(s.cost) }
 
+// scoreOf takes a violation that may be nil.
+func scoreOf[S any](state S, cost, violation func(S) float64) score {
+	s := score{cost: cost(state)}
+	if violation != nil {
+		s.violation = violation(state)
+	}
+	return s
+}
+
 // A plainMover is the mover of a problem that has no walker. It scores each neighbour afresh.
 type plainMover[S any] struct {
 	cost, violation func(S) float64 // violation may be nil
@@ -26,27 +36,25 @@ type plainMover[S any] struct {
 	arrive    func(S)
 	fail      func(error)
 
-	state, next   S
-	here, nearest score // of those two
+	state, next           S
+	stateScore, nextScore score
 }
 
-// standOn returns the mover, on a state that is its own.
-func (w *plainMover[S]) standOn(state S, known score) *plainMover[S] {
-	if w.state, w.here = state, known; !known.known() {
-		w.here = w.score(state)
+// standOn takes a state that becomes the mover's own, and its score if that is known.
+func (w *plainMover[S]) standOn(state S, s score) {
+	if !s.known() {
+		s = w.score(state)
 	}
+	w.state = state
+	w.stateScore = s
 	w.arrive(state)
-	return w
 }
 
 func (w *plainMover[S]) score(state S) score {
-	s := score{cost: w.cost(state)}
-	if w.violation != nil {
-		s.violation = w.violation(state)
-	}
-	if !(s.cost > math.Inf(-1)) {
+	s := scoreOf(state, w.cost, w.violation)
+	if math.IsNaN(s.cost) || math.IsInf(s.cost, -1) {
 		w.fail(fmt.Errorf("%w: Cost returned %v, want a number or +Inf", metasched.ErrCost, s.cost))
-	} else if !(s.violation >= 0) {
+	} else if math.IsNaN(s.violation) || s.violation < 0 {
 		w.fail(fmt.Errorf("%w: Violation returned %v, want at least 0", metasched.ErrCost, s.violation))
 		return score{cost: math.Inf(1)}
 	}
@@ -55,32 +63,38 @@ func (w *plainMover[S]) score(state S) score {
 
 func (w *plainMover[S]) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	var err error
-	if w.next, err = w.neighbour(rng, w.state, w.next); err != nil {
+	w.next, err = w.neighbour(rng, w.state, w.next)
+	if err != nil {
 		w.fail(err)
 		return 0, false
 	}
-	w.nearest = w.score(w.next)
-	return change(w.here.cost, w.nearest.cost), true
+	w.nextScore = w.score(w.next)
+	return change(w.stateScore.cost, w.nextScore.cost), true
 }
 
 func (w *plainMover[S]) Accept() {
-	w.state, w.next, w.here = w.next, w.state, w.nearest
+	w.state, w.next = w.next, w.state
+	w.stateScore = w.nextScore
 	w.arrive(w.state)
 }
 
-func (w *plainMover[S]) Cost() float64 { return w.here.cost }
+func (w *plainMover[S]) Cost() float64 { return w.stateScore.cost }
 
 func (w *plainMover[S]) Violation() (current, proposed float64) {
-	return w.here.violation, w.nearest.violation
+	return w.stateScore.violation, w.nextScore.violation
 }
 
 // newVectorMover returns the plain mover of a problem over vectors.
-func newVectorMover(problem metasched.Problem, moves neighbourhood, fail func(error)) *plainMover[[]int] {
+func newVectorMover(problem metasched.Problem, near moves.Neighbourhood, fail func(error)) *plainMover[[]int] {
 	return &plainMover[[]int]{
-		cost: problem.Cost, violation: problem.Violation, arrive: moves.arrive, fail: fail,
+		cost:      problem.Cost,
+		violation: problem.Violation,
+		arrive:    near.Arrive,
+		fail:      fail,
 		neighbour: func(rng *rand.Rand, x, spare []int) ([]int, error) {
 			next := append(slices.Grow(spare[:0], len(x)), x...)
-			if moves.step(rng, next); problem.Repair == nil {
+			near.Step(rng, next)
+			if problem.Repair == nil {
 				return next, nil
 			}
 			problem.Repair(rng, next)

@@ -52,7 +52,8 @@ func (s Solver) Validate() error {
 	case !(s.EndTemperature >= 0 && s.EndTemperature < math.Inf(1)):
 		return metasched.Invalidf("sa: EndTemperature is %v, want a finite number of at least 0", s.EndTemperature)
 	case s.StartTemperature > 0 && s.EndTemperature > s.StartTemperature:
-		return metasched.Invalidf("sa: EndTemperature is %v, want at most StartTemperature, which is %v", s.EndTemperature, s.StartTemperature)
+		return metasched.Invalidf("sa: EndTemperature is %v, want at most StartTemperature, which is %v",
+			s.EndTemperature, s.StartTemperature)
 	case s.Reheats != nil && *s.Reheats < 0:
 		return metasched.Invalidf("sa: Reheats is %d, want at least 0", *s.Reheats)
 	case s.Chains < 0 || s.Chains > maxChains:
@@ -61,16 +62,45 @@ func (s Solver) Validate() error {
 	return nil
 }
 
+func (s Solver) withDefaults() Solver {
+	if s.Cooling == nil {
+		s.Cooling = Geometric
+	}
+	return s
+}
+
+func (s Solver) hasTemperatures() bool { return s.StartTemperature > 0 && s.EndTemperature > 0 }
+
+// temperature lays the settings over a calibrated range, and returns the temperature at some progress through it.
+func (s Solver) temperature(start, end, progress float64) (float64, error) {
+	switch {
+	case s.hasTemperatures():
+		start = s.StartTemperature
+		end = s.EndTemperature
+	case s.StartTemperature > 0:
+		start = s.StartTemperature
+		end = min(end, start)
+	case s.EndTemperature > 0:
+		end = s.EndTemperature
+		start = max(start, end)
+	}
+	temperature := s.Cooling(start, end, min(progress, 1))
+	if !(temperature >= 0 && temperature < math.Inf(1)) {
+		return 0, metasched.Invalidf("sa: Cooling gave %v, want a finite temperature of at least 0", temperature)
+	}
+	return temperature, nil
+}
+
 // Solve anneals from the warm starts, which the chains take in turn, best first,
 // or else from random vectors.
-func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
+	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
 		if run.Batch() > 0 {
-			return newBatchTeam(run, s, nil).anneal()
+			return newCostlyAnnealer(run, s).anneal()
 		}
-		return newTeam(run, s, vectors(run)).anneal()
+		return newAnnealer(run.Budget, s, vectorSpace(run)).anneal()
 	})
 }

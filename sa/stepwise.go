@@ -17,44 +17,51 @@ import (
 func (s Solver) Stepwise() metasched.Solver { return &stepwise{settings: s} }
 
 type stepwise struct {
-	settings Solver
-	learnt   []experience // by each chain
-}
-
-func (s *stepwise) annealBatches(run *metasched.Run) error {
-	t := newBatchTeam(run, s.settings, s.learnt)
-	t.stepwise = true
-	err := t.anneal()
-	s.learnt = s.learnt[:0]
-	for _, c := range t.chains {
-		s.learnt = append(s.learnt, c.learnt)
-	}
-	return err
+	settings     Solver
+	calibrations []calibration // by chain
 }
 
 // Validate lets [metasched.ValidateSolver] check the settings.
 func (s *stepwise) Validate() error { return s.settings.Validate() }
 
 // Solve implements [metasched.Solver].
-func (s *stepwise) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+func (s *stepwise) Solve(ctx context.Context, p metasched.Problem, o metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
+	return metasched.Search(ctx, p, o, func(run *metasched.Run) error {
 		if run.Batch() > 0 {
-			return s.annealBatches(run)
+			return s.annealCostly(run)
 		}
-		t := newTeam(run, s.settings, vectors(run))
-		t.stepwise = true
-		for k := range min(len(t.chains), len(s.learnt)) {
-			// The chains' coolings are of one length, so that none waits for another.
-			t.chains[k].learnt, t.chains[k].learnt.unit = s.learnt[k], s.learnt[0].unit
-		}
-		err := t.anneal()
-		s.learnt = s.learnt[:0]
-		for _, c := range t.chains {
-			s.learnt = append(s.learnt, c.learnt)
-		}
-		return err
+		return s.anneal(run)
 	})
+}
+
+func (s *stepwise) anneal(run *metasched.Run) error {
+	a := newAnnealer(run.Budget, s.settings, vectorSpace(run))
+	a.stepwise = true
+	for k := range min(len(a.chains), len(s.calibrations)) {
+		a.chains[k].calibration = s.calibrations[k]
+		a.chains[k].calibration.unit = s.calibrations[0].unit // so that no chain waits for another's longer cooling
+	}
+	err := a.anneal()
+	s.calibrations = s.calibrations[:0]
+	for _, c := range a.chains {
+		s.calibrations = append(s.calibrations, c.calibration)
+	}
+	return err
+}
+
+func (s *stepwise) annealCostly(run *metasched.Run) error {
+	a := newCostlyAnnealer(run, s.settings)
+	a.stepwise = true
+	for k := range min(len(a.chains), len(s.calibrations)) {
+		a.chains[k].calibration = s.calibrations[k]
+	}
+	err := a.anneal()
+	s.calibrations = s.calibrations[:0]
+	for _, c := range a.chains {
+		s.calibrations = append(s.calibrations, c.calibration)
+	}
+	return err
 }

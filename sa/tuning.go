@@ -30,26 +30,18 @@ const (
 	weightRange   = 1e4 // how far it may go from its first value
 )
 
-// The moves of a problem that has no walker (moves.go).
+// The annealing of a costly problem (costly.go, costly_chain.go).
 const (
-	exchangeShare = 0.2 // of those in an order
-	orOptShare    = 0.4 // of those in a tour
-	partnerShare  = 0.8 // of those in a tour, which join former partners
-	partners      = 8   // how many each value remembers
+	costlyHeat = 0.5 // the factor on the calibrated temperatures, since budgets are small
+	nearTries  = 8   // how many known neighbours a trial draws before it goes farther
 )
 
-// The annealing of a costly problem (batches.go, trials.go).
-const (
-	batchHeat = 0.5 // the factor on the calibrated temperatures, since budgets are small
-	nearTries = 8   // how many known neighbours a trial draws before it goes farther
-)
-
-// The coolings (stages.go). A length is in descents.
+// The coolings (schedule.go). A length is in descents.
 const (
 	stretch      = 3   // a cooling takes the whole budget if that is less than so many times its length
 	leastSplit   = 150 // the first one does so too if the budget is less than this
 	frozenLength = 2   // a cooling ends after so long with no worsening move
-	thaw         = 2   // the factor on a start temperature at which none was taken
+	reheatFactor = 2   // on a start temperature at which none was taken
 	hotEvery     = 3   // of a stepwise solver's coolings, one in so many is as hot as one from a random state
 	patience     = 3   // how many reheats in a row may fail before a chain begins afresh
 )

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/moves"
 	"github.com/metasched/metasched/internal/testproblem"
 )
 
@@ -41,12 +42,12 @@ func TestCarryingKeepsPermutations(t *testing.T) {
 		for trial := range 3000 {
 			n := 2 + trial%9
 			problem := metasched.Problem{Sizes: slices.Repeat([]int{n}, n), Shape: shape}
-			from, moves := rng.Perm(n), neighbourhoods(problem)()
+			from, near := rng.Perm(n), moves.For(problem)()
 			x, to := slices.Clone(from), slices.Clone(from)
-			moves.arrive(from)
+			near.Arrive(from)
 			for range 1 + trial%2 {
-				moves.step(rng, x)
-				moves.step(rng, to)
+				near.Step(rng, x)
+				near.Step(rng, to)
 			}
 			carrierFor(shape)(x, from, to)
 			require.NoError(t, problem.Check(x))

@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/metasched/metasched/internal/moves"
 )
 
-// A batchChain is a Metropolis walk that tries a round of moves at once. Taking only the best of those that
-// pass would waste the others, so it carries them over to the new state. Its next moves start from a base that
+// A costlyChain is a Metropolis walk that tries a round of moves at once. Taking only the best move that
+// passes would waste the others, so it carries them over to the new state. Its next moves start from a base that
 // already has the gains among them, and the same round evaluates that base to see whether they add up.
-type batchChain struct {
-	team  *batchTeam
-	rng   *rand.Rand
-	moves neighbourhood
+type costlyChain struct {
+	annealer *costlyAnnealer
+	rng      *rand.Rand
+	moves    moves.Neighbourhood
 
-	x, lead   []int // the state, nil before the first round, and the best state
+	x, best   []int // the state, nil before the first round, and the best state
 	base      []int // where this round's moves start
 	trials    []trial
 	exhausted bool // whether the last round found no new vector one move from its base
@@ -26,29 +28,31 @@ type batchChain struct {
 	trust   int // the most gains that go into a base. It grows while they add up
 
 	descent               *descent // while it calibrates
-	learnt                experience
+	calibration           calibration
 	temperature, progress float64
 	reheats               float64
-	finished              bool  // with its part of a stepwise solver's call
-	offered, taken        int64 // worsening moves, since the last progress report
+	finished              bool // with its part of a stepwise solver's call
+	acceptance            acceptance
 }
 
 // A trial is a chain's place in a round.
 type trial struct {
-	chain  *batchChain
+	chain  *costlyChain
 	x      []int
 	cost   float64
 	single bool // whether x is one move from the chain's base
 }
 
-func (c *batchChain) standOn(x []int) {
-	if c.x, c.carried = append(c.x[:0], x...), c.carried[:0]; c.lead == nil {
-		c.lead = slices.Clone(x)
+func (c *costlyChain) standOn(x []int) {
+	c.x = append(c.x[:0], x...)
+	c.carried = c.carried[:0]
+	if c.best == nil {
+		c.best = slices.Clone(x)
 	}
 }
 
 // propose fills the trials: with the base, with all the carried moves together, and with new moves.
-func (c *batchChain) propose() {
+func (c *costlyChain) propose() {
 	trials := c.trials
 	if c.x != nil {
 		c.base = append(c.base[:0], c.x...)
@@ -60,7 +64,7 @@ func (c *batchChain) propose() {
 		if len(trials) > 1 && trials[0].merge(c.carried[trusted:]) {
 			trials = trials[1:]
 		}
-		c.moves.arrive(c.base)
+		c.moves.Arrive(c.base)
 	}
 	for k := range trials {
 		trials[k].vary(0)
@@ -72,36 +76,41 @@ func (t *trial) merge(carried [][]int) (merged bool) {
 	c := t.chain
 	copy(t.x, c.base)
 	for _, to := range carried {
-		merged = c.team.carry(t.x, c.origin, to) || merged
+		if c.annealer.carry(t.x, c.origin, to) {
+			merged = true
+		}
 	}
-	if t.single = false; merged {
-		t.repair()
+	t.single = false
+	if !merged {
+		return false
 	}
-	return merged && c.team.problem.Check(t.x) == nil // no move may start from a bad vector
+	t.repair()
+	return c.annealer.problem.Check(t.x) == nil // no move may start from a bad vector
 }
 
 // vary makes the trial a random neighbour of the base. Once several of those were known, it walks on from the last.
 func (t *trial) vary(tries int) {
 	c := t.chain
 	if c.x == nil {
-		c.team.problem.Draw(c.rng, t.x)
+		c.annealer.problem.Draw(c.rng, t.x)
 		return
 	}
-	if t.single = tries == 0 || tries < nearTries && !c.exhausted; t.single {
+	t.single = tries == 0 || tries < nearTries && !c.exhausted
+	if t.single {
 		copy(t.x, c.base)
 	}
-	c.moves.step(c.rng, t.x)
+	c.moves.Step(c.rng, t.x)
 	t.repair()
 }
 
 func (t *trial) repair() {
-	if repair := t.chain.team.problem.Repair; repair != nil {
+	if repair := t.chain.annealer.problem.Repair; repair != nil {
 		repair(t.chain.rng, t.x)
 	}
 }
 
 // move ends a round whose trials have their costs.
-func (c *batchChain) move() {
+func (c *costlyChain) move() {
 	if c.x == nil {
 		c.standOn(slices.MinFunc(c.trials, func(a, b trial) int { return cmp.Compare(a.cost, b.cost) }).x)
 		return
@@ -109,8 +118,11 @@ func (c *batchChain) move() {
 	c.exhausted = !slices.ContainsFunc(c.trials, func(t trial) bool { return t.single })
 
 	// These vectors are known, but their penalties change.
-	run := c.team.run
-	here, base, lead := run.Evaluate(c.x), run.Evaluate(c.base), run.Evaluate(c.lead)
+	run := c.annealer.run
+	here := run.Evaluate(c.x)
+	base := run.Evaluate(c.base)
+	best := run.Evaluate(c.best)
+
 	passed := c.judge(here, base)
 	if base > here { // a move from there may only mend the base, so it must also beat the state
 		c.trust = min(c.trust, c.gains) / 2
@@ -118,25 +130,35 @@ func (c *batchChain) move() {
 	} else if c.gains > 0 {
 		c.trust = min(max(2*c.trust, 1), len(c.trials))
 	}
-	if c.carried, c.gains = c.carried[:0], 0; len(passed) == 0 {
+
+	c.carried = c.carried[:0]
+	c.gains = 0
+	if len(passed) == 0 {
 		return
 	}
-	if c.standOn(passed[0].x); passed[0].cost <= lead {
-		copy(c.lead, c.x)
+	c.standOn(passed[0].x)
+	if passed[0].cost <= best {
+		copy(c.best, c.x)
 	}
+	c.carryOver(passed[1:], base)
+}
+
+// carryOver notes the single moves among some trials, for the next round. It takes the cost of the base.
+func (c *costlyChain) carryOver(trials []*trial, base float64) {
 	c.origin = append(c.origin[:0], c.base...)
-	for _, t := range passed[1:] {
+	for _, t := range trials {
 		if !t.single {
 			continue
 		}
-		if c.carried = append(c.carried, slices.Clone(t.x)); t.cost < base {
+		c.carried = append(c.carried, slices.Clone(t.x))
+		if t.cost < base {
 			c.gains++
 		}
 	}
 }
 
 // judge returns the trials that pass the Metropolis rule, best first. It takes the costs of the state and the base.
-func (c *batchChain) judge(here, base float64) (passed []*trial) {
+func (c *costlyChain) judge(here, base float64) (passed []*trial) {
 	for k := range c.trials {
 		t, from := &c.trials[k], here
 		if t.single {
@@ -147,12 +169,14 @@ func (c *batchChain) judge(here, base float64) (passed []*trial) {
 			c.descent.note(delta, t.single)
 		}
 		if delta > 0 {
-			c.offered++
+			c.acceptance.offered++
 		}
-		if Metropolis(c.rng, delta, c.temperature) {
-			if passed = append(passed, t); delta > 0 {
-				c.taken++
-			}
+		if !Metropolis(c.rng, delta, c.temperature) {
+			continue
+		}
+		passed = append(passed, t)
+		if delta > 0 {
+			c.acceptance.taken++
 		}
 	}
 	slices.SortStableFunc(passed, func(a, b *trial) int { return cmp.Compare(a.cost, b.cost) })

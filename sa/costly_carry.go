@@ -64,7 +64,8 @@ func carryInsertion(x, from, to []int) bool {
 
 // carryEdges exchanges the edges that the move exchanged, if x has the old ones and the result is one tour.
 func carryEdges(x, from, to []int) bool {
-	links, before, after := neighbours(x), neighbours(from), neighbours(to)
+	links := neighbours(x)
+	before, after := neighbours(from), neighbours(to)
 	for v := range links {
 		old, gained := before[v], after[v]
 		if old[0] == gained[1] || old[1] == gained[0] {
@@ -72,17 +73,20 @@ func carryEdges(x, from, to []int) bool {
 		}
 		for side, lost := range old {
 			at := slices.Index(links[v][:], lost)
-			if lost != gained[side] && at < 0 {
-				return false
-			} else if at >= 0 {
+			if at >= 0 {
 				links[v][at] = gained[side]
+			} else if lost != gained[side] {
+				return false
 			}
 		}
 	}
 	tour := append(make([]int, 0, len(x)), x[0])
-	for last, v := x[0], links[x[0]][1]; v != x[0] && len(tour) < len(x); {
+	last, v := x[0], links[x[0]][1]
+	for v != x[0] && len(tour) < len(x) {
 		tour = append(tour, v)
-		last, v = v, links[v][0]+links[v][1]-last
+		next := links[v][0] + links[v][1] - last // the neighbour that is not the last
+		last = v
+		v = next
 	}
 	if len(tour) < len(x) {
 		return false
@@ -93,9 +97,12 @@ func carryEdges(x, from, to []int) bool {
 
 // neighbours returns the values before and after each value of a tour.
 func neighbours(x []int) [][2]int {
-	links, last := make([][2]int, len(x)), x[len(x)-1]
+	links := make([][2]int, len(x))
+	last := x[len(x)-1]
 	for _, v := range x {
-		links[last][1], links[v][0], last = v, last, v
+		links[last][1] = v
+		links[v][0] = last
+		last = v
 	}
 	return links
 }
