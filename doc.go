@@ -3,18 +3,20 @@
 //
 // To place tasks on nodes, start with package schedule. To solve a problem of your
 // own, describe it as a vector of integers and a cost, and hand it to a solver from
-// package ga, aco, sa or hybrid:
+// package ga, aco, sa, ls or hybrid:
 //
 //	problem := metasched.Problem{Sizes: []int{4, 4, 9}, Cost: cost}
 //	result, err := ga.Solver{}.Solve(ctx, problem, metasched.Options{Seed: 1})
 //
-// [Problem.Shape] makes the vectors permutations, and [Problem.Violation] adds constraints. For a cost
-// that is slow, remote or can fail, there is [Problem.Evaluate], and [Costly] has a journal from which a search resumes.
+// [Problem.Shape] makes the vectors permutations, and [Problem.Violation] adds constraints. What gains most is to
+// tell the solvers what you know, as a [Walker] or a [LocalSearch]: each solver uses what the problem offers. For a
+// cost that is slow, remote or can fail, there is [Problem.Evaluate], and [Costly] has a journal from which a search
+// resumes.
 //
 // # What every solver promises
 //
 // Package solvertest checks these contracts, for the library's solvers and for yours. Its Check
-// covers the first eight. The last two, and what concerns Shape and Violation, are optional extras there.
+// covers the first eight. The last two, and what concerns Shape, Violation and local searches, are optional extras there.
 //
 //  1. Result.Cost is Cost(Result.Best), scored afresh rather than summed from deltas,
 //     and is never worse than a warm start. Best is feasible, and is the best that was scored even
@@ -43,5 +45,6 @@
 //
 // [Search] does the bookkeeping that these promises need. A solver calls it with a
 // func that produces vectors and hands them to the [Run]; a hybrid runs other solvers
-// as phases with [Run.Sub]. The example of Search is a complete solver.
+// as phases with [Run.Sub]. The example of Search is a complete solver. For states
+// that are not vectors, [Spend] gives the [Budget] alone.
 package metasched

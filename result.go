@@ -31,7 +31,7 @@ type Stats struct {
 	_ [0]func()
 
 	Cost        float64       // the lowest cost so far; +Inf before a feasible one
-	Evaluations int64         // calls of Problem.Cost, or the distinct vectors of a costly search
+	Evaluations int64         // calls of Cost and the work of local searches, or a costly search's distinct vectors
 	Moves       int64         // calls of Walker.Propose
 	Iterations  int64         // generations, ant iterations and annealing stages
 	Elapsed     time.Duration // wall-clock time since the search began
@@ -48,7 +48,7 @@ type Stats struct {
 	// The rest tell why a search stalls. They are set only in progress reports, and only by the
 	// searches that they describe.
 
-	// Temperature is that of annealing's first chain, and Acceptance the share of the worsening moves
+	// Temperature is the first chain's, and Acceptance the share of the worsening moves
 	// that the chains took since the last report. Near 1 a chain wanders, and at 0 it is frozen.
 	Temperature, Acceptance float64 `json:",omitzero"`
 

@@ -10,10 +10,11 @@ import (
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/internal/testproblem"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/sa"
 )
 
-// The solvers that the tests of costly searches run.
+// The solvers that this package's tests run.
 
 type named struct {
 	name string
@@ -29,6 +30,8 @@ var librarySolvers = append(slices.Clone(fiveSolvers), []named{
 	{"sa with temperatures", sa.Solver{StartTemperature: 2, EndTemperature: 0.1, Chains: 40}},
 	{"MAG with a share and a mutation", hybrid.MAG{GAShare: 0.4, Mutation: ga.Solver{}}},
 	{"ACOSA with rounds", hybrid.ACOSA{Rounds: 3}},
+	{"Race", hybrid.Race{ga.Solver{}, sa.Solver{}, aco.Solver{}}},
+	{"ls", ls.Solver{}},
 	{"Then", hybrid.Then(ga.Solver{}, hybrid.Then(aco.Solver{}, hybrid.MAG{}), sa.Solver{}).WithShares(1, 2, 3)},
 }...)
 

@@ -152,6 +152,12 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 	return best, cost, nil
 }
 
+// Ants returns the vectors that the last [Colony.Construct] has built, without any that the budget left no room
+// for. They are valid until the next call of that.
+func (c *Colony) Ants() [][]int {
+	return slices.DeleteFunc(slices.Clone(c.tours), func(x []int) bool { return x == nil })
+}
+
 // Seed adds to each trail the share of the elite that makes its choice (MAG's
 // equation 5: τ = τ(0) + τG). τ(0) sums to 1 over a position's values here, so
 // that the elite weighs as much as all that was known before.

@@ -3,8 +3,11 @@ package aco
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/localsearch"
+	"github.com/metasched/metasched/sa"
 )
 
 // A Solver is a MAX-MIN Ant System: its trails are bounded, and reset when it stalls. Its zero value works well.
@@ -13,6 +16,10 @@ import (
 // and η is the desirability that the problem's Builder gives. It also uses the
 // problem's Shape, Violation, Prior, Labels and Repair. In a tour, it chooses among the
 // most desirable successors of the last value while any is left.
+//
+// If the problem has a local search or a walker, every ant is improved by that search, or by a short annealing,
+// before it lays pheromone. The defaults are then two Ants for each search that runs at once, an Evaporation of 0.5,
+// and 15 Strays, but no more than a third of the positions.
 type Solver struct {
 	_ [0]func()
 
@@ -83,29 +90,60 @@ func (s Solver) withDefaults() Solver {
 	return s
 }
 
-// Solve lets the ants build vectors, with pheromone seeded from the warm starts.
-// After each iteration the trails evaporate, and its best vector and the best since the
-// colony began lay half the pheromone each. A colony that has long found nothing better
-// starts afresh.
+// forLocalSearch fills in the defaults of a colony whose ants are improved. It has few iterations, so it must learn
+// fast, and its ants must stray far enough that the search does not just lead them back.
+func (s Solver) forLocalSearch(positions, workers int) Solver {
+	s.Ants = cmp.Or(s.Ants, 2*workers)
+	s.Evaporation = cmp.Or(s.Evaporation, 0.5)
+	s.Strays = cmp.Or(s.Strays, min(15, float64(positions)/3))
+	return s
+}
+
+// Solve lets the ants build vectors, with pheromone seeded from the warm starts. After each iteration the trails
+// evaporate, and its best vector and the best since the colony began lay half the pheromone each. A colony that has
+// long found nothing better starts afresh.
 func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
-	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
-		colony, err := NewColony(run, s)
+	return metasched.Search(ctx, p, options, s.search)
+}
+
+func (s Solver) search(run *metasched.Run) error {
+	var pool *localsearch.Pool
+	if localsearch.Offered(run.Problem()) {
+		pool = localsearch.NewPool(run, sa.Solver{}.LocalSearch(run))
+		s = s.forLocalSearch(len(run.Problem().Sizes), pool.Size())
+	}
+	colony, err := NewColony(run, s)
+	if err != nil {
+		return err
+	}
+	colony.Seed(run.Starts())
+	for run.Next() {
+		best, cost, err := colony.Construct()
+		if err == nil && pool != nil && !run.Stopped() {
+			best, cost, err = improve(pool, colony.Ants())
+		}
 		if err != nil {
 			return err
 		}
-		colony.Seed(run.Starts())
-		for run.Next() {
-			best, cost, err := colony.Construct()
-			if err != nil {
-				return err
-			}
-			colony.Evaporate()
-			colony.Deposit(best, 0.5)
-			colony.Deposit(colony.Lead(best, cost), 0.5)
+		colony.Evaporate()
+		colony.Deposit(best, 0.5)
+		colony.Deposit(colony.Lead(best, cost), 0.5)
+	}
+	return nil
+}
+
+// improve returns the best of the ants after a local search, or nil if none is feasible.
+func improve(pool *localsearch.Pool, ants [][]int) (best []int, cost float64, err error) {
+	results, err := pool.Improve(ants)
+	cost = math.Inf(1)
+	for _, result := range results {
+		if result.Feasible() && result.Cost < cost {
+			best = result.X
+			cost = result.Cost
 		}
-		return nil
-	})
+	}
+	return best, cost, err
 }

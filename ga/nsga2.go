@@ -57,7 +57,7 @@ func (s NSGA2) settings(shape metasched.Shape) Solver {
 		Mutate:        s.Mutate,
 		CrossoverRate: s.CrossoverRate,
 		MutationRate:  s.MutationRate,
-	}.withDefaults(shape)
+	}.withDefaults(metasched.Problem{Shape: shape})
 }
 
 // Solve returns the front of all the vectors that it scores. It keeps the promises of a

@@ -5,17 +5,23 @@ import (
 	"context"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/localsearch"
 )
 
-// A Solver is a generational genetic algorithm. Its zero value works well.
+// A Solver is a genetic algorithm. Its zero value works well, and takes one of two forms.
 //
-// It uses the problem's Shape, Violation, Init and Repair. With several workers, Crossover and
-// Mutate are called from several goroutines at once.
+// If the problem has a local search or a walker, it is a memetic algorithm: every child is improved by that search,
+// or by a short annealing, and then competes with its closest parent. Otherwise it is generational, as in the MAG
+// paper. Setting Select or Survivors asks for the generational form in any case, and so does a costly problem.
+//
+// It also uses the problem's Shape, Violation, Init, Repair, Crossover and Distance. With several workers,
+// Crossover and Mutate are called from several goroutines at once.
 type Solver struct {
 	_ [0]func()
 
-	// Population is the number of individuals, from 2 to 1,000,000. 0 means 50, or in a costly
-	// search the Survivors and a round of children.
+	// Population is the number of individuals, from 2 to 1,000,000. 0 means 50, or in a costly search the
+	// Survivors and a round of children. In the memetic form, 0 means a population that fits the budget, and that
+	// shrinks as it is spent.
 	Population int
 
 	// Survivors is how many of the best pass unchanged into the next generation
@@ -25,7 +31,8 @@ type Solver struct {
 	// Select chooses the parents. Nil means Tournament(4).
 	Select Selection `json:",omitzero"`
 
-	// Crossover mixes two parents. Nil means [TwoPoint], or by the shape [Cycle], [Order] or [Edge].
+	// Crossover mixes two parents. Nil means the problem's own, or else [TwoPoint], or by the shape [Cycle],
+	// [Order] or [Edge].
 	Crossover Crossover `json:",omitzero"`
 
 	// Mutate changes one gene. Nil means [Reset], or by the shape [Swap], [Insert] or [Reverse].
@@ -51,7 +58,7 @@ const (
 // Validate returns an error that matches [metasched.ErrInvalid] if a setting is
 // out of range. Solve calls it.
 func (s Solver) Validate() error {
-	s = s.withDefaults(metasched.ShapeFree)
+	s = s.withDefaults(metasched.Problem{})
 	switch {
 	case s.Population < 2:
 		return metasched.Invalidf("ga: Population is %d, want at least 2", s.Population)
@@ -63,13 +70,16 @@ func (s Solver) Validate() error {
 	return nil
 }
 
-func (s Solver) withDefaults(shape metasched.Shape) Solver {
+func (s Solver) withDefaults(problem metasched.Problem) Solver {
 	s.Population = cmp.Or(s.Population, defaultPopulation)
 	s.Survivors = cmp.Or(s.Survivors, new(1))
 	if s.Select == nil {
 		s.Select = Tournament(4)
 	}
-	crossover, mutation := operatorsFor(shape)
+	crossover, mutation := operatorsFor(problem.Shape)
+	if problem.Crossover != nil {
+		crossover = problem.Crossover
+	}
 	if s.Crossover == nil {
 		s.Crossover = crossover
 	}
@@ -106,20 +116,32 @@ func operatorsFor(shape metasched.Shape) (Crossover, Mutation) {
 	}
 }
 
-// Solve evolves a population that begins with the best warm starts and is filled
-// up with random vectors. An iteration is one generation. A population that has long
-// found nothing better is replaced by a new one.
-func (s Solver) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+// Solve evolves a population that begins with the best warm starts and is filled up with random vectors.
+//
+// In the generational form an iteration is one generation, and a population that has long found nothing better is
+// replaced by a new one. In the memetic form it is a round of children, and at most a hundredth of the budget. With
+// Options.Time each worker improves children of its own. Otherwise two are improved at once, since the result must
+// not depend on the workers.
+func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
-		p := newPopulation(run, s.forRounds(run.Batch()).withDefaults(problem.Shape))
+	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
+		evolve := s.algorithm(run)
 		for run.Next() {
-			if err := p.evolve(); err != nil {
+			if err := evolve(); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// algorithm returns the iteration of the form that suits the problem and the settings.
+func (s Solver) algorithm(run *metasched.Run) (evolve func() error) {
+	generational := s.Select != nil || s.Survivors != nil
+	if localsearch.Offered(run.Problem()) && !generational {
+		return newMemetic(run, s).evolve
+	}
+	return newPopulation(run, s.forRounds(run.Batch()).withDefaults(run.Problem())).evolve
 }

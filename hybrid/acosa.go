@@ -6,12 +6,13 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/sa"
 )
 
 // ACOSA is the ant colony with simulated annealing of Xing and Qin. In each round the
 // ants build, annealing improves the best of them, and both lay pheromone for the next
-// round. Its zero value works well.
+// round. If the problem has a local search, that improves each annealed vector. Its zero value works well.
 type ACOSA struct {
 	_ [0]func()
 
@@ -37,54 +38,69 @@ func (a ACOSA) Validate() error {
 }
 
 // Solve follows the steps of the paper's section 4.
-func (a ACOSA) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+func (a ACOSA) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := a.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
 	if a.Rounds == 0 && a.SA.Reheats != nil {
 		a.Rounds = 10
 	}
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
-		if tooShortForAnts(run) {
-			_, err := run.Sub(a.SA, metasched.Phase{Starts: run.Starts()})
-			return err
-		}
+	return metasched.Search(ctx, p, options, a.search)
+}
 
-		// Step 1: constant pheromone, but for the problem's prior and any warm starts.
-		colony, err := aco.NewColony(run, forAnnealing(a.ACO, run))
+func (a ACOSA) search(run *metasched.Run) error {
+	if tooShortForAnts(run) {
+		_, err := run.Sub(a.SA, metasched.Phase{Starts: run.Starts()})
+		return err
+	}
+
+	// Step 1: constant pheromone, but for the problem's prior and any warm starts.
+	colony, err := aco.NewColony(run, forImprovedAnts(a.ACO, run))
+	if err != nil {
+		return err
+	}
+	colony.Seed(run.Starts())
+
+	annealing := a.annealing()
+	for round := 0; (a.Rounds == 0 || round < a.Rounds) && run.Next(); round++ {
+		// Step 2: the ants build, keeping to the builder's tabu rule.
+		ant, _, err := colony.Construct()
 		if err != nil {
 			return err
 		}
-		colony.Seed(run.Starts())
 
-		annealing := a.annealing()
-		for round := 0; (a.Rounds == 0 || round < a.Rounds) && run.Next(); round++ {
-			// Step 2: the ants build, keeping to the builder's tabu rule.
-			ant, _, err := colony.Construct()
-			if err != nil {
-				return err
-			}
+		// Step 3: the local update, from the best ant.
+		colony.Deposit(ant, 0.1)
 
-			// Step 3: the local update, from the best ant.
-			colony.Deposit(ant, 0.1)
-
-			// Steps 4 to 6: anneal it, with the Metropolis rule, until cold.
-			phase := untilDone(run)
-			if phase.Starts = startFrom(run, ant, round); a.Rounds > 0 {
-				phase.Share = 1 / float64(a.Rounds-round)
-			}
-			annealed, err := run.Sub(annealing, phase)
-			if err != nil {
-				return err
-			}
-
-			// Step 7: the global update, from the annealed vector and the best so far.
-			colony.Evaporate()
-			colony.Deposit(annealed.Best, 0.5)
-			colony.Deposit(colony.Lead(annealed.Best, annealed.Cost), 0.5)
+		// Steps 4 to 6: anneal it, with the Metropolis rule, until cold.
+		phase := a.annealingPhase(run, round)
+		phase.Starts = startFrom(run, ant, round)
+		annealed, err := run.Sub(annealing, phase)
+		if err == nil && annealed.Best != nil && hasLocalSearch(run) {
+			annealed, err = run.Sub(ls.Solver{Once: true}, metasched.Phase{Starts: annealed.Elite})
 		}
-		return nil
-	})
+		if err != nil {
+			return err
+		}
+
+		// Step 7: the global update, from the annealed vector and the best so far.
+		colony.Evaporate()
+		colony.Deposit(annealed.Best, 0.5)
+		colony.Deposit(colony.Lead(annealed.Best, annealed.Cost), 0.5)
+	}
+	return nil
+}
+
+// annealingPhase returns the budget of a round's annealing.
+func (a ACOSA) annealingPhase(run *metasched.Run, round int) metasched.Phase {
+	phase := untilDone(run)
+	if a.Rounds > 0 {
+		phase.Share = 1 / float64(a.Rounds-round)
+	}
+	if hasLocalSearch(run) { // which must have its turn, even where annealing would take all that it gets
+		phase.Share = cmp.Or(phase.Share/2, 0.02)
+	}
+	return phase
 }
 
 // annealing makes a round take all of its share if there is a limit on rounds.

@@ -5,6 +5,8 @@
 //
 //	solver := hybrid.Then(ga.Solver{}, sa.Solver{}).WithShares(1, 3)
 //
+// A [Race] tries several, and gives most of the budget to the one that does best.
+//
 // [MAG] seeds an ant colony from a genetic algorithm, and [ACOSA] anneals what ants
 // build. Their Solve methods follow the papers' steps and use only exported API, so
 // they are models for a hybrid of your own. Both leave out the ants if Options.Time is

@@ -25,6 +25,7 @@ func TestContractsAndQuality(t *testing.T) {
 		"MAG":    hybrid.MAG{},
 		"ACOSA":  hybrid.ACOSA{},
 		"Then":   hybrid.Then(ga.Solver{}, sa.Solver{}),
+		"Race":   hybrid.Race{ga.Solver{}, sa.Solver{}},
 		"nested": hybrid.Then(aco.Solver{}, hybrid.Then(hybrid.MAG{}, sa.Solver{Chains: 2})).WithShares(1, 3),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -128,6 +129,8 @@ func (b *inOrder) Next(desirability []float64) int {
 func TestBadSettingsAreRefusedBeforeAnyWork(t *testing.T) {
 	problem := metasched.Problem{Sizes: []int{2}, Cost: func([]int) float64 { panic("called") }}
 	for want, solver := range map[string]metasched.Solver{
+		"Race is empty":             hybrid.Race{},
+		"Ants is -2":                hybrid.Race{sa.Solver{}, aco.Solver{Ants: -2}},
 		"Solvers is empty":          hybrid.Then(),
 		"solver is nil":             hybrid.Then(sa.Solver{}, nil),
 		"Shares has 1 values":       hybrid.Then(sa.Solver{}, sa.Solver{}).WithShares(1),

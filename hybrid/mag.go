@@ -8,6 +8,7 @@ import (
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/sa"
 )
 
@@ -26,17 +27,18 @@ type MAG struct {
 	// failure. Both are from 0 to 1. Nil means 0.6 for Reward and 0.1 for Penalty.
 	Reward, Penalty *float64
 
-	// Mutation improves the best ant of each iteration. Nil means annealing.
+	// Mutation improves the best ant of each iteration. Nil means the problem's local search, which then
+	// improves every ant, or else annealing.
 	Mutation metasched.Solver
 
-	// MutationEvaluations is the budget of one mutation. 0 means that annealing fits its length to
-	// the problem and the budget (see [sa.Solver.Stepwise]), and that any other Mutation gets 48,
-	// or two rounds of a costly search.
+	// MutationEvaluations is the budget of one mutation. 0 means that a local search runs to its end, that
+	// annealing fits its length to the problem and the budget (see [sa.Solver.Stepwise]), and that any other
+	// Mutation gets 48, or two rounds of a costly search.
 	MutationEvaluations int64
 
-	// GAShare is the genetic phase's part of the budget, above 0 and below 1.
-	// 0 means 0.1. If that is few evaluations, and GA sets neither Population nor Survivors, the
-	// population shrinks to allow some generations. In a costly search, 0 means two generations.
+	// GAShare is the genetic phase's part of the budget, above 0 and below 1. 0 means 0.1, or 0.8 if the problem has
+	// a local search, or two generations in a costly search. If the share is few evaluations, and GA sets neither
+	// Population nor Survivors, the population shrinks to allow some generations.
 	GAShare float64
 
 	// Seeders is how many of the genetic phase's best lay the first pheromone.
@@ -59,91 +61,117 @@ func (m MAG) Validate() error {
 	case m.Seeders < 0:
 		return metasched.Invalidf("hybrid: Seeders is %d, want at least 0", m.Seeders)
 	}
-	mutation, _ := m.mutation(0)
-	return cmp.Or(m.GA.Validate(), m.ACO.Validate(), metasched.ValidateSolver(mutation))
+	if m.Mutation != nil {
+		if err := metasched.ValidateSolver(m.Mutation); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(m.GA.Validate(), m.ACO.Validate())
 }
 
 func (m MAG) reward() float64  { return *cmp.Or(m.Reward, new(0.6)) }
 func (m MAG) penalty() float64 { return *cmp.Or(m.Penalty, new(0.1)) }
 
-// mutation takes [metasched.Run.Batch].
-func (m MAG) mutation(batch int) (solver metasched.Solver, evaluations int64) {
-	switch {
-	case m.Mutation != nil:
-		return m.Mutation, cmp.Or(m.MutationEvaluations, 2*int64(batch), 48)
-	case m.MutationEvaluations > 0:
-		return sa.Solver{Reheats: new(0)}.Stepwise(), m.MutationEvaluations
-	}
-	return sa.Solver{}.Stepwise(), 0
-}
-
-// genetic returns the first phase's solver and its part of the budget.
-func (m MAG) genetic(run *metasched.Run) (ga.Solver, metasched.Phase) {
-	const generations, costlyGenerations, fewest, usual = 4, 2, 4, 50
-	if batch := int64(run.Batch()); batch > 0 && m.GAShare == 0 {
-		return m.GA, metasched.Phase{Evaluations: costlyGenerations * max(batch, int64(m.GA.Population))}
-	} else if batch > 0 {
-		return m.GA, metasched.Phase{Share: m.GAShare}
-	}
-	share := cmp.Or(m.GAShare, 0.1)
-	if size := share * float64(run.Options().Evaluations) / generations; m.GA.Population == 0 && m.GA.Survivors == nil && size > 0 {
-		m.GA.Population = int(min(max(size, fewest), usual))
-	}
-	return m.GA, metasched.Phase{Share: share}
-}
-
 // Solve follows the steps of the paper's section 2.5.
-func (m MAG) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+func (m MAG) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := m.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
-		// Steps 1 to 9: the adaptive genetic algorithm.
-		genetic, phase := m.genetic(run)
-		phase.Starts, phase.Elite = run.Starts(), cmp.Or(m.Seeders, 5)
-		bred, err := run.Sub(genetic, phase)
-		if err != nil || run.Stopped() {
-			return err
-		}
+	return metasched.Search(ctx, p, options, m.search)
+}
 
-		if m.Mutation == nil && tooShortForAnts(run) {
-			_, err := run.Sub(sa.Solver{}, metasched.Phase{Starts: bred.Elite})
-			return err
-		}
+func (m MAG) search(run *metasched.Run) error {
+	withoutAnts := m.Mutation == nil && tooShortForAnts(run)
+	if withoutAnts && hasLocalSearch(run) {
+		_, err := run.Sub(m.GA, metasched.Phase{Starts: run.Starts()})
+		return err
+	}
 
-		// Steps 10 and 11: its best individuals seed the pheromone.
-		mutation, evaluations := m.mutation(run.Batch())
-		if evaluations == 0 {
-			m.ACO, evaluations = forAnnealing(m.ACO, run), untilDone(run).Evaluations
-		}
-		colony, err := aco.NewColony(run, m.ACO)
+	// Steps 1 to 9: the adaptive genetic algorithm.
+	bred, err := run.Sub(m.geneticPhase(run))
+	if err != nil || run.Stopped() {
+		return err
+	}
+	if withoutAnts {
+		_, err := run.Sub(sa.Solver{}, metasched.Phase{Starts: bred.Elite})
+		return err
+	}
+
+	// Steps 10 and 11: its best individuals seed the pheromone.
+	if m.Mutation == nil && m.MutationEvaluations == 0 {
+		m.ACO = forImprovedAnts(m.ACO, run)
+	}
+	colony, err := aco.NewColony(run, m.ACO)
+	if err != nil {
+		return err
+	}
+	colony.Seed(bred.Elite)
+
+	mutation, phase := m.mutationPhase(run)
+	for round := 0; run.Next(); round++ {
+		// Steps 13 and 14: the ants build.
+		ant, _, err := colony.Construct()
 		if err != nil {
 			return err
 		}
-		colony.Seed(bred.Elite)
 
-		for round := 0; run.Next(); round++ {
-			// Steps 13 and 14: the ants build.
-			ant, _, err := colony.Construct()
-			if err != nil {
-				return err
-			}
-
-			// The mutation step improves the best ant.
-			mutant, err := run.Sub(mutation, metasched.Phase{Evaluations: evaluations, Starts: startFrom(run, ant, round)})
-			if err != nil {
-				return err
-			}
-
-			// Step 15: equation 11, by fitness. What the best vector chose is rewarded,
-			// and what an ant chose instead, to no gain, is penalised.
-			leader := colony.Lead(mutant.Best, mutant.Cost)
-			if !slices.Equal(mutant.Best, leader) {
-				colony.Penalize(mutant.Best, m.penalty())
-			}
-			colony.Evaporate()
-			colony.Reward(leader, m.reward())
+		// The mutation step improves the best ant. A local search can take all at once.
+		phase.Starts = startFrom(run, ant, round)
+		if m.Mutation == nil && hasLocalSearch(run) {
+			phase.Starts = colony.Ants()
 		}
-		return nil
-	})
+		mutant, err := run.Sub(mutation, phase)
+		if err != nil {
+			return err
+		}
+
+		// Step 15: equation 11, by fitness. What the best vector chose is rewarded,
+		// and what an ant chose instead, to no gain, is penalised.
+		leader := colony.Lead(mutant.Best, mutant.Cost)
+		if !slices.Equal(mutant.Best, leader) {
+			colony.Penalize(mutant.Best, m.penalty())
+		}
+		colony.Evaporate()
+		colony.Reward(leader, m.reward())
+	}
+	return nil
+}
+
+// geneticPhase returns the first phase's solver and its part of the budget.
+func (m MAG) geneticPhase(run *metasched.Run) (ga.Solver, metasched.Phase) {
+	const generations, costlyGenerations = 4, 2
+	const fewest, usual = 4, 50 // individuals
+	solver := m.GA
+	phase := metasched.Phase{Share: m.GAShare, Starts: run.Starts(), Elite: cmp.Or(m.Seeders, 5)}
+	switch {
+	case run.Batch() > 0:
+		if m.GAShare == 0 {
+			phase.Evaluations = costlyGenerations * int64(max(run.Batch(), solver.Population))
+		}
+	case hasLocalSearch(run):
+		phase.Share = cmp.Or(m.GAShare, 0.8)
+	default:
+		phase.Share = cmp.Or(m.GAShare, 0.1)
+		size := phase.Share * float64(run.Options().Evaluations) / generations
+		memetic := run.Problem().NewWalker != nil && solver.Select == nil // which fits its population itself
+		if solver.Population == 0 && solver.Survivors == nil && !memetic && size > 0 {
+			solver.Population = int(min(max(size, fewest), usual))
+		}
+	}
+	return solver, phase
+}
+
+// mutationPhase returns the solver of the mutation step and its budget.
+func (m MAG) mutationPhase(run *metasched.Run) (metasched.Solver, metasched.Phase) {
+	phase := metasched.Phase{Evaluations: m.MutationEvaluations}
+	switch {
+	case m.Mutation != nil:
+		phase.Evaluations = cmp.Or(phase.Evaluations, 2*int64(run.Batch()), 48)
+		return m.Mutation, phase
+	case hasLocalSearch(run):
+		return ls.Solver{Once: true}, phase
+	case m.MutationEvaluations > 0:
+		return sa.Solver{Reheats: new(0)}.Stepwise(), phase
+	}
+	return sa.Solver{}.Stepwise(), untilDone(run)
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/metasched/metasched/aco"
 )
 
-// forAnnealing fills in the defaults of a colony whose ants are annealed. It has few rounds, so it
-// must learn fast, and its ants must stray far enough that annealing does not just lead them back.
-func forAnnealing(colony aco.Solver, run *metasched.Run) aco.Solver {
+func hasLocalSearch(run *metasched.Run) bool { return run.Problem().NewLocalSearch != nil }
+
+// forImprovedAnts fills in the defaults of a colony whose ants are improved by a search. It has few rounds, so it
+// must learn fast, and its ants must stray far enough that the search does not just lead them back.
+func forImprovedAnts(colony aco.Solver, run *metasched.Run) aco.Solver {
 	colony.Ants = cmp.Or(colony.Ants, run.Batch(), 4)
 	colony.Evaporation = cmp.Or(colony.Evaporation, 0.5)
 	colony.Strays = cmp.Or(colony.Strays, min(15, float64(len(run.Problem().Sizes))/3))
@@ -19,7 +21,7 @@ func forAnnealing(colony aco.Solver, run *metasched.Run) aco.Solver {
 }
 
 // untilDone returns the phase of an annealing that ends by itself. It takes no share, since that would
-// make a costly search start afresh with each pass.
+// make a costly search start afresh with each stage of its budget.
 func untilDone(run *metasched.Run) metasched.Phase {
 	if run.Batch() > 0 {
 		return metasched.Phase{Evaluations: math.MaxInt64}
@@ -39,13 +41,15 @@ func startFrom(run *metasched.Run, ant []int, round int) [][]int {
 	return [][]int{ant}
 }
 
-// tooShortForAnts reports whether a colony's trails, one for each position and value, would take up much of a time limit.
+// tooShortForAnts reports whether a colony's trails, one for each position and value, would take up much of
+// a time limit.
 func tooShortForAnts(run *metasched.Run) bool {
-	const perTrail = 200 * time.Nanosecond // to set it up and use it for some rounds
-	if run.Batch() > 0 {                   // its evaluations take far longer
+	if run.Batch() > 0 { // its evaluations take far longer
 		return false
 	}
-	trails, limit := 0.0, run.Options().Time
+	const perTrail = 200 * time.Nanosecond // to set it up and use it for some rounds
+	limit := run.Options().Time
+	trails := 0.0
 	for _, size := range run.Problem().Sizes {
 		trails += float64(size)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/metasched/metasched"
 )
 
-// A Sequence runs solvers one after another. Each begins with the elite of those
+// A Sequence runs solvers one after another. Each begins with the elite of the ones
 // before it as its warm starts.
 type Sequence struct {
 	_ [0]func()
@@ -36,7 +36,8 @@ func (s Sequence) Validate() error {
 		return metasched.Invalidf("hybrid: Solvers is empty, want at least one")
 	}
 	if s.Shares != nil && len(s.Shares) != len(s.Solvers) {
-		return metasched.Invalidf("hybrid: Shares has %d values, want one for each of the %d solvers", len(s.Shares), len(s.Solvers))
+		return metasched.Invalidf("hybrid: Shares has %d values, want one for each of the %d solvers",
+			len(s.Shares), len(s.Solvers))
 	}
 	for k, solver := range s.Solvers {
 		if share := s.share(k); !(share > 0 && share < math.Inf(1)) {
@@ -57,21 +58,23 @@ func (s Sequence) share(k int) float64 {
 }
 
 // Solve runs the phases.
-func (s Sequence) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
+func (s Sequence) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
 	if err := s.Validate(); err != nil {
 		return metasched.Result{}, err
 	}
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
-		starts := run.Starts()
+	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
 		for k, solver := range s.Solvers {
 			rest := 0.0 // what this phase and the later ones claim, in its own shares
 			for later := k; later < len(s.Solvers); later++ {
 				rest += s.share(later) / s.share(k)
 			}
-			if _, err := run.Sub(solver, metasched.Phase{Share: 1 / min(rest, math.MaxFloat64), Starts: starts}); err != nil {
+			phase := metasched.Phase{Share: 1 / min(rest, math.MaxFloat64), Starts: bestKnown(run)}
+			if k == 0 {
+				phase.Starts = run.Starts()
+			}
+			if _, err := run.Sub(solver, phase); err != nil {
 				return err
 			}
-			starts = run.Elite()
 		}
 		return nil
 	})

@@ -51,7 +51,7 @@ func Anneal[S any](
 			record(state, s)
 			return s
 		}
-		return newAnnealer(budget, solver, space[S]{
+		return withChains(budget, solver, space[S]{
 			size:               stateSize,
 			constrained:        problem.Violation != nil,
 			movesPerEvaluation: 1,

@@ -17,14 +17,24 @@ type annealer[S any] struct {
 	budget   *metasched.Budget
 	chains   []*chain[S]
 
+	use       use
 	timed     bool
-	stepwise  bool    // see Solver.Stepwise
 	target    float64 // -Inf if there is none
 	moveShare float64 // the share of the evaluations that one move of every chain uses
 	best      float64 // the lowest cost that was merged
 }
 
-func newAnnealer[S any](budget *metasched.Budget, settings Solver, space space[S]) *annealer[S] {
+// A use says what an annealer is for, which decides the lengths of its coolings.
+type use int
+
+const (
+	asSolver      use = iota
+	asStep            // see Solver.Stepwise
+	asLocalSearch     // see Solver.LocalSearch
+)
+
+// newAnnealer returns an annealer without chains, on a budget that so many chains share.
+func newAnnealer[S any](budget *metasched.Budget, settings Solver, space space[S], chains int) *annealer[S] {
 	options := budget.Options()
 	a := &annealer[S]{
 		space:    space,
@@ -34,13 +44,19 @@ func newAnnealer[S any](budget *metasched.Budget, settings Solver, space space[S
 		target:   *cmp.Or(options.Target, new(math.Inf(-1))),
 		best:     math.Inf(1),
 	}
+	if options.Evaluations > 0 {
+		a.moveShare = float64(chains) / float64(a.movesPerEvaluation) / float64(options.Evaluations)
+	}
+	return a
+}
+
+// withChains returns an annealer that has the chains which the settings ask for.
+func withChains[S any](budget *metasched.Budget, settings Solver, space space[S]) *annealer[S] {
 	count := max(settings.Chains, 1)
-	if settings.Chains == 0 && a.timed {
+	if options := budget.Options(); settings.Chains == 0 && options.Time > 0 {
 		count = min(options.Workers, maxChains)
 	}
-	if options.Evaluations > 0 {
-		a.moveShare = float64(count) / float64(a.movesPerEvaluation) / float64(options.Evaluations)
-	}
+	a := newAnnealer(budget, settings, space, count)
 	for k := range count {
 		a.chains = append(a.chains, newChain(a, k, budget.NewRand()))
 	}

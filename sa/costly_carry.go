@@ -46,7 +46,8 @@ func carryInsertion(x, from, to []int) bool {
 	for low < high && from[high] == to[high] {
 		high--
 	}
-	i, j := slices.Index(x, from[low]), slices.Index(x, from[high])
+	i := slices.Index(x, from[low])
+	j := slices.Index(x, from[high])
 	switch {
 	case i >= j:
 		return false

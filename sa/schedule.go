@@ -110,7 +110,7 @@ func (c *chain[S]) nextCooling() {
 		c.calibration.start = min(c.calibration.start*reheatFactor, hottest)
 	}
 	reheats := a.settings.Reheats
-	if a.stepwise && reheats == nil && k.number >= c.series().perStep {
+	if a.use != asSolver && reheats == nil && k.number >= c.series().perStep {
 		c.finished = true
 		return
 	}
@@ -169,7 +169,7 @@ func (c *chain[S]) restart() (reheat bool) {
 		return c.standOnStart()
 	}
 	c.keep(c.mover.Cost())
-	afresh := c.fruitless >= patience && !c.annealer.stepwise
+	afresh := c.fruitless >= patience && c.annealer.use == asSolver
 	if c.alternates() {
 		afresh = c.cooling.number%2 == 1
 		if c.earlierBest.cost < c.restartBest.cost {
@@ -200,7 +200,7 @@ func (c *chain[S]) standOnStart() (reheat bool) {
 	return earlier > 0 && !fullHeat
 }
 
-func (c *chain[S]) series() series { return seriesFor(c.guided != nil, c.annealer.stepwise) }
+func (c *chain[S]) series() series { return seriesFor(c.guided != nil, c.annealer.use) }
 
 // notePace notes how long a move takes.
 func (c *chain[S]) notePace() {
@@ -223,6 +223,9 @@ func (c *chain[S]) planCooling() {
 	moveShare := a.moveShare
 	if a.timed {
 		moveShare = max(moveShare, c.calibration.pace/float64(a.budget.Options().Time))
+	}
+	if moveShare > 0 {
+		k.moves = max(k.moves, s.leastShare/moveShare)
 	}
 	wanted := stretch * k.moves
 	if c.calibration.coolings == 1 { // a few short ones are worse than one

@@ -11,7 +11,8 @@ import (
 //
 // It uses the problem's Shape, Violation, NewWalker, Init and Repair. Cooling is fitted to the
 // budget, and an iteration is a hundredth of the evaluations, or 5 to 100 ms of
-// a time limit.
+// a time limit. If the problem has a local search, that improves the result of each annealing, which then takes 70%
+// of what is left of the budget.
 //
 // With a [metasched.Costly] problem, an iteration is a round of moves. The chain takes the best that passes
 // the Metropolis rule, and carries the others that pass over to its new state.
@@ -98,9 +99,16 @@ func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasche
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
-		if run.Batch() > 0 {
-			return newCostlyAnnealer(run, s).anneal()
+		if run.Problem().NewLocalSearch != nil {
+			return s.annealAndImprove(run)
 		}
-		return newAnnealer(run.Budget, s, vectorSpace(run)).anneal()
+		return s.anneal(run)
 	})
+}
+
+func (s Solver) anneal(run *metasched.Run) error {
+	if run.Batch() > 0 {
+		return newCostlyAnnealer(run, s).anneal()
+	}
+	return withChains(run.Budget, s, vectorSpace(run)).anneal()
 }

@@ -8,7 +8,7 @@ import (
 
 // Stepwise returns s as a solver for the phases of one hybrid run, in which something else chooses
 // where annealing starts. The first call of its Solve calibrates, and later ones reuse what that has learnt.
-// Most only reheat their starts, and so keep much of them.
+// Most only reheat their starts, and so keep much of them. None uses the problem's local search.
 //
 // With Reheats nil, a call ends after a short annealing, and leaves the rest of its budget. These
 // grow longer from call to call. If the budget has room for only a few, one takes it all.
@@ -38,8 +38,8 @@ func (s *stepwise) Solve(ctx context.Context, p metasched.Problem, o metasched.O
 }
 
 func (s *stepwise) anneal(run *metasched.Run) error {
-	a := newAnnealer(run.Budget, s.settings, vectorSpace(run))
-	a.stepwise = true
+	a := withChains(run.Budget, s.settings, vectorSpace(run))
+	a.use = asStep
 	for k := range min(len(a.chains), len(s.calibrations)) {
 		a.chains[k].calibration = s.calibrations[k]
 		a.chains[k].calibration.unit = s.calibrations[0].unit // so that no chain waits for another's longer cooling

@@ -53,6 +53,8 @@ type series struct {
 	// Cooling number k is first·k^growth times as long as the descent, or as the state's size under guidance.
 	first, growth float64
 
+	leastShare float64 // of the budget, for a cooling
+
 	// A reheat goes back to a random point between these two on the way from the
 	// start temperature (0) to the end (1).
 	hottestReheat, coldestReheat float64
@@ -62,11 +64,13 @@ type series struct {
 
 // seriesFor returns the series for a walker. A guided one gains more from many short
 // coolings than from a few long ones.
-func seriesFor(guided, stepwise bool) series {
+func seriesFor(guided bool, use use) series {
 	switch {
 	case guided:
 		return series{stages: 30, first: 14, growth: 0.25, hottestReheat: 0.1, coldestReheat: 0.35, perStep: 10}
-	case stepwise:
+	case use == asLocalSearch:
+		return series{stages: 20, first: 3, leastShare: 0.01, coldestReheat: 0.3, perStep: 1}
+	case use == asStep:
 		return series{stages: 30, first: 3, growth: 0.8, coldestReheat: 0.3, perStep: 1}
 	}
 	return series{stages: 70, first: 8, growth: 1, coldestReheat: 0.5}

@@ -59,8 +59,13 @@ func endedContext(solver metasched.Solver) error {
 		result, err := solver.Solve(ctx, problem, metasched.Options{Evaluations: ample})
 		ended := ctx.Err() != nil
 		cancel()
-		if ended && (!errors.Is(err, context.Canceled) || result.Stop != metasched.StopContext || calls.Load() > ample/10) {
-			return fmt.Errorf("cancelled after %d calls of Cost, it made %d and ended with %q and the error %v", after, calls.Load(), result.Stop, err) //nolint:errorlint // it may be nil
+		switch {
+		case !ended:
+		case !errors.Is(err, context.Canceled):
+			return fmt.Errorf("cancelled after %d calls of Cost, %w", after, wrongError(err, context.Canceled))
+		case result.Stop != metasched.StopContext || calls.Load() > ample/10:
+			return fmt.Errorf("cancelled after %d calls of Cost, it made %d and ended with %q",
+				after, calls.Load(), result.Stop)
 		}
 		if err := consistent(plain(), result); err != nil {
 			return fmt.Errorf("cancelled after %d calls of Cost: %w", after, err)
@@ -78,15 +83,18 @@ func evaluations(solver metasched.Solver) error {
 				calls.Add(1)
 				return problem.Cost(x)
 			}
-			result, err := solver.Solve(context.Background(), counted, metasched.Options{Evaluations: limit, Workers: 2})
+			options := metasched.Options{Evaluations: limit, Workers: 2}
+			result, err := solver.Solve(context.Background(), counted, options)
 			if err != nil {
 				return err
 			}
 			if result.Evaluations != calls.Load() {
-				return fmt.Errorf("the result's Evaluations is %d, but Cost was called %d times", result.Evaluations, calls.Load())
+				return fmt.Errorf("the result's Evaluations is %d, but Cost was called %d times",
+					result.Evaluations, calls.Load())
 			}
 			if spent := result.Evaluations + result.Moves/int64(len(problem.Sizes)); spent > limit {
-				return fmt.Errorf("%d evaluations and %d moves exceed the limit of %d", result.Evaluations, result.Moves, limit)
+				return fmt.Errorf("%d evaluations and %d moves exceed the limit of %d",
+					result.Evaluations, result.Moves, limit)
 			}
 		}
 	}
@@ -97,30 +105,40 @@ func progress(solver metasched.Solver) error {
 	for _, problem := range problems() {
 		var busy, overlapped atomic.Bool
 		var reports []metasched.Stats
-		result, err := solve(solver, problem, metasched.Options{Evaluations: budget, Workers: 3, Progress: func(stats metasched.Stats) {
+		note := func(stats metasched.Stats) {
 			if !busy.CompareAndSwap(false, true) {
 				overlapped.Store(true)
 				return
 			}
 			reports = append(reports, stats)
 			busy.Store(false)
-		}})
+		}
+		result, err := solve(solver, problem, metasched.Options{Evaluations: budget, Workers: 3, Progress: note})
 		switch {
 		case err != nil:
 			return err
 		case overlapped.Load():
 			return errors.New("two goroutines called Progress at once")
-		case len(reports) == 0 || reports[len(reports)-1].Stop != result.Stop || reports[len(reports)-1].Cost != result.Cost:
-			return fmt.Errorf("the last of %d reports is not the result, %v", len(reports), result.Stats)
 		}
-		before := metasched.Stats{Cost: math.Inf(1)}
-		for _, now := range reports {
-			if before.Stop != 0 || now.Cost > before.Cost || now.Evaluations < before.Evaluations || now.Moves < before.Moves ||
-				now.Iterations < before.Iterations || now.Elapsed < before.Elapsed {
-				return fmt.Errorf("the report %q follows %q, want one stream", now, before)
-			}
-			before = now
+		if err := oneStream(reports, result); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// oneStream checks that progress reports never go back, and end with the result.
+func oneStream(reports []metasched.Stats, result metasched.Result) error {
+	last := metasched.Stats{Cost: math.Inf(1)}
+	for _, now := range reports {
+		countsFall := now.Evaluations < last.Evaluations || now.Moves < last.Moves || now.Iterations < last.Iterations
+		if last.Stop != 0 || now.Cost > last.Cost || now.Elapsed < last.Elapsed || countsFall {
+			return fmt.Errorf("the report %q follows %q, want one stream", now, last)
+		}
+		last = now
+	}
+	if len(reports) == 0 || last.Stop != result.Stop || last.Cost != result.Cost {
+		return fmt.Errorf("the last of %d reports is not the result, %v", len(reports), result.Stats)
 	}
 	return nil
 }

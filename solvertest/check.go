@@ -83,9 +83,15 @@ func solve(solver metasched.Solver, problem metasched.Problem, options metasched
 	return result, consistent(problem, result)
 }
 
+// wrongError describes an error, which may be nil, that does not match the one that is wanted.
+func wrongError(got, want error) error {
+	return fmt.Errorf("the error is %v, want %v", got, want) //nolint:errorlint // both are only quoted
+}
+
 func consistent(problem metasched.Problem, result metasched.Result) error {
 	if len(result.EliteCosts) != len(result.Elite) {
-		return fmt.Errorf("the result's Elite has %d vectors but EliteCosts %d costs", len(result.Elite), len(result.EliteCosts))
+		return fmt.Errorf("the result's Elite has %d vectors but EliteCosts %d costs",
+			len(result.Elite), len(result.EliteCosts))
 	}
 	costs := append([]float64{result.Cost}, result.EliteCosts...)
 	for k, x := range append([][]int{result.Best}, result.Elite...) {

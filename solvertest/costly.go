@@ -16,7 +16,7 @@ import (
 
 // The checks of a costly search: contract 10.
 
-// costlyBudget reaches into a third pass, and ends in the middle of a round.
+// costlyBudget reaches into a third stage, and ends in the middle of a round.
 const costlyBudget = 555
 
 var errTrial = errors.New("solvertest: a deliberate failure")
@@ -42,7 +42,8 @@ func (t *trial) run(solver metasched.Solver) error {
 	var repeat error
 	t.evaluated = map[string]float64{}
 	problem := t.problem
-	problem.Cost, problem.Costly = nil, &t.costly
+	problem.Cost = nil
+	problem.Costly = &t.costly
 	problem.Evaluate = func(_ context.Context, xs [][]int) (costs []float64, _ error) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -54,30 +55,37 @@ func (t *trial) run(solver metasched.Solver) error {
 			if _, again := t.evaluated[key]; again {
 				repeat = fmt.Errorf("%v was evaluated twice", x)
 			}
-			t.evaluated[key], costs = cost, append(costs, cost)
+			t.evaluated[key] = cost
+			costs = append(costs, cost)
 			clear(x) // which Evaluate may do
 		}
 		return costs, nil
 	}
 	var err error
-	if t.result, err = solver.Solve(context.Background(), problem, t.options); repeat != nil || err != nil {
+	t.result, err = solver.Solve(context.Background(), problem, t.options)
+	if repeat != nil || err != nil {
 		return errors.Join(repeat, err)
 	}
-	if spent := int64(len(t.evaluated)) + t.result.Replayed; t.result.Evaluations > t.options.Evaluations || t.fails == nil && t.result.Evaluations != spent {
-		return fmt.Errorf("the result counts %d evaluations, but there were %d, with a limit of %d", t.result.Evaluations, spent, t.options.Evaluations)
+	spent := int64(len(t.evaluated)) + t.result.Replayed
+	miscounted := t.fails == nil && t.result.Evaluations != spent
+	if miscounted || t.result.Evaluations > t.options.Evaluations {
+		return fmt.Errorf("the result counts %d evaluations, but there were %d, with a limit of %d",
+			t.result.Evaluations, spent, t.options.Evaluations)
 	}
 	return consistent(t.problem, t.result)
 }
 
 func sameForAnyCalls(solver metasched.Solver) error {
-	for _, problem := range []metasched.Problem{accelerated(), constrained()} {
+	for _, problem := range []metasched.Problem{withLocalSearch(accelerated(), faults{}), constrained()} {
 		first, other := newTrial(problem), newTrial(problem)
-		other.options.Workers, other.costly.PerCall = 5, 3
+		other.options.Workers = 5
+		other.costly.PerCall = 3
 		if err := errors.Join(first.run(solver), other.run(solver)); err != nil {
 			return err
 		}
 		if !same(first.result, other.result) {
-			return fmt.Errorf("single calls in turn give %v, but 5 workers with 3 vectors a call give %v", first.result, other.result)
+			return fmt.Errorf("single calls in turn give %v, but 5 workers with 3 vectors a call give %v",
+				first.result, other.result)
 		}
 	}
 	return nil
@@ -95,7 +103,9 @@ func withJournal(check func(path string) error) error {
 func resumes(solver metasched.Solver) error {
 	return withJournal(func(path string) error {
 		t := newTrial(plain())
-		t.costly.Journal, t.costly.Attempts, t.options.Workers = path, 1, 3
+		t.costly.Journal = path
+		t.costly.Attempts = 1
+		t.options.Workers = 3
 		t.fails = func(x []int, _ int) bool { return x[4] == 3 && x[5] == 1 }
 		if err := t.run(solver); err != nil {
 			return err
@@ -110,7 +120,8 @@ func resumes(solver metasched.Solver) error {
 				return err
 			}
 			if !same(unbroken, t.result) || unbroken.Failures != t.result.Failures {
-				return fmt.Errorf("an unbroken run gives %v, but one from %d bytes of its journal gives %v", unbroken, cut, t.result)
+				return fmt.Errorf("an unbroken run gives %v, but one from %d bytes of its journal gives %v",
+					unbroken, cut, t.result)
 			}
 		}
 		if len(t.evaluated) > 0 {
@@ -133,7 +144,8 @@ func largerBudget(solver metasched.Solver) error {
 			return err
 		}
 		if t.result.Replayed != smaller.Evaluations || t.result.Cost > smaller.Cost {
-			return fmt.Errorf("after %v, twice the budget replays %d evaluations and gives %v", smaller, t.result.Replayed, t.result)
+			return fmt.Errorf("after %v, twice the budget replays %d evaluations and gives %v",
+				smaller, t.result.Replayed, t.result)
 		}
 		return nil
 	})
@@ -141,17 +153,19 @@ func largerBudget(solver metasched.Solver) error {
 
 func failureEnds(solver metasched.Solver) error {
 	t := newTrial(plain())
-	t.options.Workers, t.fails = 3, func(_ []int, evaluated int) bool { return evaluated >= 77 }
+	t.options.Workers = 3
+	t.fails = func(_ []int, evaluated int) bool { return evaluated >= 77 }
 	err := t.run(solver)
 	if len(t.evaluated) < 77 {
 		return err
 	}
 	if !errors.Is(err, errTrial) || t.result.Stop != metasched.StopError {
-		return fmt.Errorf("a failure of Evaluate ended the search with %q and the error %v", t.result.Stop, err) //nolint:errorlint // it may be nil
+		return fmt.Errorf("Evaluate failed, the search ended with %q and %w", t.result.Stop, wrongError(err, errTrial))
 	}
 	for _, cost := range t.evaluated {
 		if cost < t.result.Cost {
-			return fmt.Errorf("a cost of %v was found before Evaluate failed, but the result has %v", cost, t.result.Cost)
+			return fmt.Errorf("a cost of %v was found before Evaluate failed, but the result has %v",
+				cost, t.result.Cost)
 		}
 	}
 	return nil
@@ -159,13 +173,16 @@ func failureEnds(solver metasched.Solver) error {
 
 func failuresAreInfeasible(solver metasched.Solver) error {
 	fails := func(x []int, _ int) bool { return x[4] == 3 }
-	failing, infeasible := newTrial(plain()), newTrial(withCost(func(x []int, cost float64) float64 {
+	failing := newTrial(plain())
+	infeasible := newTrial(withCost(func(x []int, cost float64) float64 {
 		if fails(x, 0) {
 			return math.Inf(1)
 		}
 		return cost
 	}))
-	failing.fails, failing.costly.Attempts, failing.costly.PerCall = fails, 2, math.MaxInt
+	failing.fails = fails
+	failing.costly.Attempts = 2
+	failing.costly.PerCall = math.MaxInt
 	if err := errors.Join(failing.run(solver), infeasible.run(solver)); err != nil {
 		return err
 	}
@@ -176,7 +193,10 @@ func failuresAreInfeasible(solver metasched.Solver) error {
 }
 
 func smallSpaces(solver metasched.Solver) error {
-	shrunk := func(_ *rand.Rand, x []int) { x[0], x[2] = 0, x[1] }
+	shrunk := func(_ *rand.Rand, x []int) {
+		x[0] = 0
+		x[2] = x[1]
+	}
 	for _, problem := range []metasched.Problem{{Sizes: []int{3, 4, 5}}, {Sizes: []int{9, 4, 9}, Repair: shrunk}} {
 		problem.Cost = func(x []int) float64 { return term(0, x[0]) + term(1, x[1]) + term(2, x[2]) }
 		t := newTrial(problem)
@@ -184,7 +204,8 @@ func smallSpaces(solver metasched.Solver) error {
 			return err
 		}
 		if t.result.Stop != metasched.StopFinished {
-			return fmt.Errorf("a space of sizes %v ended with %v, want %q", problem.Sizes, t.result.Stats, metasched.StopFinished)
+			return fmt.Errorf("a space of sizes %v ended with %v, want %q",
+				problem.Sizes, t.result.Stats, metasched.StopFinished)
 		}
 	}
 	return nil

@@ -18,10 +18,21 @@ type Extra int
 
 // The library's solvers pass them all.
 const (
-	Shapes     Extra = iota + 1 // permutations stay valid
-	Violations                  // results are feasible, where the cheapest vectors are not
-	Scoring                     // Cost sees no bad vector, and a warm start once; a failure loses nothing
-	Costly                      // with Evaluate, no vector is evaluated twice, failures are handled, and a journal resumes exactly
+	// Shapes checks that permutations stay valid.
+	Shapes Extra = iota + 1
+
+	// Violations checks that results are feasible, where the cheapest vectors are not.
+	Violations
+
+	// Scoring checks that Cost sees no bad vector, and a warm start once, and that a failure loses nothing.
+	Scoring
+
+	// Costly checks that with Evaluate no vector is evaluated twice, failures are handled, and a journal
+	// resumes exactly.
+	Costly
+
+	// LocalSearches checks that the contracts hold if the problem has a local search, even a faulty one.
+	LocalSearches
 )
 
 // CheckExtras is [Check] for the given groups, of which there must be one.
@@ -42,10 +53,23 @@ func (e Extra) checks() []check {
 	return map[Extra][]check{
 		Shapes:     {{"9 shapes", shapes}},
 		Violations: {{"1 feasible", feasible}, {"5 bad violations", badViolations}},
-		Scoring:    {{"9 bad vectors", badVectors}, {"9 starts scored once", startsScoredOnce}, {"1 best after a failure", bestAfterFailure}},
+		Scoring: {
+			{"9 bad vectors", badVectors},
+			{"9 starts scored once", startsScoredOnce},
+			{"1 best after a failure", bestAfterFailure},
+		},
 		Costly: {
-			{"10 same for any calls", sameForAnyCalls}, {"10 resumes", resumes}, {"10 larger budget", largerBudget},
-			{"10 failure ends", failureEnds}, {"10 failures are infeasible", failuresAreInfeasible}, {"10 small spaces", smallSpaces},
+			{"10 same for any calls", sameForAnyCalls},
+			{"10 resumes", resumes},
+			{"10 larger budget", largerBudget},
+			{"10 failure ends", failureEnds},
+			{"10 failures are infeasible", failuresAreInfeasible},
+			{"10 small spaces", smallSpaces},
+		},
+		LocalSearches: {
+			{"1 results of a local search", localSearchResults},
+			{"4 budget of a local search", localSearchBudgets},
+			{"9 faults of a local search", localSearchFaults},
 		},
 	}[e]
 }
@@ -53,21 +77,28 @@ func (e Extra) checks() []check {
 func shapes(solver metasched.Solver) error {
 	for shape := metasched.ShapePosition; shape <= metasched.ShapeAdjacency; shape++ {
 		for _, n := range []int{1, 2, 3, 12} {
-			var invalid error
-			problem := metasched.Problem{Sizes: slices.Repeat([]int{n}, n), Shape: shape, Cost: func(x []int) (sum float64) {
-				for i, v := range slices.Sorted(slices.Values(x)) {
-					if sum += term(i, x[i]); v != i {
-						invalid = fmt.Errorf("the cost was given %v, want a permutation", x)
-					}
-				}
-				return sum
-			}}
-			if _, err := solve(solver, problem, metasched.Options{Evaluations: budget}); errors.Join(err, invalid) != nil {
-				return fmt.Errorf("with %v and %d values: %w", shape, n, errors.Join(err, invalid))
+			if err := keepsPermutations(solver, shape, n); err != nil {
+				return fmt.Errorf("with %v and %d values: %w", shape, n, err)
 			}
 		}
 	}
 	return nil
+}
+
+func keepsPermutations(solver metasched.Solver, shape metasched.Shape, n int) error {
+	var invalid error
+	problem := metasched.Problem{Sizes: slices.Repeat([]int{n}, n), Shape: shape}
+	problem.Cost = func(x []int) (sum float64) {
+		for i, v := range slices.Sorted(slices.Values(x)) {
+			sum += term(i, x[i])
+			if v != i {
+				invalid = fmt.Errorf("the cost was given %v, want a permutation", x)
+			}
+		}
+		return sum
+	}
+	_, err := solve(solver, problem, metasched.Options{Evaluations: budget})
+	return errors.Join(err, invalid)
 }
 
 // constrained returns the plain problem, in which the cheaper half of the vectors is infeasible.
@@ -86,10 +117,8 @@ func feasible(solver metasched.Solver) error {
 		if err != nil {
 			return err
 		}
-		for _, x := range append(result.Elite, result.Best) {
-			if violation := problem.Violation(x); violation > 0 {
-				return fmt.Errorf("the result holds %v, with a violation of %v", x, violation)
-			}
+		if err := allFeasible(problem, result); err != nil {
+			return err
 		}
 		if workers > 1 && !same(first, result) {
 			return fmt.Errorf("1 worker gives %v, but 2 give %v", first, result)
@@ -98,6 +127,18 @@ func feasible(solver metasched.Solver) error {
 	}
 	problem.Violation = func([]int) float64 { return 1 }
 	return wantError(solver, problem, metasched.ErrInfeasible, "nothing feasible")
+}
+
+func allFeasible(problem metasched.Problem, result metasched.Result) error {
+	if problem.Violation == nil || result.Best == nil {
+		return nil
+	}
+	for _, x := range append(result.Elite, result.Best) {
+		if violation := problem.Violation(x); violation > 0 {
+			return fmt.Errorf("the result holds %v, with a violation of %v", x, violation)
+		}
+	}
+	return nil
 }
 
 func badViolations(solver metasched.Solver) error {
@@ -114,20 +155,22 @@ func badViolations(solver metasched.Solver) error {
 func wantError(solver metasched.Solver, problem metasched.Problem, want error, cause string) error {
 	result, err := solver.Solve(context.Background(), problem, metasched.Options{Evaluations: budget})
 	if !errors.Is(err, want) {
-		return fmt.Errorf("with %s, the result is %v and the error is %w, want %w", cause, result, err, want)
+		return fmt.Errorf("with %s, the result is %v and %w", cause, result, wrongError(err, want))
 	}
 	return nil
 }
 
 func badVectors(solver metasched.Solver) error {
 	for _, soundCalls := range []int{0, 100} {
-		problem, calls := withCost(func(x []int, cost float64) float64 { return cost + []float64{0, 1}[x[0]] }), 0
+		problem := withCost(func(x []int, cost float64) float64 { return cost + []float64{0, 1}[x[0]] })
+		calls := 0
 		problem.Repair = func(_ *rand.Rand, x []int) {
-			if calls++; calls > soundCalls {
+			calls++
+			if calls > soundCalls {
 				x[0] = 2
 			}
 		}
-		if err := wantError(solver, problem, metasched.ErrInvalid, "a Repair that leaves a value out of range"); err != nil {
+		if err := wantError(solver, problem, metasched.ErrInvalid, "a Repair that is out of range"); err != nil {
 			return err
 		}
 	}
@@ -146,7 +189,8 @@ func startsScoredOnce(solver metasched.Solver) error {
 		}
 		return sum
 	}}
-	if _, err := solver.Solve(context.Background(), problem, metasched.Options{Evaluations: 30, Starts: [][]int{start}}); err != nil || calls == 1 {
+	options := metasched.Options{Evaluations: 30, Starts: [][]int{start}}
+	if _, err := solver.Solve(context.Background(), problem, options); err != nil || calls == 1 {
 		return err
 	}
 	return fmt.Errorf("a warm start was scored %d times", calls)
@@ -156,14 +200,16 @@ func bestAfterFailure(solver metasched.Solver) error {
 	for _, soundCalls := range []int{10, 333, 1000} {
 		best, calls := math.Inf(1), 0
 		result, _ := solver.Solve(context.Background(), withCost(func(_ []int, cost float64) float64 {
-			if calls++; calls > soundCalls {
+			calls++
+			if calls > soundCalls {
 				return math.NaN()
 			}
 			best = min(best, cost)
 			return cost
 		}), metasched.Options{Evaluations: 100 * budget})
 		if result.Cost > best {
-			return fmt.Errorf("a cost of %v was scored before the cost failed, but the result has %v", best, result.Cost)
+			return fmt.Errorf("a cost of %v was scored before the cost failed, but the result has %v",
+				best, result.Cost)
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 )
 
 func TestRandomSearchPassesTheExtras(t *testing.T) {
-	CheckExtras(t, testproblem.RandomSearch{}, Shapes, Violations, Scoring, Costly)
+	CheckExtras(t, testproblem.RandomSearch{}, Shapes, Violations, Scoring, Costly, LocalSearches)
 }
 
 // careless ignores shapes and violations, calls the problem's funcs unchecked, and forgets its best on an error.
@@ -58,5 +58,22 @@ func TestEachExtraCatchesACarelessSolver(t *testing.T) {
 		for _, c := range extra.checks() {
 			assert.Error(t, c.verify(careless{}), c.name)
 		}
+	}
+}
+
+// trusting runs the local search once, and takes its word for the cost and for the work.
+type trusting struct{}
+
+func (trusting) Solve(_ context.Context, p metasched.Problem, o metasched.Options) (result metasched.Result, _ error) {
+	search := p.NewLocalSearch(rand.New(rand.NewPCG(1, 1)), func() bool { return false })
+	search.Begin(make([]int, len(p.Sizes)))
+	result.Evaluations, _ = search.Advance(o.Evaluations)
+	result.Best, result.Cost = search.Best()
+	return result, nil
+}
+
+func TestEachCheckOfLocalSearchesCatchesATrustingSolver(t *testing.T) {
+	for _, c := range LocalSearches.checks() {
+		assert.Error(t, c.verify(trusting{}), c.name)
 	}
 }

@@ -17,7 +17,8 @@ import (
 func memory(solver metasched.Solver) error {
 	for _, problem := range problems() {
 		for _, evaluations := range []int64{1, budget} {
-			sizes, start := slices.Clone(problem.Sizes), make([]int, len(problem.Sizes))
+			sizes := slices.Clone(problem.Sizes)
+			start := make([]int, len(sizes))
 			result, err := solve(solver, problem, metasched.Options{Evaluations: evaluations, Starts: [][]int{start}})
 			if err != nil {
 				return err

@@ -37,7 +37,7 @@ func withCost(change func(x []int, cost float64) float64) metasched.Problem {
 	return p
 }
 
-// accelerated returns the plain problem with every accelerator.
+// accelerated returns the plain problem with every accelerator but a local search.
 func accelerated() metasched.Problem {
 	p := plain()
 	sizes, cost := slices.Clone(p.Sizes), p.Cost
@@ -73,7 +73,11 @@ func (w *walker) Propose(rng *rand.Rand) (float64, bool) {
 	return w.delta, w.v != w.x[w.i]
 }
 
-func (w *walker) Accept()        { w.x[w.i], w.cost = w.v, w.cost+w.delta }
+func (w *walker) Accept() {
+	w.x[w.i] = w.v
+	w.cost += w.delta
+}
+
 func (w *walker) Cost() float64  { return w.cost }
 func (w *walker) CopyTo(x []int) { copy(x, w.x) }
 

@@ -45,7 +45,8 @@ func warmStarts(solver metasched.Solver) error {
 			return err
 		}
 		if result.Cost != -1 {
-			return fmt.Errorf("with %d evaluations the cost is %v, worse than a warm start's -1", evaluations, result.Cost)
+			return fmt.Errorf("with %d evaluations the cost is %v, worse than a warm start's -1",
+				evaluations, result.Cost)
 		}
 	}
 	return nil
@@ -138,7 +139,7 @@ func badCosts(solver metasched.Solver) error {
 		})
 		_, err := solver.Solve(context.Background(), problem, metasched.Options{Evaluations: budget})
 		if calls.Load() >= bad.from && !errors.Is(err, bad.want) {
-			return fmt.Errorf("with costs of %v from call %d on, the error is %v, want %v", bad.cost, bad.from, err, bad.want) //nolint:errorlint // both are only quoted
+			return fmt.Errorf("with costs of %v from call %d on, %w", bad.cost, bad.from, wrongError(err, bad.want))
 		}
 	}
 	return nil
@@ -175,8 +176,9 @@ func badInput(solver metasched.Solver) error {
 		{"a short warm start", good, metasched.Options{Starts: [][]int{{0}}}},
 		{"a warm start out of range", good, metasched.Options{Starts: [][]int{slices.Clone(good.Sizes)}}},
 	} {
-		if _, err := solver.Solve(context.Background(), bad.problem, bad.options); !errors.Is(err, metasched.ErrInvalid) {
-			return fmt.Errorf("with %s the error is %v, want ErrInvalid", bad.name, err) //nolint:errorlint // it may be nil
+		_, err := solver.Solve(context.Background(), bad.problem, bad.options)
+		if !errors.Is(err, metasched.ErrInvalid) {
+			return fmt.Errorf("with %s %w", bad.name, wrongError(err, metasched.ErrInvalid))
 		}
 	}
 	return nil

@@ -1,5 +1,5 @@
 // Package testproblem holds the problems and the baseline that the tests of all the
-// generic searches share. None has an accelerator.
+// generic searches share.
 package testproblem
 
 import (
