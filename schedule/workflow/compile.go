@@ -12,8 +12,8 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// mostPairs is the number of pairs of task and node up to which the model keeps them. Tests lower it.
-var mostPairs = 1 << 20
+// maxPairs is the number of pairs of task and node up to which the model keeps them. Tests lower it.
+var maxPairs = 1 << 20
 
 // A compiler turns a valid problem into a model.
 type compiler struct {
@@ -44,7 +44,7 @@ func compile(p *Problem, g *graph) (*model.Model, error) {
 	if err := c.addBegun(); err != nil {
 		return nil, err
 	}
-	err := m.Survey(c.pair, mostPairs)
+	err := m.SetPairs(c.pair, maxPairs)
 	if unfit, ok := errors.AsType[model.UnfitError](err); ok {
 		return nil, p.invalidTask(unfit.Task, newChecker(p, g).whyUnfit(unfit.Task))
 	}
@@ -157,7 +157,7 @@ func setOf(names []string) (set map[string]bool) {
 
 func (c *compiler) addBegun() error {
 	p, m := c.problem, c.model
-	running := map[model.Lane]int{}
+	running := map[model.Machine]int{}
 	for i := range p.Tasks {
 		a := p.Tasks[i].Begun
 		if a == nil {
@@ -168,7 +168,7 @@ func (c *compiler) addBegun() error {
 		if err != nil {
 			return p.invalidTask(i, err)
 		}
-		at := model.Lane{Node: j, Slot: a.Slot}
+		at := model.Machine{Node: j, Slot: a.Slot}
 		if len(p.Nodes) == 0 {
 			at.Slot = i
 		}

@@ -27,7 +27,7 @@ func Evaluate(ctx context.Context, p Problem, assignment, slots []int, start []t
 		for _, i := range s.List {
 			s.Node[i], s.Start[i], s.Finish[i] = plan.Assignment[i], int64(plan.Start[i]), int64(plan.Finish[i])
 		}
-		slots = pl.model.DealSlots(s)
+		slots = pl.model.AssignSlots(s)
 	}
 	if plan, err = pl.complete(plan, slots); err != nil {
 		return Plan{}, err

@@ -14,7 +14,7 @@ func init() {
 // LowerThresholds makes a handful of tasks take the paths of large problems, until the test ends.
 func LowerThresholds(tb testing.TB) {
 	tb.Helper()
-	pairs, limits := mostPairs, profile.DefaultLimits
-	mostPairs, profile.DefaultLimits.Segments = 0, 2
-	tb.Cleanup(func() { mostPairs, profile.DefaultLimits = pairs, limits })
+	pairs, limits := maxPairs, profile.DefaultLimits
+	maxPairs, profile.DefaultLimits.Segments = 0, 2
+	tb.Cleanup(func() { maxPairs, profile.DefaultLimits = pairs, limits })
 }

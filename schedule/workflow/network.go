@@ -23,7 +23,7 @@ type network struct {
 	deadline []time.Duration // the makespan, or when the task's node is next unavailable
 
 	last      map[[2]int]int // the latest task of each node and slot
-	pools     map[resource]*pool
+	flows     map[resource]*resourceFlow
 	setups    []map[[2]string]time.Duration
 	calendars [][]Period // by start; each End is the latest so far
 }
@@ -38,7 +38,7 @@ func newNetwork(c checker, plan *Plan) *network {
 	n := &network{
 		checker: c, plan: plan, order: slices.Clone(c.graph.order),
 		waits: make([][]wait, len(plan.Start)), deadline: slices.Repeat([]time.Duration{plan.Makespan}, len(plan.Start)),
-		last: map[[2]int]int{}, pools: map[resource]*pool{},
+		last: map[[2]int]int{}, flows: map[resource]*resourceFlow{},
 	}
 	// Tasks that have begun come first, so that they hold their slots and resources before any other asks.
 	place := make([]int, len(n.order))
@@ -143,15 +143,15 @@ func (n *network) takeResource(i int, name string) error {
 		at.node = n.plan.Assignment[i]
 		capacity = n.checker.nodes[at.node].Capacity[name]
 	}
-	if n.pools[at] == nil {
-		n.pools[at] = &pool{unused: capacity}
+	if n.flows[at] == nil {
+		n.flows[at] = &resourceFlow{unused: capacity}
 	}
 	own := holding{i, p.Tasks[i].Demand[name], n.plan.Finish[i]}
 	if p.Tasks[i].Begun != nil {
-		n.pools[at].hold(own)
+		n.flows[at].hold(own)
 		return nil
 	}
-	for _, holder := range n.pools[at].take(own) {
+	for _, holder := range n.flows[at].take(own) {
 		if err := n.follow(i, wait{task: holder}, "the holder of its "+name); err != nil {
 			return err
 		}

@@ -17,8 +17,8 @@ type planner struct {
 	model   *model.Model
 	layout  *serial.Layout
 
-	leastMakespan  int64
-	leastObjective float64 // in seconds
+	makespanBound  int64
+	objectiveBound float64 // in seconds
 }
 
 // newPlanner validates and compiles a problem, and proves its bounds.
@@ -57,7 +57,7 @@ var onRejection = func(error) {}
 func (pl planner) check(s *model.Schedule) (Plan, error) {
 	plan, err := pl.checker.begin(s.Node, durations(s.Start))
 	if err == nil {
-		plan, err = pl.complete(plan, pl.model.DealSlots(s))
+		plan, err = pl.complete(plan, pl.model.AssignSlots(s))
 	}
 	if err != nil {
 		onRejection(err)
@@ -70,7 +70,7 @@ const rounding = 1e-12
 
 func (pl planner) complete(plan Plan, slots []int) (Plan, error) {
 	plan, err := pl.checker.complete(plan, slots, pl.model.Weights.Risk/timing.Second)
-	if plan.Bound = pl.leastObjective; plan.Objective <= plan.Bound*(1+rounding) && plan.Objective >= plan.Bound*(1-rounding) || err != nil {
+	if plan.Bound = pl.objectiveBound; plan.Objective <= plan.Bound*(1+rounding) && plan.Objective >= plan.Bound*(1-rounding) || err != nil {
 		plan.Bound = plan.Objective
 	}
 	return plan, err

@@ -26,14 +26,14 @@ func Replan(ctx context.Context, p Problem, previous Plan, solver metasched.Solv
 // wholeMove is the share of the objective that it costs, by default, to move every task.
 const wholeMove = 0.1
 
-// homeIn returns where an earlier plan had the tasks, without a price.
-func (pl planner) homeIn(previous *Plan) (*search.Home, error) {
+// compilePrevious returns where an earlier plan had the tasks, without a price.
+func (pl planner) compilePrevious(previous *Plan) (*search.PreviousPlan, error) {
 	if n := len(previous.Assignment); len(previous.Slots) != n || len(previous.Start) != n || len(previous.TaskNames) != n {
 		return nil, metasched.Invalidf("workflow: the previous plan has %d Slots, %d Start and %d TaskNames, want %d of each, as in its Assignment",
 			len(previous.Slots), len(previous.Start), len(previous.TaskNames), n)
 	}
 	m, g := pl.model, pl.checker.graph
-	home := &search.Home{Lane: slices.Repeat([]int{model.None}, len(m.Tasks)), Start: slices.Repeat([]int64{model.None}, len(m.Tasks))}
+	compiled := &search.PreviousPlan{Machine: slices.Repeat([]int{model.None}, len(m.Tasks)), Start: slices.Repeat([]int64{model.None}, len(m.Tasks))}
 	nodes := items.Match(previous.NodeNames, g.nodeNames)
 	for was, i := range items.Match(previous.TaskNames, g.taskNames) {
 		j := previous.Assignment[was]
@@ -48,26 +48,26 @@ func (pl planner) homeIn(previous *Plan) (*search.Home, error) {
 		case j != items.None:
 			j = nodes[j]
 		}
-		if home.Start[i] = min(max(int64(previous.Start[was]), 0), model.Horizon); j != items.None && m.Pair(i, j).Time != model.None {
-			home.Lane[i] = m.Nodes[j].Lanes[max(previous.Slots[was], 0)%len(m.Nodes[j].Lanes)]
+		if compiled.Start[i] = min(max(int64(previous.Start[was]), 0), model.Horizon); j != items.None && m.Pair(i, j).Time != model.None {
+			compiled.Machine[i] = m.Nodes[j].Machines[max(previous.Slots[was], 0)%len(m.Nodes[j].Machines)]
 		}
 	}
-	return home, nil
+	return compiled, nil
 }
 
-// priced gives a home, which may be nil, the price of a move. It returns nil if moves are free.
-func (pl planner) priced(home *search.Home, first *model.Schedule) *search.Home {
-	if home == nil {
+// withMovePrice gives a compiled, which may be nil, the price of a move. It returns nil if moves are free.
+func (pl planner) withMovePrice(compiled *search.PreviousPlan, first *model.Schedule) *search.PreviousPlan {
+	if compiled == nil {
 		return nil
 	}
 	m := pl.model
 	past := float64(m.Now) * (m.Weights.Makespan + m.Weights.Response*float64(len(m.Tasks))) // what no plan can change
-	home.Price = wholeMove * max(first.Cost-past, 0) / float64(max(len(m.Pending), 1))
+	compiled.Price = wholeMove * max(first.Cost-past, 0) / float64(max(len(m.Pending), 1))
 	if move := pl.problem.Objective.MoveThreshold; move != nil {
-		home.Price = *move * timing.Second
+		compiled.Price = *move * timing.Second
 	}
-	if home.Price == 0 {
+	if compiled.Price == 0 {
 		return nil
 	}
-	return home
+	return compiled
 }

@@ -45,14 +45,14 @@ func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Sol
 	if err != nil {
 		return Plan{}, err
 	}
-	o, err := pl.outset(c, previous, options)
+	initial, err := pl.initialSolutions(c, previous, options)
 	if err != nil {
 		return Plan{}, err
 	}
-	best, stats, err := pl.search(ctx, c, o, solver, options)
+	best, stats, err := pl.search(ctx, c, initial, solver, options)
 
-	plan := o.first
-	if best != o.firstSchedule {
+	plan := initial.first
+	if best != initial.firstSchedule {
 		if checked, rejected := pl.check(best); rejected == nil && (checked.Objective <= plan.Objective || previous != nil) {
 			plan = checked
 		}
@@ -61,65 +61,65 @@ func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Sol
 	return plan, cmp.Or(err, c.Err())
 }
 
-// An outset is what a search begins with.
-type outset struct {
+// initialSolutions is what a search begins with.
+type initialSolutions struct {
 	first         Plan // that of HEFT, if it has one
 	firstSchedule *model.Schedule
 	space         *search.Space
 	starts        []*model.Schedule // best first
 
-	// How long it takes to check a plan, and to make a schedule whose lanes are all open.
+	// How long it takes to check a plan, and to make a schedule whose machines are all open.
 	checkTime, ruleTime time.Duration
 }
 
-func (pl planner) outset(c clock.Clock, previous *Plan, options metasched.Options) (o outset, err error) {
+func (pl planner) initialSolutions(c clock.Clock, previous *Plan, options metasched.Options) (initial initialSolutions, err error) {
 	g, began := serial.NewGenerator(pl.layout), c.Elapsed()
-	heft, stranded := pl.heft(g)
-	o.ruleTime = c.Elapsed() - began
+	heft, heftErr := pl.heft(g)
+	initial.ruleTime = c.Elapsed() - began
 
-	var home *search.Home
+	var compiled *search.PreviousPlan
 	if previous != nil {
-		if home, err = pl.homeIn(previous); err != nil {
-			return o, err
+		if compiled, err = pl.compilePrevious(previous); err != nil {
+			return initial, err
 		}
-		o.starts = home.Repairs(pl.model, pl.layout, heft)
+		initial.starts = compiled.Repairs(pl.model, pl.layout, heft)
 	}
-	o.starts = append(o.starts, heft)
+	initial.starts = append(initial.starts, heft)
 	for _, assignment := range options.Starts {
-		o.starts = append(o.starts, g.Assigned(assignment))
+		initial.starts = append(initial.starts, g.Assigned(assignment))
 	}
-	if o.firstSchedule = heft; stranded != nil { // the user may know better
-		if o.firstSchedule = slices.MinFunc(o.starts, func(a, b *model.Schedule) int { return cmp.Compare(a.Cost, b.Cost) }); o.firstSchedule.Makespan >= model.Horizon {
-			return o, stranded
+	if initial.firstSchedule = heft; heftErr != nil { // the user may know better
+		if initial.firstSchedule = slices.MinFunc(initial.starts, func(a, b *model.Schedule) int { return cmp.Compare(a.Cost, b.Cost) }); initial.firstSchedule.Makespan >= model.Horizon {
+			return initial, heftErr
 		}
 	}
 	began = c.Elapsed()
-	if o.first, err = pl.check(o.firstSchedule); err != nil {
-		return o, err
+	if initial.first, err = pl.check(initial.firstSchedule); err != nil {
+		return initial, err
 	}
-	o.checkTime, o.space = c.Elapsed()-began, search.NewSpace(pl.model, pl.layout, pl.priced(home, o.firstSchedule))
+	initial.checkTime, initial.space = c.Elapsed()-began, search.NewSpace(pl.model, pl.layout, pl.withMovePrice(compiled, initial.firstSchedule))
 
-	g.Interrupt = func() bool { return !c.HasRoomFor(o.checkTime) }
-	rules := g.Rules(o.firstSchedule)
+	g.Interrupt = func() bool { return !c.HasRoomFor(initial.checkTime) }
+	rules := g.Rules(initial.firstSchedule)
 	if options.Time == 0 { // a rule is more work than an evaluation, so a small budget gets few
-		rules = rules[:min(int64(len(rules)), 1+cmp.Or(options.Evaluations, o.space.DefaultEvaluations())/2)]
+		rules = rules[:min(int64(len(rules)), 1+cmp.Or(options.Evaluations, initial.space.DefaultEvaluations())/2)]
 	}
 	for _, rule := range rules {
-		if o.first.Gap() == 0 || !c.HasRoomFor(o.ruleTime+o.checkTime) {
+		if initial.first.Gap() == 0 || !c.HasRoomFor(initial.ruleTime+initial.checkTime) {
 			break
 		}
-		o.starts = append(o.starts, rule())
+		initial.starts = append(initial.starts, rule())
 	}
-	slices.SortStableFunc(o.starts, func(a, b *model.Schedule) int { return cmp.Compare(o.space.Cost(a), o.space.Cost(b)) })
-	return o, nil
+	slices.SortStableFunc(initial.starts, func(a, b *model.Schedule) int { return cmp.Compare(initial.space.Cost(a), initial.space.Cost(b)) })
+	return initial, nil
 }
 
 // search returns the best of the starts and of what the solver finds from them. It stops for its target at the bound too.
-func (pl planner) search(ctx context.Context, c clock.Clock, o outset, solver metasched.Solver, options metasched.Options) (*model.Schedule, metasched.Stats, error) {
-	best, goal := o.starts[0], max(*cmp.Or(options.Target, new(0.0)), pl.leastObjective)*(1+rounding)
-	reserve := 2 * o.checkTime // to decode and check
+func (pl planner) search(ctx context.Context, c clock.Clock, initial initialSolutions, solver metasched.Solver, options metasched.Options) (*model.Schedule, metasched.Stats, error) {
+	best, goal := initial.starts[0], max(*cmp.Or(options.Target, new(0.0)), pl.objectiveBound)*(1+rounding)
+	reserve := 2 * initial.checkTime // to decode and check
 	switch {
-	case o.space.Cost(best) <= goal || len(pl.model.Pending) == 0:
+	case initial.space.Cost(best) <= goal || len(pl.model.Pending) == 0:
 		return best, metasched.Stats{Stop: metasched.StopTarget}, nil
 	case c.Err() != nil:
 		return best, metasched.Stats{Stop: metasched.StopContext}, nil
@@ -128,27 +128,27 @@ func (pl planner) search(ctx context.Context, c clock.Clock, o outset, solver me
 	}
 
 	if solver == nil {
-		solver = o.space.Default(pl.leastMakespan)
+		solver = initial.space.Default(pl.makespanBound)
 	}
-	const mostStarts = 2
+	const maxStarts = 2
 	options.Target, options.Starts = &goal, nil
-	for _, s := range o.starts[:min(len(o.starts), mostStarts)] {
+	for _, s := range initial.starts[:min(len(initial.starts), maxStarts)] {
 		if s.Makespan < model.Horizon {
-			options.Starts = append(options.Starts, o.space.Encode(s))
+			options.Starts = append(options.Starts, initial.space.Encode(s))
 		}
 	}
 	if options = call.ForSearch(c, options, reserve, nil); options.Time == 0 && options.Evaluations == 0 {
-		options.Evaluations = o.space.DefaultEvaluations()
+		options.Evaluations = initial.space.DefaultEvaluations()
 	}
-	problem := o.space.Problem()
+	problem := initial.space.Problem()
 	result, err := solver.Solve(ctx, problem, options)
-	if result.Best == nil || result.Cost >= o.space.Cost(best) {
+	if result.Best == nil || result.Cost >= initial.space.Cost(best) {
 		return best, result.Stats, err
 	}
 	if badVector := problem.Check(result.Best); badVector != nil {
 		return best, result.Stats, cmp.Or(err, badVector)
 	}
-	if found := o.space.Decode(result.Best); o.space.Cost(found) < o.space.Cost(best) {
+	if found := initial.space.Decode(result.Best); initial.space.Cost(found) < initial.space.Cost(best) {
 		best = found
 	}
 	return best, result.Stats, err

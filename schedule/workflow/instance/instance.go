@@ -24,12 +24,12 @@ import (
 )
 
 // Limits, far above the published instances. Tests lower the first.
-var mostBytes int64 = 256 << 20
+var maxBytes int64 = 256 << 20
 
 const (
-	mostItems    = 1_000_000 // jobs or resources
-	mostMachines = 100_000
-	mostTimes    = 50_000_000 // steps of a flexible job shop, times its machines
+	maxItems    = 1_000_000 // jobs or resources
+	maxMachines = 100_000
+	maxTimes    = 50_000_000 // steps of a flexible job shop, times its machines
 )
 
 // ReadFile reads a file in the format that its suffix names.
@@ -50,7 +50,7 @@ func ReadFile(path string) (workflow.Problem, error) {
 
 // read decodes a file's text, and hands it to a parser.
 func read(r io.Reader, parse func(text []byte) (workflow.Problem, error)) (workflow.Problem, error) {
-	text, err := textfile.Read(r, mostBytes)
+	text, err := textfile.Read(r, maxBytes)
 	if err != nil {
 		return workflow.Problem{}, err
 	}

@@ -117,8 +117,8 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 }
 
 func TestALongFileIsRefused(t *testing.T) {
-	defer func(usual int64) { mostBytes = usual }(mostBytes)
-	mostBytes = 10
+	defer func(usual int64) { maxBytes = usual }(maxBytes)
+	maxBytes = 10
 	_, err := ReadFile("testdata/shop.jsp")
 	assert.ErrorContains(t, err, "over 10 bytes")
 }

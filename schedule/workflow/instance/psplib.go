@@ -15,7 +15,7 @@ func ReadPSPLIB(r io.Reader) (workflow.Problem, error) { return read(r, parsePSP
 
 func parsePSPLIB(text []byte) (p workflow.Problem, err error) {
 	s := newScanner(text)
-	tasks, resources := s.setting("jobs", "the number of jobs", mostItems), s.setting("-renewable", "the number of renewable resources", mostItems)
+	tasks, resources := s.setting("jobs", "the number of jobs", maxItems), s.setting("-renewable", "the number of renewable resources", maxItems)
 	s.setting("-nonrenewable", "the number of nonrenewable resources", 0)
 
 	s.section("PRECEDENCE RELATIONS")

@@ -68,7 +68,7 @@ func (s *scanner) whole(what string, least, most int) int {
 
 func (s *scanner) amount(what string) int64 { return int64(s.number(what, 0, 1e15, true)) }
 
-func (s *scanner) time() time.Duration { return seconds(s.number("a time", 0, mostSeconds, false)) }
+func (s *scanner) time() time.Duration { return seconds(s.number("a time", 0, maxSeconds, false)) }
 
 // endLine fails if the current line has more words.
 func (s *scanner) endLine(what string) {
@@ -77,7 +77,7 @@ func (s *scanner) endLine(what string) {
 	}
 }
 
-const mostSeconds = 1e9
+const maxSeconds = 1e9
 
 func seconds(value float64) time.Duration {
 	whole, fraction := math.Modf(value)

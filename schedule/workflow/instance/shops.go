@@ -34,14 +34,14 @@ func ReadFlexibleJobShop(r io.Reader) (workflow.Problem, error) {
 	return read(r, func(text []byte) (workflow.Problem, error) {
 		return parseShop(text, 1, func(s *scanner, p *workflow.Problem, job int) {
 			machines := len(p.Nodes)
-			steps := s.whole("the number of steps", 0, mostItems)
-			if len(p.Tasks)+steps > mostTimes/machines {
-				s.fail("steps times machines is over %d, want at most that", mostTimes)
+			steps := s.whole("the number of steps", 0, maxItems)
+			if len(p.Tasks)+steps > maxTimes/machines {
+				s.fail("steps times machines is over %d, want at most that", maxTimes)
 			}
 			for step := 0; step < steps && s.err == nil; step++ {
 				t := newStep(job, step)
 				t.Times = slices.Repeat([]time.Duration{workflow.Never}, machines)
-				for choices := s.whole("the number of choices", 1, mostItems); choices > 0 && s.err == nil; choices-- {
+				for choices := s.whole("the number of choices", 1, maxItems); choices > 0 && s.err == nil; choices-- {
 					j := s.whole("a machine", 1, machines) - 1
 					t.Times[j] = min(t.Times[j], s.time())
 				}
@@ -55,7 +55,7 @@ func ReadFlexibleJobShop(r io.Reader) (workflow.Problem, error) {
 func parseShop(text []byte, firstMachine int, parseJob func(*scanner, *workflow.Problem, int)) (p workflow.Problem, err error) {
 	s := newScanner(text)
 	s.skipText()
-	jobs, machines := s.whole("the number of jobs", 0, mostItems), s.whole("the number of machines", 1, mostMachines)
+	jobs, machines := s.whole("the number of jobs", 0, maxItems), s.whole("the number of machines", 1, maxMachines)
 	if firstMachine == 1 && len(s.words) == 1 {
 		s.words = nil
 	}

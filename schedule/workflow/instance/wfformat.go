@@ -60,12 +60,12 @@ func parseWfFormat(text []byte) (p workflow.Problem, err error) {
 		index[t.ID], p.Tasks = i, append(p.Tasks, workflow.Task{Name: t.ID, Duration: -1})
 	}
 	for _, run := range file.Workflow.Execution.Tasks {
-		if i, known := index[run.ID]; known && run.RuntimeInSeconds != nil && *run.RuntimeInSeconds >= 0 && *run.RuntimeInSeconds <= mostSeconds {
+		if i, known := index[run.ID]; known && run.RuntimeInSeconds != nil && *run.RuntimeInSeconds >= 0 && *run.RuntimeInSeconds <= maxSeconds {
 			p.Tasks[i].Duration, p.Tasks[i].Kind = seconds(*run.RuntimeInSeconds), run.Command.Program
 		}
 	}
 	if i := slices.IndexFunc(p.Tasks, func(t workflow.Task) bool { return t.Duration < 0 }); i >= 0 {
-		return p, fmt.Errorf("task %q has no runtimeInSeconds from 0 to %.0f in workflow.execution, want one", p.Tasks[i].Name, mostSeconds)
+		return p, fmt.Errorf("task %q has no runtimeInSeconds from 0 to %.0f in workflow.execution, want one", p.Tasks[i].Name, maxSeconds)
 	}
 	sizes := make(map[string]float64, len(spec.Files))
 	for _, f := range spec.Files {

@@ -25,7 +25,7 @@ func Time(m *model.Model) Terms {
 	}
 	terms.Response = max(terms.Response, earliest)
 	for _, loads := range slices.Concat(sharedLoads(m), nodeLoads(m), clusterLoads(m)) {
-		terms.Makespan = max(terms.Makespan, roundUp(w.preemptive(loads), m.Grain))
+		terms.Makespan = max(terms.Makespan, roundUp(w.preemptive(loads), m.TimeUnit))
 	}
 	return terms
 }
@@ -38,8 +38,8 @@ func (t Terms) Objective(m *model.Model) float64 {
 	}
 	for _, i := range m.Pending {
 		least := math.Inf(1)
-		for _, lane := range m.Tasks[i].Lanes {
-			if pair := m.Pair(i, m.Lanes[lane].Node); pair.Time != model.None {
+		for _, machine := range m.Tasks[i].Machines {
+			if pair := m.Pair(i, m.Machines[machine].Node); pair.Time != model.None {
 				least = min(least, m.Weights.Price(pair))
 			}
 		}
@@ -48,9 +48,9 @@ func (t Terms) Objective(m *model.Model) float64 {
 	return sum
 }
 
-// roundUp returns the next multiple of the grain, after allowing for errors of rounding.
-func roundUp(time float64, grain int64) int64 {
-	return (int64(math.Ceil(min(time*(1-1e-10), model.Horizon))) + grain - 1) / grain * grain
+// roundUp returns the next multiple of the timeUnit, after allowing for errors of rounding.
+func roundUp(time float64, timeUnit int64) int64 {
+	return (int64(math.Ceil(min(time*(1-1e-10), model.Horizon))) + timeUnit - 1) / timeUnit * timeUnit
 }
 
 // shortestFirst bounds the sum of finish times by that of independent tasks on equal slots, for which
@@ -64,7 +64,7 @@ func shortestFirst(m *model.Model) (sum float64) {
 		slots = min(slots+m.Nodes[j].Slots, len(times))
 	}
 	for k, i := range m.Pending {
-		times[k] = m.Tasks[i].LeastTime
+		times[k] = m.Tasks[i].MinTime
 	}
 	slices.Sort(times)
 	for k, time := range times {

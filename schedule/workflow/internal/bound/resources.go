@@ -12,7 +12,7 @@ import (
 func sharedLoads(m *model.Model) [][]load {
 	loads := make([][]load, 2*len(m.Shared))
 	for _, i := range m.Pending {
-		time := float64(m.Tasks[i].LeastTime)
+		time := float64(m.Tasks[i].MinTime)
 		for _, n := range m.Tasks[i].Shared {
 			r, capacity := 2*n.Resource, m.Shared[n.Resource]
 			if loads[r] = append(loads[r], load{i, time * float64(n.Amount) / float64(capacity)}); n.Amount > capacity/2 {
@@ -28,9 +28,9 @@ func nodeLoads(m *model.Model) [][]load {
 	loads := make([][]load, len(m.Nodes))
 	for _, i := range m.Pending {
 		if t := &m.Tasks[i]; t.Choices == 1 {
-			lane := t.Lanes[slices.IndexFunc(t.Lanes, func(lane int) bool { return m.Pair(i, m.Lanes[lane].Node).Time != model.None })]
-			j := m.Lanes[lane].Node
-			loads[j] = append(loads[j], load{i, float64(t.LeastTime) / float64(m.Nodes[j].Slots)})
+			machine := t.Machines[slices.IndexFunc(t.Machines, func(machine int) bool { return m.Pair(i, m.Machines[machine].Node).Time != model.None })]
+			j := m.Machines[machine].Node
+			loads[j] = append(loads[j], load{i, float64(t.MinTime) / float64(m.Nodes[j].Slots)})
 		}
 	}
 	return loads
@@ -65,12 +65,12 @@ func clusterLoads(m *model.Model) [][]load {
 // balancePrices returns a price for each node's time, and what each task pays on its cheapest. Prices begin
 // at the nodes' speeds. Where that is cheap, subgradient steps then raise those of the nodes in most demand.
 func balancePrices(m *model.Model) (best, paid []float64) {
-	const work, mostSteps, sample = 2e5, 60, 1000
+	const work, maxSteps, sample = 2e5, 60, 1000
 	prices, usable := make([]float64, len(m.Nodes)), make([]float64, len(m.Nodes))
 	for k := 0; k < len(m.Pending); k += 1 + len(m.Pending)/sample {
 		t := &m.Tasks[m.Pending[k]]
-		for _, lane := range t.Lanes {
-			j := m.Lanes[lane].Node
+		for _, machine := range t.Machines {
+			j := m.Machines[machine].Node
 			if time := m.Pair(m.Pending[k], j).Time; time > 0 {
 				prices[j], usable[j] = prices[j]+t.MeanTime/float64(time), usable[j]+1
 			}
@@ -82,11 +82,11 @@ func balancePrices(m *model.Model) (best, paid []float64) {
 		}
 	}
 
-	mostLoad := -1.0
-	for step := range 1 + min(int(work/float64(len(m.Lanes))/float64(len(m.Tasks)+1)), mostSteps) {
+	maxLoad := -1.0
+	for step := range 1 + min(int(work/float64(len(m.Machines))/float64(len(m.Tasks)+1)), maxSteps) {
 		payments, demand, load := pay(m, prices)
-		if load > mostLoad {
-			best, paid, mostLoad = slices.Clone(prices), payments, load
+		if load > maxLoad {
+			best, paid, maxLoad = slices.Clone(prices), payments, load
 		}
 		for j := range prices {
 			if load > 0 {
@@ -108,8 +108,8 @@ func pay(m *model.Model, prices []float64) (paid, demand []float64, load float64
 	for _, i := range m.Pending {
 		cheapest, there := 0, 0.0
 		paid[i] = math.Inf(1)
-		for _, lane := range m.Tasks[i].Lanes {
-			j := m.Lanes[lane].Node
+		for _, machine := range m.Tasks[i].Machines {
+			j := m.Machines[machine].Node
 			if time := float64(m.Pair(i, j).Time); time >= 0 && time*prices[j] < paid[i] {
 				cheapest, there, paid[i] = j, time, time*prices[j]
 			}

@@ -25,7 +25,7 @@ func newWindows(m *model.Model) windows {
 	}
 	for _, i := range slices.Backward(m.Pending) {
 		for _, e := range m.Tasks[i].Children {
-			w.tail[i] = min(max(w.tail[i], e.Lag+m.Tasks[e.Task].LeastTime+w.tail[e.Task]), model.Horizon)
+			w.tail[i] = min(max(w.tail[i], e.Lag+m.Tasks[e.Task].MinTime+w.tail[e.Task]), model.Horizon)
 		}
 	}
 	return w
@@ -38,7 +38,7 @@ func (w windows) setHeads(m *model.Model) {
 		for _, e := range m.Tasks[i].Parents {
 			w.head[i] = max(w.head[i], w.finish[e.Task]+e.Lag)
 		}
-		w.finish[i] = min(w.head[i]+m.Tasks[i].LeastTime, model.Horizon)
+		w.finish[i] = min(w.head[i]+m.Tasks[i].MinTime, model.Horizon)
 	}
 }
 
@@ -52,8 +52,8 @@ func (w windows) setHeadsByNode(m *model.Model) {
 	}
 	for _, i := range m.Pending {
 		w.head[i], w.finish[i] = model.Horizon, model.Horizon
-		for _, lane := range m.Tasks[i].Lanes {
-			j := m.Lanes[lane].Node
+		for _, machine := range m.Tasks[i].Machines {
+			j := m.Machines[machine].Node
 			time, start := m.Pair(i, j).Time, m.Tasks[i].Release
 			if time == model.None {
 				continue

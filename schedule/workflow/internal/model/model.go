@@ -1,5 +1,5 @@
 // Package model is a workflow problem compiled to indices and numbers. Nothing changes a model
-// once [Model.Survey] has returned. Times are in nanoseconds, and so is the objective.
+// once [Model.SetPairs] has returned. Times are in nanoseconds, and so is the objective.
 package model
 
 import "github.com/metasched/metasched/schedule/internal/timing"
@@ -27,14 +27,14 @@ type Model struct {
 
 	Weights Weights
 
-	// Lanes lists the places that a search chooses from, by node.
-	Lanes []Lane
+	// Machines lists the places that a search chooses from, by node.
+	Machines []Machine
 
 	// Transfers tells whether any data takes time to pass.
 	Transfers bool
 
-	// Grain divides every time of a schedule in which no task waits for nothing.
-	Grain int64
+	// TimeUnit divides every time of a schedule in which no task waits for nothing.
+	TimeUnit int64
 
 	pair  PairFunc
 	table []Pair // by task and node; nil for a large problem
@@ -51,13 +51,13 @@ type Task struct {
 	// The task's needs of shared resources, and of its node's.
 	Shared, Own []Need
 
-	// Lanes has at least those on which the task can run.
-	Lanes []int
+	// Machines has at least those on which the task can run.
+	Machines []int
 
 	// Over the nodes on which it can run:
-	Choices             int
-	LeastTime, MostTime int64
-	MeanTime            float64
+	Choices          int
+	MinTime, MaxTime int64
+	MeanTime         float64
 }
 
 // An Edge leads to a parent or to a child.
@@ -87,13 +87,13 @@ type Node struct {
 	Calendar Calendar
 	Setups   Setups
 
-	// Lanes is the node's part of Model.Lanes.
-	Lanes []int
+	// Machines is the node's part of Model.Machines.
+	Machines []int
 }
 
-// A Lane is a node whose slots are all alike, or one slot of a node with set-ups, where it matters which
+// A Machine is a node whose slots are all alike, or one slot of a node with set-ups, where it matters which
 // task follows which.
-type Lane struct {
+type Machine struct {
 	Node, Slot int // Slot is None for a whole node
 }
 
@@ -115,10 +115,10 @@ type SlotState struct {
 
 // SlotStates returns the state of each slot that has run a task, by node and slot. Of tasks that finish together, the
 // last is the one that starts last, and then the one that is listed last.
-func (m *Model) SlotStates() map[Lane]SlotState {
-	states, starts := map[Lane]SlotState{}, map[Lane]int64{}
+func (m *Model) SlotStates() map[Machine]SlotState {
+	states, starts := map[Machine]SlotState{}, map[Machine]int64{}
 	for _, b := range m.Begun {
-		at := Lane{b.Node, b.Slot}
+		at := Machine{b.Node, b.Slot}
 		if finish := states[at].Finish; b.Finish > b.Start && (b.Finish > finish || b.Finish == finish && b.Start >= starts[at]) {
 			states[at], starts[at] = SlotState{b.Finish, m.Tasks[b.Task].Kind}, b.Start
 		}

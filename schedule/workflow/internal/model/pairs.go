@@ -19,7 +19,7 @@ func (m *Model) Pair(task, node int) Pair {
 	if m.table != nil {
 		return m.table[task*len(m.Nodes)+node]
 	}
-	pair, _ := m.pair(task, node) // Survey has seen every error
+	pair, _ := m.pair(task, node) // SetPairs has seen every error
 	return pair
 }
 
@@ -31,18 +31,18 @@ type UnfitError struct{ Task int }
 
 func (e UnfitError) Error() string { return fmt.Sprintf("task %d fits no node", e.Task) }
 
-// Survey completes the model with one look at every pair, and keeps the pairs if there are at most so many.
-func (m *Model) Survey(pair PairFunc, mostPairs int) error {
-	const mostListed = 32 // a task with more lanes shares the list of all, or memory would grow with tasks × nodes
+// SetPairs completes the model with one look at every pair, and keeps the pairs if there are at most so many.
+func (m *Model) SetPairs(pair PairFunc, maxPairs int) error {
+	const maxListed = 32 // a task with more machines shares the list of all, or memory would grow with tasks × nodes
 	m.pair = pair
-	all := m.layLanes()
-	if int64(len(m.Tasks))*int64(len(m.Nodes)) <= int64(mostPairs) {
+	all := m.layMachines()
+	if int64(len(m.Tasks))*int64(len(m.Nodes)) <= int64(maxPairs) {
 		m.table = make([]Pair, len(m.Tasks)*len(m.Nodes))
 	}
-	var lanes []int
+	var machines []int
 	for _, i := range m.Pending {
 		t := &m.Tasks[i]
-		lanes, t.LeastTime = lanes[:0], Horizon
+		machines, t.MinTime = machines[:0], Horizon
 		for j := range m.Nodes {
 			p, err := pair(i, j)
 			if err != nil {
@@ -52,43 +52,43 @@ func (m *Model) Survey(pair PairFunc, mostPairs int) error {
 				m.table[i*len(m.Nodes)+j] = p
 			}
 			if p.Time != None {
-				lanes = append(lanes, m.Nodes[j].Lanes...)
+				machines = append(machines, m.Nodes[j].Machines...)
 				t.Choices, t.MeanTime = t.Choices+1, t.MeanTime+float64(p.Time)
-				t.LeastTime, t.MostTime = min(t.LeastTime, p.Time), max(t.MostTime, p.Time)
+				t.MinTime, t.MaxTime = min(t.MinTime, p.Time), max(t.MaxTime, p.Time)
 				m.refine(p.Time)
 			}
 		}
 		if t.Choices == 0 {
 			return UnfitError{i}
 		}
-		if t.MeanTime, t.Lanes = t.MeanTime/float64(t.Choices), all; len(lanes) <= mostListed && len(lanes) < len(all) {
-			t.Lanes = slices.Clone(lanes)
+		if t.MeanTime, t.Machines = t.MeanTime/float64(t.Choices), all; len(machines) <= maxListed && len(machines) < len(all) {
+			t.Machines = slices.Clone(machines)
 		}
 	}
 	m.surveyWaits()
 	return nil
 }
 
-// layLanes sets the lanes, and returns their indices.
-func (m *Model) layLanes() (all []int) {
+// layMachines sets the machines, and returns their indices.
+func (m *Model) layMachines() (all []int) {
 	for j := range m.Nodes {
-		node, first := &m.Nodes[j], len(m.Lanes)
+		node, first := &m.Nodes[j], len(m.Machines)
 		if node.Setups.Empty() {
-			m.Lanes = append(m.Lanes, Lane{j, None})
+			m.Machines = append(m.Machines, Machine{j, None})
 		} else {
 			for slot := range node.Slots {
-				m.Lanes = append(m.Lanes, Lane{j, slot})
+				m.Machines = append(m.Machines, Machine{j, slot})
 			}
 		}
-		for lane := first; lane < len(m.Lanes); lane++ {
-			node.Lanes = append(node.Lanes, lane)
+		for machine := first; machine < len(m.Machines); machine++ {
+			node.Machines = append(node.Machines, machine)
 		}
-		all = append(all, node.Lanes...)
+		all = append(all, node.Machines...)
 	}
 	return all
 }
 
-// surveyWaits sets Transfers, and takes all else that a task may wait for into the grain.
+// surveyWaits sets Transfers, and takes all else that a task may wait for into the timeUnit.
 func (m *Model) surveyWaits() {
 	data, slow := false, false
 	for _, i := range m.Pending {
@@ -112,14 +112,14 @@ func (m *Model) surveyWaits() {
 			m.refine(time)
 		}
 	}
-	if m.Transfers = data && slow && len(m.Nodes) > 1; m.Transfers || m.Grain == 0 {
-		m.Grain = 1
+	if m.Transfers = data && slow && len(m.Nodes) > 1; m.Transfers || m.TimeUnit == 0 {
+		m.TimeUnit = 1
 	}
 }
 
-// refine makes the grain a divisor of a time too, by Euclid's algorithm.
+// refine makes the timeUnit a divisor of a time too, by Euclid's algorithm.
 func (m *Model) refine(time int64) {
-	for time != 0 && m.Grain != 1 {
-		m.Grain, time = time, m.Grain%time
+	for time != 0 && m.TimeUnit != 1 {
+		m.TimeUnit, time = time, m.TimeUnit%time
 	}
 }

@@ -5,24 +5,24 @@ import (
 	"slices"
 )
 
-// A Schedule gives each task a lane and times. Before it is generated, only List and Lane count.
+// A Schedule gives each task a machine and times. Before it is generated, only List and Machine count.
 type Schedule struct {
 	// List holds the pending tasks, each after its parents.
 	List []int
 
-	// By task. A Lane of None leaves the choice to the generator.
-	Lane, Node    []int
+	// By task. A Machine of None leaves the choice to the generator.
+	Machine, Node []int
 	Start, Finish []int64
 
 	Makespan int64
 	Cost     float64
 }
 
-// NewSchedule returns one that has the tasks that have begun, and leaves the lanes of the others open.
+// NewSchedule returns one that has the tasks that have begun, and leaves the machines of the others open.
 func (m *Model) NewSchedule() *Schedule {
 	n := len(m.Tasks)
 	s := &Schedule{
-		List: slices.Clone(m.Pending), Lane: slices.Repeat([]int{None}, n), Node: make([]int, n),
+		List: slices.Clone(m.Pending), Machine: slices.Repeat([]int{None}, n), Node: make([]int, n),
 		Start: make([]int64, n), Finish: make([]int64, n),
 	}
 	for _, b := range m.Begun {
@@ -34,7 +34,7 @@ func (m *Model) NewSchedule() *Schedule {
 // CopyFrom makes s, which may be zero, a copy of another, and returns it.
 func (s *Schedule) CopyFrom(other *Schedule) *Schedule {
 	*s = Schedule{
-		append(s.List[:0], other.List...), append(s.Lane[:0], other.Lane...), append(s.Node[:0], other.Node...),
+		append(s.List[:0], other.List...), append(s.Machine[:0], other.Machine...), append(s.Node[:0], other.Node...),
 		append(s.Start[:0], other.Start...), append(s.Finish[:0], other.Finish...), other.Makespan, other.Cost,
 	}
 	return s

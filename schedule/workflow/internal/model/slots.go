@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// DealSlots returns a slot for each task of a generated schedule. A task whose lane does not say gets
+// AssignSlots returns a slot for each task of a generated schedule. A task whose machine does not say gets
 // the one that has been free for longest, so no two overlap unless the node is overfull.
-func (m *Model) DealSlots(s *Schedule) []int {
+func (m *Model) AssignSlots(s *Schedule) []int {
 	slots, states := make([]int, len(m.Tasks)), m.SlotStates()
 	for _, b := range m.Begun {
 		slots[b.Task] = b.Slot
@@ -16,7 +16,7 @@ func (m *Model) DealSlots(s *Schedule) []int {
 	queues := make([]slotQueue, len(m.Nodes))
 	for j := range queues {
 		for slot := range m.Nodes[j].Slots {
-			queues[j] = append(queues[j], freeSlot{slot, states[Lane{j, slot}].Finish})
+			queues[j] = append(queues[j], freeSlot{slot, states[Machine{j, slot}].Finish})
 		}
 		heap.Init(&queues[j])
 	}
@@ -25,8 +25,8 @@ func (m *Model) DealSlots(s *Schedule) []int {
 	for _, i := range byStart {
 		switch queue := &queues[s.Node[i]]; {
 		case s.Finish[i] == s.Start[i]:
-		case s.Lane[i] != None && m.Lanes[s.Lane[i]].Slot != None:
-			slots[i] = m.Lanes[s.Lane[i]].Slot
+		case s.Machine[i] != None && m.Machines[s.Machine[i]].Slot != None:
+			slots[i] = m.Machines[s.Machine[i]].Slot
 		default:
 			slots[i], (*queue)[0].since = (*queue)[0].slot, s.Finish[i]
 			heap.Fix(queue, 0)

@@ -12,11 +12,11 @@ type member struct {
 	cost     float64
 }
 
-// A child takes the place of its rival if it is no worse. A founder has none.
+// A child takes the place of its closest parent if it is no worse. An initial member has none.
 type child struct {
 	member
-	rival      *member
-	unfinished bool // its tabu search goes on in the next round
+	closestParent *member
+	unfinished    bool // its tabu search goes on in the next round
 }
 
 // A breeder makes children, on one goroutine at a time.
@@ -24,16 +24,16 @@ type breeder struct {
 	*worker
 	population *population
 	rng        *rand.Rand
-	starts     [][]int      // its first founders
+	starts     [][]int      // its first members of the initial population
 	search     *tabu.Search // nil without tabu search
 
-	// The child in hand, or nil, and its parents, unless it is a founder.
-	embryo         *model.Schedule
+	// The child in hand, or nil, and its parents, unless it is an initial member.
+	current        *model.Schedule
 	mother, father *member
 
 	// Of the last round:
-	brood []child
-	spent int64
+	offspring []child
+	spent     int64
 }
 
 func newBreeder(p *population, starts [][]int) *breeder {
@@ -46,37 +46,37 @@ func newBreeder(p *population, starts [][]int) *breeder {
 
 // breed works for so many evaluations.
 func (b *breeder) breed(quota int64) {
-	for b.brood, b.spent = b.brood[:0], 0; b.spent < quota && !b.population.run.Stopped(); {
-		if b.embryo == nil {
-			b.conceive()
+	for b.offspring, b.spent = b.offspring[:0], 0; b.spent < quota && !b.population.run.Stopped(); {
+		if b.current == nil {
+			b.beginChild()
 		}
-		s, finished := b.embryo, true
+		s, finished := b.current, true
 		if b.search != nil && s.Makespan < model.Horizon {
 			var moves int64
 			moves, finished = b.search.Advance(max(quota-b.spent, 1))
 			s, b.spent = b.search.Best(), b.spent+moves+1
 			b.generator.Generate(s)
 		}
-		c := child{member: member{s, b.Cost(s)}, rival: b.mother, unfinished: !finished}
+		c := child{member: member{s, b.Cost(s)}, closestParent: b.mother, unfinished: !finished}
 		if b.mother != nil && b.distance(s, b.father.schedule) < b.distance(s, b.mother.schedule) {
-			c.rival = b.father
+			c.closestParent = b.father
 		}
-		if b.brood = append(b.brood, c); finished {
-			b.embryo = nil
+		if b.offspring = append(b.offspring, c); finished {
+			b.current = nil
 		}
 	}
 }
 
-// conceive makes a child, generates it and justifies it.
-func (b *breeder) conceive() {
+// beginChild makes a child, generates it and justifies it.
+func (b *breeder) beginChild() {
 	members, s := b.population.members, b.schedule.Clone()
-	b.embryo, b.mother, b.father = s, nil, nil
+	b.current, b.mother, b.father = s, nil, nil
 	switch {
 	case len(b.starts) > 0:
-		b.read(b.starts[0], s)
+		b.readVector(b.starts[0], s)
 		b.starts = b.starts[1:]
-	case b.population.founding():
-		b.draw(b.rng, s)
+	case b.population.initializing():
+		b.randomize(b.rng, s)
 	default:
 		k := b.rng.IntN(len(members))
 		b.mother, b.father = members[k], members[(k+1+b.rng.IntN(len(members)-1))%len(members)]
@@ -96,7 +96,7 @@ func (b *breeder) cross(s *model.Schedule) {
 		b.blend(b.rng, s.CopyFrom(b.mother.schedule), b.father.schedule)
 		return
 	}
-	b.splice(b.rng, s.CopyFrom(b.mother.schedule), b.father.schedule)
+	b.crossTwoPoint(b.rng, s.CopyFrom(b.mother.schedule), b.father.schedule)
 	for range mutations {
 		b.mutate(b.rng, s)
 	}

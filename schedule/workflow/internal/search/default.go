@@ -17,13 +17,13 @@ import (
 func (s *Space) Default(bound int64) metasched.Solver {
 	m := s.model
 	onGraph, onLists, annealed := memetic{s, true, bound}, memetic{s, false, bound}, annealing{s}
-	plain := m.Weights.MakespanAlone() && s.home == nil
+	plain := m.Weights.MakespanAlone() && s.previous == nil
 	switch {
 	case plain && isShop(m) && tabu.Suits(m):
 		return onGraph
 	case tabu.Suits(m):
 		return race{onGraph, onLists, annealed}
-	case plain && len(m.Lanes) == 1: // a project
+	case plain && len(m.Machines) == 1: // a project
 		return onLists
 	}
 	return race{onLists, annealed}
@@ -39,7 +39,7 @@ func (s *Space) DefaultEvaluations() int64 {
 	work := 1000.0 // of one evaluation
 	for _, i := range s.model.Pending {
 		t := &s.model.Tasks[i]
-		work += float64(50 + 5*len(t.Parents) + 4*len(t.Lanes))
+		work += float64(50 + 5*len(t.Parents) + 4*len(t.Machines))
 	}
 	for j := range s.model.Nodes {
 		work += float64(10 + 20*len(s.model.Nodes[j].Calendar))

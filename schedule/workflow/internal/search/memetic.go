@@ -27,7 +27,7 @@ type population struct {
 	breeders []*breeder
 	members  []*member
 	births   float64
-	size     float64 // that of the founders
+	size     float64 // of the initial population
 }
 
 func (m memetic) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
@@ -35,7 +35,7 @@ func (m memetic) Solve(ctx context.Context, problem metasched.Problem, options m
 		p := &population{memetic: m, run: run, size: 2}
 		breeders, starts := 2, run.Starts() // without a time limit, the result must not depend on the workers
 		if options.Time > 0 {
-			breeders = min(run.Options().Workers, mostBreeders)
+			breeders = min(run.Options().Workers, maxBreeders)
 		}
 		for k := range breeders {
 			p.breeders = append(p.breeders, newBreeder(p, starts[min(k, len(starts)):min(k+1, len(starts))]))
@@ -57,7 +57,7 @@ func (p *population) evolve() {
 	p.run.Parallel(len(p.breeders), func(k int) { p.breeders[k].breed(quota) })
 	for _, b := range p.breeders {
 		p.run.Count(min(b.spent, p.run.EvaluationsLeft()), 0)
-		for _, child := range b.brood {
+		for _, child := range b.offspring {
 			p.admit(child)
 		}
 	}
@@ -73,24 +73,24 @@ func (p *population) admit(c child) {
 	}
 	switch p.births++; {
 	case math.IsInf(c.cost, 1):
-	case c.rival == nil:
+	case c.closestParent == nil:
 		p.members = append(p.members, &c.member)
-	case c.cost <= c.rival.cost:
-		*c.rival = c.member
+	case c.cost <= c.closestParent.cost:
+		*c.closestParent = c.member
 	}
 }
 
-func (p *population) founding() bool { return p.births < p.size || len(p.members) < 2 }
+func (p *population) initializing() bool { return p.births < p.size || len(p.members) < 2 }
 
-// resize fits the founders to the births that the budget promises. Later it removes the members that are too many.
+// resize fits the initial population to the births that the budget promises. Later it removes the members that are too many.
 func (p *population) resize() {
 	used := p.run.Used()
-	if p.births <= float64(len(p.members)) && used > 0 { // all so far are founders
-		factor := listFounders
+	if p.births <= float64(len(p.members)) && used > 0 { // all so far are initial members
+		factor := listSizeFactor
 		if p.tabu {
-			factor = tabuFounders
+			factor = tabuSizeFactor
 		}
-		p.size = max(min(factor*math.Sqrt(p.births/used), mostGenes/float64(len(p.space.model.Tasks))), 2)
+		p.size = max(min(factor*math.Sqrt(p.births/used), maxGenes/float64(len(p.space.model.Tasks))), 2)
 	} else if keep := max(int(math.Ceil(p.size*(1-used))), 2); len(p.members) > keep {
 		slices.SortStableFunc(p.members, func(a, b *member) int { return cmp.Compare(a.cost, b.cost) })
 		p.members = slices.Delete(p.members, keep, len(p.members))

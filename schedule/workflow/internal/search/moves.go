@@ -9,15 +9,15 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// draw gives s open lanes, and a list by upward ranks with some noise.
-func (w *worker) draw(rng *rand.Rand, s *model.Schedule) {
+// randomize gives s open machines, and a list by upward ranks with some noise.
+func (w *worker) randomize(rng *rand.Rand, s *model.Schedule) {
 	const resolution = 1 << 40
-	longest, noise := 1.0, mostNoise*rng.Float64()
+	longest, noise := 1.0, maxNoise*rng.Float64()
 	for _, rank := range w.ranks {
 		longest = max(longest, rank)
 	}
 	for _, i := range w.model.Pending {
-		w.keys[i], s.Lane[i] = int64((noise*rng.Float64()-w.ranks[i]/longest)*resolution), model.None
+		w.keys[i], s.Machine[i] = int64((noise*rng.Float64()-w.ranks[i]/longest)*resolution), model.None
 	}
 	w.listByKeys(s)
 }
@@ -30,26 +30,26 @@ func (w *worker) justify(s *model.Schedule) {
 	}
 }
 
-// mutate makes a small change to the list or the lanes of a schedule that was generated.
+// mutate makes a small change to the list or the machines of a schedule that was generated.
 func (w *worker) mutate(rng *rand.Rand, s *model.Schedule) {
 	if w.model.Weights.Due && rng.Float64() < hastenShare && w.hasten(rng, s) {
 		return
 	}
 	place := rng.IntN(len(s.List))
 	i := s.List[place]
-	if lanes := w.model.Tasks[i].Lanes; len(lanes) > 1 {
+	if machines := w.model.Tasks[i].Machines; len(machines) > 1 {
 		switch rng.IntN(5) {
 		case 0:
-			s.Lane[i] = lanes[rng.IntN(len(lanes))]
+			s.Machine[i] = machines[rng.IntN(len(machines))]
 			return
 		case 1:
 			other := s.List[min(max(place+rng.IntN(2*swapReach+1)-swapReach, 0), len(s.List)-1)]
-			s.Lane[i], s.Lane[other] = s.Lane[other], s.Lane[i]
+			s.Machine[i], s.Machine[other] = s.Machine[other], s.Machine[i]
 			return
 		case 2:
-			s.Lane[i] = lanes[rng.IntN(len(lanes))]
+			s.Machine[i] = machines[rng.IntN(len(machines))]
 		case 3:
-			s.Lane[i] = model.None
+			s.Machine[i] = model.None
 		}
 	}
 	w.shift(rng, s.List, place)
@@ -74,7 +74,7 @@ func (w *worker) shift(rng *rand.Rand, list []int, place int) {
 }
 
 // hasten moves a random late task ahead in the list, with those of its ancestors that it would pass, and opens
-// some of their lanes. It reports whether any task is late.
+// some of their machines. It reports whether any task is late.
 func (w *worker) hasten(rng *rand.Rand, s *model.Schedule) bool {
 	last, late := 0, 0
 	for place, i := range s.List {
@@ -98,7 +98,7 @@ func (w *worker) hasten(rng *rand.Rand, s *model.Schedule) bool {
 			w.keys[e.Task] = -1
 		}
 		if rng.IntN(2) == 0 {
-			s.Lane[i] = model.None
+			s.Machine[i] = model.None
 		}
 	}
 	w.sorter.Sort(part, w.keys)

@@ -11,21 +11,21 @@ const (
 
 // The population (memetic.go). Its founders are a factor times the root of all its births.
 const (
-	listFounders, tabuFounders   = 0.3, 0.8
-	listRoundWork, tabuRoundWork = 12_000, 1_000_000 // a breeder's evaluations in a round, times the tasks
-	mostGenes                    = 4e6               // members times tasks
-	mostBreeders                 = 256
+	listSizeFactor, tabuSizeFactor = 0.3, 0.8
+	listRoundWork, tabuRoundWork   = 12_000, 1_000_000 // a breeder's evaluations in a round, times the tasks
+	maxGenes                       = 4e6               // members times tasks
+	maxBreeders                    = 256
 )
 
 // New schedules (crossover.go and moves.go).
 const (
-	blendSpread = 0.2 // how far from half way a blend may be
-	openShare   = 0.4 // of the splices, which open lanes
-	mostOpened  = 20
-	listPerLane = 8 // another lane is as far as this part of the list
+	blendSpread    = 0.2 // how far from half way a blend may be
+	openShare      = 0.4 // of the splices, which open machines
+	maxOpened      = 20
+	listPerMachine = 8 // another machine is as far as this part of the list
 
 	mutations   = 2   // of a spliced child
-	mostNoise   = 0.6 // on a drawn list's ranks, as a share of the highest
+	maxNoise    = 0.6 // on a drawn list's ranks, as a share of the highest
 	hastenShare = 0.4 // of the mutations, while a task is late
-	swapReach   = 16  // how far apart in the list two tasks may be to swap lanes
+	swapReach   = 16  // how far apart in the list two tasks may be to swap machines
 )

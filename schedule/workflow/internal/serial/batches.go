@@ -8,12 +8,12 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// byKind is a rule for set-ups, which runs tasks in batches. The lane that is free first names the next task: the one that
-// it could start first, which is mostly one of its present kind. That task then goes to the lane that suits it best.
+// byKind is a rule for set-ups, which runs tasks in batches. The machine that is free first names the next task: the one that
+// it could start first, which is mostly one of its present kind. That task then goes to the machine that suits it best.
 func (g *Generator) byKind() *model.Schedule {
 	m, s := g.model, g.model.NewSchedule()
 	g.reset(false, 0)
-	ready, parents, free := readyTasks{model: m, ranks: UpwardRanks(m), byKind: map[int]*batch{}}, make([]int, len(m.Tasks)), make([]int64, len(m.Lanes))
+	ready, parents, free := readyTasks{model: m, ranks: UpwardRanks(m), byKind: map[int]*batch{}}, make([]int, len(m.Tasks)), make([]int64, len(m.Machines))
 	for _, i := range m.Pending {
 		for _, e := range m.Tasks[i].Children {
 			parents[e.Task]++
@@ -23,14 +23,14 @@ func (g *Generator) byKind() *model.Schedule {
 		}
 	}
 	for k := range s.List {
-		lane := slices.Index(free, slices.Min(free))
-		i := ready.take(g.lanes, lane, free[lane])
+		machine := slices.Index(free, slices.Min(free))
+		i := ready.take(g.machines, machine, free[machine])
 		if s.List[k] = i; !g.place(s, k) {
 			copy(s.List, m.Pending)
 			break
 		}
-		// A lane that loses its task to another stands back, or one that can run none would name them all.
-		free[lane], free[s.Lane[i]] = max(free[lane], s.Start[i]+1), max(free[s.Lane[i]], s.Finish[i])
+		// A machine that loses its task to another stands back, or one that can run none would name them all.
+		free[machine], free[s.Machine[i]] = max(free[machine], s.Start[i]+1), max(free[s.Machine[i]], s.Finish[i])
 		for _, e := range m.Tasks[i].Children {
 			if parents[e.Task]--; parents[e.Task] == 0 {
 				ready.add(e.Task, g.ready(s, e.Task))
@@ -85,20 +85,20 @@ func (r *readyTasks) add(i int, from int64) {
 	heap.Push(b, nil)
 }
 
-// take removes the task that a lane could start first. Of kinds that tie, it takes the one with the most work for
-// each lane that is set up for it.
-func (r *readyTasks) take(lanes []model.SlotState, lane int, free int64) int {
-	const mostKinds = 64
-	setups, kind := &r.model.Nodes[r.model.Lanes[lane].Node].Setups, lanes[lane].Kind
+// take removes the task that a machine could start first. Of kinds that tie, it takes the one with the most work for
+// each machine that is set up for it.
+func (r *readyTasks) take(machines []model.SlotState, machine int, free int64) int {
+	const maxKinds = 64
+	setups, kind := &r.model.Nodes[r.model.Machines[machine].Node].Setups, machines[machine].Kind
 	start := func(b *batch) int64 { return max(free+setups.Between(kind, b.kind), b.tasks[0].from) }
 	best := r.byKind[kind]
 	if best == nil || start(best) > free {
 		serving := map[int]float64{}
-		for _, l := range lanes {
+		for _, l := range machines {
 			serving[l.Kind]++
 		}
 		best = cmp.Or(best, r.batches[0])
-		for _, b := range r.batches[:min(len(r.batches), mostKinds)] {
+		for _, b := range r.batches[:min(len(r.batches), maxKinds)] {
 			if cmp.Or(cmp.Compare(start(b), start(best)), cmp.Compare(best.work/(1+serving[best.kind]), b.work/(1+serving[b.kind]))) < 0 {
 				best = b
 			}

@@ -11,8 +11,8 @@ import (
 
 // A Generator holds the scratch space of one goroutine.
 type Generator struct {
-	// Haste is what a task whose lane is open would pay to finish a nanosecond sooner. At +Inf it ignores prices.
-	Haste float64
+	// TimeWeight is what a task whose machine is open would pay to finish a nanosecond sooner. At +Inf it ignores prices.
+	TimeWeight float64
 
 	// Interrupt, if not nil, is asked now and then whether to give up. The schedule then costs +Inf.
 	Interrupt func() bool
@@ -20,7 +20,7 @@ type Generator struct {
 	model    *model.Model
 	layout   *Layout
 	profiles []profile.Profile
-	lanes    []model.SlotState
+	machines []model.SlotState
 
 	// In a backward pass, time runs from the end of the schedule, and children come first.
 	backward bool
@@ -30,17 +30,17 @@ type Generator struct {
 	sorter Sorter
 }
 
-// NewGenerator returns a generator whose haste suits the objective.
+// NewGenerator returns a generator whose timeWeight suits the objective.
 func NewGenerator(l *Layout) *Generator {
-	g := &Generator{model: l.model, layout: l, profiles: make([]profile.Profile, len(l.capacity)), Haste: math.Inf(1)}
+	g := &Generator{model: l.model, layout: l, profiles: make([]profile.Profile, len(l.capacity)), TimeWeight: math.Inf(1)}
 	if w := l.model.Weights; w.Priced {
-		g.Haste = w.Makespan + w.Response
+		g.TimeWeight = w.Makespan + w.Response
 	}
 	return g
 }
 
-// Generate gives a schedule with a list and lanes its times and its cost, and sorts the list by start. A task
-// whose lane is open, or cannot run it, gets the best one that it can have at its turn.
+// Generate gives a schedule with a list and machines its times and its cost, and sorts the list by start. A task
+// whose machine is open, or cannot run it, gets the best one that it can have at its turn.
 func (g *Generator) Generate(s *model.Schedule) {
 	g.reset(false, 0)
 	g.pass(s)
@@ -57,9 +57,9 @@ func (g *Generator) finish(s *model.Schedule) {
 // reset leaves only what the running tasks and the calendars take. A backward pass sees that from the given end.
 func (g *Generator) reset(backward bool, end int64) {
 	l := g.layout
-	g.backward, g.lanes = backward, append(g.lanes[:0], l.lanes...)
+	g.backward, g.machines = backward, append(g.machines[:0], l.machines...)
 	if backward {
-		clear(g.lanes)
+		clear(g.machines)
 	}
 	span := func(from, to int64) (int64, int64) {
 		if backward {
@@ -98,17 +98,17 @@ func (g *Generator) pass(s *model.Schedule) {
 func (g *Generator) place(s *model.Schedule, k int) bool {
 	const tasksPerLook = 256
 	i := s.List[k]
-	at, ready := placement{lane: s.Lane[i]}, g.ready(s, i)
-	if at.lane != model.None {
-		at.time = g.model.Pair(i, g.model.Lanes[at.lane].Node).Time
+	at, ready := placement{machine: s.Machine[i]}, g.ready(s, i)
+	if at.machine != model.None {
+		at.time = g.model.Pair(i, g.model.Machines[at.machine].Node).Time
 	}
-	if at.lane == model.None || at.time == model.None {
+	if at.machine == model.None || at.time == model.None {
 		at = g.choose(s, i, ready)
 	} else if at.start = g.earliest(s, i, at, ready, model.Horizon); at.start+at.time >= model.Horizon { // its node has closed
 		at = g.choose(s, i, ready)
 	}
-	j, finish := g.model.Lanes[at.lane].Node, min(at.start+at.time, model.Horizon)
-	s.Lane[i], s.Node[i], s.Start[i], s.Finish[i], s.Makespan = at.lane, j, at.start, finish, max(s.Makespan, finish)
+	j, finish := g.model.Machines[at.machine].Node, min(at.start+at.time, model.Horizon)
+	s.Machine[i], s.Node[i], s.Start[i], s.Finish[i], s.Makespan = at.machine, j, at.start, finish, max(s.Makespan, finish)
 	if finish == model.Horizon || k%tasksPerLook == tasksPerLook-1 && g.Interrupt != nil && g.Interrupt() {
 		s.Makespan = model.Horizon
 		return false
@@ -120,7 +120,7 @@ func (g *Generator) place(s *model.Schedule, k int) bool {
 }
 
 type placement struct {
-	lane        int
+	machine     int
 	start, time int64
 }
 
@@ -143,25 +143,25 @@ func (g *Generator) ready(s *model.Schedule, i int) int64 {
 	return ready
 }
 
-// choose returns the placement with the lowest sum of price, tardiness and haste times finish, and
+// choose returns the placement with the lowest sum of price, tardiness and timeWeight times finish, and
 // of those the one that finishes first.
 func (g *Generator) choose(s *model.Schedule, i int, ready int64) placement {
 	m, t := g.model, &g.model.Tasks[i]
 	best, bestFinish, bestValue := placement{}, int64(math.MaxInt64), math.Inf(1)
-	for _, lane := range t.Lanes {
-		j := m.Lanes[lane].Node
+	for _, machine := range t.Machines {
+		j := m.Machines[machine].Node
 		pair := m.Pair(i, j)
 		if pair.Time == model.None {
 			continue
 		}
-		at, value := placement{lane: lane, time: pair.Time}, 0.0
-		if math.IsInf(g.Haste, 1) {
+		at, value := placement{machine: machine, time: pair.Time}, 0.0
+		if math.IsInf(g.TimeWeight, 1) {
 			at.start = g.earliest(s, i, at, ready, min(bestFinish-at.time, model.Horizon))
 		} else if at.start = g.earliest(s, i, at, ready, model.Horizon); at.start+at.time >= model.Horizon {
 			value = math.MaxFloat64
 		} else {
 			finish := at.start + at.time
-			value = m.Weights.Price(pair) + m.TransferPrice(s, i, j) + g.Haste*float64(finish) + t.DueWeight*float64(max(finish-t.Due, 0))
+			value = m.Weights.Price(pair) + m.TransferPrice(s, i, j) + g.TimeWeight*float64(finish) + t.DueWeight*float64(max(finish-t.Due, 0))
 		}
 		if finish := at.start + at.time; value < bestValue || value == bestValue && finish < bestFinish {
 			best, bestFinish, bestValue = at, finish, value
@@ -172,10 +172,10 @@ func (g *Generator) choose(s *model.Schedule, i int, ready int64) placement {
 
 // earliest returns the start of a placement, or any time from limit on if it is that late.
 func (g *Generator) earliest(s *model.Schedule, i int, at placement, start, limit int64) int64 {
-	m, lane := g.model, g.model.Lanes[at.lane]
+	m, machine := g.model, g.model.Machines[at.machine]
 	if m.Transfers && start < limit {
 		for _, e := range g.before(i) {
-			from, to := s.Node[e.Task], lane.Node
+			from, to := s.Node[e.Task], machine.Node
 			if g.backward {
 				from, to = to, from
 			}
@@ -185,16 +185,16 @@ func (g *Generator) earliest(s *model.Schedule, i int, at placement, start, limi
 	if at.time == 0 {
 		return start
 	}
-	if lane.Slot != model.None { // with set-ups, tasks follow each other as they do in the list
-		from, to := g.lanes[at.lane].Kind, m.Tasks[i].Kind
+	if machine.Slot != model.None { // with set-ups, tasks follow each other as they do in the list
+		from, to := g.machines[at.machine].Kind, m.Tasks[i].Kind
 		if g.backward {
 			from, to = to, from
 		}
-		start = max(start, g.lanes[at.lane].Finish+m.Nodes[lane.Node].Setups.Between(from, to))
+		start = max(start, g.machines[at.machine].Finish+m.Nodes[machine.Node].Setups.Between(from, to))
 	}
 
 	// The profiles take turns until all agree.
-	shared, own, first := g.layout.sharedUse[i], g.layout.ownUse[i], g.layout.firstProfile(lane.Node)
+	shared, own, first := g.layout.sharedUse[i], g.layout.ownUse[i], g.layout.firstProfile(machine.Node)
 	for k, agreed, all := 0, 0, len(shared)+len(own); agreed < all && start < limit; agreed++ {
 		var u use
 		if k < len(own) {
@@ -220,5 +220,5 @@ func (g *Generator) reserve(i, j int, at placement) {
 	for _, u := range g.layout.ownUse[i] {
 		g.profiles[g.layout.firstProfile(j)+u.word].Reserve(at.start, finish, u.amount)
 	}
-	g.lanes[at.lane] = model.SlotState{Finish: finish, Kind: g.model.Tasks[i].Kind}
+	g.machines[at.machine] = model.SlotState{Finish: finish, Kind: g.model.Tasks[i].Kind}
 }

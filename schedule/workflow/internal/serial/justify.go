@@ -15,7 +15,7 @@ func (g *Generator) Justify(s *model.Schedule) {
 		return
 	}
 	back := g.beginBackward(s.Makespan)
-	copy(back.Lane, s.Lane)
+	copy(back.Machine, s.Machine)
 	copy(back.List, s.List)
 	g.sorter.Sort(back.List, s.Finish)
 	slices.Reverse(back.List)
@@ -27,15 +27,15 @@ func (g *Generator) Justify(s *model.Schedule) {
 	g.endBackward(s)
 }
 
-// reverse chooses the lanes in a backward pass over the list of s, in which children must come first, and
+// reverse chooses the machines in a backward pass over the list of s, in which children must come first, and
 // generates the result. It knows nothing of calendars or of running tasks until then.
 func (g *Generator) reverse(s *model.Schedule) {
-	back, haste := g.beginBackward(0), g.Haste
-	copy(back.Lane, s.Lane)
+	back, timeWeight := g.beginBackward(0), g.TimeWeight
+	copy(back.Machine, s.Machine)
 	copy(back.List, s.List)
-	g.Haste = math.Inf(1)
+	g.TimeWeight = math.Inf(1)
 	g.endBackward(s)
-	g.Haste = haste
+	g.TimeWeight = timeWeight
 }
 
 func (g *Generator) beginBackward(end int64) *model.Schedule {
@@ -56,7 +56,7 @@ func (g *Generator) endBackward(s *model.Schedule) {
 		return
 	}
 	g.sorter.Sort(back.List, back.Finish)
-	copy(s.Lane, back.Lane)
+	copy(s.Machine, back.Machine)
 	copy(s.List, back.List)
 	slices.Reverse(s.List)
 	g.Generate(s)

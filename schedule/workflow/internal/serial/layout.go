@@ -22,7 +22,7 @@ type Layout struct {
 	least             []uint64 // by profile: what every task takes of it
 	sharedUse, ownUse [][]use  // by task
 	running           []reservation
-	lanes             []model.SlotState
+	machines          []model.SlotState
 	floor             int64 // the last finish of a task that has begun
 }
 
@@ -136,7 +136,7 @@ func (l *Layout) addBegun(shared []int64, own [][]int64, slot []model.Need) {
 		}
 	}
 	states := m.SlotStates()
-	for _, lane := range m.Lanes {
-		l.lanes = append(l.lanes, states[lane])
+	for _, machine := range m.Machines {
+		l.machines = append(l.machines, states[machine])
 	}
 }

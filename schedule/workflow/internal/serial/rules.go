@@ -27,9 +27,9 @@ func (g *Generator) Rules(heft *model.Schedule) (rules []func() *model.Schedule)
 	if m.Weights.Priced { // or it would be HEFT again
 		orders = append(orders, UpwardRanks)
 	}
-	for _, haste := range g.hastes() {
+	for _, timeWeight := range g.timeWeights() {
 		for _, ranks := range orders {
-			rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), haste) })
+			rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), timeWeight) })
 		}
 	}
 	if m.Transfers {
@@ -44,8 +44,8 @@ func (g *Generator) BeforeClosing() *model.Schedule {
 	m, last := g.model, int64(0)
 	closes := make([]int64, len(m.Tasks))
 	for _, i := range m.Pending {
-		for _, lane := range m.Tasks[i].Lanes {
-			if j := m.Lanes[lane].Node; m.Pair(i, j).Time != model.None {
+		for _, machine := range m.Tasks[i].Machines {
+			if j := m.Machines[machine].Node; m.Pair(i, j).Time != model.None {
 				closes[i] = max(closes[i], m.Nodes[j].Calendar.Closes())
 			}
 		}
@@ -69,8 +69,8 @@ func (g *Generator) Assigned(nodes []int) *model.Schedule {
 	sortByRank(s.List, UpwardRanks(g.model))
 	for k, i := range s.List {
 		if nodes[i] != model.None {
-			lanes := g.model.Nodes[nodes[i]].Lanes
-			s.Lane[i] = lanes[k%len(lanes)]
+			machines := g.model.Nodes[nodes[i]].Machines
+			s.Machine[i] = machines[k%len(machines)]
 		}
 	}
 	g.Generate(s)
@@ -86,20 +86,20 @@ func (g *Generator) fromTheEnd() *model.Schedule {
 	return s
 }
 
-// hastes returns those worth trying. A task that is not critical should pay less than the objective does for time.
-func (g *Generator) hastes() []float64 {
+// timeWeights returns those worth trying. A task that is not critical should pay less than the objective does for time.
+func (g *Generator) timeWeights() []float64 {
 	if !g.model.Weights.Priced {
-		return []float64{g.Haste}
+		return []float64{g.TimeWeight}
 	}
-	return []float64{g.Haste / 16, g.Haste, g.Haste / 256, g.Haste / 4, g.Haste / 64, 0}
+	return []float64{g.TimeWeight / 16, g.TimeWeight, g.TimeWeight / 256, g.TimeWeight / 4, g.TimeWeight / 64, 0}
 }
 
-func (g *Generator) byRank(ranks []float64, haste float64) *model.Schedule {
-	s, usual := g.model.NewSchedule(), g.Haste
+func (g *Generator) byRank(ranks []float64, timeWeight float64) *model.Schedule {
+	s, usual := g.model.NewSchedule(), g.TimeWeight
 	sortByRank(s.List, ranks)
-	g.Haste = haste
+	g.TimeWeight = timeWeight
 	g.Generate(s)
-	g.Haste = usual
+	g.TimeWeight = usual
 	return s
 }
 

@@ -34,8 +34,8 @@ func (m *memory) noteShift(v int32, passed []int32, forward bool, tenure int32) 
 	}
 }
 
-func (m *memory) forbidsMachine(v int32, k int) bool { return *m.entry(v, ^int32(k)) > m.now }
+func (m *memory) forbidsSlot(v int32, k int) bool { return *m.entry(v, ^int32(k)) > m.now }
 
-func (m *memory) noteMachine(v int32, k int, tenure int32) {
+func (m *memory) noteSlot(v int32, k int, tenure int32) {
 	*m.entry(v, ^int32(k)) = m.now + tenure
 }

@@ -6,14 +6,14 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// A move takes a task out of its machine's sequence, and puts it at an index of that or another.
+// A move takes a task out of its slot's sequence, and puts it at an index of that or another.
 type move struct {
-	task           int32
-	machine, index int
+	task        int32
+	slot, index int
 }
 
 // reorderBlocks offers the moves of the neighbourhood N7 (Zhang, Li, Guan and Rao). A block is a part of the
-// critical path on one machine. Without set-ups, only a change of its first or last task can shorten it.
+// critical path on one slot. Without set-ups, only a change of its first or last task can shorten it.
 func (s *Search) reorderBlocks(path []int32) {
 	g := s.graph
 	for end := 0; end < len(path); {
@@ -21,7 +21,7 @@ func (s *Search) reorderBlocks(path []int32) {
 		for end++; end < len(path) && g.ops[path[end-1]].prev == path[end]; {
 			end++
 		}
-		k, first, last := int(g.ops[path[begin]].machine), int(g.ops[path[end-1]].index), int(g.ops[path[begin]].index)
+		k, first, last := int(g.ops[path[begin]].slot), int(g.ops[path[end-1]].index), int(g.ops[path[begin]].index)
 		if end-begin > 1 {
 			s.reorderBlock(k, first, last, end == len(path), begin == 0)
 		}
@@ -31,8 +31,8 @@ func (s *Search) reorderBlocks(path []int32) {
 // reorderBlock also hears whether the block opens or closes the path. A task is then of use at that end only if its
 // parents, or its children, leave it more room than the present one has.
 func (s *Search) reorderBlock(k, first, last int, opens, closes bool) {
-	g, sequence := s.graph, s.graph.machines[k].sequence
-	if g.machines[k].setups != nil {
+	g, sequence := s.graph, s.graph.slots[k].sequence
+	if g.slots[k].setups != nil {
 		opens, closes = false, false
 		for from := first + 1; from < last; from++ {
 			for to := max(from-setupReach, first+1); to <= min(from+setupReach, last-1); to++ {
@@ -62,17 +62,17 @@ func (s *Search) reorderBlock(k, first, last int, opens, closes bool) {
 	}
 }
 
-// offerShift offers a move within machine k. Its estimate is the longest path through the tasks that change places,
+// offerShift offers a move within slot k. Its estimate is the longest path through the tasks that change places,
 // if all other heads and tails stay (Balas and Vazacopoulos).
 func (s *Search) offerShift(k, from, to int) {
-	g, m := s.graph, &s.graph.machines[k]
+	g, m := s.graph, &s.graph.slots[k]
 	v, low, high := m.sequence[from], min(from, to), max(from, to)
 	passed, prev, next := m.sequence[low:high], g.before(k, low), m.sequence[low]
 	if from < to {
 		passed, prev, next = m.sequence[low+1:high+1], m.sequence[high], g.at(k, high+1)
 	}
 
-	w := walk{machine: m, last: &g.ops[g.before(k, low)]}
+	w := walk{slot: m, last: &g.ops[g.before(k, low)]}
 	if w.finish = w.last.finish; g.calendars {
 		w.calendar = g.model.Nodes[m.node].Calendar
 	}
@@ -93,9 +93,9 @@ func (s *Search) offerShift(k, from, to int) {
 	}
 }
 
-// A walk follows a machine through a new sequence.
+// A walk follows a slot through a new sequence.
 type walk struct {
-	machine         *machine
+	slot            *slot
 	calendar        model.Calendar
 	last            *op
 	finish, longest int64
@@ -103,39 +103,39 @@ type walk struct {
 
 func (w *walk) add(o *op) {
 	start := max(w.finish, o.ready)
-	if w.machine.setups != nil || w.calendar != nil {
-		start = w.calendar.Earliest(max(w.finish+w.machine.setup(w.last, o), o.ready), o.time)
+	if w.slot.setups != nil || w.calendar != nil {
+		start = w.calendar.Earliest(max(w.finish+w.slot.setup(w.last, o), o.ready), o.time)
 	}
 	w.last, w.finish = o, start+o.time
 	w.longest = max(w.longest, w.finish+o.rest)
 }
 
-// reassign offers the moves of a critical task to other machines (Mastrolilli and Gambardella).
+// reassign offers the moves of a critical task to other slots (Mastrolilli and Gambardella).
 func (s *Search) reassign(v int32) {
 	g, o := s.graph, &s.graph.ops[v]
-	left := g.ops[o.prev].finish + g.machines[o.machine].setup(&g.ops[o.prev], &g.ops[o.next]) + g.ops[o.next].tail
-	for _, lane := range g.model.Tasks[v].Lanes {
-		j := g.model.Lanes[lane].Node
+	left := g.ops[o.prev].finish + g.slots[o.slot].setup(&g.ops[o.prev], &g.ops[o.next]) + g.ops[o.next].tail
+	for _, machine := range g.model.Tasks[v].Machines {
+		j := g.model.Machines[machine].Node
 		there := *o
-		if there.time = g.model.Pair(int(v), j).Time; there.time == model.None || g.model.Lanes[lane].Slot > 0 {
+		if there.time = g.model.Pair(int(v), j).Time; there.time == model.None || g.model.Machines[machine].Slot > 0 {
 			continue
 		}
 		if g.model.Transfers {
 			there.ready, there.rest = g.readyOn(v, j), g.restOn(v, j)
 		}
 		for k := g.first[j]; k < g.first[j+1] && max(there.ready+there.time+there.rest, left) <= s.choice.estimate; k++ {
-			if k != int(o.machine) {
+			if k != int(o.slot) {
 				s.offerInsertions(v, &there, k, left)
 			}
 		}
 	}
 }
 
-// offerInsertions offers the places on machine k that can be best. Those lie between the last task that finishes
+// offerInsertions offers the places on slot k that can be best. Those lie between the last task that finishes
 // before this one is ready, and the first whose tail is no longer than this one's rest.
 func (s *Search) offerInsertions(v int32, o *op, k int, left int64) {
-	g, m := s.graph, &s.graph.machines[k]
-	tabu := s.memory.forbidsMachine(v, k)
+	g, m := s.graph, &s.graph.slots[k]
+	tabu := s.memory.forbidsSlot(v, k)
 	if o.time == 0 {
 		s.offer(move{v, k, 0}, max(o.ready+o.rest, left), tabu)
 		return

@@ -11,7 +11,7 @@ func (g *graph) apply(mv move) {
 	o := &g.ops[mv.task]
 	from, to := int(o.place), int(o.place)
 	g.unlink(mv.task)
-	g.link(mv.task, mv.machine, mv.index)
+	g.link(mv.task, mv.slot, mv.index)
 	if after := int(g.ops[o.prev].place); after > to {
 		to = after
 		g.reorder(from, to, 1)

@@ -101,7 +101,7 @@ func (g *graph) mayReach(from, to int32) bool {
 	return a.place >= 0 && (from == to || a.place < b.place && a.finish <= b.start() && a.tail-a.time >= b.tail)
 }
 
-// mayCloseCycle is false only if it is safe to put a task between two neighbours on a machine.
+// mayCloseCycle is false only if it is safe to put a task between two neighbours on a slot.
 func (g *graph) mayCloseCycle(v, prev, next int32) bool {
 	t := &g.model.Tasks[v]
 	for _, e := range t.Children {

@@ -19,8 +19,8 @@ const (
 	patience   = 10 // a run ends after so many moves for each task without a record
 
 	// A move may not be undone for the least tenure, plus a random number below the spread.
-	shiftTenure, shiftSpread     = 6, 8
-	machineTenure, machineSpread = 4, 4
+	shiftTenure, shiftSpread = 6, 8
+	slotTenure, slotSpread   = 4, 4
 )
 
 // Suits reports whether the model's tasks may compete for slots, and there are not far more slots than tasks.
@@ -40,10 +40,10 @@ type Search struct {
 	stop   func() bool
 
 	// Of the current run:
-	memory memory
-	best   model.Schedule // has only a list, lanes and starts
-	record int64          // the makespan of that
-	idle   int            // moves since
+	memory       memory
+	best         model.Schedule // has only a list, machines and starts
+	bestMakespan int64          // the makespan of that
+	idle         int            // moves since
 
 	// The best move of this iteration that is allowed, and a random one of those that are not.
 	choice, fallback choice
@@ -66,7 +66,7 @@ func New(m *model.Model, rng *rand.Rand, target int64, stop func() bool) *Search
 func (s *Search) Begin(from *model.Schedule) {
 	s.graph.load(from)
 	s.best.CopyFrom(from)
-	s.memory, s.record, s.idle = memory{}, s.graph.makespan, 0
+	s.memory, s.bestMakespan, s.idle = memory{}, s.graph.makespan, 0
 }
 
 // Advance makes up to so many moves. It returns their number, and whether the run has ended.
@@ -74,20 +74,20 @@ func (s *Search) Advance(quota int64) (moves int64, ended bool) {
 	const workPerLook = 20_000
 	g := s.graph
 	for look := int64(1 + workPerLook/len(g.order)); moves < quota && (moves%look != 0 || !s.stop()); moves++ {
-		if s.idle++; s.idle > patience*len(g.order) || s.record <= s.target || !s.step() {
+		if s.idle++; s.idle > patience*len(g.order) || s.bestMakespan <= s.target || !s.step() {
 			return moves, true
 		}
-		if g.makespan < s.record {
-			s.record, s.idle = g.makespan, 0
+		if g.makespan < s.bestMakespan {
+			s.bestMakespan, s.idle = g.makespan, 0
 			if g.save(&s.best); g.calendars {
-				g.aimBelow(s.record)
+				g.aimBelow(s.bestMakespan)
 			}
 		}
 	}
 	return moves, false
 }
 
-// Best returns a new schedule with the list and the lanes of the run's best.
+// Best returns a new schedule with the list and the machines of the run's best.
 func (s *Search) Best() *model.Schedule {
 	best := s.best.Clone()
 	s.sorter.Sort(best.List, best.Start)
@@ -114,9 +114,9 @@ func (s *Search) step() bool {
 
 	mv, o := s.choice.move, &g.ops[s.choice.move.task]
 	tenure := shiftTenure + s.rng.Int32N(shiftSpread)
-	switch from, sequence := int(o.index), g.machines[mv.machine].sequence; {
-	case mv.machine != int(o.machine):
-		s.memory.noteMachine(mv.task, int(o.machine), machineTenure+s.rng.Int32N(machineSpread))
+	switch from, sequence := int(o.index), g.slots[mv.slot].sequence; {
+	case mv.slot != int(o.slot):
+		s.memory.noteSlot(mv.task, int(o.slot), slotTenure+s.rng.Int32N(slotSpread))
 	case from < mv.index:
 		s.memory.noteShift(mv.task, sequence[from+1:mv.index+1], true, tenure)
 	default:
@@ -130,7 +130,7 @@ func (s *Search) step() bool {
 // promises a record.
 func (s *Search) offer(mv move, estimate int64, tabu bool) {
 	c := &s.choice
-	if tabu && estimate >= s.record {
+	if tabu && estimate >= s.bestMakespan {
 		c, estimate = &s.fallback, 0
 	}
 	if estimate < c.estimate {

@@ -32,11 +32,11 @@ func randomModel(t *testing.T, rng *rand.Rand, tasks int) *model.Model {
 			m.Tasks[i].Parents = append(m.Tasks[i].Parents, e)
 		}
 	}
-	require.NoError(t, m.Survey(func(int, int) (model.Pair, error) { return model.Pair{Time: rng.Int64N(15)}, nil }, 3*tasks))
+	require.NoError(t, m.SetPairs(func(int, int) (model.Pair, error) { return model.Pair{Time: rng.Int64N(15)}, nil }, 3*tasks))
 	return m
 }
 
-// plainPaths finds the longest paths by Bellman and Ford's method, from the machines' sequences alone.
+// plainPaths finds the longest paths by Bellman and Ford's method, from the slots' sequences alone.
 func plainPaths(g *graph) (finish, tail []int64) {
 	m := g.model
 	type arc struct {
@@ -50,7 +50,7 @@ func plainPaths(g *graph) (finish, tail []int64) {
 			arcs = append(arcs, arc{e.Task, i, m.Delay(e, int(g.ops[e.Task].node), int(g.ops[i].node))})
 		}
 	}
-	for _, k := range g.machines {
+	for _, k := range g.slots {
 		for at := 1; at < len(k.sequence); at++ {
 			a, b := int(k.sequence[at-1]), int(k.sequence[at])
 			arcs = append(arcs, arc{a, b, m.Nodes[k.node].Setups.Between(m.Tasks[a].Kind, m.Tasks[b].Kind)})
@@ -85,7 +85,7 @@ func TestPathsStayRightAfterEveryMove(t *testing.T) {
 		}
 		best := s.Best()
 		generator.Generate(best)
-		require.LessOrEqual(t, best.Makespan, s.record)
+		require.LessOrEqual(t, best.Makespan, s.bestMakespan)
 	}
 	require.Greater(t, moves, 1500)
 }

@@ -12,8 +12,8 @@ type resource struct {
 	node int
 }
 
-// A pool follows the units of a resource from task to task, as the tasks start.
-type pool struct {
+// A resourceFlow follows the units of a resource from task to task, as the tasks start.
+type resourceFlow struct {
 	unused   int64
 	holdings []holding // by finish; with the unused units, they make the capacity
 }
@@ -27,7 +27,7 @@ type holding struct {
 
 // take gives a task, whose demand is at most the capacity, the units that are free soonest. It returns their
 // latest users, so the resource is overdrawn exactly if one of those finishes after the task starts.
-func (p *pool) take(h holding) (users []int) {
+func (p *resourceFlow) take(h holding) (users []int) {
 	users = p.remove(h.amount)
 	p.insert(h)
 	return users
@@ -35,12 +35,12 @@ func (p *pool) take(h holding) (users []int) {
 
 // hold enters a task that has begun, before any other. Such tasks may overdraw the resource, and then
 // its units stay with those that finish last.
-func (p *pool) hold(h holding) {
+func (p *resourceFlow) hold(h holding) {
 	p.insert(h)
 	p.remove(h.amount)
 }
 
-func (p *pool) remove(amount int64) (users []int) {
+func (p *resourceFlow) remove(amount int64) (users []int) {
 	needed := max(amount-p.unused, 0)
 	for p.unused -= amount - needed; needed > 0; {
 		first := &p.holdings[0]
@@ -53,7 +53,7 @@ func (p *pool) remove(amount int64) (users []int) {
 	return users
 }
 
-func (p *pool) insert(h holding) {
+func (p *resourceFlow) insert(h holding) {
 	if h.amount > 0 {
 		at := sort.Search(len(p.holdings), func(k int) bool { return p.holdings[k].finish > h.finish })
 		p.holdings = slices.Insert(p.holdings, at, h)
