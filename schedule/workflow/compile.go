@@ -157,7 +157,7 @@ func setOf(names []string) (set map[string]bool) {
 
 func (c *compiler) addBegun() error {
 	p, m := c.problem, c.model
-	running := map[model.Machine]int{}
+	running := map[model.SlotID]int{}
 	for i := range p.Tasks {
 		a := p.Tasks[i].Begun
 		if a == nil {
@@ -168,7 +168,7 @@ func (c *compiler) addBegun() error {
 		if err != nil {
 			return p.invalidTask(i, err)
 		}
-		at := model.Machine{Node: j, Slot: a.Slot}
+		at := model.SlotID{Node: j, Slot: a.Slot}
 		if len(p.Nodes) == 0 {
 			at.Slot = i
 		}

@@ -1,4 +1,5 @@
-// Package bound proves lower bounds for a workflow, from its longest paths and from the work that each resource has to do.
+// Package bound proves lower bounds for a workflow, from its longest paths and from the work that each resource has
+// to do.
 package bound
 
 import (
@@ -16,16 +17,17 @@ type Terms struct {
 
 // Time returns the bounds on the terms that depend on time.
 func Time(m *model.Model) Terms {
+	var terms Terms
 	w := newWindows(m)
-	terms := Terms{Response: shortestFirst(m)}
-	earliest := 0.0
 	for i, finish := range w.finish {
-		terms.Makespan, earliest = max(terms.Makespan, finish), earliest+float64(finish)
-		terms.Tardiness += m.Tasks[i].DueWeight * float64(max(finish-m.Tasks[i].Due, 0))
+		terms.Makespan = max(terms.Makespan, finish)
+		terms.Response += float64(finish)
+		terms.Tardiness += m.Tasks[i].Tardiness(finish)
 	}
-	terms.Response = max(terms.Response, earliest)
+
+	terms.Response = max(terms.Response, shortestFirst(m))
 	for _, loads := range slices.Concat(sharedLoads(m), nodeLoads(m), clusterLoads(m)) {
-		terms.Makespan = max(terms.Makespan, roundUp(w.preemptive(loads), m.TimeUnit))
+		terms.Makespan = max(terms.Makespan, roundUp(w.preemptiveMakespan(loads), m.TimeUnit))
 	}
 	return terms
 }
@@ -33,42 +35,54 @@ func Time(m *model.Model) Terms {
 // Objective returns the bound on the whole objective.
 func (t Terms) Objective(m *model.Model) float64 {
 	sum := m.Weights.Makespan*float64(t.Makespan) + m.Weights.Response*t.Response + t.Tardiness
-	if !m.Weights.Priced {
-		return sum
-	}
-	for _, i := range m.Pending {
-		least := math.Inf(1)
-		for _, machine := range m.Tasks[i].Machines {
-			if pair := m.Pair(i, m.Machines[machine].Node); pair.Time != model.None {
-				least = min(least, m.Weights.Price(pair))
-			}
+	if m.Weights.Priced {
+		for _, i := range m.Pending {
+			sum += lowestPrice(m, i)
 		}
-		sum += least
 	}
 	return sum
 }
 
-// roundUp returns the next multiple of the timeUnit, after allowing for errors of rounding.
-func roundUp(time float64, timeUnit int64) int64 {
-	return (int64(math.Ceil(min(time*(1-1e-10), model.Horizon))) + timeUnit - 1) / timeUnit * timeUnit
+// lowestPrice returns the price of task i on the node where it is cheapest.
+func lowestPrice(m *model.Model, i int) float64 {
+	lowest := math.Inf(1)
+	for _, machine := range m.Tasks[i].Machines {
+		if pair := m.Pair(i, m.Machines[machine].Node); pair.Time != model.None {
+			lowest = min(lowest, m.Weights.Price(pair))
+		}
+	}
+	return lowest
 }
 
-// shortestFirst bounds the sum of finish times by that of independent tasks on equal slots, for which
-// shortest first is optimal.
-func shortestFirst(m *model.Model) (sum float64) {
+// roundUp returns the next multiple of the time unit, after allowing for rounding errors in the time.
+func roundUp(time float64, unit int64) int64 {
+	const relativeError = 1e-10
+	nanoseconds := int64(math.Ceil(min(time*(1-relativeError), model.Horizon)))
+	return (nanoseconds + unit - 1) / unit * unit
+}
+
+// shortestFirst bounds the sum of finish times. It treats the tasks as independent and the slots as equal, and then
+// it is optimal to run the shortest tasks first.
+func shortestFirst(m *model.Model) float64 {
 	if m.Weights.Response == 0 {
 		return 0
 	}
-	slots, times := 0, make([]int64, len(m.Pending))
-	for j := range m.Nodes {
-		slots = min(slots+m.Nodes[j].Slots, len(times))
-	}
+
+	times := make([]int64, len(m.Pending))
 	for k, i := range m.Pending {
 		times[k] = m.Tasks[i].MinTime
 	}
 	slices.Sort(times)
+
+	slots := 0
+	for j := range m.Nodes {
+		slots = min(slots+m.Nodes[j].Slots, len(times))
+	}
+
+	sum := 0.0
 	for k, time := range times {
-		sum += float64(m.Now) + float64(time)*float64((len(times)-k+slots-1)/slots)
+		delayed := (len(times) - k + slots - 1) / slots // this task, and the tasks after it in its slot
+		sum += float64(m.Now) + float64(time)*float64(delayed)
 	}
 	for _, b := range m.Begun {
 		sum += float64(b.Finish)

@@ -5,7 +5,11 @@ import (
 	"slices"
 )
 
-// A Pair is what comes of running a task on a node.
+// maxListedMachines is the longest list of machines that a task keeps for itself. A task with more shares the list of
+// all machines, or memory would grow with tasks × nodes.
+const maxListedMachines = 32
+
+// A Pair is the time, the risk and the cost of running a task on a node.
 type Pair struct {
 	Time       int64 // None if the task cannot run there
 	Risk, Cost float64
@@ -14,7 +18,7 @@ type Pair struct {
 // A PairFunc works out a pair. Goroutines may call it at once.
 type PairFunc func(task, node int) (Pair, error)
 
-// Pair returns what comes of running a pending task on a node.
+// Pair returns the pair of a pending task and a node.
 func (m *Model) Pair(task, node int) Pair {
 	if m.table != nil {
 		return m.table[task*len(m.Nodes)+node]
@@ -31,55 +35,46 @@ type UnfitError struct{ Task int }
 
 func (e UnfitError) Error() string { return fmt.Sprintf("task %d fits no node", e.Task) }
 
-// SetPairs completes the model with one look at every pair, and keeps the pairs if there are at most so many.
+// SetPairs completes the model: it calls pair once for each pending task and each node, and sets the fields that are
+// derived from the others. It keeps the pairs in a table if there are at most maxPairs.
 func (m *Model) SetPairs(pair PairFunc, maxPairs int) error {
-	const maxListed = 32 // a task with more machines shares the list of all, or memory would grow with tasks × nodes
 	m.pair = pair
-	all := m.layMachines()
 	if int64(len(m.Tasks))*int64(len(m.Nodes)) <= int64(maxPairs) {
 		m.table = make([]Pair, len(m.Tasks)*len(m.Nodes))
 	}
-	var machines []int
+
+	all := m.setMachines()
+	var usable []int
 	for _, i := range m.Pending {
-		t := &m.Tasks[i]
-		machines, t.MinTime = machines[:0], Horizon
-		for j := range m.Nodes {
-			p, err := pair(i, j)
-			if err != nil {
-				return err
-			}
-			if m.table != nil {
-				m.table[i*len(m.Nodes)+j] = p
-			}
-			if p.Time != None {
-				machines = append(machines, m.Nodes[j].Machines...)
-				t.Choices, t.MeanTime = t.Choices+1, t.MeanTime+float64(p.Time)
-				t.MinTime, t.MaxTime = min(t.MinTime, p.Time), max(t.MaxTime, p.Time)
-				m.refine(p.Time)
-			}
+		var err error
+		usable, err = m.scanNodes(i, usable[:0])
+		if err != nil {
+			return err
 		}
-		if t.Choices == 0 {
-			return UnfitError{i}
-		}
-		if t.MeanTime, t.Machines = t.MeanTime/float64(t.Choices), all; len(machines) <= maxListed && len(machines) < len(all) {
-			t.Machines = slices.Clone(machines)
+		m.Tasks[i].Machines = all
+		if len(usable) <= maxListedMachines && len(usable) < len(all) {
+			m.Tasks[i].Machines = slices.Clone(usable)
 		}
 	}
-	m.surveyWaits()
+
+	m.Transfers = m.hasTransfers()
+	m.completeTimeUnit()
 	return nil
 }
 
-// layMachines sets the machines, and returns their indices.
-func (m *Model) layMachines() (all []int) {
+// setMachines lists the machines of the model and of each node, and returns the indices of all of them.
+func (m *Model) setMachines() (all []int) {
 	for j := range m.Nodes {
-		node, first := &m.Nodes[j], len(m.Machines)
+		node := &m.Nodes[j]
+		first := len(m.Machines)
 		if node.Setups.Empty() {
-			m.Machines = append(m.Machines, Machine{j, None})
+			m.Machines = append(m.Machines, Machine{Node: j, Slot: None})
 		} else {
 			for slot := range node.Slots {
-				m.Machines = append(m.Machines, Machine{j, slot})
+				m.Machines = append(m.Machines, Machine{Node: j, Slot: slot})
 			}
 		}
+
 		for machine := first; machine < len(m.Machines); machine++ {
 			node.Machines = append(node.Machines, machine)
 		}
@@ -88,38 +83,47 @@ func (m *Model) layMachines() (all []int) {
 	return all
 }
 
-// surveyWaits sets Transfers, and takes all else that a task may wait for into the timeUnit.
-func (m *Model) surveyWaits() {
-	data, slow := false, false
-	for _, i := range m.Pending {
-		m.refine(m.Tasks[i].Release)
-		for _, e := range m.Tasks[i].Parents {
-			data = data || e.Bytes > 0
-			m.refine(e.Lag)
-		}
-	}
-	for _, b := range m.Begun {
-		m.refine(b.Finish)
-	}
+// scanNodes works out the pairs of task i, and enters them in the table, the task's figures and the time unit. It
+// appends the machines that can run the task to usable, and returns the result.
+func (m *Model) scanNodes(i int, usable []int) ([]int, error) {
+	t := &m.Tasks[i]
+	t.MinTime = Horizon
+	totalTime := 0.0
 	for j := range m.Nodes {
-		node := &m.Nodes[j]
-		transfer, _ := node.Timing.Transfer(Horizon)
-		slow = slow || transfer > 0
-		for _, period := range node.Calendar {
-			m.refine(period.End)
+		pair, err := m.pair(i, j)
+		if err != nil {
+			return nil, err
 		}
-		for _, time := range node.Setups.sparse {
-			m.refine(time)
+		if m.table != nil {
+			m.table[i*len(m.Nodes)+j] = pair
 		}
+		if pair.Time == None {
+			continue
+		}
+
+		usable = append(usable, m.Nodes[j].Machines...)
+		t.Choices++
+		t.MinTime = min(t.MinTime, pair.Time)
+		totalTime += float64(pair.Time)
+		m.refineTimeUnit(pair.Time)
 	}
-	if m.Transfers = data && slow && len(m.Nodes) > 1; m.Transfers || m.TimeUnit == 0 {
-		m.TimeUnit = 1
+
+	if t.Choices == 0 {
+		return nil, UnfitError{Task: i}
 	}
+	t.MeanTime = totalTime / float64(t.Choices)
+	return usable, nil
 }
 
-// refine makes the timeUnit a divisor of a time too, by Euclid's algorithm.
-func (m *Model) refine(time int64) {
-	for time != 0 && m.TimeUnit != 1 {
-		m.TimeUnit, time = time, m.TimeUnit%time
+// hasTransfers reports whether any data can take time to pass from one node to another.
+func (m *Model) hasTransfers() bool {
+	hasData := func(e Edge) bool { return e.Bytes > 0 }
+	receivesData := func(i int) bool { return slices.ContainsFunc(m.Tasks[i].Parents, hasData) }
+	limitsBandwidth := func(n Node) bool {
+		transfer, _ := n.Timing.Transfer(Horizon)
+		return transfer > 0
 	}
+	return len(m.Nodes) > 1 &&
+		slices.ContainsFunc(m.Pending, receivesData) &&
+		slices.ContainsFunc(m.Nodes, limitsBandwidth)
 }

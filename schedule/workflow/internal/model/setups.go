@@ -1,32 +1,33 @@
 package model
 
+// maxSparsity is the most entries that a matrix of set-ups may have for each set-up in it.
+const maxSparsity = 16
+
 // Setups holds a node's set-up times between kinds. The zero value has none.
 type Setups struct {
 	sparse map[[2]int]int64
-	dense  []int64 // the same as a matrix, unless that would be mostly empty
+	dense  []int64 // the same times as a matrix; nil if the matrix would be mostly empty
 	kinds  int
-	most   int64
 }
 
-// NewSetups takes times above 0 between kinds below the given number.
+// NewSetups returns the set-ups with the given times, which are above 0 and keyed by the kinds before and after.
+// Every kind is below the given number of kinds.
 func NewSetups(times map[[2]int]int64, kinds int) Setups {
 	s := Setups{sparse: times, kinds: kinds}
-	if len(times) > 0 && float64(kinds)*float64(kinds) <= 16*float64(len(times)) {
-		s.dense = make([]int64, kinds*kinds)
+	entries := float64(kinds) * float64(kinds)
+	if len(times) == 0 || entries > maxSparsity*float64(len(times)) {
+		return s
 	}
+
+	s.dense = make([]int64, kinds*kinds)
 	for pair, time := range times {
-		if s.most = max(s.most, time); s.dense != nil {
-			s.dense[pair[0]*kinds+pair[1]] = time
-		}
+		s.dense[pair[0]*kinds+pair[1]] = time
 	}
 	return s
 }
 
 // Empty reports whether no pair of kinds needs a set-up.
-func (s *Setups) Empty() bool { return s.most == 0 }
-
-// Most returns the longest set-up.
-func (s *Setups) Most() int64 { return s.most }
+func (s *Setups) Empty() bool { return len(s.sparse) == 0 }
 
 // Between returns the set-up between two kinds.
 func (s *Setups) Between(from, to int) int64 {

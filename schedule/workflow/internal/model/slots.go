@@ -6,33 +6,69 @@ import (
 	"slices"
 )
 
-// AssignSlots returns a slot for each task of a generated schedule. A task whose machine does not say gets
-// the one that has been free for longest, so no two overlap unless the node is overfull.
+// A SlotID names one slot of one node.
+type SlotID struct{ Node, Slot int }
+
+// A SlotState is the finish and the kind of the last task in a slot.
+type SlotState struct {
+	Finish int64
+	Kind   int
+}
+
+// SlotStates returns the state in which the tasks that have begun leave each slot that they have used. Of tasks that
+// finish together, the last is the one that starts last, and then the one that is listed last.
+func (m *Model) SlotStates() map[SlotID]SlotState {
+	states := map[SlotID]SlotState{}
+	starts := map[SlotID]int64{}
+	for _, b := range m.Begun {
+		id := SlotID{Node: b.Node, Slot: b.Slot}
+		takesTime := b.Finish > b.Start
+		isLast := cmp.Or(cmp.Compare(b.Finish, states[id].Finish), cmp.Compare(b.Start, starts[id])) >= 0
+		if takesTime && isLast {
+			states[id] = SlotState{Finish: b.Finish, Kind: m.Tasks[b.Task].Kind}
+			starts[id] = b.Start
+		}
+	}
+	return states
+}
+
+// AssignSlots returns a slot for each task of a generated schedule. Unless a task's machine is a single slot, the task
+// gets the slot that has been free for longest, so no two tasks overlap unless the node is overfull.
 func (m *Model) AssignSlots(s *Schedule) []int {
-	slots, states := make([]int, len(m.Tasks)), m.SlotStates()
+	slots := make([]int, len(m.Tasks))
 	for _, b := range m.Begun {
 		slots[b.Task] = b.Slot
 	}
-	queues := make([]slotQueue, len(m.Nodes))
-	for j := range queues {
-		for slot := range m.Nodes[j].Slots {
-			queues[j] = append(queues[j], freeSlot{slot, states[Machine{j, slot}].Finish})
-		}
-		heap.Init(&queues[j])
-	}
+
 	byStart := slices.Clone(s.List)
 	slices.SortFunc(byStart, func(a, b int) int { return cmp.Or(cmp.Compare(s.Start[a], s.Start[b]), a-b) })
+
+	queues := m.slotQueues()
 	for _, i := range byStart {
-		switch queue := &queues[s.Node[i]]; {
-		case s.Finish[i] == s.Start[i]:
-		case s.Machine[i] != None && m.Machines[s.Machine[i]].Slot != None:
-			slots[i] = m.Machines[s.Machine[i]].Slot
-		default:
-			slots[i], (*queue)[0].since = (*queue)[0].slot, s.Finish[i]
-			heap.Fix(queue, 0)
+		if s.Finish[i] == s.Start[i] {
+			continue // a milestone occupies no slot
+		}
+		if machine := s.Machine[i]; machine != None && m.Machines[machine].Slot != None {
+			slots[i] = m.Machines[machine].Slot
+		} else {
+			slots[i] = queues[s.Node[i]].occupyUntil(s.Finish[i])
 		}
 	}
 	return slots
+}
+
+// slotQueues returns the slots of each node, as the tasks that have begun leave them.
+func (m *Model) slotQueues() []slotQueue {
+	states := m.SlotStates()
+	queues := make([]slotQueue, len(m.Nodes))
+	for j := range queues {
+		for slot := range m.Nodes[j].Slots {
+			state := states[SlotID{Node: j, Slot: slot}]
+			queues[j] = append(queues[j], freeSlot{slot: slot, since: state.Finish})
+		}
+		heap.Init(&queues[j])
+	}
+	return queues
 }
 
 type freeSlot struct {
@@ -40,13 +76,23 @@ type freeSlot struct {
 	since int64
 }
 
-// A slotQueue is a heap of a fixed size.
+// A slotQueue is a heap of a fixed size, with the slot that has been free for longest on top.
 type slotQueue []freeSlot
+
+// occupyUntil returns the slot on top, and marks it as busy until the given time.
+func (q *slotQueue) occupyUntil(finish int64) int {
+	top := &(*q)[0]
+	slot := top.slot
+	top.since = finish
+	heap.Fix(q, 0)
+	return slot
+}
 
 func (q slotQueue) Len() int      { return len(q) }
 func (q slotQueue) Swap(a, b int) { q[a], q[b] = q[b], q[a] }
 func (slotQueue) Push(any)        {}
 func (slotQueue) Pop() any        { return nil }
+
 func (q slotQueue) Less(a, b int) bool {
 	return cmp.Or(cmp.Compare(q[a].since, q[b].since), q[a].slot-q[b].slot) < 0
 }

@@ -1,63 +1,75 @@
 // Package profile keeps what is free of some resources over time, and finds the first window with room for a task.
 //
-// The amounts of several resources are packed into one word, as fields with a guard bit above each. The guard
-// bits of a free word are set, so a subtraction clears exactly those of the fields that lack room.
+// The amounts of several resources are packed into one word, as fields with a guard bit above each. The guard bits of
+// a free word are set, so subtracting a demand clears the guard bit of exactly the fields that lack room.
 package profile
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 )
 
 // Limits bound the work on a long profile.
 type Limits struct {
-	// Segments is the most, at least 2, that a chunk holds.
+	// Segments is the most segments that a chunk holds. It is at least 2.
 	Segments int
 
-	// Patience is how many steps searches spend on a chunk in vain before they pass it by for good. Its
-	// gaps are then lost, but no search takes time in proportion to all the tasks before it.
-	Patience int
+	// WastedSteps is how many steps searches may spend on a chunk without finding a window, before they skip it for
+	// good. Its gaps are then lost, but no search takes time in proportion to all the tasks before it.
+	WastedSteps int
 }
 
-// DefaultLimits lose no gap of a node's slots before some 100,000 tasks have passed it by.
-var DefaultLimits = Limits{Segments: 64, Patience: 1 << 17}
+// DefaultLimits lose no gap in a node's slots until some 100,000 tasks have failed to fit it.
+var DefaultLimits = Limits{Segments: 64, WastedSteps: 1 << 17}
 
 // A Profile is a step function of time, from 0 on. It only falls, until it is reset.
 type Profile struct {
 	limits Limits
 	guard  uint64
-	chunks []*chunk // in order of time; spare ones lie past its length
+	chunks []*chunk // in order of time; spare chunks lie past its length
 
-	// No window of a length 2^k for the least demand starts before floors[k]. Bit k of exact is set if one starts there.
-	least, exact uint64
-	floors       []int64
+	// No window of length 2^k with room for minDemand starts before firstWindows[k]. Bit k of upToDate is set if such
+	// a window starts just there.
+	minDemand    uint64
+	firstWindows []int64
+	upToDate     uint64
 }
 
-// A segment begins where the one before it ends.
+// A segment is a step of the profile. It begins where the segment before it ends.
 type segment struct {
 	end  int64
 	free uint64
 }
 
-// A chunk is a run of segments. It remembers its last failure: no window that starts in it has room for
-// demand, or for more, for longer than longest. That stays true, since the profile only falls.
+// A chunk is a run of segments.
 type chunk struct {
 	end      int64
-	demand   uint64
-	longest  int64
-	vain     int   // steps
-	skipTo   int64 // once patience has run out; 0 before
 	segments []segment
+
+	// The chunk remembers the last search that failed in it: no window that starts here has room for failedDemand, or
+	// for more, for longer than longestWindow. That stays true, since the profile only falls.
+	failedDemand  uint64
+	longestWindow int64
+
+	wastedSteps int
+	skipTo      int64 // where searches go on once wastedSteps is over the limit; 0 until then
 }
 
-// Reset makes the whole capacity, which has its guard bits set, free for ever. Every demand will be at least the given one.
-func (p *Profile) Reset(capacity, guard, least uint64, limits Limits) {
-	*p = Profile{limits: limits, guard: guard, least: least, chunks: p.chunks[:0], floors: p.floors[:0]}
-	p.insertChunk(0, []segment{{math.MaxInt64, capacity}})
+// Reset makes the whole capacity, which has its guard bits set, free for ever. Every demand must then be at least
+// minDemand.
+func (p *Profile) Reset(capacity, guard, minDemand uint64, limits Limits) {
+	*p = Profile{
+		limits:       limits,
+		guard:        guard,
+		chunks:       p.chunks[:0],
+		minDemand:    minDemand,
+		firstWindows: p.firstWindows[:0],
+	}
+	p.insertChunk(0, []segment{{end: math.MaxInt64, free: capacity}})
 }
 
-func (p *Profile) insertChunk(at int, segments []segment) {
+// insertChunk inserts a chunk with a copy of the segments at index k. It reuses a spare chunk if there is one.
+func (p *Profile) insertChunk(k int, segments []segment) {
 	var c *chunk
 	if n := len(p.chunks); n < cap(p.chunks) {
 		c = p.chunks[:n+1][n]
@@ -65,75 +77,13 @@ func (p *Profile) insertChunk(at int, segments []segment) {
 	if c == nil {
 		c = new(chunk)
 	}
-	*c = chunk{end: segments[len(segments)-1].end, longest: math.MaxInt64, segments: append(c.segments[:0], segments...)}
-	p.chunks = slices.Insert(p.chunks, at, c)
-}
 
-// Earliest returns the first time, from the given one, at which there is room for demand during a length
-// above 0. The demand must fit the capacity. At limit it may give up, and return any later time.
-func (p *Profile) Earliest(from, length int64, demand uint64, limit int64) int64 {
-	if len(p.chunks) > 2 && p.least != 0 {
-		if from = max(from, p.floor(bits.Len64(uint64(length))-1)); from >= limit {
-			return from
-		}
+	*c = chunk{
+		end:           segments[len(segments)-1].end,
+		segments:      append(c.segments[:0], segments...),
+		longestWindow: math.MaxInt64,
 	}
-	return p.search(from, length, demand, limit)
-}
-
-// floor spares a search the part of a long profile that is full.
-func (p *Profile) floor(k int) int64 {
-	if p.exact>>k&1 == 0 {
-		p.floors = append(p.floors, make([]int64, max(k+1-len(p.floors), 0))...)
-		p.floors[k], p.exact = p.search(p.floors[k], 1<<k, p.least, math.MaxInt64), p.exact|1<<k
-	}
-	return p.floors[k]
-}
-
-func (p *Profile) search(from, length int64, demand uint64, limit int64) int64 {
-	whole := false // whether from is the beginning of chunk k
-	for k := p.chunkAt(from); from < limit; whole = true {
-		c := p.chunks[k]
-		if c.skipTo > 0 {
-			from = c.skipTo
-			k = p.chunkAt(from)
-			c.skipTo = max(from, p.chunks[k].skipTo) // path halving
-			continue
-		}
-		if length <= c.longest || ((demand|p.guard)-c.demand)&p.guard != p.guard {
-			start, longest := p.scan(k, from, length, demand)
-			if start < c.end {
-				return start
-			}
-			if whole {
-				c.demand, c.longest, c.vain = demand, longest, c.vain+len(c.segments)
-			}
-		}
-		if c.vain++; c.vain > p.limits.Patience {
-			c.skipTo = c.end
-		}
-		from, k = c.end, k+1
-	}
-	return from
-}
-
-// scan looks for a window that starts in chunk k. If there is none, it returns a start past the chunk, and
-// the length of the longest stretch that had room.
-func (p *Profile) scan(k int, from, length int64, demand uint64) (start, longest int64) {
-	guard, end, segments := p.guard, p.chunks[k].end, p.chunks[k].segments
-	start, segments = from, segments[segmentAt(segments, from):]
-	for { // there is room from start to the beginning of the next segment
-		for _, s := range segments {
-			if (s.free-demand)&guard != guard {
-				if start = s.end; start >= end {
-					return start, longest
-				}
-			} else if longest = max(longest, s.end-start); longest >= length {
-				return start, longest
-			}
-		}
-		k++
-		segments = p.chunks[k].segments
-	}
+	p.chunks = slices.Insert(p.chunks, k, c)
 }
 
 // Reserve takes demand, for which there must be room, from start to a later end.
@@ -144,35 +94,45 @@ func (p *Profile) Reserve(start, end int64, demand uint64) {
 // Block takes all that is free from start to a later end.
 func (p *Profile) Block(start, end int64) { p.lower(start, end, 0, p.guard) }
 
-// lower subtracts demand from start to end, and keeps only some bits of what is left.
-func (p *Profile) lower(start, end int64, demand, keep uint64) {
-	p.exact = 0
-	k := p.chunkAt(start)
-	c := p.chunks[k]
-	at := segmentAt(c.segments, start)
-	begin := int64(0)
-	if at > 0 {
-		begin = c.segments[at-1].end
-	} else if k > 0 {
-		begin = p.chunks[k-1].end
-	}
-	if begin < start {
-		c.cut(at, start)
+// lower subtracts demand from what is free between start and end, and applies a mask to what is left.
+func (p *Profile) lower(start, end int64, demand, mask uint64) {
+	p.upToDate = 0
+
+	first := p.chunkAt(start)
+	at := segmentAt(p.chunks[first].segments, start)
+	if p.segmentStart(first, at) < start {
+		p.chunks[first].cut(at, start)
 		at++
 	}
-	for first := k; ; k, at = k+1, 0 {
-		for c = p.chunks[k]; at < len(c.segments); at++ {
+
+	for k := first; ; k++ {
+		c := p.chunks[k]
+		for ; at < len(c.segments); at++ {
 			if c.segments[at].end > end {
 				c.cut(at, end)
 			}
 			s := &c.segments[at]
-			if s.free = (s.free - demand) & keep; s.end == end {
-				p.split(k)
-				p.split(first)
+			s.free = (s.free - demand) & mask
+			if s.end == end {
+				// Only the first and the last chunk can have grown.
+				p.splitIfLong(k)
+				p.splitIfLong(first)
 				return
 			}
 		}
+		at = 0
 	}
+}
+
+// segmentStart returns when a segment of chunk k begins.
+func (p *Profile) segmentStart(k, at int) int64 {
+	switch {
+	case at > 0:
+		return p.chunks[k].segments[at-1].end
+	case k > 0:
+		return p.chunks[k-1].end
+	}
+	return 0
 }
 
 // cut makes two segments of one, at a time within it.
@@ -182,27 +142,34 @@ func (c *chunk) cut(at int, time int64) {
 	c.segments[at].end = time
 }
 
-// split halves chunk k if it is too long.
-func (p *Profile) split(k int) {
-	if c := p.chunks[k]; len(c.segments) > p.limits.Segments {
-		half := len(c.segments) / 2
-		p.insertChunk(k+1, c.segments[half:])
-		c.segments, c.end = c.segments[:half], c.segments[half-1].end
+// splitIfLong halves chunk k if it has too many segments.
+func (p *Profile) splitIfLong(k int) {
+	c := p.chunks[k]
+	if len(c.segments) <= p.limits.Segments {
+		return
 	}
+
+	half := len(c.segments) / 2
+	p.insertChunk(k+1, c.segments[half:])
+	c.segments = c.segments[:half]
+	c.end = c.segments[half-1].end
 }
 
-// The two binary searches have no branch to mispredict: x>>63 has all bits set if x is below 0.
-
+// chunkAt returns the index of the chunk that holds a time. Its binary search has no branch to mispredict.
 func (p *Profile) chunkAt(time int64) (k int) {
 	for n := len(p.chunks); n > 1; n -= n / 2 {
-		k += (n / 2) &^ int((time-p.chunks[k+n/2-1].end)>>63)
+		k += (n / 2) &^ signMask(time-p.chunks[k+n/2-1].end)
 	}
 	return k
 }
 
+// segmentAt returns the index of the segment that holds a time, by the same search as chunkAt.
 func segmentAt(segments []segment, time int64) (k int) {
 	for n := len(segments); n > 1; n -= n / 2 {
-		k += (n / 2) &^ int((time-segments[k+n/2-1].end)>>63)
+		k += (n / 2) &^ signMask(time-segments[k+n/2-1].end)
 	}
 	return k
 }
+
+// signMask has all bits set if x is below 0, and none otherwise.
+func signMask(x int64) int { return int(x >> 63) }

@@ -58,12 +58,12 @@ func fill(t *testing.T, p *Profile, seed uint64, limits Limits) (late int) {
 func TestEarliestAgreesWithATimeline(t *testing.T) {
 	var p Profile
 	for seed := range uint64(18) {
-		require.Zero(t, fill(t, &p, seed, Limits{Segments: []int{2, 5, 64}[seed%3], Patience: math.MaxInt}))
+		require.Zero(t, fill(t, &p, seed, Limits{Segments: []int{2, 5, 64}[seed%3], WastedSteps: math.MaxInt}))
 	}
 }
 
-func TestLittlePatienceLosesGapsButOverdrawsNothing(t *testing.T) {
+func TestALowLimitOnWastedStepsLosesGapsButOverdrawsNothing(t *testing.T) {
 	for seed := range uint64(6) {
-		require.Positive(t, fill(t, new(Profile), 2*seed+1, Limits{Segments: 4, Patience: 10}))
+		require.Positive(t, fill(t, new(Profile), 2*seed+1, Limits{Segments: 4, WastedSteps: 10}))
 	}
 }

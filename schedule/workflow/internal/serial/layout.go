@@ -137,6 +137,6 @@ func (l *Layout) addBegun(shared []int64, own [][]int64, slot []model.Need) {
 	}
 	states := m.SlotStates()
 	for _, machine := range m.Machines {
-		l.machines = append(l.machines, states[machine])
+		l.machines = append(l.machines, states[model.SlotID(machine)])
 	}
 }

@@ -72,7 +72,7 @@ func newGraph(m *model.Model) *graph {
 			if !node.Setups.Empty() {
 				k.setups = &node.Setups
 			}
-			state := states[model.Machine{Node: j, Slot: number}]
+			state := states[model.SlotID{Node: j, Slot: number}]
 			g.slots, g.ops = append(g.slots, k), append(g.ops, op{finish: state.Finish, kind: int32(state.Kind), place: -1})
 		}
 	}
