@@ -1,5 +1,5 @@
 // Package serial turns lists of tasks into schedules by the serial generation scheme: each task in turn starts as
-// early as those before it allow, in a gap between them if one has room. Some list gives an optimal schedule.
+// early as the tasks before it allow, in a gap between them if one has room. Some list gives an optimal schedule.
 package serial
 
 import (
@@ -9,9 +9,12 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/profile"
 )
 
-// A Generator holds the scratch space of one goroutine.
+// tasksPerPoll is how many tasks are placed between two calls of Generator.Interrupt.
+const tasksPerPoll = 256
+
+// A Generator makes schedules. It holds the scratch space of one goroutine.
 type Generator struct {
-	// TimeWeight is what a task whose machine is open would pay to finish a nanosecond sooner. At +Inf it ignores prices.
+	// TimeWeight is what an unassigned task would pay to finish a nanosecond sooner. At +Inf the task ignores prices.
 	TimeWeight float64
 
 	// Interrupt, if not nil, is asked now and then whether to give up. The schedule then costs +Inf.
@@ -20,96 +23,112 @@ type Generator struct {
 	model    *model.Model
 	layout   *Layout
 	profiles []profile.Profile
-	machines []model.SlotState
+	machines []model.SlotState // the last task on each machine
 
 	// In a backward pass, time runs from the end of the schedule, and children come first.
-	backward bool
-	release  []int64
-	mirror   *model.Schedule
+	backward         bool
+	backwardRelease  []int64
+	backwardSchedule *model.Schedule
 
 	sorter Sorter
 }
 
-// NewGenerator returns a generator whose timeWeight suits the objective.
+// NewGenerator returns a generator whose time weight suits the objective.
 func NewGenerator(l *Layout) *Generator {
-	g := &Generator{model: l.model, layout: l, profiles: make([]profile.Profile, len(l.capacity)), TimeWeight: math.Inf(1)}
+	g := &Generator{
+		TimeWeight: math.Inf(1),
+		model:      l.model,
+		layout:     l,
+		profiles:   make([]profile.Profile, len(l.capacity)),
+		machines:   make([]model.SlotState, len(l.machines)),
+	}
 	if w := l.model.Weights; w.Priced {
 		g.TimeWeight = w.Makespan + w.Response
 	}
 	return g
 }
 
-// Generate gives a schedule with a list and machines its times and its cost, and sorts the list by start. A task
-// whose machine is open, or cannot run it, gets the best one that it can have at its turn.
+// Generate works out the times and the cost of a schedule from its list and its machines, and sorts the list by start.
+// A task that is unassigned, or whose machine cannot run it, gets the best machine that it can have at its turn.
 func (g *Generator) Generate(s *model.Schedule) {
-	g.reset(false, 0)
-	g.pass(s)
-	g.finish(s)
+	g.resetForward()
+	g.placeAll(s)
+	g.complete(s)
 }
 
-func (g *Generator) finish(s *model.Schedule) {
-	s.Makespan = max(s.Makespan, g.layout.floor)
-	if s.Cost = g.model.Objective(s); s.Makespan < model.Horizon {
-		g.sorter.Sort(s.List, s.Start)
-	}
+// resetForward prepares a forward pass.
+func (g *Generator) resetForward() {
+	g.backward = false
+	copy(g.machines, g.layout.machines)
+	g.resetProfiles(0)
 }
 
-// reset leaves only what the running tasks and the calendars take. A backward pass sees that from the given end.
-func (g *Generator) reset(backward bool, end int64) {
-	l := g.layout
-	g.backward, g.machines = backward, append(g.machines[:0], l.machines...)
-	if backward {
-		clear(g.machines)
-	}
-	span := func(from, to int64) (int64, int64) {
-		if backward {
+// resetProfiles frees everything but what the running tasks and the calendars take. The time of a backward pass counts
+// back from end, which a forward pass ignores.
+func (g *Generator) resetProfiles(end int64) {
+	inPassTime := func(from, to int64) (int64, int64) {
+		if g.backward {
 			return max(end-to, 0), end - from
 		}
 		return from, to
 	}
+
+	l := g.layout
 	for k := range g.profiles {
-		g.profiles[k].Reset(l.capacity[k], l.guard[k], l.least[k], profile.DefaultLimits)
+		g.profiles[k].Reset(l.capacity[k], l.guard[k], l.minDemand[k], profile.DefaultLimits)
 	}
 	for _, r := range l.running {
-		if from, to := span(g.model.Now, r.finish); from < to {
+		if from, to := inPassTime(g.model.Now, r.finish); from < to {
 			g.profiles[r.profile].Reserve(from, to, r.amount)
 		}
 	}
 	for j := range g.model.Nodes {
 		for _, period := range g.model.Nodes[j].Calendar {
-			if from, to := span(period.Start, period.End); from < to {
+			if from, to := inPassTime(period.Start, period.End); from < to {
 				g.profiles[l.firstProfile(j)].Block(from, to)
 			}
 		}
 	}
 }
 
-// pass places the tasks of the list. If one reaches the horizon, it is the last to be placed.
-func (g *Generator) pass(s *model.Schedule) {
+// placeAll places the tasks of the list. It stops after a task that reaches the horizon.
+func (g *Generator) placeAll(s *model.Schedule) {
 	s.Makespan = 0
 	for k := range s.List {
-		if !g.place(s, k) {
+		ok := g.place(s, k)
+		if !ok {
 			return
 		}
 	}
 }
 
-// place places the task at an index of the list, and reports whether to go on.
+// place places the task at index k of the list. It returns false, and sets the makespan to the horizon, if the task
+// reaches the horizon or the generator is interrupted.
 func (g *Generator) place(s *model.Schedule, k int) bool {
-	const tasksPerLook = 256
 	i := s.List[k]
-	at, ready := placement{machine: s.Machine[i]}, g.ready(s, i)
+	ready := g.ready(s, i)
+
+	// The task keeps its machine, unless it has none, cannot run there, or finds the node closed for good.
+	at := placement{machine: s.Machine[i], time: model.None}
 	if at.machine != model.None {
 		at.time = g.model.Pair(i, g.model.Machines[at.machine].Node).Time
 	}
-	if at.machine == model.None || at.time == model.None {
-		at = g.choose(s, i, ready)
-	} else if at.start = g.earliest(s, i, at, ready, model.Horizon); at.start+at.time >= model.Horizon { // its node has closed
-		at = g.choose(s, i, ready)
+	if at.time != model.None {
+		at.start = g.earliest(s, i, at, ready, model.Horizon)
 	}
-	j, finish := g.model.Machines[at.machine].Node, min(at.start+at.time, model.Horizon)
-	s.Machine[i], s.Node[i], s.Start[i], s.Finish[i], s.Makespan = at.machine, j, at.start, finish, max(s.Makespan, finish)
-	if finish == model.Horizon || k%tasksPerLook == tasksPerLook-1 && g.Interrupt != nil && g.Interrupt() {
+	if at.time == model.None || at.finish() >= model.Horizon {
+		at = g.bestPlacement(s, i, ready)
+	}
+
+	j := g.model.Machines[at.machine].Node
+	finish := min(at.finish(), model.Horizon)
+	s.Machine[i] = at.machine
+	s.Node[i] = j
+	s.Start[i] = at.start
+	s.Finish[i] = finish
+	s.Makespan = max(s.Makespan, finish)
+
+	if finish == model.Horizon || g.interrupted(k) {
 		s.Makespan = model.Horizon
 		return false
 	}
@@ -119,101 +138,14 @@ func (g *Generator) place(s *model.Schedule, k int) bool {
 	return true
 }
 
-type placement struct {
-	machine     int
-	start, time int64
+// interrupted polls Interrupt if that is due at index k of the list, and reports whether to give up.
+func (g *Generator) interrupted(k int) bool {
+	return (k+1)%tasksPerPoll == 0 && g.Interrupt != nil && g.Interrupt()
 }
 
-func (g *Generator) before(i int) []model.Edge {
-	if g.backward {
-		return g.model.Tasks[i].Children
-	}
-	return g.model.Tasks[i].Parents
-}
-
-// ready returns when a task could start if no data had to pass.
-func (g *Generator) ready(s *model.Schedule, i int) int64 {
-	ready := g.model.Tasks[i].Release
-	if g.backward {
-		ready = g.release[i]
-	}
-	for _, e := range g.before(i) {
-		ready = max(ready, s.Finish[e.Task]+e.Lag)
-	}
-	return ready
-}
-
-// choose returns the placement with the lowest sum of price, tardiness and timeWeight times finish, and
-// of those the one that finishes first.
-func (g *Generator) choose(s *model.Schedule, i int, ready int64) placement {
-	m, t := g.model, &g.model.Tasks[i]
-	best, bestFinish, bestValue := placement{}, int64(math.MaxInt64), math.Inf(1)
-	for _, machine := range t.Machines {
-		j := m.Machines[machine].Node
-		pair := m.Pair(i, j)
-		if pair.Time == model.None {
-			continue
-		}
-		at, value := placement{machine: machine, time: pair.Time}, 0.0
-		if math.IsInf(g.TimeWeight, 1) {
-			at.start = g.earliest(s, i, at, ready, min(bestFinish-at.time, model.Horizon))
-		} else if at.start = g.earliest(s, i, at, ready, model.Horizon); at.start+at.time >= model.Horizon {
-			value = math.MaxFloat64
-		} else {
-			finish := at.start + at.time
-			value = m.Weights.Price(pair) + m.TransferPrice(s, i, j) + g.TimeWeight*float64(finish) + t.DueWeight*float64(max(finish-t.Due, 0))
-		}
-		if finish := at.start + at.time; value < bestValue || value == bestValue && finish < bestFinish {
-			best, bestFinish, bestValue = at, finish, value
-		}
-	}
-	return best
-}
-
-// earliest returns the start of a placement, or any time from limit on if it is that late.
-func (g *Generator) earliest(s *model.Schedule, i int, at placement, start, limit int64) int64 {
-	m, machine := g.model, g.model.Machines[at.machine]
-	if m.Transfers && start < limit {
-		for _, e := range g.before(i) {
-			from, to := s.Node[e.Task], machine.Node
-			if g.backward {
-				from, to = to, from
-			}
-			start = max(start, s.Finish[e.Task]+m.Delay(e, from, to))
-		}
-	}
-	if at.time == 0 {
-		return start
-	}
-	if machine.Slot != model.None { // with set-ups, tasks follow each other as they do in the list
-		from, to := g.machines[at.machine].Kind, m.Tasks[i].Kind
-		if g.backward {
-			from, to = to, from
-		}
-		start = max(start, g.machines[at.machine].Finish+m.Nodes[machine.Node].Setups.Between(from, to))
-	}
-
-	// The profiles take turns until all agree.
-	shared, own, first := g.layout.sharedUse[i], g.layout.ownUse[i], g.layout.firstProfile(machine.Node)
-	for k, agreed, all := 0, 0, len(shared)+len(own); agreed < all && start < limit; agreed++ {
-		var u use
-		if k < len(own) {
-			u = use{first + own[k].word, own[k].amount}
-		} else {
-			u = shared[k-len(own)]
-		}
-		if later := g.profiles[u.word].Earliest(start, at.time, u.amount, limit); later > start {
-			start, agreed = later, 0
-		}
-		if k++; k == all {
-			k = 0
-		}
-	}
-	return start
-}
-
+// reserve takes what task i needs on node j from the profiles, and makes it the last task on its machine.
 func (g *Generator) reserve(i, j int, at placement) {
-	finish := at.start + at.time
+	finish := at.finish()
 	for _, u := range g.layout.sharedUse[i] {
 		g.profiles[u.word].Reserve(at.start, finish, u.amount)
 	}
@@ -221,4 +153,13 @@ func (g *Generator) reserve(i, j int, at placement) {
 		g.profiles[g.layout.firstProfile(j)+u.word].Reserve(at.start, finish, u.amount)
 	}
 	g.machines[at.machine] = model.SlotState{Finish: finish, Kind: g.model.Tasks[i].Kind}
+}
+
+// complete sets the makespan and the cost after a forward pass, and sorts the list by start.
+func (g *Generator) complete(s *model.Schedule) {
+	s.Makespan = max(s.Makespan, g.layout.lastBegunFinish)
+	s.Cost = g.model.Objective(s)
+	if s.Makespan < model.Horizon {
+		g.sorter.Sort(s.List, s.Start)
+	}
 }

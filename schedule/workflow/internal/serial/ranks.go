@@ -1,27 +1,55 @@
 package serial
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
 // UpwardRanks returns the longest path from each task's start to the end, by mean times and mean transfers.
-func UpwardRanks(m *model.Model) []float64 { return upward(m, make([]float64, len(m.Tasks))) }
+func UpwardRanks(m *model.Model) []float64 { return ranksFromTails(m, make([]float64, len(m.Tasks))) }
 
-// dueRanks are upward ranks in which a task that is due has the time from then to the makespan after it.
+// dueRanks returns upward ranks in which a task that is due is followed by the time from then to the makespan.
 func dueRanks(m *model.Model, makespan float64) []float64 {
-	after := make([]float64, len(m.Tasks))
+	tails := make([]float64, len(m.Tasks))
 	for _, i := range m.Pending {
 		if t := &m.Tasks[i]; t.DueWeight > 0 {
-			after[i] = max(makespan-float64(t.Due), 0)
+			tails[i] = max(makespan-float64(t.Due), 0)
 		}
 	}
-	return upward(m, after)
+	return ranksFromTails(m, tails)
 }
 
-// upward takes the least time that follows each task, and turns those figures into ranks.
-func upward(m *model.Model, ranks []float64) []float64 {
+// closingRanks returns upward ranks in which the tasks whose nodes all become unavailable for good, and their
+// ancestors, outrank every other. The sooner such a task has to start, the higher its rank.
+func closingRanks(m *model.Model) []float64 {
+	closes := make([]int64, len(m.Tasks)) // when the last of each task's nodes closes
+	lastClosing := int64(0)
+	for _, i := range m.Pending {
+		for _, machine := range m.Tasks[i].Machines {
+			if j := m.Machines[machine].Node; m.Pair(i, j).Time != model.None {
+				closes[i] = max(closes[i], m.Nodes[j].Calendar.Closes())
+			}
+		}
+		if closes[i] < model.Horizon {
+			lastClosing = max(lastClosing, closes[i])
+		}
+	}
+
+	aboveAllRanks := 2 * slices.Max(UpwardRanks(m))
+	tails := make([]float64, len(m.Tasks))
+	for _, i := range m.Pending {
+		if closes[i] < model.Horizon {
+			tails[i] = aboveAllRanks + float64(lastClosing-closes[i])
+		}
+	}
+	return ranksFromTails(m, tails)
+}
+
+// ranksFromTails returns upward ranks, given the least time that follows each task. It overwrites the tails.
+func ranksFromTails(m *model.Model, tails []float64) []float64 {
+	ranks := tails
 	perByte := meanTimePerByte(m)
 	for _, i := range slices.Backward(m.Pending) {
 		for _, e := range m.Tasks[i].Children {
@@ -34,7 +62,8 @@ func upward(m *model.Model, ranks []float64) []float64 {
 
 // downwardRanks returns the longest path from the beginning to each task's finish.
 func downwardRanks(m *model.Model) []float64 {
-	ranks, perByte := make([]float64, len(m.Tasks)), meanTimePerByte(m)
+	ranks := make([]float64, len(m.Tasks))
+	perByte := meanTimePerByte(m)
 	for _, i := range m.Pending {
 		ranks[i] = float64(m.Tasks[i].Release)
 		for _, e := range m.Tasks[i].Parents {
@@ -45,7 +74,7 @@ func downwardRanks(m *model.Model) []float64 {
 	return ranks
 }
 
-// responseRanks put the tasks first that can finish first.
+// responseRanks returns ranks that are highest for the tasks that can finish first.
 func responseRanks(m *model.Model) []float64 {
 	ranks := downwardRanks(m)
 	for i := range ranks {
@@ -54,13 +83,32 @@ func responseRanks(m *model.Model) []float64 {
 	return ranks
 }
 
+// meanTimePerByte returns the mean, over the nodes, of the time that a byte takes to arrive.
 func meanTimePerByte(m *model.Model) float64 {
+	if !m.Transfers {
+		return 0
+	}
+
 	const bytes = 1 << 40 // enough to make rounding negligible
 	sum := 0.0
 	for j := range m.Nodes {
-		if time, _ := m.Nodes[j].Timing.Transfer(bytes); m.Transfers {
-			sum += min(time/bytes, model.Horizon)
-		}
+		time, _ := m.Nodes[j].Timing.Transfer(bytes)
+		sum += min(time/bytes, model.Horizon)
 	}
 	return sum / float64(len(m.Nodes))
+}
+
+// sortByRank puts the highest rank first, and keeps the order of ties. So a list stays topological if no task outranks
+// one that must come before it.
+func sortByRank(list []int, ranks []float64) {
+	position := make([]int, len(ranks))
+	for k, i := range list {
+		position[i] = k
+	}
+	slices.SortFunc(list, func(a, b int) int {
+		if ranks[a] != ranks[b] {
+			return cmp.Compare(ranks[b], ranks[a])
+		}
+		return position[a] - position[b]
+	})
 }

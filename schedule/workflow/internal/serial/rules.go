@@ -1,69 +1,28 @@
 package serial
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
+// A Rule makes a schedule greedily.
+type Rule func() *model.Schedule
+
+// A ranking gives each task a rank. Tasks of higher rank are placed first.
+type ranking func(*model.Model) []float64
+
 // HEFT is the rule of Topcuoglu, Hariri and Wu: tasks go by falling upward rank, each where it finishes first.
 func (g *Generator) HEFT() *model.Schedule { return g.byRank(UpwardRanks(g.model), math.Inf(1)) }
 
-// Rules returns the other rules that suit the model, the most promising first.
-func (g *Generator) Rules(heft *model.Schedule) (rules []func() *model.Schedule) {
-	m := g.model
-	if slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return !n.Setups.Empty() }) {
-		rules = append(rules, g.byKind)
-	}
-	var orders []func(*model.Model) []float64
-	if m.Weights.Due {
-		orders = append(orders, func(m *model.Model) []float64 { return dueRanks(m, float64(heft.Makespan)) })
-	}
-	if m.Weights.Response > 0 {
-		orders = append(orders, responseRanks)
-	}
-	if m.Weights.Priced { // or it would be HEFT again
-		orders = append(orders, UpwardRanks)
-	}
-	for _, timeWeight := range g.timeWeights() {
-		for _, ranks := range orders {
-			rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), timeWeight) })
-		}
-	}
-	if m.Transfers {
-		rules = append(rules, g.onOneNode)
-	}
-	return append(rules, g.fromTheEnd)
-}
-
-// BeforeClosing is HEFT for nodes that become unavailable for good. The tasks that have no other go first, with their
-// ancestors, by when they have to start.
+// BeforeClosing is HEFT for nodes that become unavailable for good. The tasks that have no other node go first, with
+// their ancestors, in the order in which they have to start.
 func (g *Generator) BeforeClosing() *model.Schedule {
-	m, last := g.model, int64(0)
-	closes := make([]int64, len(m.Tasks))
-	for _, i := range m.Pending {
-		for _, machine := range m.Tasks[i].Machines {
-			if j := m.Machines[machine].Node; m.Pair(i, j).Time != model.None {
-				closes[i] = max(closes[i], m.Nodes[j].Calendar.Closes())
-			}
-		}
-		if closes[i] < model.Horizon {
-			last = max(last, closes[i])
-		}
-	}
-	after := UpwardRanks(m)
-	longest := slices.Max(after)
-	for _, i := range m.Pending {
-		if after[i] = 0; closes[i] < model.Horizon {
-			after[i] = 2*longest + float64(last-closes[i])
-		}
-	}
-	return g.byRank(upward(m, after), math.Inf(1))
+	return g.byRank(closingRanks(g.model), math.Inf(1))
 }
 
-// Assigned keeps tasks on given nodes, or None, and takes them in HEFT's order.
+// Assigned takes the tasks in HEFT's order, and keeps each on its given node, unless that is None.
 func (g *Generator) Assigned(nodes []int) *model.Schedule {
 	s := g.model.NewSchedule()
 	sortByRank(s.List, UpwardRanks(g.model))
@@ -77,61 +36,97 @@ func (g *Generator) Assigned(nodes []int) *model.Schedule {
 	return s
 }
 
-// fromTheEnd is HEFT with time reversed, which keeps the parents of a task together as HEFT does its children.
-func (g *Generator) fromTheEnd() *model.Schedule {
-	s := g.model.NewSchedule()
-	slices.Reverse(s.List)
-	sortByRank(s.List, downwardRanks(g.model))
-	g.reverse(s)
-	return s
-}
-
-// timeWeights returns those worth trying. A task that is not critical should pay less than the objective does for time.
-func (g *Generator) timeWeights() []float64 {
-	if !g.model.Weights.Priced {
-		return []float64{g.TimeWeight}
+// Rules returns the rules other than HEFT that suit the model, the most promising first.
+func (g *Generator) Rules(heft *model.Schedule) []Rule {
+	m := g.model
+	var rules []Rule
+	if slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return !n.Setups.Empty() }) {
+		rules = append(rules, g.inBatches)
 	}
-	return []float64{g.TimeWeight / 16, g.TimeWeight, g.TimeWeight / 256, g.TimeWeight / 4, g.TimeWeight / 64, 0}
+
+	rankings := rankingsFor(m.Weights, heft)
+	for _, timeWeight := range g.timeWeights() {
+		for _, ranks := range rankings {
+			rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), timeWeight) })
+		}
+	}
+
+	if m.Transfers {
+		rules = append(rules, g.onOneNode)
+	}
+	return append(rules, g.fromTheEnd)
 }
 
+// rankingsFor returns a ranking for each term of the objective that HEFT ignores.
+func rankingsFor(w model.Weights, heft *model.Schedule) []ranking {
+	var rankings []ranking
+	if w.Due {
+		rankings = append(rankings, func(m *model.Model) []float64 { return dueRanks(m, float64(heft.Makespan)) })
+	}
+	if w.Response > 0 {
+		rankings = append(rankings, responseRanks)
+	}
+	if w.Priced { // without prices, upward ranks would give HEFT's schedule again
+		rankings = append(rankings, UpwardRanks)
+	}
+	return rankings
+}
+
+// timeWeights returns the time weights that are worth trying. A task that is not critical should pay less for time
+// than the objective does.
+func (g *Generator) timeWeights() []float64 {
+	full := g.TimeWeight
+	if !g.model.Weights.Priced {
+		return []float64{full}
+	}
+	return []float64{full / 16, full, full / 256, full / 4, full / 64, 0}
+}
+
+// byRank places the tasks by falling rank, with the given time weight.
 func (g *Generator) byRank(ranks []float64, timeWeight float64) *model.Schedule {
-	s, usual := g.model.NewSchedule(), g.TimeWeight
+	s := g.model.NewSchedule()
 	sortByRank(s.List, ranks)
+
+	usual := g.TimeWeight
 	g.TimeWeight = timeWeight
 	g.Generate(s)
 	g.TimeWeight = usual
 	return s
 }
 
-// onOneNode keeps all that it can on the node that gets most work done, where no data has to pass.
-func (g *Generator) onOneNode() *model.Schedule {
-	const sample = 1000
-	m := g.model
-	best, most := 0, 0.0
-	for j := range m.Nodes {
-		rate := 0.0
-		for k := 0; k < len(m.Pending); k += 1 + len(m.Pending)/sample {
-			if time := m.Pair(m.Pending[k], j).Time; time > 0 {
-				rate += m.Tasks[m.Pending[k]].MeanTime / float64(time) * float64(m.Nodes[j].Slots)
-			}
-		}
-		if rate > most {
-			best, most = j, rate
-		}
-	}
-	return g.Assigned(slices.Repeat([]int{best}, len(m.Tasks)))
+// fromTheEnd is HEFT with time reversed. It keeps the parents of a task together, as HEFT does its children.
+func (g *Generator) fromTheEnd() *model.Schedule {
+	s := g.model.NewSchedule()
+	slices.Reverse(s.List)
+	sortByRank(s.List, downwardRanks(g.model))
+	g.generateReversed(s)
+	return s
 }
 
-// sortByRank puts the highest first. It keeps a list topological if no task outranks one that must come before it.
-func sortByRank(list []int, ranks []float64) {
-	place := make([]int, len(ranks))
-	for k, i := range list {
-		place[i] = k
-	}
-	slices.SortFunc(list, func(a, b int) int {
-		if ranks[a] != ranks[b] {
-			return cmp.Compare(ranks[b], ranks[a])
+// onOneNode keeps all the tasks that it can on the node that gets most work done, so that no data has to pass.
+func (g *Generator) onOneNode() *model.Schedule {
+	best := 0
+	highest := 0.0
+	for j := range g.model.Nodes {
+		if rate := throughput(g.model, j); rate > highest {
+			best = j
+			highest = rate
 		}
-		return place[a] - place[b]
-	})
+	}
+	return g.Assigned(slices.Repeat([]int{best}, len(g.model.Tasks)))
+}
+
+// throughput estimates from a sample of the tasks how much work node j gets done, for comparison with other nodes.
+func throughput(m *model.Model, j int) float64 {
+	const sample = 1000
+	stride := 1 + len(m.Pending)/sample
+
+	rate := 0.0
+	for k := 0; k < len(m.Pending); k += stride {
+		i := m.Pending[k]
+		if time := m.Pair(i, j).Time; time > 0 {
+			rate += m.Tasks[i].MeanTime / float64(time) * float64(m.Nodes[j].Slots)
+		}
+	}
+	return rate
 }
