@@ -6,85 +6,94 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// A graph is the disjunctive graph of a schedule: the tasks, their dependencies, and the order on each slot.
-// A slot is one slot of a node.
-type graph struct {
-	model *model.Model
-	slots []slot
-	first []int // each node's first slot, and then their number
+const (
+	// unordered is the position of an op that is not a pending task, and so is not in the topological order.
+	unordered = -1
 
-	// ops holds the tasks, then for each slot one that stands before its first task, and then one that
-	// stands for none.
+	// seeEdges is the parent or the child of an op whose edges have to be read from the model.
+	seeEdges = -1
+)
+
+// A graph is the disjunctive graph of a schedule: the tasks, their dependencies, and the order in each slot. The slots
+// of all nodes are numbered together.
+type graph struct {
+	model     *model.Model
+	slots     []slot
+	firstSlot []int // by node, followed by the number of slots
+
+	// ops holds the tasks, then a sentinel for each slot that stands before its first task, and then the sentinel none,
+	// which stands for no task.
 	ops  []op
 	none int32
 
-	order    []int32 // the pending tasks, topologically
-	exits    []int32 // those that have no child, or are due
-	critical []int32 // scratch
-	moved    []int32 // scratch
-	stamp    int32
+	order    []int32 // the pending tasks, in topological order
+	exits    []int32 // the pending tasks that have no child, or are due
 	makespan int64
 
 	// With calendars, a tail counts back from a deadline just short of the best makespan.
 	calendars bool
 	deadline  int64
+
+	// Scratch space:
+	critical []int32 // for criticalPath
+	moved    []int32 // for reorder
+	stamp    int32   // marks the ops in moved
 }
 
+// A slot runs one task at a time. It is what the literature on job shops calls a machine.
 type slot struct {
-	node, machine int
-	setups        *model.Setups // nil if there are none
-	sequence      []int32
+	node     int
+	machine  int           // the model's machine that the slot belongs to
+	setups   *model.Setups // nil if there are none
+	sequence []int32
 }
 
-// An op is a task in the graph. A task of no length is on a slot, but not in its sequence.
+// An op is an operation: a task in the graph. A task of no length has a slot, but is not in the slot's sequence.
 type op struct {
 	finish int64 // the longest path to its finish
 	tail   int64 // the longest path from its start
 	time   int64
 
-	// The same for its start and from its finish, without the slot's arcs.
-	ready, rest int64
+	// These two paths leave out the arcs to its neighbours in the slot.
+	ready     int64 // the longest path to its start
+	remaining int64 // the longest path from its finish
 
-	prev, next        int32 // on its slot
+	// Its neighbours in the slot, and the set-ups between it and them.
+	prev, next        int32
 	setupIn, setupOut int64
 
-	// A task with at most one parent, which passes no data, has it here, or none. Any other has -1, and the
-	// model's edges apply. The same goes for children.
-	parent, child    int32
-	lagIn, lagOut    int64
-	release, reserve int64 // the least ready and rest
+	// parent is the task's only parent, if that passes no data, or none if the task has no parent. Otherwise it is
+	// seeEdges. The same goes for child.
+	parent, child int32
+	lagIn, lagOut int64
 
-	place, index int32 // in the topological order, and in its slot's sequence
-	slot, node   int32
-	kind, stamp  int32
+	release  int64 // the least that ready can be
+	delivery int64 // the least that remaining can be
+
+	position    int32 // in the topological order
+	index       int32 // in its slot's sequence
+	slot, node  int32
+	kind, stamp int32
 }
 
 func (o *op) start() int64 { return o.finish - o.time }
 
 func newGraph(m *model.Model) *graph {
 	g := &graph{model: m, ops: make([]op, len(m.Tasks))}
-	states := m.SlotStates()
-	for j := range m.Nodes {
-		node := &m.Nodes[j]
-		g.first, g.calendars = append(g.first, len(g.slots)), g.calendars || len(node.Calendar) > 0
-		for number := range node.Slots {
-			k := slot{node: j, machine: node.Machines[number%len(node.Machines)]}
-			if !node.Setups.Empty() {
-				k.setups = &node.Setups
-			}
-			state := states[model.SlotID{Node: j, Slot: number}]
-			g.slots, g.ops = append(g.slots, k), append(g.ops, op{finish: state.Finish, kind: int32(state.Kind), place: -1})
-		}
-	}
-	g.first, g.none, g.ops = append(g.first, len(g.slots)), int32(len(g.ops)), append(g.ops, op{place: -1})
+	g.addSlots()
+	g.none = int32(len(g.ops))
+	g.ops = append(g.ops, op{position: unordered})
+
 	for _, b := range m.Begun {
-		g.ops[b.Task] = op{finish: b.Finish, node: int32(b.Node), place: -1}
+		g.ops[b.Task] = op{finish: b.Finish, node: int32(b.Node), position: unordered}
 	}
 	for _, i := range m.Pending {
-		t, o := &m.Tasks[i], &g.ops[i]
-		o.release, o.kind = t.Release, int32(t.Kind)
-		o.parent, o.lagIn = g.only(t.Parents)
-		o.child, o.lagOut = g.only(t.Children)
+		t := &m.Tasks[i]
+		o := &g.ops[i]
+		o.release = t.Release
+		o.kind = int32(t.Kind)
+		o.parent, o.lagIn = g.onlyNeighbour(t.Parents)
+		o.child, o.lagOut = g.onlyNeighbour(t.Children)
 		if len(t.Children) == 0 || t.DueWeight > 0 {
 			g.exits = append(g.exits, int32(i))
 		}
@@ -92,49 +101,86 @@ func newGraph(m *model.Model) *graph {
 	return g
 }
 
-func (g *graph) only(edges []model.Edge) (task int32, lag int64) {
-	switch {
-	case len(edges) == 0:
-		return g.none, 0
-	case len(edges) == 1 && (edges[0].Bytes == 0 || !g.model.Transfers):
-		return int32(edges[0].Task), edges[0].Lag
+// addSlots adds the slots of every node, each with a sentinel that stands for the last task that has begun in it.
+func (g *graph) addSlots() {
+	states := g.model.SlotStates()
+	for j := range g.model.Nodes {
+		node := &g.model.Nodes[j]
+		if len(node.Calendar) > 0 {
+			g.calendars = true
+		}
+
+		g.firstSlot = append(g.firstSlot, len(g.slots))
+		for number := range node.Slots {
+			sl := slot{node: j, machine: node.Machines[0]}
+			if !node.Setups.Empty() {
+				sl.machine = node.Machines[number]
+				sl.setups = &node.Setups
+			}
+			g.slots = append(g.slots, sl)
+
+			state := states[model.SlotID{Node: j, Slot: number}]
+			g.ops = append(g.ops, op{finish: state.Finish, kind: int32(state.Kind), position: unordered})
+		}
 	}
-	return -1, 0
+	g.firstSlot = append(g.firstSlot, len(g.slots))
 }
 
-// load takes over a generated schedule.
+// onlyNeighbour returns an op's parent or child, and its lag, given the task's edges on that side.
+func (g *graph) onlyNeighbour(edges []model.Edge) (task int32, lag int64) {
+	if len(edges) == 0 {
+		return g.none, 0
+	}
+	hasTransfer := g.model.Transfers && edges[0].Bytes > 0
+	if len(edges) > 1 || hasTransfer {
+		return seeEdges, 0
+	}
+	return int32(edges[0].Task), edges[0].Lag
+}
+
+// load makes this the graph of a generated schedule.
 func (g *graph) load(s *model.Schedule) {
 	for k := range g.slots {
 		g.slots[k].sequence = g.slots[k].sequence[:0]
 	}
 	g.order = g.order[:0]
-	slots := g.model.AssignSlots(s)
-	for place, i := range s.List {
-		o, t, k := &g.ops[i], &g.model.Tasks[i], g.first[s.Node[i]]+slots[i]
-		if o.place, o.reserve = int32(place), 0; t.DueWeight > 0 { // to be late then counts as a longer makespan
-			o.reserve = max(s.Makespan-max(t.Due, t.Release+t.MinTime), 0)
-		}
+
+	slotOnNode := g.model.AssignSlots(s)
+	for position, i := range s.List {
+		o := &g.ops[i]
+		o.position = int32(position)
 		g.order = append(g.order, int32(i))
+
+		// A due time becomes a delivery time, so that being late counts as a longer makespan.
+		if t := &g.model.Tasks[i]; t.DueWeight > 0 {
+			due := max(t.Due, t.Release+t.MinTime)
+			o.delivery = max(s.Makespan-due, 0)
+		}
+
+		k := g.firstSlot[s.Node[i]] + slotOnNode[i]
 		g.link(int32(i), k, len(g.slots[k].sequence))
 	}
 	g.aimBelow(s.Makespan)
 }
 
-// aimBelow sets the deadline, and works out all paths.
+// aimBelow sets the deadline just short of a makespan, and works out all paths.
 func (g *graph) aimBelow(makespan int64) {
 	g.deadline = makespan - 1
-	g.update(0, len(g.order)-1)
+	g.updatePaths(0, len(g.order)-1)
 }
 
-// save gives s the graph's machines, and a list from which no task is generated later than it is here, unless
-// for resources that the graph does not know.
+// save gives s the graph's machines and starts, and a list from which no task is generated later than it starts here,
+// unless it waits for resources, which the graph does not know.
 func (g *graph) save(s *model.Schedule) {
-	for place, v := range g.order {
-		s.List[place], s.Machine[v], s.Start[v] = int(v), g.slots[g.ops[v].slot].machine, g.ops[v].start()
+	for position, v := range g.order {
+		o := &g.ops[v]
+		s.List[position] = int(v)
+		s.Machine[v] = g.slots[o.slot].machine
+		s.Start[v] = o.start()
 	}
 }
 
-// before returns the op before an index of a slot's sequence, and at the one there.
+// before returns the op before an index of slot k's sequence. At index 0 that is the slot's sentinel.
 func (g *graph) before(k, index int) int32 {
 	if index == 0 {
 		return int32(len(g.model.Tasks) + k)
@@ -142,6 +188,7 @@ func (g *graph) before(k, index int) int32 {
 	return g.slots[k].sequence[index-1]
 }
 
+// at returns the op at an index of slot k's sequence, or none at its end.
 func (g *graph) at(k, index int) int32 {
 	if index == len(g.slots[k].sequence) {
 		return g.none
@@ -149,43 +196,60 @@ func (g *graph) at(k, index int) int32 {
 	return g.slots[k].sequence[index]
 }
 
-func (k *slot) setup(a, b *op) int64 {
-	if k.setups == nil {
+// setup returns the set-up that the slot needs between two ops.
+func (sl *slot) setup(a, b *op) int64 {
+	if sl.setups == nil {
 		return 0
 	}
-	return k.setups.Between(int(a.kind), int(b.kind))
+	return sl.setups.Between(int(a.kind), int(b.kind))
 }
 
+// join makes b follow a in slot k.
 func (g *graph) join(k int, a, b int32) {
-	setup := g.slots[k].setup(&g.ops[a], &g.ops[b])
-	g.ops[a].next, g.ops[a].setupOut, g.ops[b].prev, g.ops[b].setupIn = b, setup, a, setup
+	first, second := &g.ops[a], &g.ops[b]
+	setup := g.slots[k].setup(first, second)
+	first.next = b
+	first.setupOut = setup
+	second.prev = a
+	second.setupIn = setup
 }
 
-// link puts a task on slot k, at an index of its sequence.
+// link puts a task in slot k, at an index of its sequence.
 func (g *graph) link(v int32, k, index int) {
-	o, m := &g.ops[v], &g.slots[k]
-	o.slot, o.node, o.time = int32(k), int32(m.node), g.model.Pair(int(v), m.node).Time
+	o := &g.ops[v]
+	sl := &g.slots[k]
+	o.slot = int32(k)
+	o.node = int32(sl.node)
+	o.time = g.model.Pair(int(v), sl.node).Time
 	if o.time == 0 {
-		o.prev, o.next, o.setupIn, o.setupOut = g.none, g.none, 0, 0
+		o.prev, o.next = g.none, g.none
+		o.setupIn, o.setupOut = 0, 0
 		return
 	}
+
 	g.join(k, g.before(k, index), v)
 	g.join(k, v, g.at(k, index))
-	m.sequence = slices.Insert(m.sequence, index, v)
-	g.renumber(m, index)
+	sl.sequence = slices.Insert(sl.sequence, index, v)
+	g.renumber(sl, index)
 }
 
+// unlink takes a task out of its slot's sequence.
 func (g *graph) unlink(v int32) {
-	if o := &g.ops[v]; o.time > 0 {
-		m := &g.slots[o.slot]
-		g.join(int(o.slot), o.prev, o.next)
-		m.sequence = slices.Delete(m.sequence, int(o.index), int(o.index)+1)
-		g.renumber(m, int(o.index))
+	o := &g.ops[v]
+	if o.time == 0 {
+		return
 	}
+
+	sl := &g.slots[o.slot]
+	index := int(o.index)
+	g.join(int(o.slot), o.prev, o.next)
+	sl.sequence = slices.Delete(sl.sequence, index, index+1)
+	g.renumber(sl, index)
 }
 
-func (g *graph) renumber(m *slot, from int) {
-	for k, v := range m.sequence[from:] {
+// renumber sets the index of each op in a slot's sequence, from the given index on.
+func (g *graph) renumber(sl *slot, from int) {
+	for k, v := range sl.sequence[from:] {
 		g.ops[v].index = int32(from + k)
 	}
 }

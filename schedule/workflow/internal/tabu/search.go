@@ -14,13 +14,20 @@ import (
 
 // These constants were chosen by measurement, on half of the public job shops and flexible job shops.
 const (
-	reach      = 64 // the most places by which a task moves in a sequence
-	setupReach = 6  // the same inside a block
-	patience   = 10 // a run ends after so many moves for each task without a record
+	maxShift         = 64 // the most places by which a task moves in a sequence
+	maxInnerShift    = 6  // the same limit for a move between the ends of a block
+	idleMovesPerTask = 10 // a run ends after so many moves for each task without a new best
 
-	// A move may not be undone for the least tenure, plus a random number below the spread.
-	shiftTenure, shiftSpread = 6, 8
-	slotTenure, slotSpread   = 4, 4
+	// A move may not be undone for its tenure, plus a random number of iterations below its spread.
+	shiftTenure    = 6
+	shiftSpread    = 8
+	reassignTenure = 4
+	reassignSpread = 4
+)
+
+const (
+	maxSlotsPerTask = 8      // in a model that suits the search
+	workPerPoll     = 20_000 // moves times tasks, between two calls of stop
 )
 
 // Suits reports whether the model's tasks may compete for slots, and there are not far more slots than tasks.
@@ -29,7 +36,8 @@ func Suits(m *model.Model) bool {
 	for j := range m.Nodes {
 		slots += float64(m.Nodes[j].Slots)
 	}
-	return (len(m.Nodes) > 1 || slots < float64(len(m.Pending))) && slots <= 8*float64(len(m.Tasks))
+	mayCompete := len(m.Nodes) > 1 || slots < float64(len(m.Pending))
+	return mayCompete && slots <= maxSlotsPerTask*float64(len(m.Tasks))
 }
 
 // A Search makes runs, one after another, on one goroutine at a time.
@@ -39,25 +47,28 @@ type Search struct {
 	target int64
 	stop   func() bool
 
-	// Of the current run:
-	memory       memory
-	best         model.Schedule // has only a list, machines and starts
-	bestMakespan int64          // the makespan of that
-	idle         int            // moves since
+	// The state of the current run:
+	tabu         tabuList
+	best         model.Schedule // only its list, machines and starts are kept up
+	bestMakespan int64
+	idleMoves    int // since the best was found
 
-	// The best move of this iteration that is allowed, and a random one of those that are not.
-	choice, fallback choice
+	// The state of the current iteration:
+	choice   choice // the best move that is allowed
+	fallback choice // a random move that is not allowed
 
 	sorter serial.Sorter
 }
 
+// A choice is a move drawn at random from the offers that tie for the lowest estimate of the makespan.
 type choice struct {
 	move     move
 	estimate int64
-	ties     int
+	ties     int // 0 until a move is offered
 }
 
-// New returns a search for a model that [Suits] it. A run ends at a target for the makespan, and pauses when stop says so.
+// New returns a search for a model that [Suits] it. A run ends when its makespan reaches the target, and pauses when
+// stop returns true.
 func New(m *model.Model, rng *rand.Rand, target int64, stop func() bool) *Search {
 	return &Search{graph: newGraph(m), rng: rng, target: target, stop: stop}
 }
@@ -65,23 +76,38 @@ func New(m *model.Model, rng *rand.Rand, target int64, stop func() bool) *Search
 // Begin begins a run from a generated schedule.
 func (s *Search) Begin(from *model.Schedule) {
 	s.graph.load(from)
+	s.tabu = tabuList{}
 	s.best.CopyFrom(from)
-	s.memory, s.bestMakespan, s.idle = memory{}, s.graph.makespan, 0
+	s.bestMakespan = s.graph.makespan
+	s.idleMoves = 0
 }
 
-// Advance makes up to so many moves. It returns their number, and whether the run has ended.
+// Advance makes up to quota moves. It returns their number, and whether the run has ended.
 func (s *Search) Advance(quota int64) (moves int64, ended bool) {
-	const workPerLook = 20_000
-	g := s.graph
-	for look := int64(1 + workPerLook/len(g.order)); moves < quota && (moves%look != 0 || !s.stop()); moves++ {
-		if s.idle++; s.idle > patience*len(g.order) || s.bestMakespan <= s.target || !s.step() {
+	tasks := len(s.graph.order)
+	movesPerPoll := int64(1 + workPerPoll/tasks)
+	for ; moves < quota; moves++ {
+		if moves%movesPerPoll == 0 && s.stop() {
+			break
+		}
+
+		s.idleMoves++
+		stagnant := s.idleMoves > idleMovesPerTask*tasks
+		if stagnant || s.bestMakespan <= s.target {
 			return moves, true
 		}
-		if g.makespan < s.bestMakespan {
-			s.bestMakespan, s.idle = g.makespan, 0
-			if g.save(&s.best); g.calendars {
-				g.aimBelow(s.bestMakespan)
-			}
+
+		mv, found := s.chooseMove()
+		if !found {
+			return moves, true
+		}
+		s.forbidUndoing(mv)
+		s.graph.apply(mv)
+		if s.graph.makespan >= model.Horizon {
+			return moves, true
+		}
+		if s.graph.makespan < s.bestMakespan {
+			s.keepBest()
 		}
 	}
 	return moves, false
@@ -94,49 +120,69 @@ func (s *Search) Best() *model.Schedule {
 	return best
 }
 
-// step makes the best move that is allowed, and reports whether there was any move.
-func (s *Search) step() bool {
+// chooseMove begins an iteration, and returns the best move on a critical path that is allowed. If every move is tabu,
+// it returns a random one.
+func (s *Search) chooseMove() (mv move, found bool) {
+	s.tabu.iteration++
+	s.choice = choice{estimate: math.MaxInt64}
+	s.fallback = choice{}
+
 	g := s.graph
-	s.memory.now++
-	s.choice, s.fallback = choice{estimate: math.MaxInt64}, choice{}
 	path := g.criticalPath(s.rng)
-	s.reorderBlocks(path)
+	s.offerShifts(path)
 	for _, v := range path {
-		if g.model.Tasks[v].Choices > 1 || g.model.Nodes[g.ops[v].node].Slots > 1 {
-			s.reassign(v)
-		}
-	}
-	if s.choice.ties == 0 {
-		if s.choice = s.fallback; s.choice.ties == 0 {
-			return false
+		hasOtherSlots := g.model.Tasks[v].Choices > 1 || g.model.Nodes[g.ops[v].node].Slots > 1
+		if hasOtherSlots {
+			s.offerReassignments(v)
 		}
 	}
 
-	mv, o := s.choice.move, &g.ops[s.choice.move.task]
-	tenure := shiftTenure + s.rng.Int32N(shiftSpread)
-	switch from, sequence := int(o.index), g.slots[mv.slot].sequence; {
-	case mv.slot != int(o.slot):
-		s.memory.noteSlot(mv.task, int(o.slot), slotTenure+s.rng.Int32N(slotSpread))
-	case from < mv.index:
-		s.memory.noteShift(mv.task, sequence[from+1:mv.index+1], true, tenure)
-	default:
-		s.memory.noteShift(mv.task, sequence[mv.index:from], false, tenure)
+	if s.choice.ties > 0 {
+		return s.choice.move, true
 	}
-	g.apply(mv)
-	return g.makespan < model.Horizon
+	return s.fallback.move, s.fallback.ties > 0
 }
 
-// offer takes a move whose estimate is no higher than that of the choice. One that is tabu is still allowed if it
-// promises a record.
+// offer enters a move, whose estimate must be no higher than the choice's. A move that is tabu is still allowed if it
+// promises a new best, which is the usual aspiration criterion.
 func (s *Search) offer(mv move, estimate int64, tabu bool) {
 	c := &s.choice
-	if tabu && estimate >= s.bestMakespan {
-		c, estimate = &s.fallback, 0
+	switch {
+	case tabu && estimate >= s.bestMakespan:
+		c = &s.fallback // in which all moves tie
+	case estimate < c.estimate:
+		c.estimate = estimate
+		c.ties = 0
 	}
-	if estimate < c.estimate {
-		c.estimate, c.ties = estimate, 0
-	}
-	if c.ties++; c.ties == 1 || s.rng.IntN(c.ties) == 0 {
+
+	c.ties++
+	if c.ties == 1 || s.rng.IntN(c.ties) == 0 {
 		c.move = mv
+	}
+}
+
+// forbidUndoing makes it tabu to undo a move that is about to be made.
+func (s *Search) forbidUndoing(mv move) {
+	o := &s.graph.ops[mv.task]
+	tenure := shiftTenure + s.rng.Int32N(shiftSpread) // seeded results depend on this draw, for either kind of move
+	if mv.slot != int(o.slot) {
+		tenure = reassignTenure + s.rng.Int32N(reassignSpread)
+		s.tabu.addSlot(mv.task, int(o.slot), tenure)
+		return
+	}
+
+	from := int(o.index)
+	passed := s.graph.slots[mv.slot].passed(from, mv.index)
+	s.tabu.addShift(mv.task, passed, from < mv.index, tenure)
+}
+
+// keepBest makes the graph's present state the best of the run.
+func (s *Search) keepBest() {
+	g := s.graph
+	s.bestMakespan = g.makespan
+	s.idleMoves = 0
+	g.save(&s.best)
+	if g.calendars {
+		g.aimBelow(s.bestMakespan)
 	}
 }
