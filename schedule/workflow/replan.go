@@ -62,11 +62,11 @@ func (pl planner) withMovePrice(compiled *search.PreviousPlan, first *model.Sche
 	}
 	m := pl.model
 	past := float64(m.Now) * (m.Weights.Makespan + m.Weights.Response*float64(len(m.Tasks))) // what no plan can change
-	compiled.Price = wholeMove * max(first.Cost-past, 0) / float64(max(len(m.Pending), 1))
+	compiled.MovePrice = wholeMove * max(first.Cost-past, 0) / float64(max(len(m.Pending), 1))
 	if move := pl.problem.Objective.MoveThreshold; move != nil {
-		compiled.Price = *move * timing.Second
+		compiled.MovePrice = *move * timing.Second
 	}
-	if compiled.Price == 0 {
+	if compiled.MovePrice == 0 {
 		return nil
 	}
 	return compiled

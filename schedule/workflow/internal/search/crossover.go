@@ -6,50 +6,65 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// blend moves a schedule part of the way toward its mate, as in path relinking: its list becomes that of a weighted mean of
-// their starts, so tasks that the two have in the same order keep it. Each machine is that of either.
+// blend moves a schedule part of the way toward its mate, as in path relinking. It lists the tasks by a weighted mean
+// of their two starts, so tasks that both schedules have in the same order keep that order. Each task takes its machine
+// from one schedule or the other.
 func (w *worker) blend(rng *rand.Rand, s, mate *model.Schedule) {
-	share := 0.5 + blendSpread*(2*rng.Float64()-1)
+	mateShare := 0.5 + blendSpread*(2*rng.Float64()-1)
 	for _, i := range w.model.Pending {
-		if w.keys[i] = s.Start[i] + int64(share*float64(mate.Start[i]-s.Start[i])); s.Machine[i] != mate.Machine[i] && rng.Float64() < share {
+		w.keys[i] = s.Start[i] + int64(mateShare*float64(mate.Start[i]-s.Start[i]))
+		if s.Machine[i] != mate.Machine[i] && rng.Float64() < mateShare {
 			s.Machine[i] = mate.Machine[i]
 		}
 	}
 	w.listByKeys(s)
 }
 
-// crossTwoPoint is Hartmann's two-point crossover: the tasks in one part of the list take their mate's order and machines.
-// The two halves seldom fit at the cut, so it may leave the machines open there.
+// crossTwoPoint is Hartmann's two-point crossover: the tasks in one part of the list take their order and their
+// machines from the mate. The parts seldom fit at the cut, so it may unassign the tasks that follow the first cut.
 func (w *worker) crossTwoPoint(rng *rand.Rand, s, mate *model.Schedule) {
-	a, b := rng.IntN(len(s.List)+1), rng.IntN(len(s.List)+1)
+	a := rng.IntN(len(s.List) + 1)
+	b := rng.IntN(len(s.List) + 1)
 	from, to := min(a, b), max(a, b)
-	w.notePlaces(s)
+
+	w.keyByPosition(s)
 	next := from
 	for _, i := range mate.List {
-		if place := int(w.keys[i]); place >= from && place < to {
-			s.List[next], s.Machine[i], next = i, mate.Machine[i], next+1
+		if position := int(w.keys[i]); from <= position && position < to {
+			s.List[next] = i
+			s.Machine[i] = mate.Machine[i]
+			next++
 		}
 	}
-	if rng.Float64() < openShare {
-		for _, i := range s.List[from:min(from+1+rng.IntN(maxOpened), len(s.List))] {
+
+	if rng.Float64() < unassignShare {
+		count := 1 + rng.IntN(maxUnassigned)
+		for _, i := range s.List[from:min(from+count, len(s.List))] {
 			s.Machine[i] = model.None
 		}
 	}
 }
 
-// distance is how far apart two schedules have the tasks, in places of the list, and in machines.
-func (w *worker) distance(a, b *model.Schedule) (sum int64) {
-	w.notePlaces(a)
-	for place, i := range b.List {
-		if sum += max(w.keys[i]-int64(place), int64(place)-w.keys[i]); a.Machine[i] != b.Machine[i] {
-			sum += int64(len(a.List) / listPerMachine)
+// distance sums how far apart two schedules have each task in their lists, and adds a fixed amount for each task whose
+// machines differ.
+func (w *worker) distance(a, b *model.Schedule) int64 {
+	perMachine := int64(len(a.List) / machineChangesPerList)
+	w.keyByPosition(a)
+
+	sum := int64(0)
+	for position, i := range b.List {
+		offset := w.keys[i] - int64(position)
+		sum += max(offset, -offset)
+		if a.Machine[i] != b.Machine[i] {
+			sum += perMachine
 		}
 	}
 	return sum
 }
 
-func (w *worker) notePlaces(s *model.Schedule) {
-	for place, i := range s.List {
-		w.keys[i] = int64(place)
+// keyByPosition sets each task's key to its position in a schedule's list.
+func (w *worker) keyByPosition(s *model.Schedule) {
+	for position, i := range s.List {
+		w.keys[i] = int64(position)
 	}
 }

@@ -9,98 +9,123 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// randomize gives s open machines, and a list by upward ranks with some noise.
-func (w *worker) randomize(rng *rand.Rand, s *model.Schedule) {
-	const resolution = 1 << 40
-	longest, noise := 1.0, maxNoise*rng.Float64()
-	for _, rank := range w.ranks {
-		longest = max(longest, rank)
-	}
-	for _, i := range w.model.Pending {
-		w.keys[i], s.Machine[i] = int64((noise*rng.Float64()-w.ranks[i]/longest)*resolution), model.None
-	}
-	w.listByKeys(s)
+// A move changes the machine of the task at a position of a schedule's list, or the position itself, or both. It keeps
+// the list topological, and leaves it to the caller to generate the schedule again.
+type move func(w *worker, rng *rand.Rand, s *model.Schedule, position int)
+
+// moves holds the moves for a task that has a choice of machines. Each is drawn equally often.
+var moves = []move{
+	(*worker).reassign,
+	(*worker).swapMachines,
+	(*worker).reassignAndShift,
+	(*worker).unassignAndShift,
+	(*worker).shift,
 }
 
-// justify justifies a generated schedule, unless that would make it worse.
-func (w *worker) justify(s *model.Schedule) {
-	before := w.Cost(w.spare.CopyFrom(s))
-	if w.generator.Justify(s); w.Cost(s) > before {
-		s.CopyFrom(&w.spare)
-	}
-}
-
-// mutate makes a small change to the list or the machines of a schedule that was generated.
+// mutate makes a small change to the list or the machines of a generated schedule.
 func (w *worker) mutate(rng *rand.Rand, s *model.Schedule) {
-	if w.model.Weights.Due && rng.Float64() < hastenShare && w.hasten(rng, s) {
+	if w.model.Weights.Due && rng.Float64() < advanceShare {
+		if position, found := w.randomLateTask(rng, s); found {
+			w.advance(rng, s, position)
+			return
+		}
+	}
+
+	position := rng.IntN(len(s.List))
+	if len(w.model.Tasks[s.List[position]].Machines) == 1 {
+		w.shift(rng, s, position)
 		return
 	}
-	place := rng.IntN(len(s.List))
-	i := s.List[place]
-	if machines := w.model.Tasks[i].Machines; len(machines) > 1 {
-		switch rng.IntN(5) {
-		case 0:
-			s.Machine[i] = machines[rng.IntN(len(machines))]
-			return
-		case 1:
-			other := s.List[min(max(place+rng.IntN(2*swapReach+1)-swapReach, 0), len(s.List)-1)]
-			s.Machine[i], s.Machine[other] = s.Machine[other], s.Machine[i]
-			return
-		case 2:
-			s.Machine[i] = machines[rng.IntN(len(machines))]
-		case 3:
-			s.Machine[i] = model.None
-		}
-	}
-	w.shift(rng, s.List, place)
+	apply := moves[rng.IntN(len(moves))]
+	apply(w, rng, s, position)
 }
 
-// shift moves the task at a place of a list to a random one between its parents and its children.
-func (w *worker) shift(rng *rand.Rand, list []int, place int) {
+// reassign gives the task a random machine.
+func (w *worker) reassign(rng *rand.Rand, s *model.Schedule, position int) {
+	i := s.List[position]
+	machines := w.model.Tasks[i].Machines
+	s.Machine[i] = machines[rng.IntN(len(machines))]
+}
+
+// swapMachines exchanges the machines of the task and of a random task near it in the list.
+func (w *worker) swapMachines(rng *rand.Rand, s *model.Schedule, position int) {
+	offset := rng.IntN(2*maxSwapDistance+1) - maxSwapDistance
+	nearby := min(max(position+offset, 0), len(s.List)-1)
+
+	a, b := s.List[position], s.List[nearby]
+	s.Machine[a], s.Machine[b] = s.Machine[b], s.Machine[a]
+}
+
+// reassignAndShift gives the task a random machine and a random position.
+func (w *worker) reassignAndShift(rng *rand.Rand, s *model.Schedule, position int) {
+	w.reassign(rng, s, position)
+	w.shift(rng, s, position)
+}
+
+// unassignAndShift gives the task a random position, and lets the generator choose its machine there.
+func (w *worker) unassignAndShift(rng *rand.Rand, s *model.Schedule, position int) {
+	s.Machine[s.List[position]] = model.None
+	w.shift(rng, s, position)
+}
+
+// shift moves the task to a random position between its parents and its children.
+func (w *worker) shift(rng *rand.Rand, s *model.Schedule, position int) {
+	const related = 1 // the key of a parent or a child
+	t := &w.model.Tasks[s.List[position]]
 	clear(w.keys)
-	for _, edges := range [...][]model.Edge{w.model.Tasks[list[place]].Parents, w.model.Tasks[list[place]].Children} {
-		for _, e := range edges {
-			w.keys[e.Task] = 1
-		}
+	for _, e := range t.Parents {
+		w.keys[e.Task] = related
 	}
-	first, last := place, place
-	for first > 0 && w.keys[list[first-1]] == 0 {
+	for _, e := range t.Children {
+		w.keys[e.Task] = related
+	}
+
+	first := position
+	for first > 0 && w.keys[s.List[first-1]] != related {
 		first--
 	}
-	for last+1 < len(list) && w.keys[list[last+1]] == 0 {
+	last := position
+	for last+1 < len(s.List) && w.keys[s.List[last+1]] != related {
 		last++
 	}
-	permute.Move(list, place, first+rng.IntN(last-first+1))
+	permute.Move(s.List, position, first+rng.IntN(last-first+1))
 }
 
-// hasten moves a random late task ahead in the list, with those of its ancestors that it would pass, and opens
-// some of their machines. It reports whether any task is late.
-func (w *worker) hasten(rng *rand.Rand, s *model.Schedule) bool {
-	last, late := 0, 0
-	for place, i := range s.List {
-		if t := &w.model.Tasks[i]; t.DueWeight > 0 && s.Finish[i] > t.Due {
-			if late++; rng.IntN(late) == 0 {
-				last = place
-			}
-		}
-	}
-	if late == 0 {
-		return false
-	}
-	part := s.List[max(last-int(math.Pow(float64(last+2), rng.Float64())), 0) : last+1] // of any order of length
+// advance moves the task ahead in the list, together with the ancestors that it would pass, and unassigns some of the
+// tasks that move.
+func (w *worker) advance(rng *rand.Rand, s *model.Schedule, position int) {
+	// The distance is log-uniform, so that every order of magnitude is tried.
+	distance := int(math.Pow(float64(position+2), rng.Float64()))
+	part := s.List[max(position-distance, 0) : position+1]
+
+	const ahead = -1 // the key of a task that moves; the others have 0
 	clear(w.keys)
-	w.keys[s.List[last]] = -1
+	w.keys[s.List[position]] = ahead
 	for _, i := range slices.Backward(part) {
-		if w.keys[i] == 0 {
+		if w.keys[i] != ahead {
 			continue
 		}
 		for _, e := range w.model.Tasks[i].Parents {
-			w.keys[e.Task] = -1
+			w.keys[e.Task] = ahead
 		}
-		if rng.IntN(2) == 0 {
+		if rng.IntN(advanceUnassignsOneIn) == 0 {
 			s.Machine[i] = model.None
 		}
 	}
 	w.sorter.Sort(part, w.keys)
-	return true
+}
+
+// randomLateTask returns the position of a late task, drawn by reservoir sampling.
+func (w *worker) randomLateTask(rng *rand.Rand, s *model.Schedule) (position int, found bool) {
+	late := 0
+	for k, i := range s.List {
+		if !w.model.Tasks[i].IsLate(s.Finish[i]) {
+			continue
+		}
+		late++
+		if rng.IntN(late) == 0 {
+			position = k
+		}
+	}
+	return position, late > 0
 }

@@ -9,60 +9,94 @@ import (
 
 // A PreviousPlan is where and when an earlier plan had the tasks.
 type PreviousPlan struct {
-	// By task. Machine is None for a task that is new, or whose node is gone.
+	// These are indexed by task. Both are None for a new task, and Machine is None if the task's node is gone.
 	Machine []int
 	Start   []int64
 
-	// Price is charged for each task that changes its node, and for each that now comes just before
-	// one of its node that it used to start after.
-	Price float64
+	// MovePrice is charged for each task that changes its node, and for each task that now comes just before a task of
+	// its node that it used to start after.
+	MovePrice float64
 }
 
-// Repairs returns schedules that keep each task's machine, if it still can, and the earlier order. A task that has no earlier
-// start takes that of the given schedule. If tasks are then late, further schedules put the new ones of those first, or all.
-func (h *PreviousPlan) Repairs(m *model.Model, layout *serial.Layout, fallback *model.Schedule) []*model.Schedule {
-	w := (&Space{model: m, layout: layout}).newWorker()
-	repair := func(first func(i int) bool) *model.Schedule {
-		s, ahead := m.NewSchedule(), make([]bool, len(m.Tasks))
-		for _, i := range slices.Backward(m.Pending) {
-			if w.keys[i], s.Machine[i] = h.Start[i], h.Machine[i]; h.Start[i] == model.None {
-				w.keys[i] = fallback.Start[i]
-			}
-			if ahead[i] = first(i) || slices.ContainsFunc(m.Tasks[i].Children, func(e model.Edge) bool { return ahead[e.Task] }); ahead[i] {
-				w.keys[i] -= model.Horizon
-			}
+// Repairs returns schedules that keep the previous order, and each task's machine if it still can run there. A new task
+// takes its turn from its start in the fallback schedule. If tasks are then late, further schedules put the new late
+// tasks first, or all the late tasks.
+func (p *PreviousPlan) Repairs(m *model.Model, layout *serial.Layout, fallback *model.Schedule) []*model.Schedule {
+	space := &Space{model: m, layout: layout}
+	w := space.newWorker()
+	inOrder := p.repair(w, fallback, nil)
+
+	var late, newAndLate []int
+	for _, i := range m.Pending {
+		if !m.Tasks[i].IsLate(inOrder.Finish[i]) {
+			continue
 		}
-		w.listByKeys(s)
-		w.generator.Generate(s)
-		return s
+		late = append(late, i)
+		if p.Start[i] == model.None {
+			newAndLate = append(newAndLate, i)
+		}
 	}
-	repairs := []*model.Schedule{repair(func(int) bool { return false })}
-	late := func(i int) bool { return m.Tasks[i].DueWeight > 0 && repairs[0].Finish[i] > m.Tasks[i].Due }
-	for _, first := range []func(int) bool{func(i int) bool { return late(i) && h.Start[i] == model.None }, late} {
-		if slices.ContainsFunc(m.Pending, first) {
-			repairs = append(repairs, repair(first))
-		}
+
+	repairs := []*model.Schedule{inOrder}
+	if len(newAndLate) > 0 {
+		repairs = append(repairs, p.repair(w, fallback, newAndLate))
+	}
+	if len(late) > 0 {
+		repairs = append(repairs, p.repair(w, fallback, late))
 	}
 	return repairs
 }
 
-// price returns that of a generated schedule's moves. A nil previous charges nothing.
-func (h *PreviousPlan) price(m *model.Model, s *model.Schedule) float64 {
-	if h == nil || s.Makespan >= model.Horizon {
-		return 0
+// repair generates the previous plan again, with the urgent tasks and their ancestors ahead of all others.
+func (p *PreviousPlan) repair(w *worker, fallback *model.Schedule, urgent []int) *model.Schedule {
+	m := w.model
+	ahead := make([]bool, len(m.Tasks))
+	for _, i := range urgent {
+		ahead[i] = true
 	}
-	moves, last := 0, slices.Repeat([]int{model.None}, len(m.Nodes))
-	for _, i := range s.List {
-		switch j := s.Node[i]; {
-		case h.Machine[i] == model.None:
-		case m.Machines[h.Machine[i]].Node != j:
-			moves++
-		case s.Finish[i] > s.Start[i]:
-			if before := last[j]; before != model.None && h.Start[before] > h.Start[i] && s.Start[before] < s.Start[i] {
-				moves++
+
+	s := m.NewSchedule()
+	for _, i := range slices.Backward(m.Pending) {
+		s.Machine[i] = p.Machine[i]
+		w.keys[i] = p.Start[i]
+		if p.Start[i] == model.None {
+			w.keys[i] = fallback.Start[i]
+		}
+		if ahead[i] {
+			w.keys[i] -= model.Horizon
+			for _, e := range m.Tasks[i].Parents {
+				ahead[e.Task] = true
 			}
-			last[j] = i
 		}
 	}
-	return h.Price * float64(moves)
+
+	w.listByKeys(s)
+	w.generator.Generate(s)
+	return s
+}
+
+// priceOfMoves returns the price of all the moves that lead to a generated schedule. A nil plan charges nothing.
+func (p *PreviousPlan) priceOfMoves(m *model.Model, s *model.Schedule) float64 {
+	if p == nil || s.Makespan >= model.Horizon {
+		return 0
+	}
+
+	moved := 0
+	lastKept := slices.Repeat([]int{model.None}, len(m.Nodes)) // by node: the latest task that has stayed on it
+	for _, i := range s.List {
+		j := s.Node[i]
+		switch {
+		case p.Machine[i] == model.None: // it had no node to keep
+		case m.Machines[p.Machine[i]].Node != j:
+			moved++
+		case s.Finish[i] > s.Start[i]:
+			before := lastKept[j]
+			overtaken := before != model.None && p.Start[before] > p.Start[i] && s.Start[before] < s.Start[i]
+			if overtaken {
+				moved++
+			}
+			lastKept[j] = i
+		}
+	}
+	return p.MovePrice * float64(moved)
 }

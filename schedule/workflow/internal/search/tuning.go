@@ -4,28 +4,40 @@ package search
 
 // The default solver (default.go).
 const (
-	trialShare         = 0.1   // of the budget, for each solver of a race
+	trialShare         = 0.1   // the share of the budget that each solver of a race gets
 	defaultWork        = 1.6e8 // in units of a few nanoseconds
 	evaluationsPerTask = 500   // the most in the default budget
 )
 
-// The population (memetic.go). Its founders are a factor times the root of all its births.
+// The population (memetic.go), of a search on lists and of one with tabu search.
 const (
-	listSizeFactor, tabuSizeFactor = 0.3, 0.8
-	listRoundWork, tabuRoundWork   = 12_000, 1_000_000 // a breeder's evaluations in a round, times the tasks
-	maxGenes                       = 4e6               // members times tasks
-	maxBreeders                    = 256
+	// The initial size is this factor times the square root of all the births.
+	listSizeFactor = 0.3
+	tabuSizeFactor = 0.8
+
+	// The work of a round is a breeder's evaluations times the tasks.
+	listRoundWork = 12_000
+	tabuRoundWork = 1_000_000
+
+	maxGenes    = 4e6 // members times tasks
+	maxBreeders = 256
 )
 
-// New schedules (crossover.go and moves.go).
-const (
-	blendSpread    = 0.2 // how far from half way a blend may be
-	openShare      = 0.4 // of the splices, which open machines
-	maxOpened      = 20
-	listPerMachine = 8 // another machine is as far as this part of the list
+// Random schedules (worker.go).
+const maxNoise = 0.6 // on the ranks, as a share of the highest rank
 
-	mutations   = 2   // of a spliced child
-	maxNoise    = 0.6 // on a drawn list's ranks, as a share of the highest
-	hastenShare = 0.4 // of the mutations, while a task is late
-	swapReach   = 16  // how far apart in the list two tasks may be to swap machines
+// Crossovers (crossover.go).
+const (
+	blendSpread           = 0.2 // how far from half way a blend may be
+	unassignShare         = 0.4 // the share of two-point crossovers that unassign tasks
+	maxUnassigned         = 20  // the most tasks that such a crossover unassigns
+	mutations             = 2   // after a two-point crossover
+	machineChangesPerList = 8   // in a distance, so many changes of machine count as the length of the list
+)
+
+// Moves (moves.go).
+const (
+	advanceShare          = 0.4 // the share of mutations that advance a late task, while there is one
+	advanceUnassignsOneIn = 2   // of the tasks that it moves
+	maxSwapDistance       = 16  // how far apart in the list two tasks may be to swap machines
 )
