@@ -10,7 +10,7 @@ import (
 
 // This file defines a task's time and cost on a node. The search and the check both rest on it.
 
-// nodesOrOne returns the nodes, or for a problem without any, one that limits nothing.
+// nodesOrOne returns the nodes, or for a problem without any, a stand-in node that limits nothing.
 func (p *Problem) nodesOrOne() []Node {
 	if len(p.Nodes) == 0 {
 		return []Node{{Slots: len(p.Tasks)}}
@@ -20,27 +20,36 @@ func (p *Problem) nodesOrOne() []Node {
 
 func (n *Node) timing() timing.Node { return timing.NewNode(n.Speed, n.Bandwidth, n.Failures, n.Link) }
 
-// attempt returns false if the task has no time on the node, or one past the horizon.
-func (p *Problem) attempt(i, j int, node *timing.Node) (attempt timing.Attempt, ok bool, err error) {
-	var run time.Duration
-	switch t := &p.Tasks[i]; {
+// runTime returns the time of task i on node j if nothing fails. It returns false if the task has none.
+func (p *Problem) runTime(i, j int, node *timing.Node) (time.Duration, bool, error) {
+	t := &p.Tasks[i]
+	switch {
 	case p.Time != nil:
-		if run, ok = p.Time(i, j); ok && run < 0 {
-			return attempt, false, timing.CheckRun(run)
+		run, ok := p.Time(i, j)
+		if ok && run < 0 {
+			return 0, false, timing.CheckRun(run)
 		}
+		return run, ok, nil
 	case len(t.Times) > 0:
-		run, ok = t.Times[j], true
+		return t.Times[j], true, nil
 	default:
-		run, err = node.Run(t.Duration)
-		ok = err == nil
+		run, outOfRange := node.Run(t.Duration)
+		return run, outOfRange == nil, nil
 	}
+}
+
+// attempt returns the expected time and the risk of task i on node j. It returns false if the task has no time there,
+// or a time that reaches the horizon.
+func (p *Problem) attempt(i, j int, node *timing.Node) (timing.Attempt, bool, error) {
+	run, ok, err := p.runTime(i, j, node)
 	if !ok || run >= model.Horizon {
-		return attempt, false, nil
+		return timing.Attempt{}, false, err
 	}
-	attempt, ok, err = node.Attempt(run, 0)
+	attempt, ok, err := node.Attempt(run, 0)
 	return attempt, ok && attempt.Time < model.Horizon, err
 }
 
+// cost returns the user's own cost of running task i on node j.
 func (p *Problem) cost(i, j int) (float64, error) {
 	if p.Objective.Cost == nil {
 		return 0, nil
@@ -49,15 +58,19 @@ func (p *Problem) cost(i, j int) (float64, error) {
 	return cost, timing.CheckCost(cost)
 }
 
-// begunFinish returns the finish of a task that has begun on node j.
+// begunFinish returns the finish of task i, which has begun on node j.
 func (p *Problem) begunFinish(i, j int, node *timing.Node) (time.Duration, error) {
-	a := p.Tasks[i].Begun
-	if a.Finish != nil {
-		return *a.Finish, nil
+	begun := p.Tasks[i].Begun
+	if begun.Finish != nil {
+		return *begun.Finish, nil
 	}
+
 	attempt, ok, err := p.attempt(i, j, node)
-	if !ok && err == nil {
-		err = errors.New("it has begun on a node on which it has no time, want a Begun.Finish")
+	if err != nil {
+		return 0, err
 	}
-	return max(a.Start+attempt.Time, p.Now), err
+	if !ok {
+		return 0, errors.New("it has begun on a node on which it has no time, want a Begun.Finish")
+	}
+	return max(begun.Start+attempt.Time, p.Now), nil
 }

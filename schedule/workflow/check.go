@@ -16,14 +16,6 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// ErrConstraint matches the error of [Evaluate] for a plan that breaks a hard constraint. It is the same
-// error in every planner. A plan of the wrong lengths or ranges matches [metasched.ErrInvalid] instead.
-var ErrConstraint = items.ErrConstraint
-
-func (p *Problem) brokenBy(i int, cause error) error {
-	return items.Broken("workflow", p.task(i), cause)
-}
-
 // A checker checks and scores plans. It reads the user's own structs, never the model.
 type checker struct {
 	problem *Problem
@@ -40,9 +32,10 @@ func newChecker(p *Problem, g *graph) checker {
 	return c
 }
 
-// refusal returns why a task cannot run on a node, in words that follow "it", or "".
+// refusal returns why task i cannot run on node j, in words that follow "it". It returns "" if the task can.
 func (c checker) refusal(i, j int) string {
-	t, n := &c.problem.Tasks[i], &c.nodes[j]
+	t := &c.problem.Tasks[i]
+	n := &c.nodes[j]
 	switch {
 	case t.Pin != "" && t.Pin != n.Name:
 		return "is pinned elsewhere"
@@ -51,6 +44,8 @@ func (c checker) refusal(i, j int) string {
 	case len(n.Kinds) > 0 && !slices.Contains(n.Kinds, t.Kind):
 		return fmt.Sprintf("is of the kind %q, which is not accepted", t.Kind)
 	}
+
+	// If several resources are short, max makes the answer independent of the map's order.
 	refusal := ""
 	for resource, amount := range t.Demand {
 		if amount > n.Capacity[resource]+c.problem.Shared[resource] { // one of the two is 0
@@ -60,6 +55,7 @@ func (c checker) refusal(i, j int) string {
 	return refusal
 }
 
+// noTime is the refusal of a node on which a task has no time.
 const noTime = "has no run time below " + horizonInWords
 
 // whyUnfit explains a task that no node can run.
@@ -67,10 +63,12 @@ func (c checker) whyUnfit(i int) error {
 	if len(c.problem.Nodes) == 0 {
 		return fmt.Errorf("it %s in Problem.Shared", c.refusal(i, 0))
 	}
+
 	counts := map[string]int{}
 	for j := range c.nodes {
 		counts[cmp.Or(c.refusal(i, j), noTime)]++
 	}
+
 	var reasons []string
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {
 		reasons = append(reasons, fmt.Sprintf("on %d of %d it %s", counts[reason], len(c.nodes), reason))
@@ -78,21 +76,30 @@ func (c checker) whyUnfit(i int) error {
 	return errors.New("it fits no node: " + strings.Join(reasons, "; "))
 }
 
-// begin checks each task on its own, and returns a plan with their times, risks and costs, but no slots.
-func (c checker) begin(assignment []int, start []time.Duration) (Plan, error) {
-	p, n := c.problem, len(c.problem.Tasks)
-	if len(assignment) != n && (len(p.Nodes) > 0 || assignment != nil) || len(start) != n {
-		return Plan{}, metasched.Invalidf("workflow: there are %d nodes and %d starts, want one of each for each of the %d tasks", len(assignment), len(start), n)
+// checkEach checks each task on its own, and returns a plan with their times, risks and costs, but no slots.
+func (c checker) checkEach(assignment []int, start []time.Duration) (Plan, error) {
+	p := c.problem
+	n := len(p.Tasks)
+	assignmentFits := len(assignment) == n || (assignment == nil && len(p.Nodes) == 0)
+	if !assignmentFits || len(start) != n {
+		return Plan{}, metasched.Invalidf(
+			"workflow: there are %d nodes and %d starts, want one of each for each of the %d tasks",
+			len(assignment), len(start), n)
 	}
+
 	plan := Plan{
-		Assignment: make([]int, n), Start: append([]time.Duration{}, start...), Finish: make([]time.Duration, n),
-		TaskNames: c.graph.taskNames, NodeNames: c.graph.nodeNames,
+		Assignment: make([]int, n),
+		Start:      append([]time.Duration{}, start...),
+		Finish:     make([]time.Duration, n),
+		TaskNames:  c.graph.taskNames,
+		NodeNames:  c.graph.nodeNames,
 	}
 	if len(p.Nodes) > 0 {
 		copy(plan.Assignment, assignment)
 	}
+
 	for i := range p.Tasks {
-		if err := c.place(&plan, i); err != nil {
+		if err := c.enterTask(&plan, i); err != nil {
 			return Plan{}, p.brokenBy(i, err)
 		}
 		plan.Makespan = max(plan.Makespan, plan.Finish[i])
@@ -100,70 +107,107 @@ func (c checker) begin(assignment []int, start []time.Duration) (Plan, error) {
 	return plan, nil
 }
 
-func (c checker) place(plan *Plan, i int) (err error) {
-	p, t, j, start := c.problem, &c.problem.Tasks[i], plan.Assignment[i], plan.Start[i]
-	switch {
-	case j < 0 || j >= len(c.nodes):
+// enterTask checks the node and the start of task i, and enters its finish, risk and cost in the plan.
+func (c checker) enterTask(plan *Plan, i int) error {
+	j := plan.Assignment[i]
+	if j < 0 || j >= len(c.nodes) {
 		return metasched.Invalidf("its node is %d, want 0 to %d", j, len(c.nodes)-1)
-	case t.Begun != nil && (t.Begun.Node != c.nodes[j].Name || t.Begun.Start != start):
-		return fmt.Errorf("it has begun on %q at %v, and cannot move", t.Begun.Node, t.Begun.Start)
-	case t.Begun != nil:
-		plan.Finish[i], err = p.begunFinish(i, j, &c.timings[j])
+	}
+	if c.problem.Tasks[i].Begun != nil {
+		return c.enterBegun(plan, i, j)
+	}
+	return c.enterPending(plan, i, j)
+}
+
+func (c checker) enterBegun(plan *Plan, i, j int) error {
+	begun := c.problem.Tasks[i].Begun
+	if begun.Node != c.nodes[j].Name || begun.Start != plan.Start[i] {
+		return fmt.Errorf("it has begun on %q at %v, and cannot move", begun.Node, begun.Start)
+	}
+
+	finish, err := c.problem.begunFinish(i, j, &c.timings[j])
+	if err != nil {
 		return malformed(err)
-	case start < max(t.Release, p.Now):
-		return fmt.Errorf("it starts at %v, want at least its Release and Problem.Now, which make %v", start, max(t.Release, p.Now))
+	}
+	plan.Finish[i] = finish
+	return nil
+}
+
+func (c checker) enterPending(plan *Plan, i, j int) error {
+	p := c.problem
+	start := plan.Start[i]
+	if earliest := max(p.Tasks[i].Release, p.Now); start < earliest {
+		return fmt.Errorf("it starts at %v, want at least its Release and Problem.Now, which make %v", start, earliest)
 	}
 	if refusal := c.refusal(i, j); refusal != "" {
 		return fmt.Errorf("on node %d it %s", j, refusal)
 	}
+
 	attempt, ok, err := p.attempt(i, j, &c.timings[j])
-	if !ok {
-		return cmp.Or(malformed(err), fmt.Errorf("on node %d it %s", j, noTime))
-	}
-	if start >= model.Horizon-attempt.Time {
+	switch {
+	case err != nil:
+		return malformed(err)
+	case !ok:
+		return fmt.Errorf("on node %d it %s", j, noTime)
+	case start >= model.Horizon-attempt.Time:
 		return errHorizon
 	}
 	cost, err := p.cost(i, j)
-	plan.Finish[i], plan.Risk, plan.Cost = start+attempt.Time, plan.Risk+attempt.Risk, plan.Cost+cost
-	return malformed(err)
-}
-
-// malformed lays an error, if there is one, on the problem and not on the plan.
-func malformed(err error) error {
-	if err == nil {
-		return nil
+	if err != nil {
+		return malformed(err)
 	}
-	return metasched.Invalidf("%w", err)
+
+	plan.Finish[i] = start + attempt.Time
+	plan.Risk += attempt.Risk
+	plan.Cost += cost
+	return nil
 }
 
-var errHorizon = metasched.Invalidf("it would not finish within %s; look at its times, its transfers, and periods that never end", horizonInWords)
-
-// complete checks the tasks of a plan from begin against each other, and works out all but the bound.
-func (c checker) complete(plan Plan, slots []int, riskPrice float64) (Plan, error) {
+// checkTogether checks the tasks of a plan from checkEach against each other, and fills in all but the bound.
+func (c checker) checkTogether(plan Plan, slots []int, riskPrice float64) (Plan, error) {
 	p := c.problem
 	if len(slots) != len(p.Tasks) {
-		return Plan{}, metasched.Invalidf("workflow: there are %d slots, want one for each of the %d tasks", len(slots), len(p.Tasks))
+		return Plan{}, metasched.Invalidf("workflow: there are %d slots, want one for each of the %d tasks",
+			len(slots), len(p.Tasks))
 	}
 	plan.Slots = append([]int{}, slots...)
+
 	net := newNetwork(c, &plan)
 	for _, i := range net.order {
 		if err := net.add(i); err != nil {
 			return Plan{}, p.brokenBy(i, err)
 		}
 	}
-	plan.Slack, plan.CriticalPath = net.slack(), net.criticalPath()
+	plan.Slack = net.slack()
+	plan.CriticalPath = net.criticalPath()
 
-	for i, finish := range plan.Finish {
-		if t := &p.Tasks[i]; t.Due != nil && finish > *t.Due {
-			plan.Late, plan.Tardiness = append(plan.Late, i), plan.Tardiness+cmp.Or(t.DueWeight, 1)*(finish-*t.Due).Seconds()
-		}
-		if plan.Response += finish.Seconds(); len(p.Nodes) == 0 {
-			plan.Assignment[i], plan.Slots[i] = items.None, items.None
+	if len(p.Nodes) == 0 { // the check has used a stand-in node, which the plan must not show
+		for i := range p.Tasks {
+			plan.Assignment[i] = items.None
+			plan.Slots[i] = items.None
 		}
 	}
-	o := &p.Objective
-	plan.RiskPrice, plan.Success = riskPrice, math.Exp(-plan.Risk)
-	plan.Objective = weightOr1(o.Makespan)*(float64(plan.Makespan)/timing.Second) + weightOr1(o.Tardiness)*plan.Tardiness +
-		o.Response*plan.Response + riskPrice*plan.Risk + plan.Cost
+	c.score(&plan, riskPrice)
 	return plan, nil
+}
+
+// score works out the remaining terms of a checked plan, and its objective.
+func (c checker) score(plan *Plan, riskPrice float64) {
+	for i, finish := range plan.Finish {
+		plan.Response += finish.Seconds()
+		if t := &c.problem.Tasks[i]; t.Due != nil && finish > *t.Due {
+			plan.Late = append(plan.Late, i)
+			plan.Tardiness += cmp.Or(t.DueWeight, 1) * (finish - *t.Due).Seconds()
+		}
+	}
+	plan.RiskPrice = riskPrice
+	plan.Success = math.Exp(-plan.Risk)
+
+	o := &c.problem.Objective
+	makespan := float64(plan.Makespan) / timing.Second
+	plan.Objective = weightOr1(o.Makespan)*makespan +
+		weightOr1(o.Tardiness)*plan.Tardiness +
+		o.Response*plan.Response +
+		riskPrice*plan.Risk +
+		plan.Cost
 }

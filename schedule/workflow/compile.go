@@ -6,13 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/metasched/metasched/schedule/internal/timing"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// maxPairs is the number of pairs of task and node up to which the model keeps them. Tests lower it.
+// maxPairs is the most pairs of task and node that the model keeps in a table. Tests lower it.
 var maxPairs = 1 << 20
 
 // A compiler turns a valid problem into a model.
@@ -21,29 +20,39 @@ type compiler struct {
 	graph   *graph
 	model   *model.Model
 
-	kinds       map[string]int // those that set-ups name, from 1
-	shared, own map[string]int // the resources that tasks demand
-	pins        []int
-	accepts     []map[string]bool // nil for a node that accepts every kind
+	kinds       map[string]int    // numbers the kinds that set-ups name, from 1
+	shared, own map[string]int    // number the resources that tasks demand, from 0
+	pins        []int             // each task's only node, or model.None
+	accepts     []map[string]bool // each node's kinds; nil for a node that accepts every kind
 }
 
-// compile leaves the price of risk at 0.
+// compile returns the model of a valid problem. It leaves the price of risk at 0.
 func compile(p *Problem, g *graph) (*model.Model, error) {
-	m := &model.Model{Tasks: make([]model.Task, len(p.Tasks)), Now: int64(p.Now)}
-	m.Weights = model.Weights{Makespan: weightOr1(p.Objective.Makespan), Response: p.Objective.Response, Priced: p.Objective.Cost != nil}
-	c := &compiler{problem: p, graph: g, model: m, kinds: map[string]int{}, shared: map[string]int{}, own: map[string]int{}}
-	for j := range p.Nodes {
-		for _, s := range p.Nodes[j].Setups {
-			c.kinds[s.From] = cmp.Or(c.kinds[s.From], len(c.kinds)+1)
-			c.kinds[s.To] = cmp.Or(c.kinds[s.To], len(c.kinds)+1)
-		}
+	m := &model.Model{
+		Tasks: make([]model.Task, len(p.Tasks)),
+		Now:   int64(p.Now),
+		Weights: model.Weights{
+			Makespan: weightOr1(p.Objective.Makespan),
+			Response: p.Objective.Response,
+			Priced:   p.Objective.Cost != nil,
+		},
 	}
+	c := &compiler{
+		problem: p,
+		graph:   g,
+		model:   m,
+		kinds:   numberKinds(p.Nodes),
+		shared:  map[string]int{},
+		own:     map[string]int{},
+	}
+
 	c.addTasks()
 	c.addEdges()
 	c.addNodes()
 	if err := c.addBegun(); err != nil {
 		return nil, err
 	}
+
 	err := m.SetPairs(c.pair, maxPairs)
 	if unfit, ok := errors.AsType[model.UnfitError](err); ok {
 		return nil, p.invalidTask(unfit.Task, newChecker(p, g).whyUnfit(unfit.Task))
@@ -51,15 +60,37 @@ func compile(p *Problem, g *graph) (*model.Model, error) {
 	return m, err
 }
 
+// numberKinds gives each kind that a set-up names a number, from 1.
+func numberKinds(nodes []Node) map[string]int {
+	kinds := map[string]int{}
+	for j := range nodes {
+		for _, s := range nodes[j].Setups {
+			for _, kind := range []string{s.From, s.To} {
+				if _, known := kinds[kind]; !known {
+					kinds[kind] = len(kinds) + 1
+				}
+			}
+		}
+	}
+	return kinds
+}
+
+// addTasks compiles the tasks without their edges, and the shared resources that they demand.
 func (c *compiler) addTasks() {
 	p, m := c.problem, c.model
 	c.pins = slices.Repeat([]int{model.None}, len(p.Tasks))
 	for _, i := range c.graph.order {
-		t, compiled := &p.Tasks[i], &m.Tasks[i]
-		compiled.Release, compiled.Kind = int64(max(t.Release, p.Now)), c.kinds[t.Kind]
+		t := &p.Tasks[i]
+		compiled := &m.Tasks[i]
+		compiled.Release = int64(max(t.Release, p.Now))
+		compiled.Kind = c.kinds[t.Kind]
+
 		if t.Due != nil && *t.Due < model.Horizon {
-			compiled.Due, compiled.DueWeight = int64(*t.Due), cmp.Or(t.DueWeight, 1)*weightOr1(p.Objective.Tardiness)
-			m.Weights.Due = m.Weights.Due || compiled.DueWeight > 0
+			compiled.Due = int64(*t.Due)
+			compiled.DueWeight = cmp.Or(t.DueWeight, 1) * weightOr1(p.Objective.Tardiness)
+		}
+		if compiled.DueWeight > 0 {
+			m.Weights.Due = true
 		}
 		if t.Pin != "" {
 			c.pins[i] = c.graph.nodes[t.Pin]
@@ -74,136 +105,205 @@ func (c *compiler) addTasks() {
 	m.Shared = amounts(c.shared, p.Shared)
 }
 
+// addNeeds compiles a task's demand.
 func (c *compiler) addNeeds(t *model.Task, demand map[string]int64) {
 	for _, resource := range slices.Sorted(maps.Keys(demand)) {
-		index, needs := c.own, &t.Own
-		if _, shared := c.problem.Shared[resource]; shared {
-			index, needs = c.shared, &t.Shared
+		amount := demand[resource]
+		if amount == 0 {
+			continue
 		}
-		if amount := demand[resource]; amount > 0 {
-			if _, known := index[resource]; !known {
-				index[resource] = len(index)
-			}
-			*needs = append(*needs, model.Need{Resource: index[resource], Amount: amount})
+		if _, shared := c.problem.Shared[resource]; shared {
+			t.Shared = append(t.Shared, model.Need{Resource: intern(c.shared, resource), Amount: amount})
+		} else {
+			t.Own = append(t.Own, model.Need{Resource: intern(c.own, resource), Amount: amount})
 		}
 	}
 }
 
-func amounts(index map[string]int, byName map[string]int64) []int64 {
-	byIndex := make([]int64, len(index))
+// intern returns the number of a resource. A resource that has none gets the next.
+func intern(numbers map[string]int, resource string) int {
+	if _, known := numbers[resource]; !known {
+		numbers[resource] = len(numbers)
+	}
+	return numbers[resource]
+}
+
+// amounts lists the amounts of the resources that have a number, by number.
+func amounts(numbers map[string]int, byName map[string]int64) []int64 {
+	byNumber := make([]int64, len(numbers))
 	for resource, amount := range byName {
-		if r, demanded := index[resource]; demanded {
-			byIndex[r] = amount
+		if r, demanded := numbers[resource]; demanded {
+			byNumber[r] = amount
 		}
 	}
-	return byIndex
+	return byNumber
 }
 
 // addEdges lays all edges out in one block of memory, in the order of the tasks.
 func (c *compiler) addEdges() {
 	m := c.model
-	children, total := make([]int, len(m.Tasks)), 0
+	children := make([]int, len(m.Tasks))
+	dependencies := 0
 	for _, i := range m.Pending {
 		for _, parent := range c.graph.parents[i] {
 			children[parent]++
-			total += 2
+			dependencies++
 		}
 	}
-	edges := make([]model.Edge, total)
+
+	block := make([]model.Edge, 2*dependencies) // each has an edge at both ends
+	allocate := func(capacity int) []model.Edge {
+		edges := block[:0:capacity]
+		block = block[capacity:]
+		return edges
+	}
+
 	for _, i := range c.graph.order {
-		m.Tasks[i].Children, edges = edges[:0:children[i]], edges[children[i]:]
-		if t := &c.problem.Tasks[i]; t.Begun == nil {
-			m.Tasks[i].Parents, edges = edges[:len(t.After)], edges[len(t.After):]
-			for k, d := range t.After {
-				parent := c.graph.parents[i][k]
-				m.Tasks[i].Parents[k] = model.Edge{Task: parent, Lag: int64(d.Lag), Bytes: float64(d.Bytes)}
-				m.Tasks[parent].Children = append(m.Tasks[parent].Children, model.Edge{Task: i, Lag: int64(d.Lag), Bytes: float64(d.Bytes)})
-			}
+		t := &c.problem.Tasks[i]
+		m.Tasks[i].Children = allocate(children[i])
+		if t.Begun != nil {
+			continue
+		}
+
+		m.Tasks[i].Parents = allocate(len(t.After))
+		for k, d := range t.After {
+			parent := c.graph.parents[i][k]
+			toParent := model.Edge{Task: parent, Lag: int64(d.Lag), Bytes: float64(d.Bytes)}
+			toChild := model.Edge{Task: i, Lag: toParent.Lag, Bytes: toParent.Bytes}
+			m.Tasks[i].Parents = append(m.Tasks[i].Parents, toParent)
+			m.Tasks[parent].Children = append(m.Tasks[parent].Children, toChild)
 		}
 	}
 }
 
+// addNodes compiles the nodes. The tasks must have numbered the resources first.
 func (c *compiler) addNodes() {
 	p, m := c.problem, c.model
+	usefulSlots := max(len(p.Tasks), 1)
 	for _, n := range p.nodesOrOne() {
-		var periods []model.Period
-		for _, period := range n.Unavailable {
-			periods = append(periods, model.Period{Start: int64(period.Start), End: int64(period.End)})
-		}
-		setups := map[[2]int]int64{}
-		for _, s := range n.Setups {
-			if s.Duration > 0 {
-				setups[[2]int{c.kinds[s.From], c.kinds[s.To]}] = int64(s.Duration)
-			}
-		}
 		node := model.Node{
-			Timing: n.timing(), Slots: min(n.slots(), max(len(p.Tasks), 1)), Capacity: amounts(c.own, n.Capacity),
-			Calendar: model.NewCalendar(periods, m.Now), Setups: model.NewSetups(setups, len(c.kinds)+1),
+			Timing:   n.timing(),
+			Slots:    min(n.slots(), usefulSlots),
+			Capacity: amounts(c.own, n.Capacity),
+			Calendar: c.calendar(n.Unavailable),
+			Setups:   c.setups(n.Setups),
 		}
-		m.Nodes, c.accepts = append(m.Nodes, node), append(c.accepts, setOf(n.Kinds))
-		m.Weights.Priced = m.Weights.Priced || p.Objective.Risk > 0 && node.Timing.Fails()
+		m.Nodes = append(m.Nodes, node)
+		c.accepts = append(c.accepts, setOf(n.Kinds))
+		if p.Objective.Risk > 0 && node.Timing.Fails() {
+			m.Weights.Priced = true
+		}
 	}
 }
 
-func setOf(names []string) (set map[string]bool) {
-	if len(names) > 0 {
-		set = map[string]bool{}
+func (c *compiler) calendar(unavailable []Period) model.Calendar {
+	var periods []model.Period
+	for _, period := range unavailable {
+		periods = append(periods, model.Period{Start: int64(period.Start), End: int64(period.End)})
 	}
+	return model.NewCalendar(periods, c.model.Now)
+}
+
+func (c *compiler) setups(setups []Setup) model.Setups {
+	times := map[[2]int]int64{}
+	for _, s := range setups {
+		if s.Duration > 0 {
+			times[[2]int{c.kinds[s.From], c.kinds[s.To]}] = int64(s.Duration)
+		}
+	}
+	return model.NewSetups(times, len(c.kinds)+1)
+}
+
+// setOf returns the set of some names, or nil if there are none.
+func setOf(names []string) map[string]bool {
+	if len(names) == 0 {
+		return nil
+	}
+	set := map[string]bool{}
 	for _, name := range names {
 		set[name] = true
 	}
 	return set
 }
 
+// addBegun compiles the tasks that have begun, and checks that no two are still running in one slot.
 func (c *compiler) addBegun() error {
 	p, m := c.problem, c.model
-	running := map[model.SlotID]int{}
+	running := map[slotID]int{}
 	for i := range p.Tasks {
-		a := p.Tasks[i].Begun
-		if a == nil {
+		begun := p.Tasks[i].Begun
+		if begun == nil {
 			continue
 		}
-		j := c.graph.nodes[a.Node]
+
+		j := c.graph.nodes[begun.Node]
+		slot := begun.Slot
+		if len(p.Nodes) == 0 {
+			slot = i // the stand-in node has a slot for each task
+		}
 		finish, err := p.begunFinish(i, j, &m.Nodes[j].Timing)
 		if err != nil {
 			return p.invalidTask(i, err)
 		}
-		at := model.SlotID{Node: j, Slot: a.Slot}
-		if len(p.Nodes) == 0 {
-			at.Slot = i
+
+		if finish > p.Now {
+			id := slotID{node: j, slot: slot}
+			if other, taken := running[id]; taken {
+				return p.invalidTask(i, fmt.Errorf(
+					"it is still running in slot %d of %s, as %s is, want another Begun.Slot, or a Begun.Finish",
+					slot, p.describeNode(j), p.describeTask(other)))
+			}
+			running[id] = i
 		}
-		if other, taken := running[at]; finish > p.Now && taken {
-			return p.invalidTask(i, fmt.Errorf("it is still running in slot %d of %s, as %s is, want another Begun.Slot, or a Begun.Finish", a.Slot, p.node(j), p.task(other)))
-		} else if finish > p.Now {
-			running[at] = i
-		}
-		m.Nodes[j].Slots = max(m.Nodes[j].Slots, at.Slot+1)
-		m.Begun = append(m.Begun, model.Begun{Task: i, Node: j, Slot: at.Slot, Start: int64(a.Start), Finish: int64(finish)})
+
+		m.Nodes[j].Slots = max(m.Nodes[j].Slots, slot+1)
+		m.Begun = append(m.Begun, model.Begun{
+			Task:   i,
+			Node:   j,
+			Slot:   slot,
+			Start:  int64(begun.Start),
+			Finish: int64(finish),
+		})
 	}
 	return nil
 }
 
 // pair is the model's [model.PairFunc].
 func (c *compiler) pair(i, j int) (model.Pair, error) {
-	p, node, unfit := c.problem, &c.model.Nodes[j], model.Pair{Time: model.None}
-	if c.pins[i] != model.None && c.pins[i] != j || len(p.Nodes) > 0 && p.Nodes[j].Closed || c.accepts[j] != nil && !c.accepts[j][p.Tasks[i].Kind] ||
-		!fits(c.model.Tasks[i].Own, node.Capacity) || !fits(c.model.Tasks[i].Shared, c.model.Shared) {
+	p, m := c.problem, c.model
+	t := &m.Tasks[i]
+	node := &m.Nodes[j]
+	unfit := model.Pair{Time: model.None}
+	if !c.allows(i, j) || !fits(t.Own, node.Capacity) || !fits(t.Shared, m.Shared) {
 		return unfit, nil
 	}
+
 	attempt, ok, err := p.attempt(i, j, &node.Timing)
-	cost := 0.0
-	if ok {
-		cost, err = p.cost(i, j)
-	}
 	if err != nil {
-		return unfit, p.invalidTask(i, fmt.Errorf("on %s: %w", p.node(j), err))
+		return unfit, p.invalidPair(i, j, err)
 	}
 	if !ok {
 		return unfit, nil
 	}
+	cost, err := p.cost(i, j)
+	if err != nil {
+		return unfit, p.invalidPair(i, j, err)
+	}
 	return model.Pair{Time: int64(attempt.Time), Risk: attempt.Risk, Cost: cost * timing.Second}, nil
 }
 
+// allows reports whether node j is open to task i, whatever the task demands.
+func (c *compiler) allows(i, j int) bool {
+	p := c.problem
+	pinnedElsewhere := c.pins[i] != model.None && c.pins[i] != j
+	closed := len(p.Nodes) > 0 && p.Nodes[j].Closed
+	if pinnedElsewhere || closed {
+		return false
+	}
+	return c.accepts[j] == nil || c.accepts[j][p.Tasks[i].Kind]
+}
+
+// fits reports whether a capacity covers every need.
 func fits(needs []model.Need, capacity []int64) bool {
 	for _, n := range needs {
 		if n.Amount > capacity[n.Resource] {
@@ -211,12 +311,4 @@ func fits(needs []model.Need, capacity []int64) bool {
 		}
 	}
 	return true
-}
-
-func durations(times []int64) []time.Duration {
-	converted := make([]time.Duration, len(times))
-	for i, t := range times {
-		converted[i] = time.Duration(t)
-	}
-	return converted
 }

@@ -15,15 +15,15 @@
 // for shared ones. A node may be unavailable at times, and a slot may need a set-up between two kinds of task.
 //
 // Those constraints are never broken. Due times are soft, so every task is planned. A problem in which that is
-// impossible is an error that names the cause: a cycle, an unknown parent, or a task that fits no node.
-// A plan has to end within 36 years. If tasks can only just be fitted in before their nodes become unavailable for good,
-// the planners may miss that, and give an error unless you start them from such a plan.
+// impossible is an error that names the cause: a cycle, an unknown parent, or a task that fits no node. A plan has to
+// end within 36 years. If tasks can only just be fitted in before their nodes become unavailable for good, the
+// planners may miss that, and give an error unless you start them from such a plan.
 //
 // # Planners
 //
 // [Solve] with a nil solver is the best choice. [Replan] starts it from an earlier plan, once work is under way.
-// [HEFT] is the classic greedy rule. [Evaluate] checks and scores a plan from elsewhere, and [Encode] lays the search
-// problem open. Package instance reads the public formats of such problems.
+// [HEFT] is the classic greedy rule. [Evaluate] checks and scores a plan from elsewhere, and [Encode] exposes the
+// search problem. Package instance reads the public formats of such problems.
 //
 // For tasks that do not wait for each other, package schedule is faster and proves tighter bounds.
 package workflow

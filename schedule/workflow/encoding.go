@@ -17,8 +17,8 @@ type Encoding struct {
 	// A place is a node, or one slot of a node with set-ups, counted from 1. At 0, or where the
 	// task cannot run, it takes the best that it can get.
 	//
-	// So every vector stands for a plan that breaks no constraint, and its cost is the objective. Init draws an order
-	// near that of [HEFT], and Repair closes gaps by moving all tasks right and then left.
+	// So every vector stands for a plan that breaks no constraint, and its cost is the objective. Init draws an
+	// order near the one that [HEFT] uses, and Repair closes gaps by moving all tasks right and then left.
 	Problem metasched.Problem
 
 	planner planner
@@ -34,6 +34,7 @@ func Encode(ctx context.Context, p Problem) (*Encoding, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+
 	space := search.NewSpace(pl.model, pl.layout, nil)
 	return &Encoding{Problem: space.Problem(), planner: pl, space: space}, nil
 }
@@ -43,9 +44,11 @@ func (e *Encoding) Decode(x []int) (assignment, slots []int, start []time.Durati
 	if err := e.Problem.Check(x); err != nil {
 		return nil, nil, nil, err
 	}
+
 	s := e.space.Decode(x)
 	if s.Makespan >= model.Horizon {
-		return nil, nil, nil, metasched.Invalidf("workflow: the vector's plan would not finish within %s", horizonInWords)
+		err := metasched.Invalidf("workflow: the vector's plan would not finish within %s", horizonInWords)
+		return nil, nil, nil, err
 	}
 	plan, err := e.planner.check(s)
 	return plan.Assignment, plan.Slots, plan.Start, err

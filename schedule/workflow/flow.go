@@ -6,12 +6,6 @@ import (
 	"time"
 )
 
-// A resource is one of a node's, or a shared one, whose node is -1.
-type resource struct {
-	name string
-	node int
-}
-
 // A resourceFlow follows the units of a resource from task to task, as the tasks start.
 type resourceFlow struct {
 	unused   int64
@@ -25,37 +19,44 @@ type holding struct {
 	finish time.Duration
 }
 
-// take gives a task, whose demand is at most the capacity, the units that are free soonest. It returns their
-// latest users, so the resource is overdrawn exactly if one of those finishes after the task starts.
-func (p *resourceFlow) take(h holding) (users []int) {
-	users = p.remove(h.amount)
-	p.insert(h)
+// take gives a task, whose demand is at most the capacity, the units that are free soonest. It returns their latest
+// users, so the resource is overdrawn exactly if one of those users finishes after the task starts.
+func (f *resourceFlow) take(h holding) (users []int) {
+	users = f.remove(h.amount)
+	f.insert(h)
 	return users
 }
 
-// hold enters a task that has begun, before any other. Such tasks may overdraw the resource, and then
-// its units stay with those that finish last.
-func (p *resourceFlow) hold(h holding) {
-	p.insert(h)
-	p.remove(h.amount)
+// takeForBegun enters a task that has begun, which must come before any other. Such tasks may overdraw the resource,
+// and then its units stay with the tasks that finish last.
+func (f *resourceFlow) takeForBegun(h holding) {
+	f.insert(h)
+	f.remove(h.amount)
 }
 
-func (p *resourceFlow) remove(amount int64) (users []int) {
-	needed := max(amount-p.unused, 0)
-	for p.unused -= amount - needed; needed > 0; {
-		first := &p.holdings[0]
-		taken := min(needed, first.amount)
-		users, needed, first.amount = append(users, first.task), needed-taken, first.amount-taken
+// remove takes away the units that are free soonest, and returns their latest users.
+func (f *resourceFlow) remove(amount int64) (users []int) {
+	fromUnused := min(amount, f.unused)
+	f.unused -= fromUnused
+	amount -= fromUnused
+
+	for amount > 0 {
+		first := &f.holdings[0]
+		users = append(users, first.task)
+
+		taken := min(amount, first.amount)
+		amount -= taken
+		first.amount -= taken
 		if first.amount == 0 {
-			p.holdings = p.holdings[1:]
+			f.holdings = f.holdings[1:]
 		}
 	}
 	return users
 }
 
-func (p *resourceFlow) insert(h holding) {
+func (f *resourceFlow) insert(h holding) {
 	if h.amount > 0 {
-		at := sort.Search(len(p.holdings), func(k int) bool { return p.holdings[k].finish > h.finish })
-		p.holdings = slices.Insert(p.holdings, at, h)
+		at := sort.Search(len(f.holdings), func(k int) bool { return f.holdings[k].finish > h.finish })
+		f.holdings = slices.Insert(f.holdings, at, h)
 	}
 }

@@ -12,20 +12,24 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// A network holds what each task of a plan waits for: its parents, the task before it in its slot, and those whose
+// A network holds what each task of a plan waits for: its parents, the task before it in its slot, and the tasks whose
 // resources it takes over. Building it checks the plan, and walking it gives the slack and the critical path.
 type network struct {
 	checker checker
 	plan    *Plan
 	order   []int // by start, and parents first
 
+	// By task:
 	waits    [][]wait
 	deadline []time.Duration // the makespan, or when the task's node is next unavailable
 
-	last      map[[2]int]int // the latest task of each node and slot
-	flows     map[resource]*resourceFlow
-	setups    []map[[2]string]time.Duration
-	calendars [][]Period // by start; each End is the latest so far
+	// By node:
+	setups    []map[kindPair]time.Duration
+	calendars [][]Period // see sortedPeriods
+
+	// What the tasks added so far leave behind:
+	lastInSlot map[slotID]int
+	flows      map[resourceID]*resourceFlow
 }
 
 // A wait holds a task back until some time after another has finished.
@@ -34,53 +38,88 @@ type wait struct {
 	delay time.Duration
 }
 
+// A kindPair is the kinds of task before and after a set-up.
+type kindPair struct{ from, to string }
+
+// A slotID names one slot of one node.
+type slotID struct{ node, slot int }
+
+// A resourceID names a resource of one node, or a shared resource, whose node is items.None.
+type resourceID struct {
+	name string
+	node int
+}
+
+// newNetwork returns a network to which no task has been added.
 func newNetwork(c checker, plan *Plan) *network {
 	n := &network{
-		checker: c, plan: plan, order: slices.Clone(c.graph.order),
-		waits: make([][]wait, len(plan.Start)), deadline: slices.Repeat([]time.Duration{plan.Makespan}, len(plan.Start)),
-		last: map[[2]int]int{}, flows: map[resource]*resourceFlow{},
+		checker:    c,
+		plan:       plan,
+		order:      c.orderByStart(plan.Start),
+		waits:      make([][]wait, len(plan.Start)),
+		deadline:   slices.Repeat([]time.Duration{plan.Makespan}, len(plan.Start)),
+		lastInSlot: map[slotID]int{},
+		flows:      map[resourceID]*resourceFlow{},
 	}
-	// Tasks that have begun come first, so that they hold their slots and resources before any other asks.
-	place := make([]int, len(n.order))
-	for k, i := range n.order {
-		if place[i] = k; c.problem.Tasks[i].Begun != nil {
-			place[i] -= len(place)
-		}
-	}
-	slices.SortFunc(n.order, func(a, b int) int { return cmp.Or(cmp.Compare(plan.Start[a], plan.Start[b]), place[a]-place[b]) })
-
 	for j := range c.nodes {
-		setups := map[[2]string]time.Duration{}
+		setups := map[kindPair]time.Duration{}
 		for _, s := range c.nodes[j].Setups {
-			setups[[2]string{s.From, s.To}] = s.Duration
+			setups[kindPair{from: s.From, to: s.To}] = s.Duration
 		}
-		periods := slices.DeleteFunc(slices.Clone(c.nodes[j].Unavailable), func(p Period) bool { return p.Start == p.End })
-		slices.SortFunc(periods, func(a, b Period) int { return cmp.Compare(a.Start, b.Start) })
-		for k := 1; k < len(periods); k++ {
-			periods[k].End = max(periods[k].End, periods[k-1].End)
-		}
-		n.setups, n.calendars = append(n.setups, setups), append(n.calendars, periods)
+		n.setups = append(n.setups, setups)
+		n.calendars = append(n.calendars, sortedPeriods(c.nodes[j].Unavailable))
 	}
 	return n
 }
 
-// add takes the tasks in the network's order.
+// orderByStart lists the tasks by start. In a tie, parents come first, and so do tasks that have begun, so that they
+// hold their slots and resources before any other task asks.
+func (c checker) orderByStart(start []time.Duration) []int {
+	order := slices.Clone(c.graph.order)
+	tieBreak := make([]int, len(order))
+	for k, i := range order {
+		tieBreak[i] = k
+		if c.problem.Tasks[i].Begun != nil {
+			tieBreak[i] -= len(order)
+		}
+	}
+
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(start[a], start[b]), tieBreak[a]-tieBreak[b])
+	})
+	return order
+}
+
+// sortedPeriods returns the periods that are not empty, by start, with each End raised to the latest End so far.
+func sortedPeriods(unavailable []Period) []Period {
+	periods := slices.DeleteFunc(slices.Clone(unavailable), func(p Period) bool { return p.Start == p.End })
+	slices.SortFunc(periods, func(a, b Period) int { return cmp.Compare(a.Start, b.Start) })
+	for k := 1; k < len(periods); k++ {
+		periods[k].End = max(periods[k].End, periods[k-1].End)
+	}
+	return periods
+}
+
+// add checks task i against the tasks before it, and enters what it waits for. Tasks must come in the network's order.
 func (n *network) add(i int) error {
 	t := &n.checker.problem.Tasks[i]
 	if t.Begun == nil {
-		if err := n.followParents(i); err != nil {
+		if err := n.waitForParents(i); err != nil {
 			return err
 		}
 	}
-	if err := n.takeSlot(i); err != nil || n.plan.Finish[i] == n.plan.Start[i] {
+	if err := n.checkSlot(i); err != nil {
 		return err
 	}
-	if len(t.Demand) > 0 {
-		for _, name := range slices.Sorted(maps.Keys(t.Demand)) {
-			if err := n.takeResource(i, name); err != nil {
-				return err
-			}
-		}
+	if n.plan.Finish[i] == n.plan.Start[i] {
+		return nil // a milestone waits for no slot, resource or period
+	}
+
+	if err := n.takeSlot(i); err != nil {
+		return err
+	}
+	if err := n.takeResources(i); err != nil {
+		return err
 	}
 	if t.Begun != nil {
 		return nil
@@ -88,119 +127,130 @@ func (n *network) add(i int) error {
 	return n.fitCalendar(i)
 }
 
-// follow makes task i wait for another, and checks that it does.
-func (n *network) follow(i int, w wait, as string) error {
+// addWait makes task i wait for another task, and checks that it does. The role describes that task in an error.
+func (n *network) addWait(i int, w wait, role string) error {
 	n.waits[i] = append(n.waits[i], w)
 	if ready := n.plan.Finish[w.task] + w.delay; n.plan.Start[i] < ready {
-		return fmt.Errorf("it starts at %v, want at least %v, for %s, %s", n.plan.Start[i], ready, as, n.checker.problem.task(w.task))
+		return fmt.Errorf("it starts at %v, want at least %v, for %s, %s",
+			n.plan.Start[i], ready, role, n.checker.problem.describeTask(w.task))
 	}
 	return nil
 }
 
-func (n *network) followParents(i int) error {
-	after, j := n.checker.problem.Tasks[i].After, n.plan.Assignment[i]
-	n.waits[i] = make([]wait, 0, len(after)+1)
+// waitForParents makes task i wait for its parents and their data, and adds the risk of the transfers to the plan.
+func (n *network) waitForParents(i int) error {
+	after := n.checker.problem.Tasks[i].After
+	j := n.plan.Assignment[i]
+	n.waits[i] = make([]wait, 0, len(after)+1) // one more for the task before it in its slot
 	for k, parent := range n.checker.graph.parents[i] {
 		delay := after[k].Lag
 		if n.plan.Assignment[parent] != j {
 			transfer, risk := n.checker.timings[j].Transfer(float64(after[k].Bytes))
-			delay, n.plan.Risk = delay+time.Duration(min(transfer, model.Horizon)), n.plan.Risk+risk
+			delay += time.Duration(min(transfer, model.Horizon))
+			n.plan.Risk += risk
 		}
-		if err := n.follow(i, wait{parent, delay}, "its parent"); err != nil {
+		if err := n.addWait(i, wait{task: parent, delay: delay}, "its parent"); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (n *network) takeSlot(i int) error {
-	p, j, slot := n.checker.problem, n.plan.Assignment[i], n.plan.Slots[i]
-	switch begun := p.Tasks[i].Begun; {
-	case len(p.Nodes) == 0:
-		return nil
-	case slot < 0 || slot >= p.Nodes[j].slots():
-		return malformed(fmt.Errorf("its slot is %d, want 0 to %d", slot, p.Nodes[j].slots()-1))
-	case begun != nil && slot != begun.Slot:
-		return fmt.Errorf("it has begun in slot %d, and cannot move", begun.Slot)
-	case n.plan.Finish[i] == n.plan.Start[i]:
+// checkSlot checks that the slot of task i exists, and that the task has not begun in another.
+func (n *network) checkSlot(i int) error {
+	p := n.checker.problem
+	if len(p.Nodes) == 0 {
 		return nil
 	}
-	before, used := n.last[[2]int{j, slot}]
-	if !used || cmp.Or(cmp.Compare(n.plan.Finish[i], n.plan.Finish[before]), cmp.Compare(n.plan.Start[i], n.plan.Start[before]), i-before) > 0 {
-		n.last[[2]int{j, slot}] = i
+
+	slot := n.plan.Slots[i]
+	if slots := p.Nodes[n.plan.Assignment[i]].slots(); slot < 0 || slot >= slots {
+		return malformed(fmt.Errorf("its slot is %d, want 0 to %d", slot, slots-1))
+	}
+	if begun := p.Tasks[i].Begun; begun != nil && slot != begun.Slot {
+		return fmt.Errorf("it has begun in slot %d, and cannot move", begun.Slot)
+	}
+	return nil
+}
+
+// takeSlot makes task i wait for the task before it in its slot, and for the set-up between the two.
+func (n *network) takeSlot(i int) error {
+	p := n.checker.problem
+	if len(p.Nodes) == 0 {
+		return nil
+	}
+
+	id := slotID{node: n.plan.Assignment[i], slot: n.plan.Slots[i]}
+	before, used := n.lastInSlot[id]
+	if !used || n.endsAfter(i, before) {
+		n.lastInSlot[id] = i
 	}
 	if !used || p.Tasks[i].Begun != nil {
 		return nil
 	}
-	return n.follow(i, wait{before, n.setups[j][[2]string{p.Tasks[before].Kind, p.Tasks[i].Kind}]}, "the task before it in its slot")
+
+	setup := n.setups[id.node][kindPair{from: p.Tasks[before].Kind, to: p.Tasks[i].Kind}]
+	return n.addWait(i, wait{task: before, delay: setup}, "the task before it in its slot")
 }
 
-func (n *network) takeResource(i int, name string) error {
-	p := n.checker.problem
-	at := resource{name, items.None}
-	capacity, shared := p.Shared[name]
-	if !shared {
-		at.node = n.plan.Assignment[i]
-		capacity = n.checker.nodes[at.node].Capacity[name]
+// endsAfter reports whether task a finishes after task b. In a tie the later start decides, and then the higher index.
+func (n *network) endsAfter(a, b int) bool {
+	start, finish := n.plan.Start, n.plan.Finish
+	return cmp.Or(cmp.Compare(finish[a], finish[b]), cmp.Compare(start[a], start[b]), a-b) > 0
+}
+
+// takeResources makes task i wait for the tasks whose units of resources it takes over.
+func (n *network) takeResources(i int) error {
+	t := &n.checker.problem.Tasks[i]
+	if len(t.Demand) == 0 {
+		return nil // sorting even no names would allocate
 	}
-	if n.flows[at] == nil {
-		n.flows[at] = &resourceFlow{unused: capacity}
-	}
-	own := holding{i, p.Tasks[i].Demand[name], n.plan.Finish[i]}
-	if p.Tasks[i].Begun != nil {
-		n.flows[at].hold(own)
-		return nil
-	}
-	for _, holder := range n.flows[at].take(own) {
-		if err := n.follow(i, wait{task: holder}, "the holder of its "+name); err != nil {
-			return err
+
+	for _, name := range slices.Sorted(maps.Keys(t.Demand)) {
+		flow := n.flowOf(name, n.plan.Assignment[i])
+		own := holding{task: i, amount: t.Demand[name], finish: n.plan.Finish[i]}
+		if t.Begun != nil {
+			flow.takeForBegun(own)
+			continue
+		}
+
+		holders := flow.take(own)
+		for _, holder := range holders {
+			if err := n.addWait(i, wait{task: holder}, "the holder of its "+name); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (n *network) fitCalendar(i int) error {
-	periods := n.calendars[n.plan.Assignment[i]]
-	next := sort.Search(len(periods), func(k int) bool { return periods[k].Start >= n.plan.Finish[i] })
-	if next > 0 && periods[next-1].End > n.plan.Start[i] {
-		return fmt.Errorf("it runs from %v to %v, and its node is unavailable until %v", n.plan.Start[i], n.plan.Finish[i], periods[next-1].End)
+// flowOf returns the flow of the resource that a name means on node j. It creates the flow at its first use.
+func (n *network) flowOf(name string, j int) *resourceFlow {
+	id := resourceID{name: name, node: items.None}
+	capacity, shared := n.checker.problem.Shared[name]
+	if !shared {
+		id.node = j
+		capacity = n.checker.nodes[j].Capacity[name]
 	}
+
+	if n.flows[id] == nil {
+		n.flows[id] = &resourceFlow{unused: capacity}
+	}
+	return n.flows[id]
+}
+
+// fitCalendar checks that the node of task i is available while it runs, and sets its deadline by the next period.
+func (n *network) fitCalendar(i int) error {
+	start, finish := n.plan.Start[i], n.plan.Finish[i]
+	periods := n.calendars[n.plan.Assignment[i]]
+	next := sort.Search(len(periods), func(k int) bool { return periods[k].Start >= finish })
+	if next > 0 && periods[next-1].End > start {
+		return fmt.Errorf("it runs from %v to %v, and its node is unavailable until %v",
+			start, finish, periods[next-1].End)
+	}
+
 	if next < len(periods) {
 		n.deadline[i] = min(n.deadline[i], periods[next].Start)
 	}
 	return nil
-}
-
-// slack is the backward pass of the critical path method.
-func (n *network) slack() []time.Duration {
-	slack, latest := make([]time.Duration, len(n.order)), slices.Clone(n.deadline)
-	for _, i := range slices.Backward(n.order) {
-		if n.checker.problem.Tasks[i].Begun == nil {
-			slack[i] = latest[i] - n.plan.Finish[i]
-		}
-		for _, w := range n.waits[i] {
-			latest[w.task] = min(latest[w.task], n.plan.Start[i]+slack[i]-w.delay)
-		}
-	}
-	return slack
-}
-
-func (n *network) criticalPath() (path []int) {
-	i := items.None
-	for _, candidate := range n.order {
-		if n.plan.Finish[candidate] == n.plan.Makespan {
-			i = candidate
-		}
-	}
-	for i != items.None {
-		task := i
-		path, i = append(path, task), items.None
-		for _, w := range n.waits[task] {
-			if i == items.None && n.plan.Finish[w.task]+w.delay == n.plan.Start[task] {
-				i = w.task
-			}
-		}
-	}
-	slices.Reverse(path)
-	return path
 }

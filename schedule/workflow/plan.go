@@ -9,8 +9,8 @@ import (
 	"github.com/metasched/metasched/schedule/internal/items"
 )
 
-// A Plan says where and when each task runs, and how good that is. It has every task, those that
-// have begun included. Tasks and nodes are indices into the problem's.
+// A Plan says where and when each task runs, and how good that is. It has every task, even the tasks
+// that have begun. Tasks and nodes are indices into the problem's.
 type Plan struct {
 	_ [0]func()
 
@@ -89,13 +89,13 @@ func (p Plan) String() string {
 
 // listTasks joins the names of the first few tasks, and counts the rest.
 func listTasks(names []string, tasks []int, separator string) string {
-	const most = 20
+	const maxListed = 20
 	var labels []string
-	for _, i := range tasks[:min(len(tasks), most)] {
+	for _, i := range tasks[:min(len(tasks), maxListed)] {
 		labels = append(labels, items.Label("task", names, i))
 	}
-	if len(tasks) > most {
-		labels = append(labels, fmt.Sprintf("%d more", len(tasks)-most))
+	if len(tasks) > maxListed {
+		labels = append(labels, fmt.Sprintf("%d more", len(tasks)-maxListed))
 	}
 	return strings.Join(labels, separator)
 }

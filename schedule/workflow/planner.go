@@ -3,6 +3,7 @@ package workflow
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/metasched/metasched/schedule/internal/timing"
 	"github.com/metasched/metasched/schedule/workflow/internal/bound"
@@ -31,13 +32,29 @@ func newPlanner(p *Problem) (planner, error) {
 	if err != nil {
 		return planner{}, err
 	}
-	terms, now := bound.Time(m), float64(m.Now)
-	scale := m.Weights.Makespan*max(float64(terms.Makespan)-now, 0) + m.Weights.Response*max(terms.Response-now*float64(len(m.Tasks)), 0)
-	m.Weights.Risk = p.Objective.Risk * cmp.Or(scale, timing.Second)
-	return planner{p, newChecker(p, g), m, serial.NewLayout(m), terms.Makespan, terms.Objective(m) / timing.Second}, nil
+
+	terms := bound.Time(m)
+	m.Weights.Risk = p.Objective.Risk * riskScale(m, terms)
+	return planner{
+		problem:        p,
+		checker:        newChecker(p, g),
+		model:          m,
+		layout:         serial.NewLayout(m),
+		makespanBound:  terms.Makespan,
+		objectiveBound: terms.Objective(m) / timing.Second,
+	}, nil
 }
 
-// heft returns the schedule that every other has to beat. If that reaches the horizon, the error names where.
+// riskScale returns the τ of [Objective.Risk], in nanoseconds.
+func riskScale(m *model.Model, terms bound.Terms) float64 {
+	now := float64(m.Now)
+	makespan := max(float64(terms.Makespan)-now, 0)
+	response := max(terms.Response-now*float64(len(m.Tasks)), 0)
+	return cmp.Or(m.Weights.Makespan*makespan+m.Weights.Response*response, timing.Second)
+}
+
+// heft returns the schedule that every other has to beat. If that schedule reaches the horizon, it comes with an error
+// that names the task.
 func (pl planner) heft(g *serial.Generator) (*model.Schedule, error) {
 	s := g.HEFT()
 	if s.Makespan >= model.Horizon {
@@ -49,13 +66,13 @@ func (pl planner) heft(g *serial.Generator) (*model.Schedule, error) {
 	return s, nil
 }
 
-// onRejection hears of every schedule of the package's own that fails the check. That is
-// a fault of the package, which tests must not let pass.
+// onRejection is called whenever a schedule that the package has made fails the check. That is a fault of the package,
+// which tests must not let pass.
 var onRejection = func(error) {}
 
 // check is the only way from a schedule to a plan.
 func (pl planner) check(s *model.Schedule) (Plan, error) {
-	plan, err := pl.checker.begin(s.Node, durations(s.Start))
+	plan, err := pl.checker.checkEach(s.Node, durations(s.Start))
 	if err == nil {
 		plan, err = pl.complete(plan, pl.model.AssignSlots(s))
 	}
@@ -68,10 +85,25 @@ func (pl planner) check(s *model.Schedule) (Plan, error) {
 // rounding is the share by which two sums of the same terms may differ.
 const rounding = 1e-12
 
+// complete finishes the check of a plan from checkEach, and gives the plan its bound.
 func (pl planner) complete(plan Plan, slots []int) (Plan, error) {
-	plan, err := pl.checker.complete(plan, slots, pl.model.Weights.Risk/timing.Second)
-	if plan.Bound = pl.objectiveBound; plan.Objective <= plan.Bound*(1+rounding) && plan.Objective >= plan.Bound*(1-rounding) || err != nil {
-		plan.Bound = plan.Objective
+	plan, err := pl.checker.checkTogether(plan, slots, pl.model.Weights.Risk/timing.Second)
+	if err != nil {
+		return Plan{}, err
 	}
-	return plan, err
+
+	plan.Bound = pl.objectiveBound
+	meetsBound := plan.Bound*(1-rounding) <= plan.Objective && plan.Objective <= plan.Bound*(1+rounding)
+	if meetsBound {
+		plan.Bound = plan.Objective // so that the gap is exactly 0
+	}
+	return plan, nil
+}
+
+func durations(times []int64) []time.Duration {
+	converted := make([]time.Duration, len(times))
+	for i, t := range times {
+		converted[i] = time.Duration(t)
+	}
+	return converted
 }

@@ -172,7 +172,7 @@ type Period struct {
 // A Setup is the least time between the finish of a task of the kind From, and the start of the next
 // task in its slot, if that is of the kind To.
 //
-// If tasks that have begun overlap in a slot, the set-up follows the last to finish, and of those the last to start.
+// If tasks that have begun overlap in a slot, the set-up follows the last to finish, or in a tie the last to start.
 type Setup struct {
 	_ [0]func()
 

@@ -68,7 +68,7 @@ type initialSolutions struct {
 	space         *search.Space
 	starts        []*model.Schedule // best first
 
-	// How long it takes to check a plan, and to make a schedule whose machines are all open.
+	// How long it takes to check a plan, and to make a schedule whose tasks are all unassigned.
 	checkTime, ruleTime time.Duration
 }
 

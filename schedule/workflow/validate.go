@@ -27,32 +27,31 @@ func (p *Problem) resolve() (*graph, error) {
 	if err := p.checkSettings(); err != nil {
 		return nil, metasched.Invalidf("workflow: the problem: %w", err)
 	}
+
 	nodes := make(map[string]int, len(p.Nodes))
 	for j := range p.Nodes {
-		if err := cmp.Or(items.Claim(nodes, p.Nodes[j].Name, j, "node"), p.checkNode(&p.Nodes[j])); err != nil {
-			return nil, metasched.Invalidf("workflow: %s: %w", p.node(j), err)
+		n := &p.Nodes[j]
+		nameErr := items.Claim(nodes, n.Name, j, "node")
+		if err := cmp.Or(nameErr, p.checkNode(n)); err != nil {
+			return nil, metasched.Invalidf("workflow: %s: %w", p.describeNode(j), err)
 		}
 	}
+
 	tasks := make(map[string]int, len(p.Tasks))
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
-		if err := cmp.Or(items.Claim(tasks, t.Name, i, "task"), p.checkTask(t, nodes), items.Within("Begun", p.checkAttempt(t.Begun, nodes))); err != nil {
+		nameErr := items.Claim(tasks, t.Name, i, "task")
+		if err := cmp.Or(nameErr, p.checkTask(t, nodes)); err != nil {
 			return nil, p.invalidTask(i, err)
 		}
 	}
 	return newGraph(p, tasks, nodes)
 }
 
-func (p *Problem) task(i int) string { return items.Describe("task", i, p.Tasks[i].Name) }
-func (p *Problem) node(j int) string { return items.Describe("node", j, p.Nodes[j].Name) }
-
-func (p *Problem) invalidTask(i int, cause error) error {
-	return metasched.Invalidf("workflow: %s: %w", p.task(i), cause)
-}
-
 func (p *Problem) checkSettings() error {
 	o := &p.Objective
-	if len(p.Nodes) == 0 && (p.Time != nil || o.Cost != nil) {
+	hasFunc := p.Time != nil || o.Cost != nil
+	if hasFunc && len(p.Nodes) == 0 {
 		return errors.New("it has a Time or Cost func and no Nodes, want a node to call it for")
 	}
 	return cmp.Or(
@@ -67,32 +66,50 @@ func (p *Problem) checkSettings() error {
 }
 
 func (p *Problem) checkNode(n *Node) error {
-	for k, period := range n.Unavailable {
-		if period.End < period.Start {
-			return fmt.Errorf("its Unavailable[%d] is from %v to %v, want an End of at least Start", k, period.Start, period.End)
-		}
-	}
-	seen := make(map[[2]string]bool, len(n.Setups))
-	for _, s := range n.Setups {
-		if seen[[2]string{s.From, s.To}] {
-			return fmt.Errorf("it has two Setups from %q to %q, want one", s.From, s.To)
-		}
-		if err := checkTime("Duration", s.Duration); err != nil {
-			return fmt.Errorf("its Setup from %q to %q: %w", s.From, s.To, err)
-		}
-		seen[[2]string{s.From, s.To}] = true
-	}
-	for _, resource := range slices.Sorted(maps.Keys(n.Capacity)) {
-		if _, shared := p.Shared[resource]; shared {
-			return fmt.Errorf("its Capacity has %q, as Problem.Shared does, want it in only one of them", resource)
-		}
-	}
 	return cmp.Or(
+		checkPeriods(n.Unavailable),
+		checkSetups(n.Setups),
+		p.checkNotShared(n.Capacity),
 		items.CheckNode(n.Speed, n.Bandwidth, n.Slots),
 		items.CheckAmounts("Capacity", n.Capacity),
 		items.Within("Failures", n.Failures.Validate()),
 		items.Within("Link", n.Link.Validate()),
 	)
+}
+
+func checkPeriods(unavailable []Period) error {
+	for k, period := range unavailable {
+		if period.End < period.Start {
+			return fmt.Errorf("its Unavailable[%d] is from %v to %v, want an End of at least Start",
+				k, period.Start, period.End)
+		}
+	}
+	return nil
+}
+
+func checkSetups(setups []Setup) error {
+	seen := make(map[kindPair]bool, len(setups))
+	for _, s := range setups {
+		kinds := kindPair{from: s.From, to: s.To}
+		if seen[kinds] {
+			return fmt.Errorf("it has two Setups from %q to %q, want one", s.From, s.To)
+		}
+		seen[kinds] = true
+
+		if err := checkTime("Duration", s.Duration); err != nil {
+			return fmt.Errorf("its Setup from %q to %q: %w", s.From, s.To, err)
+		}
+	}
+	return nil
+}
+
+func (p *Problem) checkNotShared(capacity map[string]int64) error {
+	for _, resource := range slices.Sorted(maps.Keys(capacity)) {
+		if _, shared := p.Shared[resource]; shared {
+			return fmt.Errorf("its Capacity has %q, as Problem.Shared does, want it in only one of them", resource)
+		}
+	}
+	return nil
 }
 
 func (p *Problem) checkTask(t *Task, nodes map[string]int) error {
@@ -114,6 +131,7 @@ func (p *Problem) checkTask(t *Task, nodes map[string]int) error {
 		items.CheckTimes(t.Times, len(p.Nodes), p.Time != nil),
 		items.CheckPin(t.Pin, nodes),
 		items.CheckAmounts("Demand", t.Demand),
+		items.Within("Begun", p.checkAttempt(t.Begun, nodes)),
 	)
 }
 
@@ -121,8 +139,11 @@ func (p *Problem) checkAttempt(a *Attempt, nodes map[string]int) error {
 	if a == nil {
 		return nil
 	}
-	switch j, known := nodes[a.Node]; {
-	case !known && (len(p.Nodes) > 0 || a.Node != ""):
+
+	j, known := nodes[a.Node]
+	needsNoNode := len(p.Nodes) == 0 && a.Node == ""
+	switch {
+	case !known && !needsNoNode:
 		return fmt.Errorf("its Node is %q, want the name of a node; keep one that has left, as Closed", a.Node)
 	case known && (a.Slot < 0 || a.Slot >= p.Nodes[j].slots()):
 		return fmt.Errorf("its Slot is %d, want 0 to %d", a.Slot, p.Nodes[j].slots()-1)
@@ -136,9 +157,6 @@ func (p *Problem) checkAttempt(a *Attempt, nodes map[string]int) error {
 	return nil
 }
 
-// horizonInWords is [model.Horizon].
-const horizonInWords = "36 years"
-
 func checkTime(field string, d time.Duration) error {
 	if d < 0 || d >= model.Horizon {
 		return fmt.Errorf("its %s is %v, want 0 to %s", field, d, horizonInWords)
@@ -147,7 +165,8 @@ func checkTime(field string, d time.Duration) error {
 }
 
 func checkWeight(field string, weight float64) error {
-	if !(weight >= 0 && weight <= timing.MaxCost) {
+	inRange := weight >= 0 && weight <= timing.MaxCost // false for NaN
+	if !inRange {
 		return fmt.Errorf("its %s is %v, want 0 to %v", field, weight, timing.MaxCost)
 	}
 	return nil
