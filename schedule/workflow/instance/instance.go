@@ -23,29 +23,40 @@ import (
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
-// Limits, far above the published instances. Tests lower the first.
+// maxBytes is the size of the largest file. Tests lower it.
 var maxBytes int64 = 256 << 20
 
+// These limits lie far above the published instances.
 const (
 	maxItems    = 1_000_000 // jobs or resources
 	maxMachines = 100_000
 	maxTimes    = 50_000_000 // steps of a flexible job shop, times its machines
+	maxSeconds  = 1e9
+	maxAmount   = 1e15 // of a resource
 )
+
+// readers holds the reader of each format, by suffix.
+var readers = map[string]func(io.Reader) (workflow.Problem, error){
+	".jsp":  ReadJobShop,
+	".fjs":  ReadFlexibleJobShop,
+	".sm":   ReadPSPLIB,
+	".json": ReadWfFormat,
+}
 
 // ReadFile reads a file in the format that its suffix names.
 func ReadFile(path string) (workflow.Problem, error) {
-	read, ok := map[string]func(io.Reader) (workflow.Problem, error){
-		".jsp": ReadJobShop, ".fjs": ReadFlexibleJobShop, ".sm": ReadPSPLIB, ".json": ReadWfFormat,
-	}[strings.ToLower(filepath.Ext(path))]
+	readFormat, ok := readers[strings.ToLower(filepath.Ext(path))]
 	if !ok {
-		return workflow.Problem{}, metasched.Invalidf("instance: the file is named %q, want a name that ends in .jsp, .fjs, .sm or .json", path)
+		return workflow.Problem{}, metasched.Invalidf(
+			"instance: the file is named %q, want a name that ends in .jsp, .fjs, .sm or .json", path)
 	}
+
 	file, err := os.Open(path)
 	if err != nil {
 		return workflow.Problem{}, err
 	}
 	defer file.Close() //nolint:errcheck // it is only read
-	return read(file)
+	return readFormat(file)
 }
 
 // read decodes a file's text, and hands it to a parser.

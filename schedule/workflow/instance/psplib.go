@@ -13,28 +13,23 @@ import (
 // since these instances ask for the shortest makespan.
 func ReadPSPLIB(r io.Reader) (workflow.Problem, error) { return read(r, parsePSPLIB) }
 
-func parsePSPLIB(text []byte) (p workflow.Problem, err error) {
+func parsePSPLIB(text []byte) (workflow.Problem, error) {
 	s := newScanner(text)
-	tasks, resources := s.setting("jobs", "the number of jobs", maxItems), s.setting("-renewable", "the number of renewable resources", maxItems)
+	jobs := s.setting("jobs", "the number of jobs", maxItems)
+	resources := s.setting("-renewable", "the number of renewable resources", maxItems)
 	s.setting("-nonrenewable", "the number of nonrenewable resources", 0)
 
 	s.section("PRECEDENCE RELATIONS")
-	parents := map[int][]workflow.Dependency{}
-	for i := 1; i <= tasks && s.err == nil; i++ {
-		s.whole("the job's number", i, i)
-		s.whole("the number of modes", 1, 1)
-		for count := s.whole("the number of successors", 0, tasks); count > 0 && s.err == nil; count-- {
-			child := s.whole("a successor", 1, tasks)
-			parents[child] = append(parents[child], workflow.Dependency{Task: strconv.Itoa(i)})
-		}
-		s.endLine("the job's successors")
-	}
+	parents := parsePrecedences(s, jobs)
 
+	var p workflow.Problem
 	s.section("REQUESTS/DURATIONS")
-	for i := 1; i <= tasks && s.err == nil; i++ {
-		s.whole("the job's number", i, i)
+	for job := 1; job <= jobs && s.err == nil; job++ {
+		s.whole("the job's number", job, job)
 		s.whole("the mode", 1, 1)
-		t := workflow.Task{Name: strconv.Itoa(i), After: parents[i], Duration: s.time(), Demand: s.amounts("a demand", resources)}
+		t := workflow.Task{Name: strconv.Itoa(job), After: parents[job]}
+		t.Duration = s.time()
+		t.Demand = s.amounts("a demand", resources)
 		p.Tasks = append(p.Tasks, t)
 	}
 
@@ -43,10 +38,28 @@ func parsePSPLIB(text []byte) (p workflow.Problem, err error) {
 	return p, s.err
 }
 
-// find goes to the next line that begins with a label, whatever its spaces and case, and returns the line without spaces.
+// parsePrecedences reads each job's successors, and returns each job's parents, by its number.
+func parsePrecedences(s *scanner, jobs int) map[int][]workflow.Dependency {
+	parents := map[int][]workflow.Dependency{}
+	for job := 1; job <= jobs && s.err == nil; job++ {
+		s.whole("the job's number", job, job)
+		s.whole("the number of modes", 1, 1)
+		successors := s.whole("the number of successors", 0, jobs)
+		for k := 0; k < successors && s.err == nil; k++ {
+			child := s.whole("a successor", 1, jobs)
+			parents[child] = append(parents[child], workflow.Dependency{Task: strconv.Itoa(job)})
+		}
+		s.endLine("the job's successors")
+	}
+	return parents
+}
+
+// find goes to the next line that begins with a label, whatever its spaces and case. It returns the line without its
+// spaces.
 func (s *scanner) find(label string) string {
-	for s.nextLine() {
-		if line := strings.Join(s.words, ""); strings.HasPrefix(strings.ToUpper(line), strings.ToUpper(strings.ReplaceAll(label, " ", ""))) {
+	prefix := strings.ToUpper(strings.ReplaceAll(label, " ", ""))
+	for s.nextLine(); s.hasWords(); s.nextLine() {
+		if line := strings.Join(s.words, ""); strings.HasPrefix(strings.ToUpper(line), prefix) {
 			return line
 		}
 	}
@@ -57,7 +70,7 @@ func (s *scanner) find(label string) string {
 // setting returns the number after the colon of a labelled line.
 func (s *scanner) setting(label, what string, most int) int {
 	_, value, _ := strings.Cut(s.find(label), ":")
-	s.words = []string{strings.TrimRight(value, "RNrn")}
+	s.words = []string{strings.TrimRight(value, "RNrn")} // a letter for the type of resource may follow
 	return s.whole(what, 0, most)
 }
 
@@ -67,7 +80,7 @@ func (s *scanner) section(heading string) {
 	s.skipText()
 }
 
-// amounts reads the rest of a line, which has one for each resource.
+// amounts reads the rest of a line, which has an amount for each resource.
 func (s *scanner) amounts(what string, resources int) map[string]int64 {
 	if len(s.words) != resources {
 		s.fail("there are %d amounts, want %s for each of the %d resources", len(s.words), what, resources)

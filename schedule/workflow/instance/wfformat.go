@@ -16,6 +16,7 @@ import (
 // nodes: add those of your cluster.
 func ReadWfFormat(r io.Reader) (workflow.Problem, error) { return read(r, parseWfFormat) }
 
+// A wfFile holds the parts of a WfFormat file that are read.
 type wfFile struct {
 	Workflow struct {
 		Specification *struct {
@@ -40,49 +41,108 @@ type wfTask struct {
 	Parents, Children, InputFiles, OutputFiles []string
 }
 
-func parseWfFormat(text []byte) (p workflow.Problem, err error) {
+// maxTransferBytes caps the data of a dependency, so that it fits an int64.
+const maxTransferBytes = 1 << 62
+
+func parseWfFormat(text []byte) (workflow.Problem, error) {
+	file, err := decodeWfFile(text)
+	if err != nil {
+		return workflow.Problem{}, err
+	}
+	index, err := file.taskIndex()
+	if err != nil {
+		return workflow.Problem{}, err
+	}
+	tasks, err := file.tasks(index)
+	if err != nil {
+		return workflow.Problem{}, err
+	}
+	sizes, err := file.fileSizes()
+	if err != nil {
+		return workflow.Problem{}, err
+	}
+
+	specs := file.Workflow.Specification.Tasks
+	if err := addParentsFromChildren(specs, index); err != nil {
+		return workflow.Problem{}, err
+	}
+	if err := addDependencies(tasks, specs, index, sizes); err != nil {
+		return workflow.Problem{}, err
+	}
+	return workflow.Problem{Tasks: tasks}, nil
+}
+
+// decodeWfFile returns a file that has a specification.
+func decodeWfFile(text []byte) (*wfFile, error) {
 	var file wfFile
 	if err := json.Unmarshal(text, &file); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return p, fmt.Errorf("at byte %d: %w", syntax.Offset, err)
+			return nil, fmt.Errorf("at byte %d: %w", syntax.Offset, err)
 		}
-		return p, err
+		return nil, err
 	}
-	spec := file.Workflow.Specification
-	if spec == nil {
-		return p, errors.New("the file has no workflow.specification, want WfFormat 1.5")
+	if file.Workflow.Specification == nil {
+		return nil, errors.New("the file has no workflow.specification, want WfFormat 1.5")
 	}
-	index := make(map[string]int, len(spec.Tasks))
-	for i, t := range spec.Tasks {
-		if _, taken := index[t.ID]; taken || t.ID == "" {
-			return p, fmt.Errorf("task %d has the id %q, want one of its own", i, t.ID)
-		}
-		index[t.ID], p.Tasks = i, append(p.Tasks, workflow.Task{Name: t.ID, Duration: -1})
-	}
-	for _, run := range file.Workflow.Execution.Tasks {
-		if i, known := index[run.ID]; known && run.RuntimeInSeconds != nil && *run.RuntimeInSeconds >= 0 && *run.RuntimeInSeconds <= maxSeconds {
-			p.Tasks[i].Duration, p.Tasks[i].Kind = seconds(*run.RuntimeInSeconds), run.Command.Program
-		}
-	}
-	if i := slices.IndexFunc(p.Tasks, func(t workflow.Task) bool { return t.Duration < 0 }); i >= 0 {
-		return p, fmt.Errorf("task %q has no runtimeInSeconds from 0 to %.0f in workflow.execution, want one", p.Tasks[i].Name, maxSeconds)
-	}
-	sizes := make(map[string]float64, len(spec.Files))
-	for _, f := range spec.Files {
-		if sizes[f.ID] = f.SizeInBytes; f.SizeInBytes < 0 {
-			return p, fmt.Errorf("the file %q has %v bytes, want at least 0", f.ID, f.SizeInBytes)
-		}
-	}
-	return p, addDependencies(p.Tasks, spec.Tasks, index, sizes)
+	return &file, nil
 }
 
-// addDependencies takes an edge from either of its ends, and once.
-func addDependencies(tasks []workflow.Task, specs []wfTask, index map[string]int, sizes map[string]float64) error {
-	writers := map[string][]string{}
-	for _, t := range specs {
-		for _, name := range distinct(t.OutputFiles) {
-			writers[name] = append(writers[name], t.ID)
+// taskIndex returns the index of each task, by its id.
+func (f *wfFile) taskIndex() (map[string]int, error) {
+	specs := f.Workflow.Specification.Tasks
+	index := make(map[string]int, len(specs))
+	for i, t := range specs {
+		if _, taken := index[t.ID]; taken || t.ID == "" {
+			return nil, fmt.Errorf("task %d has the id %q, want one of its own", i, t.ID)
 		}
+		index[t.ID] = i
+	}
+	return index, nil
+}
+
+// tasks returns the tasks with their recorded run times and programs, but without their dependencies.
+func (f *wfFile) tasks(index map[string]int) ([]workflow.Task, error) {
+	const notRecorded = -1
+	var tasks []workflow.Task
+	for _, t := range f.Workflow.Specification.Tasks {
+		tasks = append(tasks, workflow.Task{Name: t.ID, Duration: notRecorded})
+	}
+
+	for _, run := range f.Workflow.Execution.Tasks {
+		i, known := index[run.ID]
+		runtime := run.RuntimeInSeconds
+		inRange := runtime != nil && *runtime >= 0 && *runtime <= maxSeconds
+		if known && inRange {
+			tasks[i].Duration = seconds(*runtime)
+			tasks[i].Kind = run.Command.Program
+		}
+	}
+
+	for i := range tasks {
+		if tasks[i].Duration == notRecorded {
+			return nil, fmt.Errorf("task %q has no runtimeInSeconds from 0 to %.0f in workflow.execution, want one",
+				tasks[i].Name, maxSeconds)
+		}
+	}
+	return tasks, nil
+}
+
+// fileSizes returns the size of each file that tasks read or write, by its id.
+func (f *wfFile) fileSizes() (map[string]float64, error) {
+	files := f.Workflow.Specification.Files
+	sizes := make(map[string]float64, len(files))
+	for _, file := range files {
+		if file.SizeInBytes < 0 {
+			return nil, fmt.Errorf("the file %q has %v bytes, want at least 0", file.ID, file.SizeInBytes)
+		}
+		sizes[file.ID] = file.SizeInBytes
+	}
+	return sizes, nil
+}
+
+// addParentsFromChildren adds each task to the Parents of its Children, since a file may list an edge at either end.
+func addParentsFromChildren(specs []wfTask, index map[string]int) error {
+	for _, t := range specs {
 		for _, id := range t.Children {
 			child, known := index[id]
 			if !known {
@@ -91,25 +151,40 @@ func addDependencies(tasks []workflow.Task, specs []wfTask, index map[string]int
 			specs[child].Parents = append(specs[child].Parents, t.ID)
 		}
 	}
+	return nil
+}
+
+// addDependencies makes each task wait once for each of its parents, and for the files that it reads from them.
+func addDependencies(tasks []workflow.Task, specs []wfTask, index map[string]int, sizes map[string]float64) error {
+	writers := map[string][]string{}
+	for _, t := range specs {
+		for _, name := range distinct(t.OutputFiles) {
+			writers[name] = append(writers[name], t.ID)
+		}
+	}
+
 	for i, t := range specs {
-		bytes := map[string]float64{}
+		bytesFrom := map[string]float64{}
 		for _, name := range distinct(t.InputFiles) {
 			size, known := sizes[name]
 			if !known && len(writers[name]) > 0 {
 				return fmt.Errorf("task %q reads %q, want its size in workflow.specification.files", t.ID, name)
 			}
 			for _, writer := range writers[name] {
-				bytes[writer] += size
+				bytesFrom[writer] += size
 			}
 		}
+
 		for _, parent := range distinct(t.Parents) {
 			if _, known := index[parent]; !known {
 				return fmt.Errorf("task %q has the parent %q, want the id of a task", t.ID, parent)
 			}
-			tasks[i].After = append(tasks[i].After, workflow.Dependency{Task: parent, Bytes: int64(math.Round(min(bytes[parent], 1<<62)))})
+			bytes := int64(math.Round(min(bytesFrom[parent], maxTransferBytes)))
+			tasks[i].After = append(tasks[i].After, workflow.Dependency{Task: parent, Bytes: bytes})
 		}
 	}
 	return nil
 }
 
+// distinct returns the names in sorted order, each once.
 func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
