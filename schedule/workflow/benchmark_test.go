@@ -13,18 +13,22 @@ import (
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
-// shapes are generated workflows of any size on 100 nodes. In a deep one few tasks are ready at once, and in a wide one most.
+// shapes are generated workflows of any size on 100 nodes. In a deep one few tasks are ready at once, and in a wide
+// one most.
 var shapes = []struct {
 	name     string
 	generate func(tasks int) workflow.Problem
 }{
 	{"deep", func(tasks int) workflow.Problem { return generate(1, tasks, 100, 3000, slots|transfers) }},
 	{"wide", func(tasks int) workflow.Problem { return generate(1, tasks, 100, tasks, slots|transfers) }},
-	{"capacities", func(tasks int) workflow.Problem { return generate(1, tasks, 100, 3000, slots|transfers|capacities) }},
+	{"capacities", func(tasks int) workflow.Problem {
+		return generate(1, tasks, 100, 3000, slots|transfers|capacities)
+	}},
 	{"everything", func(tasks int) workflow.Problem { return generate(1, tasks, 100, 3000, everything) }},
 }
 
-// BenchmarkLarge plans 100,000 tasks in 10 s. Its memory is the most that the process has held, so run one shape at a time.
+// BenchmarkLarge plans 100,000 tasks in 10 s. Its memory is the most that the process has held, so run one
+// shape at a time.
 func BenchmarkLarge(b *testing.B) {
 	for _, shape := range shapes {
 		b.Run(shape.name, func(b *testing.B) {
@@ -68,7 +72,8 @@ func BenchmarkDefaultBudget(b *testing.B) {
 			var slowest time.Duration
 			for b.Loop() {
 				for seed := range uint64(6) {
-					slowest = max(slowest, solve(b, generate(seed, size[0], size[1], size[0]/4, someFeatures(seed)), 0).Stats.Elapsed)
+					p := generate(seed, size[0], size[1], size[0]/4, someFeatures(seed))
+					slowest = max(slowest, solve(b, p, 0).Stats.Elapsed)
 				}
 			}
 			b.ReportMetric(slowest.Seconds(), "s-at-worst")

@@ -28,7 +28,8 @@ func ExampleSolve() {
 		log.Fatal(err)
 	}
 	fmt.Println(plan)
-	fmt.Println("docs starts on", plan.NodeNames[plan.Assignment[2]], "at", plan.Start[2], "and may slip by", plan.Slack[2])
+	node := plan.NodeNames[plan.Assignment[2]]
+	fmt.Println("docs starts on", node, "at", plan.Start[2], "and may slip by", plan.Slack[2])
 	// Output:
 	// makespan 11m0s, lower bound 11m0s, gap 0.00%
 	// critical path: compile → test → ship

@@ -44,7 +44,12 @@ func generate(seed uint64, tasks, nodes, width int, f features) workflow.Problem
 
 	var p workflow.Problem
 	for j := range nodes {
-		n := workflow.Node{Name: "n" + strconv.Itoa(j), Speed: 1 + float64(rng.IntN(5))/2, Bandwidth: 1e6, Capacity: map[string]int64{"cpu": 8, "memory": 16 << 40}}
+		n := workflow.Node{
+			Name:      "n" + strconv.Itoa(j),
+			Speed:     1 + float64(rng.IntN(5))/2,
+			Bandwidth: 1e6,
+			Capacity:  map[string]int64{"cpu": 8, "memory": 16 << 40},
+		}
 		if f&slots != 0 {
 			n.Slots = 1 + rng.IntN(4)
 		}
@@ -55,11 +60,16 @@ func generate(seed uint64, tasks, nodes, width int, f features) workflow.Problem
 		}
 		if has(setups, 2) {
 			for k := range 9 {
-				n.Setups = append(n.Setups, workflow.Setup{From: kinds[k/3], To: kinds[k%3], Duration: seconds(6 * min(k%4, 1))})
+				n.Setups = append(n.Setups, workflow.Setup{
+					From:     kinds[k/3],
+					To:       kinds[k%3],
+					Duration: seconds(6 * min(k%4, 1)),
+				})
 			}
 		}
 		if has(risks, 2) {
-			n.Failures, n.Link = reliability.Node{FailureRate: rng.Float64() / float64(10*tasks)}, reliability.Link{FailureRate: 0.01 / float64(tasks)}
+			n.Failures = reliability.Node{FailureRate: rng.Float64() / float64(10*tasks)}
+			n.Link = reliability.Link{FailureRate: 0.01 / float64(tasks)}
 		}
 		if j > 0 && has(restrictions, 3) {
 			n.Kinds, n.Capacity["cpu"] = kinds[:2], 5
@@ -122,7 +132,8 @@ func generate(seed uint64, tasks, nodes, width int, f features) workflow.Problem
 	return p
 }
 
-// advance returns the problem at a later time, when a plan's tasks have begun, and taken up to twice as long as planned.
+// advance returns the problem at a later time, when a plan's tasks have begun, and taken up to twice as long as
+// planned.
 func advance(seed uint64, p workflow.Problem, plan workflow.Plan, now time.Duration) workflow.Problem {
 	rng := rand.New(rand.NewPCG(seed, 15))
 	p.Tasks, p.Now = slices.Clone(p.Tasks), now

@@ -41,7 +41,8 @@ func (o oracle) time(i, j int) (time.Duration, bool) {
 	if t.Times != nil {
 		run = t.Times[j]
 	}
-	ok := run != workflow.Never && !n.Closed && (t.Pin == "" || t.Pin == n.Name) && (n.Kinds == nil || slices.Contains(n.Kinds, t.Kind))
+	ok := run != workflow.Never && !n.Closed && (t.Pin == "" || t.Pin == n.Name) &&
+		(n.Kinds == nil || slices.Contains(n.Kinds, t.Kind))
 	for resource, amount := range t.Demand {
 		ok = ok && amount <= max(n.Capacity[resource], o.Shared[resource])
 	}
@@ -91,7 +92,8 @@ func (o oracle) conflict(b booking, others []booking) string {
 			if overlaps {
 				return "the slot is taken"
 			}
-			if other.finish <= b.start && cmp.Or(cmp.Compare(other.finish, before.finish), cmp.Compare(other.start, before.start), other.task-before.task) > 0 {
+			byTimes := cmp.Or(cmp.Compare(other.finish, before.finish), cmp.Compare(other.start, before.start))
+			if other.finish <= b.start && cmp.Or(byTimes, other.task-before.task) > 0 {
 				before = other
 			}
 		}
@@ -135,7 +137,8 @@ func (o oracle) fault(all []booking) string {
 		fault := ""
 		switch run, ok := o.time(b.task, b.node); {
 		case o.Tasks[b.task].Begun != nil:
-			if a := o.Tasks[b.task].Begun; a.Start != b.start || a.Node != o.nodes[b.node].Name || a.Slot != max(b.slot, 0) {
+			if a := o.Tasks[b.task].Begun; a.Start != b.start || a.Node != o.nodes[b.node].Name ||
+				a.Slot != max(b.slot, 0) {
 				fault = "it has moved"
 			}
 		case !ok || b.finish != b.start+run || b.slot >= max(o.nodes[b.node].Slots, 1):
@@ -192,7 +195,8 @@ func (o oracle) optimum(plan workflow.Plan) float64 {
 		}
 		has := func(i int) bool { return slices.ContainsFunc(placed, func(b booking) bool { return b.task == i }) }
 		for i, t := range o.Tasks {
-			if has(i) || slices.ContainsFunc(t.After, func(d workflow.Dependency) bool { return !has(o.index[d.Task]) }) {
+			missing := func(d workflow.Dependency) bool { return !has(o.index[d.Task]) }
+			if has(i) || slices.ContainsFunc(t.After, missing) {
 				continue
 			}
 			for j, n := range o.nodes {

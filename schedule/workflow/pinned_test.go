@@ -39,8 +39,9 @@ func TestSeededPlansAreThePinnedOnes(t *testing.T) {
 			p := problems[name]
 			pin := func(how string, plan workflow.Plan, err error) {
 				require.NoError(t, err)
-				digest := pintest.Hash(fmt.Sprint(plan.Assignment, plan.Slots, plan.Start, plan.Slack, plan.CriticalPath))
-				fmt.Fprintf(lines, "%-13s %-8s %s  objective %-16.12g bound %.12g\n", name, how, digest, plan.Objective, plan.Bound)
+				text := fmt.Sprint(plan.Assignment, plan.Slots, plan.Start, plan.Slack, plan.CriticalPath)
+				fmt.Fprintf(lines, "%-13s %-8s %s  objective %-16.12g bound %.12g\n",
+					name, how, pintest.Hash(text), plan.Objective, plan.Bound)
 			}
 			first, err := workflow.HEFT(t.Context(), p)
 			pin("heft", first, err)

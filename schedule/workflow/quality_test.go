@@ -16,7 +16,10 @@ import (
 
 // The example of Topcuoglu, Hariri and Wu (2002), figures 3 and 4.
 func TestHEFTGivesThePublishedSchedule(t *testing.T) {
-	times := [][]time.Duration{{14, 16, 9}, {13, 19, 18}, {11, 13, 19}, {13, 8, 17}, {12, 13, 10}, {13, 16, 9}, {7, 15, 11}, {5, 11, 14}, {18, 12, 20}, {21, 7, 16}}
+	times := [][]time.Duration{
+		{14, 16, 9}, {13, 19, 18}, {11, 13, 19}, {13, 8, 17}, {12, 13, 10},
+		{13, 16, 9}, {7, 15, 11}, {5, 11, 14}, {18, 12, 20}, {21, 7, 16},
+	}
 	p := workflow.Problem{Nodes: slices.Repeat([]workflow.Node{{Bandwidth: 1e9}}, 3)}
 	for i := range times {
 		p.Tasks = append(p.Tasks, workflow.Task{Name: name(i + 1), Times: times[i]})
@@ -48,7 +51,11 @@ func taillard(jobs, machines int, timeSeed, machineSeed int64) (p workflow.Probl
 		for step := range machines {
 			other := draw(&machineSeed, step, machines-1)
 			route[step], route[other] = route[other], route[step]
-			task := workflow.Task{Name: name(len(p.Tasks)), Pin: route[step].Name, Duration: time.Duration(draw(&timeSeed, 1, 99)) * time.Second}
+			task := workflow.Task{
+				Name:     name(len(p.Tasks)),
+				Pin:      route[step].Name,
+				Duration: time.Duration(draw(&timeSeed, 1, 99)) * time.Second,
+			}
 			if step > 0 {
 				task.After = []workflow.Dependency{{Task: name(len(p.Tasks) - 1)}}
 			}
@@ -86,7 +93,12 @@ func TestAProjectComesNearItsOptimum(t *testing.T) {
 	cut = func(length, people, depth int, after []workflow.Dependency) []workflow.Dependency {
 		switch {
 		case depth == 0:
-			p.Tasks = append(p.Tasks, workflow.Task{Name: name(len(p.Tasks)), Duration: time.Duration(length), Demand: map[string]int64{"people": int64(people)}, After: after})
+			p.Tasks = append(p.Tasks, workflow.Task{
+				Name:     name(len(p.Tasks)),
+				Duration: time.Duration(length),
+				Demand:   map[string]int64{"people": int64(people)},
+				After:    after,
+			})
 			return []workflow.Dependency{{Task: name(len(p.Tasks) - 1)}}
 		case depth%3 == 2:
 			part := people/3 + rng.IntN(people/3)
@@ -126,7 +138,11 @@ func TestLongSetUpsGiveBatchesWithoutASearch(t *testing.T) {
 	for j := range p.Nodes {
 		for pair := range 64 {
 			if pair/8 != pair%8 {
-				p.Nodes[j].Setups = append(p.Nodes[j].Setups, workflow.Setup{From: name(pair / 8), To: name(pair % 8), Duration: 100 * time.Second})
+				p.Nodes[j].Setups = append(p.Nodes[j].Setups, workflow.Setup{
+					From:     name(pair / 8),
+					To:       name(pair % 8),
+					Duration: 100 * time.Second,
+				})
 			}
 		}
 	}
@@ -140,13 +156,21 @@ func TestTasksGetOntoANodeBeforeItLeaves(t *testing.T) {
 	p := generate(1, 300, 3, 300, transfers)
 	p.Nodes[0].Unavailable = []workflow.Period{{Start: 150 * time.Second, End: workflow.Never}}
 	for i := range 5 {
-		p.Tasks = append(p.Tasks, workflow.Task{Name: name(300 + i), Pin: "n0", Duration: time.Second, After: []workflow.Dependency{{Task: name(i)}}})
+		p.Tasks = append(p.Tasks, workflow.Task{
+			Name:     name(300 + i),
+			Pin:      "n0",
+			Duration: time.Second,
+			After:    []workflow.Dependency{{Task: name(i)}},
+		})
 	}
 	audit(t, p, solve(t, p, 50))
 
 	// Longest first does not fit these in, so the plan has to come from the user.
 	leaving := workflow.Node{Unavailable: []workflow.Period{{Start: 6, End: workflow.Never}}}
-	p = workflow.Problem{Nodes: []workflow.Node{leaving, leaving}, Tasks: []workflow.Task{{Duration: 3}, {Duration: 3}, {Duration: 2}, {Duration: 2}, {Duration: 2}}}
+	p = workflow.Problem{
+		Nodes: []workflow.Node{leaving, leaving},
+		Tasks: []workflow.Task{{Duration: 3}, {Duration: 3}, {Duration: 2}, {Duration: 2}, {Duration: 2}},
+	}
 	plan, err := workflow.Solve(t.Context(), p, nil, metasched.Options{Starts: [][]int{{0, 0, 1, 1, 1}}})
 	require.NoError(t, err)
 	assert.EqualValues(t, 6, replan(t, p, plan).Makespan)

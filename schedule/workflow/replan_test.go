@@ -24,7 +24,8 @@ func replan(t *testing.T, p workflow.Problem, previous workflow.Plan) workflow.P
 // moved counts the tasks that have changed their node, by name.
 func moved(before, after workflow.Plan) (count int) {
 	for i, name := range after.TaskNames {
-		if was := slices.Index(before.TaskNames, name); was >= 0 && before.NodeNames[before.Assignment[was]] != after.NodeNames[after.Assignment[i]] {
+		was := slices.Index(before.TaskNames, name)
+		if was >= 0 && before.NodeNames[before.Assignment[was]] != after.NodeNames[after.Assignment[i]] {
 			count++
 		}
 	}
@@ -80,7 +81,12 @@ func TestAProblemAndItsPlanSurviveJSON(t *testing.T) {
 func TestAnUrgentTaskMovesNoOther(t *testing.T) {
 	p := generate(1, 500, 3, 30, transfers)
 	before := solve(t, p, 20)
-	p.Tasks = append(p.Tasks, workflow.Task{Name: "urgent", Duration: 2 * time.Second, Due: new(10 * time.Second), DueWeight: 10})
+	p.Tasks = append(p.Tasks, workflow.Task{
+		Name:      "urgent",
+		Duration:  2 * time.Second,
+		Due:       new(10 * time.Second),
+		DueWeight: 10,
+	})
 	after, err := workflow.Replan(t.Context(), p, before, nil, metasched.Options{Evaluations: 20})
 	require.NoError(t, err)
 	assert.Empty(t, after.Late)
@@ -88,11 +94,15 @@ func TestAnUrgentTaskMovesNoOther(t *testing.T) {
 }
 
 func TestOfTwoOverdueTasksInASlotTheLaterNeedsTheSetUp(t *testing.T) {
-	p := workflow.Problem{Now: 30, Nodes: []workflow.Node{{Name: "x", Setups: []workflow.Setup{{From: "a", To: "c", Duration: 20}}}}, Tasks: []workflow.Task{
-		{Kind: "a", Duration: 10, Begun: &workflow.Attempt{Node: "x", Start: 10}},
-		{Kind: "b", Duration: 10, Begun: &workflow.Attempt{Node: "x"}},
-		{Kind: "c", Duration: 1},
-	}}
+	p := workflow.Problem{
+		Now:   30,
+		Nodes: []workflow.Node{{Name: "x", Setups: []workflow.Setup{{From: "a", To: "c", Duration: 20}}}},
+		Tasks: []workflow.Task{
+			{Kind: "a", Duration: 10, Begun: &workflow.Attempt{Node: "x", Start: 10}},
+			{Kind: "b", Duration: 10, Begun: &workflow.Attempt{Node: "x"}},
+			{Kind: "c", Duration: 1},
+		},
+	}
 	for range 2 {
 		assert.EqualValues(t, 50, solve(t, p, 0).Start[2])
 		slices.Reverse(p.Tasks[:2])

@@ -23,7 +23,8 @@ import (
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
-var problems = flag.Int("problems", longtest.Count(60, 120), "how many random problems the tests against brute force and the plain checker take")
+var problems = flag.Int("problems", longtest.Count(60, 120),
+	"how many random problems the tests against brute force and the plain checker take")
 
 func solve(tb testing.TB, p workflow.Problem, evaluations int64) workflow.Plan {
 	tb.Helper()
@@ -57,7 +58,8 @@ func audit(t *testing.T, p workflow.Problem, plan workflow.Plan) {
 	}
 	first, node := p.Tasks[path[0]], o.nodes[all[path[0]].node]
 	require.True(t, first.Begun != nil || plan.Start[path[0]] == max(first.Release, p.Now) ||
-		slices.ContainsFunc(node.Unavailable, func(u workflow.Period) bool { return u.End == plan.Start[path[0]] }), "the path's first task waits for no other")
+		slices.ContainsFunc(node.Unavailable, func(u workflow.Period) bool { return u.End == plan.Start[path[0]] }),
+		"the path's first task waits for no other")
 }
 
 // someFeatures gives every third problem all of them.
@@ -156,14 +158,17 @@ func TestEvaluateAgreesWithThePlainCheckerOnDamagedPlans(t *testing.T) {
 			}
 			run, _ := o.time(b.task, b.node)
 			b.finish = b.start + run
-			assignment, slots, start := slices.Clone(plan.Assignment), slices.Clone(plan.Slots), slices.Clone(plan.Start)
+			assignment := slices.Clone(plan.Assignment)
+			slots := slices.Clone(plan.Slots)
+			start := slices.Clone(plan.Start)
 			assignment[b.task], slots[b.task], start[b.task] = b.node, b.slot, b.start
 			_, err := workflow.Evaluate(t.Context(), p, assignment, slots, start)
 			require.Equal(t, o.fault(all) == "", err == nil, "seed %d: %q against %v", seed, o.fault(all), err)
 			if err != nil {
 				// A slot that does not exist is malformed, unless another fault is met first.
 				noSuchSlot := len(p.Nodes) > 0 && b.slot >= max(p.Nodes[b.node].Slots, 1)
-				require.True(t, errors.Is(err, workflow.ErrConstraint) || noSuchSlot && errors.Is(err, metasched.ErrInvalid), err)
+				invalidSlot := noSuchSlot && errors.Is(err, metasched.ErrInvalid)
+				require.True(t, errors.Is(err, workflow.ErrConstraint) || invalidSlot, err)
 				refused++
 			}
 		}
@@ -203,7 +208,8 @@ func TestASeedGivesOnePlanWhateverTheWorkers(t *testing.T) {
 		var plans [2]workflow.Plan
 		for k := range plans {
 			var err error
-			plans[k], err = workflow.Solve(t.Context(), p, nil, metasched.Options{Seed: 9, Evaluations: 3000, Workers: 1 + 3*k})
+			options := metasched.Options{Seed: 9, Evaluations: 3000, Workers: 1 + 3*k}
+			plans[k], err = workflow.Solve(t.Context(), p, nil, options)
 			require.NoError(t, err)
 			assert.LessOrEqual(t, plans[k].Stats.Evaluations, int64(3000))
 			plans[k].Stats.Elapsed = 0
@@ -224,11 +230,12 @@ func TestLimitsEndASearchWithACheckedPlan(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	var last metasched.Stats
-	plan, err = workflow.Solve(ctx, p, nil, metasched.Options{Time: time.Hour, Workers: 2, Progress: func(s metasched.Stats) {
+	options := metasched.Options{Time: time.Hour, Workers: 2, Progress: func(s metasched.Stats) {
 		if last = s; s.Iterations > 1 {
 			cancel()
 		}
-	}})
+	}}
+	plan, err = workflow.Solve(ctx, p, nil, options)
 	require.ErrorIs(t, err, context.Canceled)
 	audit(t, p, plan)
 	assert.Equal(t, plan.Stats, last)
@@ -254,7 +261,9 @@ func TestExtremeShapes(t *testing.T) {
 	const n = 100_000
 	chain, join, nothing := make([]workflow.Task, n), make([]workflow.Task, n+1), make([]workflow.Task, n)
 	for i := range n {
-		chain[i], join[i], nothing[i].Name = workflow.Task{Name: name(i), Duration: time.Second}, workflow.Task{Name: name(i), Duration: time.Second}, name(i)
+		chain[i] = workflow.Task{Name: name(i), Duration: time.Second}
+		join[i] = workflow.Task{Name: name(i), Duration: time.Second}
+		nothing[i].Name = name(i)
 		join[n].After = append(join[n].After, workflow.Dependency{Task: name(i), Bytes: 1000})
 		if i+1 < n { // against the order of the list
 			chain[i].After = []workflow.Dependency{{Task: name(i + 1), Bytes: 1000}}
@@ -280,11 +289,21 @@ func TestExtremeNumbersGiveAPlanOrAnError(t *testing.T) {
 	span := func() time.Duration { return []time.Duration{0, 1, time.Second, 3 * years, 36 * years}[rng.IntN(5)] }
 	for seed := range uint64(3 * *problems) {
 		p := generate(seed, 12, 3, 4, someFeatures(seed)&^noNodes)
-		p.Objective.Makespan, p.Objective.Tardiness, p.Objective.Response, p.Objective.Risk = new(figure()), new(figure()), figure(), figure()
+		p.Objective.Makespan = new(figure())
+		p.Objective.Tardiness = new(figure())
+		p.Objective.Response = figure()
+		p.Objective.Risk = figure()
 		n, task := &p.Nodes[rng.IntN(3)], &p.Tasks[rng.IntN(12)]
-		n.Speed, n.Bandwidth, n.Failures.FailureRate, n.Link.FailureRate, n.Slots = figure(), figure(), figure(), figure(), []int{0, math.MaxInt}[rng.IntN(2)]
+		n.Speed = figure()
+		n.Bandwidth = figure()
+		n.Failures.FailureRate = figure()
+		n.Link.FailureRate = figure()
+		n.Slots = []int{0, math.MaxInt}[rng.IntN(2)]
 		n.Capacity["cpu"], p.Shared["licence"] = math.MaxInt64, math.MaxInt64
-		n.Unavailable = append(n.Unavailable, workflow.Period{Start: span(), End: []time.Duration{workflow.Never, 36 * years}[rng.IntN(2)]})
+		n.Unavailable = append(n.Unavailable, workflow.Period{
+			Start: span(),
+			End:   []time.Duration{workflow.Never, 36 * years}[rng.IntN(2)],
+		})
 		task.Duration, task.Release, task.Due, task.DueWeight = span(), span(), new(-span()), figure()
 		for k := range task.After {
 			task.After[k].Lag, task.After[k].Bytes = span(), math.MaxInt64

@@ -30,17 +30,23 @@ var samples = map[string]struct {
 	read func(io.Reader) (workflow.Problem, error)
 	want workflow.Problem
 }{
-	"shop.jsp": {ReadJobShop, workflow.Problem{Nodes: []workflow.Node{{Name: "machine 0"}, {Name: "machine 1"}}, Tasks: []workflow.Task{
-		{Name: "0.0", Kind: "0", Pin: "machine 0", Duration: 3 * s},
-		{Name: "0.1", Kind: "0", Pin: "machine 1", Duration: 2 * s, After: after("0.0")},
-		{Name: "1.0", Kind: "1", Pin: "machine 1", Duration: 4 * s},
-		{Name: "1.1", Kind: "1", Pin: "machine 0", Duration: 2 * s, After: after("1.0")},
-	}}},
-	"flexible.fjs": {ReadFlexibleJobShop, workflow.Problem{Nodes: []workflow.Node{{Name: "machine 1"}, {Name: "machine 2"}}, Tasks: []workflow.Task{
-		{Name: "0.0", Kind: "0", Times: []time.Duration{3 * s, 5 * s}},
-		{Name: "0.1", Kind: "0", Times: []time.Duration{workflow.Never, 2 * s}, After: after("0.0")},
-		{Name: "1.0", Kind: "1", Times: []time.Duration{6 * s, 3 * s}},
-	}}},
+	"shop.jsp": {ReadJobShop, workflow.Problem{
+		Nodes: []workflow.Node{{Name: "machine 0"}, {Name: "machine 1"}},
+		Tasks: []workflow.Task{
+			{Name: "0.0", Kind: "0", Pin: "machine 0", Duration: 3 * s},
+			{Name: "0.1", Kind: "0", Pin: "machine 1", Duration: 2 * s, After: after("0.0")},
+			{Name: "1.0", Kind: "1", Pin: "machine 1", Duration: 4 * s},
+			{Name: "1.1", Kind: "1", Pin: "machine 0", Duration: 2 * s, After: after("1.0")},
+		},
+	}},
+	"flexible.fjs": {ReadFlexibleJobShop, workflow.Problem{
+		Nodes: []workflow.Node{{Name: "machine 1"}, {Name: "machine 2"}},
+		Tasks: []workflow.Task{
+			{Name: "0.0", Kind: "0", Times: []time.Duration{3 * s, 5 * s}},
+			{Name: "0.1", Kind: "0", Times: []time.Duration{workflow.Never, 2 * s}, After: after("0.0")},
+			{Name: "1.0", Kind: "1", Times: []time.Duration{6 * s, 3 * s}},
+		},
+	}},
 	"project.sm": {ReadPSPLIB, workflow.Problem{Shared: map[string]int64{"R1": 4, "R2": 2}, Tasks: []workflow.Task{
 		{Name: "1", Demand: map[string]int64{}},
 		{Name: "2", Duration: 3 * s, After: after("1"), Demand: map[string]int64{"R1": 3}},
@@ -129,7 +135,8 @@ func TestADamagedFileGivesAProblemOrAnError(t *testing.T) {
 		text := sample(t, name)
 		for range 300 {
 			at := rng.IntN(len(text))
-			damaged := text[:at] + []string{"", "\n", "0", " 99 ", "-", "NaN"}[rng.IntN(6)] + text[min(at+rng.IntN(1<<rng.IntN(8)), len(text)):]
+			inserted := []string{"", "\n", "0", " 99 ", "-", "NaN"}[rng.IntN(6)]
+			damaged := text[:at] + inserted + text[min(at+rng.IntN(1<<rng.IntN(8)), len(text)):]
 			p, err := samples[name].read(strings.NewReader(damaged))
 			if err == nil {
 				_, err = workflow.HEFT(t.Context(), p)

@@ -20,7 +20,8 @@ func TestACalendarAgreesWithItsPeriods(t *testing.T) {
 		for range 50 {
 			at, length := rng.Int64N(320), 1+rng.Int64N(25)
 			blocked := func(start int64) bool {
-				return slices.ContainsFunc(periods, func(p Period) bool { return p.Start < start+length && start < p.End })
+				overlaps := func(p Period) bool { return p.Start < start+length && start < p.End }
+				return slices.ContainsFunc(periods, overlaps)
 			}
 			earliest, latest := at, at
 			for blocked(earliest) {

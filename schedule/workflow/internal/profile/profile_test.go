@@ -41,7 +41,8 @@ func fill(t *testing.T, p *Profile, seed uint64, limits Limits) (late int) {
 			continue
 		}
 		limit := rng.Int64N(3000)
-		cut, start := p.Earliest(from, length, word(demand), limit), p.Earliest(from, length, word(demand), math.MaxInt64)
+		cut := p.Earliest(from, length, word(demand), limit)
+		start := p.Earliest(from, length, word(demand), math.MaxInt64)
 		require.Equal(t, start, free.earliest(start, length, demand), "there is room")
 		require.GreaterOrEqual(t, start, from)
 		if first := free.earliest(from, length, demand); start > first || min(cut, limit) != min(first, limit) {

@@ -21,7 +21,11 @@ func randomModel(t *testing.T, rng *rand.Rand, tasks int) *model.Model {
 		if j == 0 {
 			setups[[2]int{1, 2}], setups[[2]int{2, 1}] = 3, 5
 		}
-		m.Nodes = append(m.Nodes, model.Node{Slots: 1 + rng.IntN(2), Timing: timing.NewNode(1, 1e9, reliability.Node{}, reliability.Link{}), Setups: model.NewSetups(setups, 3)})
+		m.Nodes = append(m.Nodes, model.Node{
+			Slots:  1 + rng.IntN(2),
+			Timing: timing.NewNode(1, 1e9, reliability.Node{}, reliability.Link{}),
+			Setups: model.NewSetups(setups, 3),
+		})
 	}
 	for i := range tasks {
 		m.Pending, m.Tasks[i].Release, m.Tasks[i].Kind = append(m.Pending, i), rng.Int64N(30), 1+rng.IntN(2)
@@ -32,7 +36,8 @@ func randomModel(t *testing.T, rng *rand.Rand, tasks int) *model.Model {
 			m.Tasks[i].Parents = append(m.Tasks[i].Parents, e)
 		}
 	}
-	require.NoError(t, m.SetPairs(func(int, int) (model.Pair, error) { return model.Pair{Time: rng.Int64N(15)}, nil }, 3*tasks))
+	randomPair := func(int, int) (model.Pair, error) { return model.Pair{Time: rng.Int64N(15)}, nil }
+	require.NoError(t, m.SetPairs(randomPair, 3*tasks))
 	return m
 }
 
