@@ -13,7 +13,7 @@ import (
 
 // ReadWfFormat reads a workflow in version 1.5 of WfCommons' format. A task is named by its id, and its Duration is its
 // recorded run time. A dependency passes the files that the parent writes and the child reads. The problem has no
-// nodes: add those of your cluster.
+// nodes, so add your cluster's.
 func ReadWfFormat(r io.Reader) (workflow.Problem, error) { return read(r, parseWfFormat) }
 
 // A wfFile holds the parts of a WfFormat file that are read.
