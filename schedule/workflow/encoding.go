@@ -35,7 +35,7 @@ func Encode(ctx context.Context, p Problem) (*Encoding, error) {
 		return nil, err
 	}
 
-	space := search.NewSpace(pl.model, pl.layout, nil)
+	space := search.NewSpace(pl.model, pl.layout, nil, pl.makespanBound)
 	return &Encoding{Problem: space.Problem(), planner: pl, space: space}, nil
 }
 

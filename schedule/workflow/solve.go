@@ -1,24 +1,19 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"time"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/schedule/internal/call"
 	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/frame"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
-	"github.com/metasched/metasched/schedule/workflow/internal/search"
-	"github.com/metasched/metasched/schedule/workflow/internal/serial"
 )
 
-// Solve returns the best plan that solver finds within the options' limits. A nil solver is the default, which
-// chooses its methods by the problem's structure, and is the best that the library has. Any other runs on
-// the problem of [Encode].
+// Solve returns the best plan that solver finds within the options' limits. Every solver runs on the problem of
+// [Encode], with its local search, its crossover and its moves. A nil solver is the default, and is the best that the
+// library has: ga.Solver for shops and projects, and otherwise a race of that and sa.Solver.
 //
-// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than that of [HEFT].
+// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the plan of [HEFT].
 // The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error.
 //
 // The options mean what they always do, with these notes:
@@ -28,128 +23,87 @@ import (
 //     Evaluations, the budget takes under a second up to 1,000 tasks, and the plan
 //     depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective.
-//   - Each of Starts is an assignment, such as that of an earlier plan, whose tasks are ordered as HEFT does. One that has -1,
-//     or cannot go to its node, goes where it finishes first. To keep a plan's order too, use [Replan].
+//   - Each of Starts is an assignment, such as an earlier plan's, whose tasks are ordered as HEFT does. One that
+//     has -1, or cannot go to its node, goes where it finishes first. To keep a plan's order too, use [Replan].
 //   - Elite must be 0, since there is one plan.
 func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
 	return solve(ctx, &p, nil, solver, options)
 }
 
-// solve is the order of the steps: model and bound, HEFT, starts, search, check.
-func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
-	c := clock.Start(ctx, options.Time, options.Workers)
-	if err := cmp.Or(call.CheckOptions("workflow", solver, options), call.CheckStarts("workflow", len(p.Tasks), len(p.Nodes), options.Starts)); err != nil {
-		return Plan{}, err
-	}
-	pl, err := newPlanner(p)
-	if err != nil {
-		return Plan{}, err
-	}
-	initial, err := pl.initialSolutions(c, previous, options)
-	if err != nil {
-		return Plan{}, err
-	}
-	best, stats, err := pl.search(ctx, c, initial, solver, options)
-
-	plan := initial.first
-	if best != initial.firstSchedule {
-		if checked, rejected := pl.check(best); rejected == nil && (checked.Objective <= plan.Objective || previous != nil) {
-			plan = checked
+// solve takes a previous plan that may be nil.
+func solve(ctx context.Context, p *Problem, previous *Plan, s metasched.Solver, o metasched.Options) (Plan, error) {
+	call := frame.Call{Planner: "workflow", Tasks: len(p.Tasks), Nodes: len(p.Nodes), Solver: s, Options: o}
+	plan, stats, err := frame.Solve(ctx, call, func(c clock.Clock) (frame.Planner[*model.Schedule, Plan], error) {
+		pl, err := newPlanner(p)
+		if err != nil {
+			return nil, err
 		}
-	}
-	plan.Stats = call.Finish(c, stats, plan.Objective, rounding, options)
-	return plan, cmp.Or(err, c.Err())
+		initial, err := pl.initialSolutions(c, previous, o)
+		return &steps{planner: pl, initial: initial, replanning: previous != nil}, err
+	})
+	plan.Stats = stats
+	return plan, err
 }
 
-// initialSolutions is what a search begins with.
-type initialSolutions struct {
-	first         Plan // that of HEFT, if it has one
-	firstSchedule *model.Schedule
-	space         *search.Space
-	starts        []*model.Schedule // best first
-
-	// How long it takes to check a plan, and to make a schedule whose tasks are all unassigned.
-	checkTime, ruleTime time.Duration
+// steps is this package's part of [frame.Solve].
+type steps struct {
+	planner
+	initial    initialSolutions
+	replanning bool
 }
 
-func (pl planner) initialSolutions(c clock.Clock, previous *Plan, options metasched.Options) (initial initialSolutions, err error) {
-	g, began := serial.NewGenerator(pl.layout), c.Elapsed()
-	heft, heftErr := pl.heft(g)
-	initial.ruleTime = c.Elapsed() - began
-
-	var compiled *search.PreviousPlan
-	if previous != nil {
-		if compiled, err = pl.compilePrevious(previous); err != nil {
-			return initial, err
-		}
-		initial.starts = compiled.Repairs(pl.model, pl.layout, heft)
+func (s *steps) Start() frame.Start[*model.Schedule] {
+	best := s.initial.starts[0]
+	start := frame.Start[*model.Schedule]{
+		Solution: best,
+		Cost:     s.initial.space.Cost(best),
+		Bound:    s.objectiveBound * (1 + rounding),
+		Reserve:  2 * s.initial.checkTime, // to decode and check
+		Overhead: 4 * s.initial.checkTime,
 	}
-	initial.starts = append(initial.starts, heft)
-	for _, assignment := range options.Starts {
-		initial.starts = append(initial.starts, g.Assigned(assignment))
+	if len(s.model.Pending) == 0 { // there is no other schedule
+		start.Bound = start.Cost
 	}
-	if initial.firstSchedule = heft; heftErr != nil { // the user may know better
-		if initial.firstSchedule = slices.MinFunc(initial.starts, func(a, b *model.Schedule) int { return cmp.Compare(a.Cost, b.Cost) }); initial.firstSchedule.Makespan >= model.Horizon {
-			return initial, heftErr
-		}
-	}
-	began = c.Elapsed()
-	if initial.first, err = pl.check(initial.firstSchedule); err != nil {
-		return initial, err
-	}
-	initial.checkTime, initial.space = c.Elapsed()-began, search.NewSpace(pl.model, pl.layout, pl.withMovePrice(compiled, initial.firstSchedule))
-
-	g.Interrupt = func() bool { return !c.HasRoomFor(initial.checkTime) }
-	rules := g.Rules(initial.firstSchedule)
-	if options.Time == 0 { // a rule is more work than an evaluation, so a small budget gets few
-		rules = rules[:min(int64(len(rules)), 1+cmp.Or(options.Evaluations, initial.space.DefaultEvaluations())/2)]
-	}
-	for _, rule := range rules {
-		if initial.first.Gap() == 0 || !c.HasRoomFor(initial.ruleTime+initial.checkTime) {
-			break
-		}
-		initial.starts = append(initial.starts, rule())
-	}
-	slices.SortStableFunc(initial.starts, func(a, b *model.Schedule) int { return cmp.Compare(initial.space.Cost(a), initial.space.Cost(b)) })
-	return initial, nil
+	return start
 }
 
-// search returns the best of the starts and of what the solver finds from them. It stops for its target at the bound too.
-func (pl planner) search(ctx context.Context, c clock.Clock, initial initialSolutions, solver metasched.Solver, options metasched.Options) (*model.Schedule, metasched.Stats, error) {
-	best, goal := initial.starts[0], max(*cmp.Or(options.Target, new(0.0)), pl.objectiveBound)*(1+rounding)
-	reserve := 2 * initial.checkTime // to decode and check
-	switch {
-	case initial.space.Cost(best) <= goal || len(pl.model.Pending) == 0:
-		return best, metasched.Stats{Stop: metasched.StopTarget}, nil
-	case c.Err() != nil:
-		return best, metasched.Stats{Stop: metasched.StopContext}, nil
-	case !c.HasRoomFor(3 * reserve):
-		return best, metasched.Stats{Stop: metasched.StopTime}, nil
-	}
-
-	if solver == nil {
-		solver = initial.space.Default(pl.makespanBound)
-	}
+func (s *steps) Search(
+	ctx context.Context, solver metasched.Solver, options metasched.Options,
+) (*model.Schedule, metasched.Stats, error) {
 	const maxStarts = 2
-	options.Target, options.Starts = &goal, nil
-	for _, s := range initial.starts[:min(len(initial.starts), maxStarts)] {
-		if s.Makespan < model.Horizon {
-			options.Starts = append(options.Starts, initial.space.Encode(s))
+	space, starts := s.initial.space, s.initial.starts
+	encoding := frame.Encoding{Problem: space.Problem(), DefaultEvaluations: space.DefaultEvaluations()}
+	for _, start := range starts[:min(len(starts), maxStarts)] {
+		if start.Makespan < model.Horizon {
+			encoding.Starts = append(encoding.Starts, space.Encode(start))
 		}
 	}
-	if options = call.ForSearch(c, options, reserve, nil); options.Time == 0 && options.Evaluations == 0 {
-		options.Evaluations = initial.space.DefaultEvaluations()
+	if solver == nil {
+		solver = space.DefaultSolver()
 	}
-	problem := initial.space.Problem()
-	result, err := solver.Solve(ctx, problem, options)
-	if result.Best == nil || result.Cost >= initial.space.Cost(best) {
-		return best, result.Stats, err
-	}
-	if badVector := problem.Check(result.Best); badVector != nil {
-		return best, result.Stats, cmp.Or(err, badVector)
-	}
-	if found := initial.space.Decode(result.Best); initial.space.Cost(found) < initial.space.Cost(best) {
-		best = found
+
+	result, err := encoding.Solve(ctx, solver, options)
+	best := starts[0]
+	if result.Best != nil && result.Cost < space.Cost(best) {
+		if found := space.Decode(result.Best); space.Cost(found) < space.Cost(best) {
+			best = found
+		}
 	}
 	return best, result.Stats, err
+}
+
+// Check keeps the first plan if that is better after all. A replan may have a higher objective, for fewer moves.
+func (s *steps) Check(best *model.Schedule) (Plan, float64, error) {
+	if best == s.initial.first {
+		return s.Fallback()
+	}
+	plan, err := s.check(best)
+	if err == nil && !s.replanning && plan.Objective > s.initial.firstPlan.Objective {
+		return s.Fallback()
+	}
+	return plan, plan.Objective, err
+}
+
+func (s *steps) Fallback() (Plan, float64, error) {
+	return s.initial.firstPlan, s.initial.firstPlan.Objective, nil
 }

@@ -45,21 +45,45 @@ func (w *worker) crossTwoPoint(rng *rand.Rand, s, mate *model.Schedule) {
 	}
 }
 
-// distance sums how far apart two schedules have each task in their lists, and adds a fixed amount for each task whose
-// machines differ.
-func (w *worker) distance(a, b *model.Schedule) int64 {
-	perMachine := int64(len(a.List) / machineChangesPerList)
-	w.keyByPosition(a)
+// crossOnGraph is the crossover for tabu search.
+func (s *Space) crossOnGraph(rng *rand.Rand, child, mate []int) {
+	w := s.borrow()
+	defer s.workers.Put(w)
+	w.spare.CopyFrom(w.decode(mate))
+	w.blend(rng, w.decode(child), &w.spare)
+	s.encode(w.schedule, child)
+}
 
+// crossLists is the crossover for justification, which changes little. So it adds a few moves.
+func (s *Space) crossLists(rng *rand.Rand, child, mate []int) {
+	w := s.borrow()
+	defer s.workers.Put(w)
+	w.readVector(mate, w.schedule)
+	w.spare.CopyFrom(w.schedule)
+	w.readVector(child, w.schedule)
+	if s.model.Weights.Due { // the moves need to know which tasks are late
+		w.generator.Generate(w.schedule)
+	}
+	w.crossTwoPoint(rng, w.schedule, &w.spare)
+	for range mutations {
+		w.mutate(rng, w.schedule)
+	}
+	s.encode(w.schedule, child)
+}
+
+// distance sums how far apart two vectors have each task in their lists, and adds a fixed amount for each task whose
+// machines differ.
+func (s *Space) distance(a, b []int) float64 {
+	n := len(s.model.Tasks)
+	perMachine := len(s.model.Pending) / machineChangesPerList
 	sum := int64(0)
-	for position, i := range b.List {
-		offset := w.keys[i] - int64(position)
-		sum += max(offset, -offset)
-		if a.Machine[i] != b.Machine[i] {
-			sum += perMachine
+	for _, i := range s.model.Pending {
+		sum += int64(max(a[i]-b[i], b[i]-a[i]))
+		if a[n+i] != b[n+i] {
+			sum += int64(perMachine)
 		}
 	}
-	return sum
+	return float64(sum)
 }
 
 // keyByPosition sets each task's key to its position in a schedule's list.

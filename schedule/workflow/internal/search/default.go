@@ -2,31 +2,49 @@ package search
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/hybrid"
+	"github.com/metasched/metasched/sa"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 	"github.com/metasched/metasched/schedule/workflow/internal/tabu"
 )
 
-// Default returns the best solver for the space's problem, given a bound on the makespan. It needs a warm start.
+// DefaultSolver returns the best solver for the space's problem.
 //
 // Two structures have a method that is known to suit them. On any other, the methods race. So a
 // problem that is nearly one of the two still goes to that method, unless another does better.
-func (s *Space) Default(bound int64) metasched.Solver {
+func (s *Space) DefaultSolver() metasched.Solver {
 	m := s.model
-	onGraph, onLists, annealed := memetic{s, true, bound}, memetic{s, false, bound}, annealing{s}
-	plain := m.Weights.MakespanAlone() && s.previous == nil
+	onGraph := method{ga.Solver{}, s.graphOperators()}
+	onLists := method{ga.Solver{}, s.listOperators()}
+	annealing := method{sa.Solver{}, operators{}}
+
+	makespanAlone := m.Weights.MakespanAlone() && s.previous == nil
 	switch {
-	case plain && isShop(m) && tabu.Suits(m):
+	case makespanAlone && isShop(m) && tabu.Suits(m):
 		return onGraph
 	case tabu.Suits(m):
-		return race{onGraph, onLists, annealed}
-	case plain && len(m.Machines) == 1: // a project
+		return hybrid.Race{onGraph, onLists, annealing}
+	case makespanAlone && len(m.Machines) == 1: // a project
 		return onLists
 	}
-	return race{onLists, annealed}
+	return hybrid.Race{onLists, annealing}
+}
+
+// A method is a solver with the operators that it is to use.
+type method struct {
+	solver metasched.Solver
+	operators
+}
+
+func (m method) Solve(ctx context.Context, p metasched.Problem, o metasched.Options) (metasched.Result, error) {
+	p.NewLocalSearch = m.newLocalSearch
+	p.Crossover = m.crossover
+	p.Repair = nil // the local searches justify, and the walker needs none
+	return m.solver.Solve(ctx, p, o)
 }
 
 // isShop reports whether the tasks compete only for nodes that run one at a time.
@@ -45,24 +63,4 @@ func (s *Space) DefaultEvaluations() int64 {
 		work += float64(10 + 20*len(s.model.Nodes[j].Calendar))
 	}
 	return int64(min(max(defaultWork/work, 1), evaluationsPerTask*float64(len(s.model.Pending))))
-}
-
-// A race tries each solver from the same starts, and gives the rest of the budget to the one that does best.
-type race []metasched.Solver
-
-func (r race) Solve(ctx context.Context, problem metasched.Problem, options metasched.Options) (metasched.Result, error) {
-	return metasched.Search(ctx, problem, options, func(run *metasched.Run) error {
-		winner, lowest := r[0], math.Inf(1)
-		for k, solver := range r {
-			result, err := run.Sub(solver, metasched.Phase{Share: trialShare / (1 - trialShare*float64(k)), Starts: run.Starts()})
-			if err != nil {
-				return err
-			}
-			if result.Cost < lowest {
-				winner, lowest = solver, result.Cost
-			}
-		}
-		_, err := run.Sub(winner, metasched.Phase{Starts: run.Elite()})
-		return err
-	})
 }

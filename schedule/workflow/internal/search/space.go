@@ -1,4 +1,5 @@
-// Package search makes a [metasched.Problem] of a workflow, and has the default solver for it.
+// Package search makes a [metasched.Problem] of a workflow, with its moves, local searches and crossovers.
+// The public solvers do the searching.
 package search
 
 import (
@@ -10,6 +11,7 @@ import (
 	"github.com/metasched/metasched/schedule/internal/timing"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 	"github.com/metasched/metasched/schedule/workflow/internal/serial"
+	"github.com/metasched/metasched/schedule/workflow/internal/tabu"
 )
 
 // A Space is the set of a model's schedules, as vectors. Goroutines may share it.
@@ -24,12 +26,14 @@ type Space struct {
 	ranks    []float64     // the upward ranks
 	flexible []int         // the pending tasks that have a choice of machines
 
+	makespanBound int64 // at which tabu search ends
+
 	workers sync.Pool
 }
 
 // NewSpace returns the space of a model. The previous plan may be nil.
-func NewSpace(m *model.Model, layout *serial.Layout, previous *PreviousPlan) *Space {
-	s := &Space{model: m, layout: layout, previous: previous, ranks: serial.UpwardRanks(m)}
+func NewSpace(m *model.Model, layout *serial.Layout, previous *PreviousPlan, makespanBound int64) *Space {
+	s := &Space{model: m, layout: layout, previous: previous, ranks: serial.UpwardRanks(m), makespanBound: makespanBound}
 	for _, i := range m.Pending {
 		if len(m.Tasks[i].Machines) > 1 {
 			s.flexible = append(s.flexible, i)
@@ -54,6 +58,11 @@ func (s *Space) Problem() metasched.Problem {
 		sizes[n+i] = len(s.model.Machines) + 1
 	}
 
+	suitable := s.listOperators()
+	if tabu.Suits(s.model) {
+		suitable = s.graphOperators()
+	}
+
 	return metasched.Problem{
 		Sizes: sizes,
 		Cost: func(x []int) float64 {
@@ -73,8 +82,23 @@ func (s *Space) Problem() metasched.Problem {
 			w.justify(w.decode(x))
 			s.encode(w.schedule, x)
 		},
+		NewWalker:          s.newWalker,
+		MovesPerEvaluation: 1,
+		NewLocalSearch:     suitable.newLocalSearch,
+		Crossover:          suitable.crossover,
+		Distance:           s.distance,
 	}
 }
+
+// operators are a local search and the crossover that goes with it.
+type operators struct {
+	newLocalSearch func(rng *rand.Rand, stop func() bool) metasched.LocalSearch[[]int]
+	crossover      func(rng *rand.Rand, child, mate []int)
+}
+
+// graphOperators are for a model that [tabu.Suits].
+func (s *Space) graphOperators() operators { return operators{s.newTabuSearch, s.crossOnGraph} }
+func (s *Space) listOperators() operators  { return operators{s.newJustification, s.crossLists} }
 
 // Encode returns the vector of a schedule.
 func (s *Space) Encode(schedule *model.Schedule) []int {

@@ -2,25 +2,10 @@ package search
 
 // These constants were chosen by measurement, on half of each public set and on generated problems.
 
-// The default solver (default.go).
+// The default budget (default.go).
 const (
-	trialShare         = 0.1   // the share of the budget that each solver of a race gets
 	defaultWork        = 1.6e8 // in units of a few nanoseconds
 	evaluationsPerTask = 500   // the most in the default budget
-)
-
-// The population (memetic.go), of a search on lists and of one with tabu search.
-const (
-	// The initial size is this factor times the square root of all the births.
-	listSizeFactor = 0.3
-	tabuSizeFactor = 0.8
-
-	// The work of a round is a breeder's evaluations times the tasks.
-	listRoundWork = 12_000
-	tabuRoundWork = 1_000_000
-
-	maxGenes    = 4e6 // members times tasks
-	maxBreeders = 256
 )
 
 // Random schedules (worker.go).
