@@ -102,14 +102,14 @@ func (p *Placer) Choose(i int) Choice {
 	if thorough && (p.levelling || p.Rule == Roomiest && p.banned != nil) {
 		p.Enough = math.MaxInt
 	}
-	best := p.Scan(i, p.State.InUse.Items, Nowhere)
+	best := p.Scan(i, p.State.InUse.Items(), Nowhere)
 	if best.Node != model.None && !p.model.Balance && p.Rule < Sparing && !p.levelling {
 		return best
 	}
 	if thorough && !p.model.Balance && p.Rule < Sparing {
 		p.Enough = math.MaxInt // nodes are opened seldom, and it matters which
 	}
-	return p.Scan(i, p.State.Empty.Items, best)
+	return p.Scan(i, p.State.Empty.Items(), best)
 }
 
 // Scan is Among, within the placer's limits.

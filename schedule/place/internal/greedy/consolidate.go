@@ -12,7 +12,7 @@ import (
 // between two nodes if stop says so.
 func (p *Placer) Consolidate(stop func() bool) {
 	m, s := p.model, p.State
-	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items), func(j int) bool { return m.Nodes[j].Busy })
+	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), func(j int) bool { return m.Nodes[j].Busy })
 	worth, load := make([]float64, len(m.Nodes)), make([]float64, len(m.Nodes))
 	for _, j := range nodes {
 		worth[j] = m.Nodes[j].Cost / float64(len(s.On[j]))
@@ -39,9 +39,9 @@ func (p *Placer) Consolidate(stop func() bool) {
 		emptied := !slices.ContainsFunc(tasks, func(i int) bool {
 			s.Put(i, model.None, 0)
 			p.banned = func(j int) bool { return inLine[j] }
-			c := p.Scan(i, s.InUse.Items, Nowhere)
+			c := p.Scan(i, s.InUse.Items(), Nowhere)
 			if p.banned = nil; c.Node == model.None {
-				c = p.Scan(i, s.InUse.Items, Nowhere)
+				c = p.Scan(i, s.InUse.Items(), Nowhere)
 			}
 			s.Put(i, c.Node, c.Cards)
 			return c.Node == model.None || s.Moved.Len() > m.MaxMoves

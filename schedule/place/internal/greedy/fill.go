@@ -126,7 +126,7 @@ func (p *Placer) Complete(stop func() bool) {
 func (p *Placer) refill(stop func() bool) {
 	s := p.State
 	top := p.model.Levels
-	for _, i := range s.Waiting.Items {
+	for _, i := range s.Waiting.Items() {
 		top = min(top, p.model.Units[p.model.Tasks[i].Unit].Level)
 	}
 	if top == p.model.Levels {

@@ -81,13 +81,13 @@ func (o *overload) of(table []float64, row int) []float64 {
 // begin starts an attempt from the state, and reports whether there is one worth making.
 func (o *overload) begin() bool {
 	s, m := o.state, o.model
-	o.nodes, o.overloaded, o.work = append(o.nodes[:0], s.InUse.Items...), o.overloaded[:0], 0
+	o.nodes, o.overloaded, o.work = append(o.nodes[:0], s.InUse.Items()...), o.overloaded[:0], 0
 	var homeless []int
-	switch waiting := slices.DeleteFunc(slices.Clone(s.Waiting.Items), o.isFixed); {
+	switch waiting := slices.DeleteFunc(slices.Clone(s.Waiting.Items()), o.isFixed); {
 	case len(o.resources) == 0:
 		return false
 	case len(waiting) > 0: // the smallest is the likeliest to fit
-		o.nodes, homeless = append(o.nodes, s.Empty.Items...), []int{slices.MaxFunc(waiting, m.Choosier)}
+		o.nodes, homeless = append(o.nodes, s.Empty.Items()...), []int{slices.MaxFunc(waiting, m.Choosier)}
 	case m.Balance:
 		return false
 	default:
@@ -127,7 +127,7 @@ func (o *overload) begin() bool {
 // victim returns a node of plain tasks that has little load for its cost, or None.
 func (o *overload) victim() int {
 	best, least := model.None, math.Inf(1)
-	for _, j := range o.state.InUse.Items {
+	for _, j := range o.state.InUse.Items() {
 		n, load := &o.model.Nodes[j], 0.0
 		if n.Busy || n.Cost == 0 {
 			continue

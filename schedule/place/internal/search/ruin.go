@@ -66,7 +66,7 @@ func (r *ruiner) chooseNodes() (seed int) {
 	seed = model.None
 	switch {
 	case s.Waiting.Len() > 0 && (r.rng.IntN(8) > 0 || s.InUse.Len() == 0):
-		seed = slices.MinFunc([]int{r.draw(s.Waiting.Items), r.draw(s.Waiting.Items)}, func(a, b int) int { return m.Tasks[a].Level - m.Tasks[b].Level })
+		seed = slices.MinFunc([]int{r.draw(s.Waiting.Items()), r.draw(s.Waiting.Items())}, func(a, b int) int { return m.Tasks[a].Level - m.Tasks[b].Level })
 		for try := 0; try < reachNodes && len(r.nodes) == 0; try++ {
 			if j := cmp.Or(m.Tasks[seed].Pin+1, 1+r.rng.IntN(len(m.Nodes))) - 1; m.CouldHold(seed, j) {
 				add(j)
@@ -82,16 +82,16 @@ func (r *ruiner) chooseNodes() (seed int) {
 			r.placer.Avoid = j
 		}
 		if s.Moved.Len() > 0 && r.rng.IntN(2) == 0 { // take back the emptying of a node, to spend its moves elsewhere
-			home := m.Tasks[r.draw(s.Moved.Items)].Home
+			home := m.Tasks[r.draw(s.Moved.Items())].Home
 			add(home)
-			for _, i := range s.Moved.Items {
+			for _, i := range s.Moved.Items() {
 				if m.Tasks[i].Home == home {
 					r.tasks = append(r.tasks, i)
 				}
 			}
 		}
 		if s.Empty.Len() > 0 && r.rng.IntN(4) == 0 {
-			add(r.draw(s.Empty.Items))
+			add(r.draw(s.Empty.Items()))
 		}
 	}
 	for more := true; more; more = r.rng.IntN(2) == 0 {
@@ -108,7 +108,7 @@ func (r *ruiner) lightNode() (best int) {
 	for range 1 + r.rng.IntN(8) {
 		j := s.Node[r.rng.IntN(len(s.Node))]
 		if j == model.None || r.rng.IntN(2) == 0 {
-			j = r.draw(s.InUse.Items)
+			j = r.draw(s.InUse.Items())
 		}
 		worth := 0.0
 		if n := &r.model.Nodes[j]; !n.Busy && !r.model.Balance {
@@ -145,7 +145,7 @@ func (r *ruiner) sample(seed int) {
 	r.tasks = append(r.tasks, seed)
 	alike, unit := r.rng.IntN(2) == 0, r.model.Tasks[seed].Unit
 	for k, found := 1, 1; k <= 4*sampledWaiting && found < sampledWaiting; k++ {
-		i := r.draw(r.state.Waiting.Items)
+		i := r.draw(r.state.Waiting.Items())
 		if alike {
 			i = r.model.Units[(unit+k)%len(r.model.Units)].Tasks[0]
 		}
@@ -202,10 +202,10 @@ func (r *ruiner) place(i int, waited bool) {
 		}
 		c, waited = p.Among(i, r.nodes, c), waited && !r.model.Units[t.Unit].Tied
 		if !waited && (c.Node == model.None || r.model.Balance || !s.InUse.Has(c.Node) && r.rng.IntN(2) == 0) {
-			c = p.Scan(i, s.InUse.Items, c)
+			c = p.Scan(i, s.InUse.Items(), c)
 		}
 		if !waited && (c.Node == model.None || r.model.Balance) {
-			c = p.Scan(i, s.Empty.Items, c)
+			c = p.Scan(i, s.Empty.Items(), c)
 		}
 	}
 	if c.Node != model.None {

@@ -13,7 +13,7 @@ func (s *State) MovesWork() bool {
 	if s.Moved.Len() > s.Model.MaxMoves {
 		return false
 	}
-	pending := slices.Sorted(slices.Values(s.Moved.Items))
+	pending := slices.Sorted(slices.Values(s.Moved.Items()))
 	hold := func(i, j int, cards uint64, sign int) {
 		t, free := &s.Model.Tasks[i], s.Free(j)
 		for _, n := range t.Needs {

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/metasched/metasched/internal/indexset"
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
@@ -21,10 +22,10 @@ type State struct {
 	// On holds each node's tasks. Waiting is the tasks that have no node and are not hopeless, and Moved those
 	// that are away from home.
 	On             [][]int
-	Waiting, Moved Set
+	Waiting, Moved indexset.Set
 
 	// InUse and Empty divide the nodes.
-	InUse, Empty Set
+	InUse, Empty indexset.Set
 
 	free      []int64 // by node and resource
 	cards     [][]model.Card
@@ -47,13 +48,12 @@ func New(m *model.Model) *State {
 	tasks, nodes := len(m.Tasks), len(m.Nodes)
 	s := &State{
 		Model: m, Node: slices.Repeat([]int{model.None}, tasks), Cards: make([]uint64, tasks), On: make([][]int, nodes),
-		Waiting: newSet(tasks), Moved: newSet(tasks), InUse: newSet(nodes), Empty: newSet(nodes),
+		Waiting: indexset.New(tasks), Moved: indexset.New(tasks), InUse: indexset.New(nodes), Empty: indexset.New(nodes),
 		free: make([]int64, 0, nodes*m.Resources), cards: make([][]model.Card, nodes), at: make([]int, tasks), left: make([]int64, m.Levels),
 	}
 	for j := range m.Nodes {
 		s.free, s.cards[j] = append(s.free, m.Nodes[j].Free...), slices.Clone(m.Nodes[j].Cards)
-		s.Empty.put(j, !m.Nodes[j].Busy)
-		s.InUse.put(j, m.Nodes[j].Busy)
+		s.classify(j)
 	}
 	for k := range m.Rules {
 		s.rules = append(s.rules, newTally(&m.Rules[k]))
@@ -142,7 +142,12 @@ func (s *State) put(i, j int, cards uint64) {
 
 func (s *State) wait(i, sign int) {
 	t := &s.Model.Tasks[i]
-	if s.Waiting.put(i, sign > 0 && !t.Hopeless); t.Home == model.None && !t.Hopeless {
+	if sign > 0 && !t.Hopeless {
+		s.Waiting.Add(i)
+	} else {
+		s.Waiting.Remove(i)
+	}
+	if t.Home == model.None && !t.Hopeless {
 		s.left[t.Level] += int64(sign) * t.Value
 	}
 }
@@ -162,13 +167,26 @@ func (s *State) occupy(i, j, sign int) {
 		last := on[len(on)-1]
 		on[s.at[i]], s.at[last], s.On[j] = last, s.at[i], on[:len(on)-1]
 	}
-	used := len(s.On[j]) > 0 || s.Model.Nodes[j].Busy
-	s.InUse.put(j, used)
-	s.Empty.put(j, !used)
-	s.Moved.put(i, sign > 0 && t.Home != model.None && t.Home != j)
+	s.classify(j)
+	if sign > 0 && t.Home != model.None && t.Home != j {
+		s.Moved.Add(i)
+	} else {
+		s.Moved.Remove(i)
+	}
 	s.objective += s.cost(j)
 	for _, role := range t.Roles {
 		s.rules[role.Rule].count(role, j, j != t.Home, sign)
+	}
+}
+
+// classify enters a node in InUse or in Empty.
+func (s *State) classify(j int) {
+	if len(s.On[j]) > 0 || s.Model.Nodes[j].Busy {
+		s.InUse.Add(j)
+		s.Empty.Remove(j)
+	} else {
+		s.InUse.Remove(j)
+		s.Empty.Add(j)
 	}
 }
 
