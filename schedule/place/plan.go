@@ -2,6 +2,7 @@ package place
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/metasched/metasched"
@@ -47,6 +48,21 @@ type Move struct {
 	_ [0]func()
 
 	Task, From, To int
+}
+
+// OnNode yields the tasks that the plan has on a node, in the order of Problem.Tasks. Each call looks through the whole
+// assignment.
+func (p Plan) OnNode(node int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, j := range p.Assignment {
+			if j != node || j == items.None {
+				continue
+			}
+			if !yield(i) {
+				return
+			}
+		}
+	}
 }
 
 // Gap returns how far the plan can at most be from the optimum, as a share: the greater of (Objective − Bound)/Bound and
