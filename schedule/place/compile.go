@@ -49,14 +49,14 @@ func (c *compiler) addNodes() {
 			node.Capacity[r], node.Free[r] = n.Capacity[name], n.Capacity[name]-n.Used[name]
 		}
 		for _, used := range n.Used {
-			node.Busy = node.Busy || used > 0
+			node.AlwaysInUse = node.AlwaysInUse || used > 0
 		}
 		for _, d := range n.Devices {
 			if _, known := c.models[d.Model]; !known {
 				c.models[d.Model] = len(c.models)
 			}
 			node.Cards = append(node.Cards, model.Card{Model: c.models[d.Model], Free: wholeCard - d.Used})
-			node.Capacity[cards], node.Free[cards], node.Busy = node.Capacity[cards]+wholeCard, node.Free[cards]+int64(wholeCard-d.Used), node.Busy || d.Used > 0
+			node.Capacity[cards], node.Free[cards], node.AlwaysInUse = node.Capacity[cards]+wholeCard, node.Free[cards]+int64(wholeCard-d.Used), node.AlwaysInUse || d.Used > 0
 		}
 		node.Cost = n.cost()
 	}
@@ -98,16 +98,16 @@ func (c *compiler) addTasks() {
 	c.inModel = slices.Repeat([]int{model.None}, len(p.Tasks))
 	for i, j := range x.current {
 		if j != model.None && (m.MaxMoves == 0 || x.pin[i] == j || overfull[j] || tied[i]) {
-			m.Nodes[j].Busy = true
+			m.Nodes[j].AlwaysInUse = true
 			continue
 		}
 		t := &p.Tasks[i]
-		task := model.Task{Needs: slices.Clip(x.demand(i)), Cards: t.Devices.Count, Share: t.Devices.share(), Class: c.class(t), Pin: x.pin[i], Home: j}
+		task := model.Task{Needs: slices.Clip(x.demand(i)), Cards: t.Devices.Count, Share: t.Devices.share(), Class: c.class(t), Pin: x.pin[i], Current: j}
 		if task.Cards > 0 {
 			task.Needs = append(task.Needs, model.Need{Resource: m.Resources - 1, Amount: int64(min(task.Cards, mostCards+1) * task.Share)})
 		}
 		for _, card := range t.CurrentDevices {
-			task.HomeCards |= 1 << card
+			task.CurrentCards |= 1 << card
 		}
 		if j != model.None {
 			c.hold(i, -1)
@@ -153,14 +153,14 @@ func (s Selector) key() (key string) {
 func (c *compiler) addValues() {
 	totals := map[int]float64{}
 	for k, i := range c.tasks {
-		if t := &c.problem.Tasks[i]; c.model.Tasks[k].Home == model.None {
+		if t := &c.problem.Tasks[i]; c.model.Tasks[k].Current == model.None {
 			totals[t.Priority] += t.value()
 		}
 	}
 	priorities := slices.Sorted(maps.Keys(totals))
 	c.model.Levels = len(priorities)
 	for k, i := range c.tasks {
-		if t, task := &c.problem.Tasks[i], &c.model.Tasks[k]; task.Home == model.None {
+		if t, task := &c.problem.Tasks[i], &c.model.Tasks[k]; task.Current == model.None {
 			rank, _ := slices.BinarySearch(priorities, t.Priority)
 			_, exponent := math.Frexp(totals[t.Priority])
 			task.Level, task.Value = len(priorities)-1-rank, max(int64(math.Ldexp(t.value(), 52-exponent)), 1)
@@ -187,7 +187,7 @@ func (c *compiler) addRules() {
 		rule.Kind, rule.MaxSkew, rule.MinDomains, rule.Fixed = int(r.Kind), max(r.MaxSkew, 1), r.MinDomains, map[int32]model.Count{}
 		for _, member := range members {
 			if i := c.inModel[member.task]; i != model.None {
-				if r.Kind != AllOrNothing || m.Tasks[i].Home == model.None {
+				if r.Kind != AllOrNothing || m.Tasks[i].Current == model.None {
 					rule.Members = append(rule.Members, i)
 					m.Tasks[i].Roles = append(m.Tasks[i].Roles, model.Role{Rule: len(m.Rules), Subject: member.subject, Other: member.other})
 				}

@@ -31,7 +31,7 @@ func newPlanner(p *Problem) (planner, error) {
 // greedy returns the state that a rule gives, unless stop, which may be nil, cuts it short.
 func (pl planner) greedy(rule greedy.Rule, stop func() bool) *state.State {
 	s := state.New(pl.model)
-	greedy.NewPlacer(s, rule).Fill(greedy.Wish{}, stop)
+	greedy.NewPlacer(s, rule).Fill(greedy.Hint{}, stop)
 	s.Commit()
 	s.Refresh()
 	return s
@@ -77,7 +77,7 @@ func (pl planner) evaluate(assignment []int, devices [][]int) (Plan, error) {
 	}
 	plan.ValueBound = plan.Value
 	for k, i := range pl.tasks {
-		if assignment[i] == model.None && !pl.model.Tasks[k].Hopeless {
+		if assignment[i] == model.None && !pl.model.Tasks[k].Unplaceable {
 			plan.ValueBound = max(plan.ValueBound+pl.problem.Tasks[i].value(), math.Nextafter(plan.ValueBound, math.Inf(1)))
 		}
 	}

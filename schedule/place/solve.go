@@ -45,7 +45,7 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 	if first.Waiting.Len() > 0 {
 		reserve += (c.Elapsed() - setUp) / 2
 	}
-	best, stats, err := pl.search(ctx, c, reserve, pl.outset(c, reserve, first, options.Starts), solver, options)
+	best, stats, err := pl.search(ctx, c, reserve, pl.bestInitial(c, reserve, first, options.Starts), solver, options)
 	greedy.NewPlacer(best, greedy.BestFit).Complete(func() bool { return !c.HasRoomFor(reserve / 2) })
 
 	plan, rejected := pl.check(best)
@@ -60,14 +60,14 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 
 // goal returns the cost at which nothing can be better: that of the bound, with all tasks placed that fit a node.
 func (pl planner) goal() float64 {
-	return bound.Of(pl.model, func(k int) bool { return !pl.model.Tasks[k].Hopeless }) * (1 + rounding)
+	return bound.Of(pl.model, func(k int) bool { return !pl.model.Tasks[k].Unplaceable }) * (1 + rounding)
 }
 
-// outset returns the best of a first state, the user's starts, and the other greedy rules that there is time for.
-func (pl planner) outset(c clock.Clock, reserve time.Duration, best *state.State, starts [][]int) *state.State {
+// bestInitial returns the best of a first state, the user's starts, and the other greedy rules that there is time for.
+func (pl planner) bestInitial(c clock.Clock, reserve time.Duration, best *state.State, starts [][]int) *state.State {
 	m, took := pl.model, c.Elapsed()-reserve
 	consider := func(s *state.State) {
-		if s.Score(state.Score{}).Compare(best.Score(state.Score{})) < 0 {
+		if s.Score().Compare(best.Score()) < 0 {
 			best = s
 		}
 	}
@@ -79,7 +79,7 @@ func (pl planner) outset(c clock.Clock, reserve time.Duration, best *state.State
 		consider(search.NewSpace(m).Decode(x))
 	}
 	late := func() bool { return !c.HasRoomFor(reserve) }
-	if !m.Balance && len(m.Units) > 0 && c.HasRoomFor(took+reserve) && (best.Waiting.Len() > 0 || best.Score(state.Score{}).Objective > pl.goal()) {
+	if !m.Balance && len(m.Units) > 0 && c.HasRoomFor(took+reserve) && (best.Waiting.Len() > 0 || best.Score().Objective > pl.goal()) {
 		consider(pl.greedy(greedy.Aligned, late))
 		if best.Waiting.Len() > 0 && c.HasRoomFor(took+reserve) {
 			consider(pl.greedy(greedy.Sparing, late))
@@ -88,7 +88,7 @@ func (pl planner) outset(c clock.Clock, reserve time.Duration, best *state.State
 	if best.Waiting.Len() > 0 && len(m.Rules) > 0 && c.HasRoomFor(took+reserve) {
 		consider(pl.greedy(greedy.Roomiest, late)) // a spread needs room on every node
 		s := state.New(m)
-		greedy.NewPlacer(s, greedy.BestFit).FillLooseFirst(late)
+		greedy.NewPlacer(s, greedy.BestFit).FillUntiedFirst(late)
 		s.Commit()
 		consider(s)
 	}
@@ -106,7 +106,7 @@ func (pl planner) search(
 ) (*state.State, metasched.Stats, error) {
 	goal := max(*cmp.Or(options.Target, new(0.0))*(1+rounding), pl.goal())
 	switch {
-	case search.NewCoster(pl.model).Cost(from.Score(state.Score{})) <= goal || len(pl.tasks) == 0 || len(pl.model.Nodes) == 0:
+	case search.NewScalarizer(pl.model).Cost(from.Score()) <= goal || len(pl.tasks) == 0 || len(pl.model.Nodes) == 0:
 		return from, metasched.Stats{Stop: metasched.StopTarget}, nil
 	case c.Err() != nil:
 		return from, metasched.Stats{Stop: metasched.StopContext}, nil
@@ -136,7 +136,7 @@ func (pl planner) search(
 	if badVector := problem.Check(result.Best); badVector != nil {
 		return from, result.Stats, cmp.Or(err, badVector)
 	}
-	if found := space.Decode(result.Best); found.Score(state.Score{}).Compare(from.Score(state.Score{})) < 0 {
+	if found := space.Decode(result.Best); found.Score().Compare(from.Score()) < 0 {
 		from = found
 	}
 	return from, result.Stats, err

@@ -31,7 +31,7 @@ func Of(m *model.Model, placed func(task int) bool) float64 {
 	busy, others, costs := 0.0, []*model.Node(nil), []float64(nil)
 	for j := range m.Nodes {
 		n := &m.Nodes[j]
-		if !n.Busy {
+		if !n.AlwaysInUse {
 			others, costs = append(others, n), append(costs, n.Cost)
 			continue
 		}
@@ -79,9 +79,9 @@ func beyondMoves(m *model.Model) (cost float64) {
 	tasks := map[int]float64{}
 	var homes []int
 	for _, t := range m.Tasks {
-		if t.Home != model.None && !m.Nodes[t.Home].Busy {
-			if tasks[t.Home]++; tasks[t.Home] == 1 {
-				homes = append(homes, t.Home)
+		if t.Current != model.None && !m.Nodes[t.Current].AlwaysInUse {
+			if tasks[t.Current]++; tasks[t.Current] == 1 {
+				homes = append(homes, t.Current)
 			}
 		}
 	}

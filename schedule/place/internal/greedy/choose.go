@@ -32,14 +32,14 @@ type Placer struct {
 	State *state.State
 	Rule  Rule
 
-	// Enough is after how many nodes that could take a task a scan ends, and Reach after how many in all.
-	Enough, Reach int
+	// MaxCandidates is after how many nodes that could take a task a scan ends, and MaxScanned after how many in all.
+	MaxCandidates, MaxScanned int
 
-	// Avoid is a node that takes no task, or None.
-	Avoid int
+	// Excluded is a node that takes no task, or None.
+	Excluded int
 
-	// Blink, if not nil, says when to take the worse of two nodes, for the sake of variety.
-	Blink func() bool
+	// Perturb, if not nil, says when to take the worse of two nodes, for the sake of variety.
+	Perturb func() bool
 
 	model           *model.Model
 	weights, perMix []float64 // by resource
@@ -53,7 +53,7 @@ type Placer struct {
 // NewPlacer returns one that finds a node if there is any.
 func NewPlacer(s *state.State, rule Rule) *Placer {
 	m := s.Model
-	p := &Placer{State: s, Rule: rule, Enough: 256, Reach: math.MaxInt, Avoid: model.None, model: m}
+	p := &Placer{State: s, Rule: rule, MaxCandidates: 256, MaxScanned: math.MaxInt, Excluded: model.None, model: m}
 	for r := range m.Resources {
 		p.weights, p.perMix = append(p.weights, m.Weight(r)), append(p.perMix, 0)
 		if m.Demand[r] > 0 {
@@ -97,17 +97,17 @@ func (p *Placer) Choose(i int) Choice {
 	if pin := p.model.Tasks[i].Pin; pin != model.None {
 		return p.Among(i, []int{pin}, Nowhere)
 	}
-	defer func(enough int) { p.Enough = enough }(p.Enough)
-	thorough := p.Reach == math.MaxInt
+	defer func(enough int) { p.MaxCandidates = enough }(p.MaxCandidates)
+	thorough := p.MaxScanned == math.MaxInt
 	if thorough && (p.levelling || p.Rule == Roomiest && p.banned != nil) {
-		p.Enough = math.MaxInt
+		p.MaxCandidates = math.MaxInt
 	}
 	best := p.Scan(i, p.State.InUse.Items(), Nowhere)
 	if best.Node != model.None && !p.model.Balance && p.Rule < Sparing && !p.levelling {
 		return best
 	}
 	if thorough && !p.model.Balance && p.Rule < Sparing {
-		p.Enough = math.MaxInt // nodes are opened seldom, and it matters which
+		p.MaxCandidates = math.MaxInt // nodes are opened seldom, and it matters which
 	}
 	return p.Scan(i, p.State.Empty.Items(), best)
 }
@@ -116,7 +116,7 @@ func (p *Placer) Choose(i int) Choice {
 func (p *Placer) Scan(i int, nodes []int, best Choice) Choice {
 	needs, found := p.model.Tasks[i].Needs, 0
 	at := p.cursor % max(len(nodes), 1)
-	for k := min(len(nodes), p.Reach); k > 0 && found < p.Enough; k, at = k-1, at+1 {
+	for k := min(len(nodes), p.MaxScanned); k > 0 && found < p.MaxCandidates; k, at = k-1, at+1 {
 		if at == len(nodes) {
 			at = 0
 		}
@@ -137,7 +137,7 @@ func (p *Placer) Among(i int, nodes []int, best Choice) Choice {
 }
 
 func (p *Placer) consider(i, j int, best *Choice) bool {
-	if j == p.Avoid || p.banned != nil && p.banned(j) || !p.State.Agrees(i, j, p.hope, p.levelling) {
+	if j == p.Excluded || p.banned != nil && p.banned(j) || !p.State.Agrees(i, j, p.hope, p.levelling) {
 		return false
 	}
 	cards, ok := p.State.Fit(i, j)
@@ -146,9 +146,9 @@ func (p *Placer) consider(i, j int, best *Choice) bool {
 	}
 	r := p.rank(i, j, cards)
 	if p.levelling {
-		r = rank{float64(p.State.Crowd(i, j)), r.price, r.first + r.second}
+		r = rank{float64(p.State.SpreadCount(i, j)), r.price, r.first + r.second}
 	}
-	if best.Node == model.None || r.before(best.rank) != (p.Blink != nil && p.Blink()) {
+	if best.Node == model.None || r.before(best.rank) != (p.Perturb != nil && p.Perturb()) {
 		*best = Choice{j, cards, r}
 	}
 	return true
@@ -169,7 +169,7 @@ func (p *Placer) rank(i, j int, cards uint64) (r rank) {
 			room, roomAfter = min(room, float64(amount)*p.perMix[k]), min(roomAfter, float64(after)*p.perMix[k])
 		}
 	}
-	if t.Home != model.None && j != t.Home {
+	if t.Current != model.None && j != t.Current {
 		r.price = m.MovePrice
 	}
 	opens := !p.State.InUse.Has(j)

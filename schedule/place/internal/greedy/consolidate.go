@@ -12,7 +12,7 @@ import (
 // between two nodes if stop says so.
 func (p *Placer) Consolidate(stop func() bool) {
 	m, s := p.model, p.State
-	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), func(j int) bool { return m.Nodes[j].Busy })
+	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), func(j int) bool { return m.Nodes[j].AlwaysInUse })
 	worth, load := make([]float64, len(m.Nodes)), make([]float64, len(m.Nodes))
 	for _, j := range nodes {
 		worth[j] = m.Nodes[j].Cost / float64(len(s.On[j]))
@@ -34,8 +34,8 @@ func (p *Placer) Consolidate(stop func() bool) {
 			return
 		}
 		inLine[j] = false
-		mark, tasks := s.Mark(), slices.SortedFunc(slices.Values(s.On[j]), m.Choosier)
-		before, p.Avoid = s.Score(before), j
+		mark, tasks := s.Mark(), slices.SortedFunc(slices.Values(s.On[j]), m.MoreConstrainedFirst)
+		before, p.Excluded = s.ScoreReusing(before), j
 		emptied := !slices.ContainsFunc(tasks, func(i int) bool {
 			s.Put(i, model.None, 0)
 			p.banned = func(j int) bool { return inLine[j] }
@@ -46,7 +46,7 @@ func (p *Placer) Consolidate(stop func() bool) {
 			s.Put(i, c.Node, c.Cards)
 			return c.Node == model.None || s.Moved.Len() > m.MaxMoves
 		})
-		if after, p.Avoid = s.Score(after), model.None; !emptied || after.Compare(before) >= 0 || s.Broken(mark) != model.None || !s.MovesWork() {
+		if after, p.Excluded = s.ScoreReusing(after), model.None; !emptied || after.Compare(before) >= 0 || s.BrokenRule(mark) != model.None || !s.MovesFeasible() {
 			s.Undo(mark)
 		}
 	}

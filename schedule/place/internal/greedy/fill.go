@@ -4,18 +4,17 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
-	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
-// A Wish is a node for each task, or None. Cards may be nil.
-type Wish struct {
+// A Hint is a node for each task, or None. Cards may be nil.
+type Hint struct {
 	Node  []int
 	Cards []uint64
 }
 
 // Fill places the new tasks that wait, from the highest priority down. Within a priority, those that can have their
 // wish, which may be zero, go first. It gives up between two units if stop, which may be nil, says so.
-func (p *Placer) Fill(wish Wish, stop func() bool) {
+func (p *Placer) Fill(wish Hint, stop func() bool) {
 	for units := p.model.Units; len(units) > 0; {
 		count := 1
 		for count < len(units) && units[count].Level == units[0].Level {
@@ -40,12 +39,12 @@ func (p *Placer) Fill(wish Wish, stop func() bool) {
 	}
 }
 
-// FillLooseFirst is Fill for when a gang would take more room than it is worth: tasks that no rule ties go first.
-func (p *Placer) FillLooseFirst(stop func() bool) {
+// FillUntiedFirst is Fill for when a gang would take more room than it is worth: tasks that no rule ties go first.
+func (p *Placer) FillUntiedFirst(stop func() bool) {
 	p.looseOnly = true
-	p.Fill(Wish{}, stop)
+	p.Fill(Hint{}, stop)
 	p.looseOnly = false
-	p.Fill(Wish{}, stop)
+	p.Fill(Hint{}, stop)
 }
 
 func (p *Placer) alike(i, other int) bool {
@@ -57,7 +56,7 @@ func (p *Placer) alike(i, other int) bool {
 }
 
 // grant gives a unit's tasks the nodes that they wish for and that have room, unless that breaks a rule.
-func (p *Placer) grant(u *model.Unit, wish Wish) {
+func (p *Placer) grant(u *model.Unit, wish Hint) {
 	s, mark := p.State, p.State.Mark()
 	for _, i := range u.Tasks {
 		j := wish.Node[i]
@@ -71,7 +70,7 @@ func (p *Placer) grant(u *model.Unit, wish Wish) {
 			s.Put(i, j, cards)
 		}
 	}
-	if s.Broken(mark) != model.None {
+	if s.BrokenRule(mark) != model.None {
 		s.Undo(mark)
 	}
 }
@@ -84,13 +83,13 @@ func (p *Placer) inDomains(i, j int) bool {
 	})
 }
 
-// Follow moves the tasks that are at home to the nodes that they wish for, as far as that is allowed, and then fills.
-func (p *Placer) Follow(wish Wish) {
+// MoveAndFill moves the tasks that are at home to the nodes that they wish for, as far as that is allowed, and then fills.
+func (p *Placer) MoveAndFill(wish Hint) {
 	s, start := p.State, p.State.Mark()
 	for again := true; again; {
 		again = false
 		for i, j := range wish.Node {
-			home, mark := p.model.Tasks[i].Home, s.Mark()
+			home, mark := p.model.Tasks[i].Current, s.Mark()
 			if home == model.None || s.Node[i] != home || j == model.None || j == home || s.Moved.Len() >= p.model.MaxMoves {
 				continue
 			}
@@ -98,14 +97,14 @@ func (p *Placer) Follow(wish Wish) {
 			if c := p.Among(i, []int{j}, Nowhere); c.Node != model.None {
 				s.Put(i, j, c.Cards)
 			}
-			if s.Node[i] == model.None || s.Broken(mark) != model.None {
+			if s.Node[i] == model.None || s.BrokenRule(mark) != model.None {
 				s.Undo(mark)
 			} else {
 				again = true
 			}
 		}
 	}
-	if !s.MovesWork() {
+	if !s.MovesFeasible() {
 		s.Undo(start)
 	}
 	p.Fill(wish, nil)
@@ -132,7 +131,7 @@ func (p *Placer) refill(stop func() bool) {
 	if top == p.model.Levels {
 		return
 	}
-	before, mark, wish := s.Score(state.Score{}), s.Mark(), Wish{slices.Clone(s.Node), slices.Clone(s.Cards)}
+	before, mark, wish := s.Score(), s.Mark(), Hint{slices.Clone(s.Node), slices.Clone(s.Cards)}
 	for _, u := range p.model.Units {
 		for _, i := range u.Tasks {
 			if u.Level > top && s.Node[i] != model.None && (!u.Tied || !p.looseOnly) {
@@ -140,7 +139,7 @@ func (p *Placer) refill(stop func() bool) {
 			}
 		}
 	}
-	if p.Fill(wish, stop); s.Broken(mark) != model.None || s.Score(state.Score{}).Compare(before) >= 0 {
+	if p.Fill(wish, stop); s.BrokenRule(mark) != model.None || s.Score().Compare(before) >= 0 {
 		s.Undo(mark)
 	}
 }

@@ -67,7 +67,7 @@ func (p *Placer) inGroups(tasks []int) []int {
 
 // placeLeader places a task if it leads and a domain has room for its group. It reports whether it did.
 func (p *Placer) placeLeader(i int, g group) bool {
-	if p.Reach != math.MaxInt || !p.needed(i) {
+	if p.MaxScanned != math.MaxInt || !p.needed(i) {
 		return false
 	}
 	p.banned = g.within(p.cramped(g))
@@ -78,7 +78,7 @@ func (p *Placer) placeLeader(i int, g group) bool {
 // cramped returns the domains that lack room for a group. A placer that looks at few nodes finds none.
 func (p *Placer) cramped(g group) domainSet {
 	cramped := make(domainSet, len(g.domains)+1)
-	if p.Reach != math.MaxInt {
+	if p.MaxScanned != math.MaxInt {
 		return cramped
 	}
 	free := make([]float64, len(cramped))

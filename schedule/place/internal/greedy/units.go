@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
-	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
 // Tasks that go together try so many domains, or fewer if that places so many tasks.
@@ -22,17 +21,17 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 		return
 	}
 	waiting = p.inGroups(waiting)
-	for k := 1; k < len(waiting) && p.Blink != nil; k++ {
-		if p.Blink() {
+	for k := 1; k < len(waiting) && p.Perturb != nil; k++ {
+		if p.Perturb() {
 			waiting[0], waiting[k] = waiting[k], waiting[0]
 		}
 	}
 	g := p.groupOf(waiting)
 	domains, tried := g.domains, p.cramped(g)
-	best, wish := s.Score(state.Score{}), []Choice(nil)
+	best, wish := s.Score(), []Choice(nil)
 	mark := s.Mark()
 	keep := func() { // the outcome of a try if it is the best so far, and undo it
-		if score := s.Score(state.Score{}); slices.Compare(score.Left, best.Left) < 0 {
+		if score := s.Score(); slices.Compare(score.Unplaced, best.Unplaced) < 0 {
 			best, wish = score, wish[:0]
 			for _, i := range waiting {
 				wish = append(wish, Choice{Node: s.Node[i], Cards: s.Cards[i]})
@@ -74,7 +73,7 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 	for _, i := range waiting {
 		if mark := s.Mark(); !s.Waiting.Has(i) || p.alike(i, failed) {
 			continue
-		} else if !p.Place(i) || s.Broken(mark) != model.None {
+		} else if !p.Place(i) || s.BrokenRule(mark) != model.None {
 			s.Undo(mark)
 			failed = i
 		}
@@ -106,7 +105,7 @@ func (p *Placer) try(tasks []int, g group, banned domainSet, usual Rule) (first 
 		p.hope = len(left) == before // perhaps they wait for each other
 	}
 	p.banned, p.hope = nil, false
-	return first, p.Mend(mark) && !slices.ContainsFunc(tasks, s.Waiting.Has)
+	return first, p.Repair(mark) && !slices.ContainsFunc(tasks, s.Waiting.Has)
 }
 
 func (p *Placer) spreads(tasks []int) bool {
@@ -122,7 +121,7 @@ func (p *Placer) level(tasks []int, mark int) {
 	s := p.State
 	p.levelling = true
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(i int) bool { return !p.Place(i) })
-	for pass := 0; pass < mostPasses && s.Broken(mark) != model.None; pass++ {
+	for pass := 0; pass < mostPasses && s.BrokenRule(mark) != model.None; pass++ {
 		moved := false
 		for _, i := range tasks {
 			moved = p.shift(i, 0) || moved
@@ -139,14 +138,14 @@ func (p *Placer) level(tasks []int, mark int) {
 			s.Put(i, j, cards)
 		}
 	}
-	p.Mend(mark)
+	p.Repair(mark)
 }
 
 // shift moves a task to a less crowded domain, or with a slack of 1, also to one that will be as crowded as its own was. It reports whether it did.
 func (p *Placer) shift(i, slack int) bool {
 	s, to := p.State, Choice{Node: p.State.Node[i], Cards: p.State.Cards[i]}
-	from, crowd := to.Node, s.Crowd(i, to.Node)
-	p.banned = func(j int) bool { return s.Crowd(i, j)+1 >= crowd+slack || p.sharesDomains(i, j, from) }
+	from, crowd := to.Node, s.SpreadCount(i, to.Node)
+	p.banned = func(j int) bool { return s.SpreadCount(i, j)+1 >= crowd+slack || p.sharesDomains(i, j, from) }
 	s.Put(i, model.None, 0)
 	if c := p.Choose(i); c.Node != model.None {
 		to = c
@@ -163,15 +162,15 @@ func (p *Placer) sharesDomains(i, a, b int) bool {
 	})
 }
 
-// Mend takes out the new subjects of each rule that the changes since a mark have broken. If that is not enough, it
+// Repair takes out the new subjects of each rule that the changes since a mark have broken. If that is not enough, it
 // undoes the changes and returns false.
-func (p *Placer) Mend(mark int) bool {
+func (p *Placer) Repair(mark int) bool {
 	s := p.State
-	for k := s.Broken(mark); k != model.None; k = s.Broken(mark) {
+	for k := s.BrokenRule(mark); k != model.None; k = s.BrokenRule(mark) {
 		before := s.Mark()
 		for _, i := range p.model.Rules[k].Members {
 			t := &p.model.Tasks[i]
-			if t.Home == model.None && s.Node[i] != model.None && slices.ContainsFunc(t.Roles, func(r model.Role) bool { return r.Rule == k && r.Subject }) {
+			if t.Current == model.None && s.Node[i] != model.None && slices.ContainsFunc(t.Roles, func(r model.Role) bool { return r.Rule == k && r.Subject }) {
 				s.Put(i, model.None, 0)
 			}
 		}

@@ -36,7 +36,7 @@ type Need struct {
 	Amount   int64
 }
 
-// A Task is new, or is at Home and may move.
+// A Task is new, or is at Current and may move.
 type Task struct {
 	Needs        []Need
 	Cards, Share int
@@ -44,8 +44,8 @@ type Task struct {
 	Pin          int
 	Roles        []Role
 
-	Home      int
-	HomeCards uint64 // a bit for each
+	Current      int
+	CurrentCards uint64 // a bit for each
 
 	Level int   // of its priority, where 0 is the highest
 	Value int64 // at least 1; those of a level sum to about 2⁵² at most
@@ -54,8 +54,8 @@ type Task struct {
 	// Size is the sum of its shares of each resource's supply, weighted by how scarce that is.
 	Size float64
 
-	// Hopeless is true for a new task that would fit no node even if all others made way.
-	Hopeless bool
+	// Unplaceable is true for a new task that would fit no node even if all others made way.
+	Unplaceable bool
 }
 
 // A Class is the open nodes that match a selector, with the cards of each that are of the right models.
@@ -70,7 +70,7 @@ type Node struct {
 	Capacity, Free []int64
 	Cards          []Card
 	Cost           float64
-	Busy           bool // in use, whatever the plan
+	AlwaysInUse    bool // in use, whatever the plan
 }
 
 // A Card is a device.
@@ -179,14 +179,14 @@ func (m *Model) Complete() {
 	last := 0 // a node that held the task before, and so may well hold this one
 	for i := range m.Tasks {
 		t := &m.Tasks[i]
-		t.Hopeless = t.Home == None
-		for k := 0; k < len(m.Nodes) && t.Hopeless; k++ {
+		t.Unplaceable = t.Current == None
+		for k := 0; k < len(m.Nodes) && t.Unplaceable; k++ {
 			if j := (last + k) % len(m.Nodes); m.CouldHold(i, j) {
-				t.Hopeless, last = false, j
+				t.Unplaceable, last = false, j
 			}
 		}
 		for _, n := range t.Needs {
-			if !t.Hopeless {
+			if !t.Unplaceable {
 				m.Demand[n.Resource] += float64(n.Amount)
 			}
 		}
@@ -220,7 +220,7 @@ func (m *Model) groupUnits() {
 	for _, r := range m.Rules {
 		first := map[int]int{} // by level
 		for _, i := range r.Members {
-			if r.Kind == Apart || m.Tasks[i].Home != None {
+			if r.Kind == Apart || m.Tasks[i].Current != None {
 				continue
 			}
 			level := 0
@@ -235,7 +235,7 @@ func (m *Model) groupUnits() {
 	}
 	unitOf := slices.Repeat([]int{None}, len(m.Tasks))
 	for i := range m.Tasks {
-		if m.Tasks[i].Unit = None; m.Tasks[i].Home != None {
+		if m.Tasks[i].Unit = None; m.Tasks[i].Current != None {
 			continue
 		}
 		if unitOf[find(i)] == None {

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Choosier orders tasks as a greedy rule takes them: by priority, those with few nodes to choose from first, and
+// MoreConstrainedFirst orders tasks as a greedy rule takes them: by priority, those with few nodes to choose from first, and
 // then the large ones.
-func (m *Model) Choosier(a, b int) int {
+func (m *Model) MoreConstrainedFirst(a, b int) int {
 	x, y := &m.Tasks[a], &m.Tasks[b]
 	return cmp.Or(x.Level-y.Level, m.choice(x)-m.choice(y), cmp.Compare(y.Size, x.Size), a-b)
 }
@@ -23,7 +23,7 @@ func (m *Model) choice(t *Task) int {
 // sortUnits puts tied units, which have less freedom, before the others of their level, the most valuable first.
 func (m *Model) sortUnits() {
 	for _, u := range m.Units {
-		slices.SortFunc(u.Tasks, m.Choosier)
+		slices.SortFunc(u.Tasks, m.MoreConstrainedFirst)
 	}
 	for k := range m.Units {
 		for _, i := range m.Units[k].Tasks {
@@ -33,7 +33,7 @@ func (m *Model) sortUnits() {
 		}
 	}
 	slices.SortFunc(m.Units, func(a, b Unit) int {
-		return cmp.Or(a.Level-b.Level, cmp.Compare(b.worth, a.worth), m.Choosier(a.Tasks[0], b.Tasks[0]))
+		return cmp.Or(a.Level-b.Level, cmp.Compare(b.worth, a.worth), m.MoreConstrainedFirst(a.Tasks[0], b.Tasks[0]))
 	})
 	for k, u := range m.Units {
 		for _, i := range u.Tasks {

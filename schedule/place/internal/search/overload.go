@@ -12,7 +12,7 @@ import (
 // An overload search empties one node, or places one more task, at the price of overloading others. It then moves and swaps tasks
 // until no node is overloaded. At a local minimum, the weight of what stays overloaded rises, as in the breakout
 // method (Morris, 1993). It moves only the plain tasks: new ones, without cards or rules.
-type overload struct {
+type overloadSearch struct {
 	model *model.Model
 	state *state.State
 	rng   *rand.Rand
@@ -36,12 +36,12 @@ type overload struct {
 }
 
 func plain(t *model.Task) bool {
-	return t.Home == model.None && t.Cards == 0 && len(t.Roles) == 0 && !t.Hopeless
+	return t.Current == model.None && t.Cards == 0 && len(t.Roles) == 0 && !t.Unplaceable
 }
 
-func newOverload(s *state.State, rng *rand.Rand) *overload {
+func newOverloadSearch(s *state.State, rng *rand.Rand) *overloadSearch {
 	m := s.Model
-	o := &overload{model: m, state: s, rng: rng, on: make([][]int, len(m.Nodes)), cost: make([]float64, len(m.Nodes)), patience: firstPatience}
+	o := &overloadSearch{model: m, state: s, rng: rng, on: make([][]int, len(m.Nodes)), cost: make([]float64, len(m.Nodes)), patience: firstPatience}
 	totals, count := make([]float64, m.Resources), 0.0
 	for i := range m.Tasks {
 		if o.fixed = append(o.fixed, !plain(&m.Tasks[i])); !o.fixed[i] {
@@ -72,14 +72,14 @@ func newOverload(s *state.State, rng *rand.Rand) *overload {
 	return o
 }
 
-func (o *overload) isFixed(i int) bool { return o.fixed[i] }
+func (o *overloadSearch) isFixed(i int) bool { return o.fixed[i] }
 
-func (o *overload) of(table []float64, row int) []float64 {
+func (o *overloadSearch) of(table []float64, row int) []float64 {
 	return table[row*len(o.resources):][:len(o.resources)]
 }
 
 // begin starts an attempt from the state, and reports whether there is one worth making.
-func (o *overload) begin() bool {
+func (o *overloadSearch) begin() bool {
 	s, m := o.state, o.model
 	o.nodes, o.overloaded, o.work = append(o.nodes[:0], s.InUse.Items()...), o.overloaded[:0], 0
 	var homeless []int
@@ -87,7 +87,7 @@ func (o *overload) begin() bool {
 	case len(o.resources) == 0:
 		return false
 	case len(waiting) > 0: // the smallest is the likeliest to fit
-		o.nodes, homeless = append(o.nodes, s.Empty.Items()...), []int{slices.MaxFunc(waiting, m.Choosier)}
+		o.nodes, homeless = append(o.nodes, s.Empty.Items()...), []int{slices.MaxFunc(waiting, m.MoreConstrainedFirst)}
 	case m.Balance:
 		return false
 	default:
@@ -125,11 +125,11 @@ func (o *overload) begin() bool {
 }
 
 // victim returns a node of plain tasks that has little load for its cost, or None.
-func (o *overload) victim() int {
+func (o *overloadSearch) victim() int {
 	best, least := model.None, math.Inf(1)
 	for _, j := range o.state.InUse.Items() {
 		n, load := &o.model.Nodes[j], 0.0
-		if n.Busy || n.Cost == 0 {
+		if n.AlwaysInUse || n.Cost == 0 {
 			continue
 		}
 		// What is free counts half: a small node is the better loss, since the room that it takes away is less.
@@ -144,7 +144,7 @@ func (o *overload) victim() int {
 }
 
 // costWith returns a node's weighted overload if its load changed by so much.
-func (o *overload) costWith(j int, change []float64) (cost float64) {
+func (o *overloadSearch) costWith(j int, change []float64) (cost float64) {
 	weight := o.of(o.weight, j)
 	for k, excess := range o.of(o.excess, j) {
 		cost += weight[k] * positive(excess+change[k])
@@ -156,7 +156,7 @@ func (o *overload) costWith(j int, change []float64) (cost float64) {
 func positive(x float64) float64 { return (x + math.Abs(x)) / 2 }
 
 // shift puts a task on a node (+1), or takes it off (-1).
-func (o *overload) shift(i, j int, sign float64) {
+func (o *overloadSearch) shift(i, j int, sign float64) {
 	if sign > 0 {
 		o.on[j] = append(o.on[j], i)
 	} else {
@@ -169,7 +169,7 @@ func (o *overload) shift(i, j int, sign float64) {
 	o.price(j)
 }
 
-func (o *overload) price(j int) {
+func (o *overloadSearch) price(j int) {
 	was := o.cost[j] > 0
 	clear(o.pair)
 	if o.cost[j] = o.costWith(j, o.pair); was && o.cost[j] == 0 {
@@ -187,7 +187,7 @@ type exchange struct {
 }
 
 // step makes the best exchange of an overloaded node with some others, or else raises its weights. It returns its work.
-func (o *overload) step() (work int64) {
+func (o *overloadSearch) step() (work int64) {
 	a := o.overloaded[o.rng.IntN(len(o.overloaded))]
 	best, first := exchange{task: model.None, gain: o.cost[a] * 1e-9}, o.rng.IntN(len(o.nodes))
 	for k := 0; k < len(o.nodes) && work < stepWork && best.gain < o.cost[a]; k++ {
@@ -216,7 +216,7 @@ func (o *overload) step() (work int64) {
 }
 
 // decay halves what the weights have gained.
-func (o *overload) decay() {
+func (o *overloadSearch) decay() {
 	for _, j := range o.nodes {
 		for k, weight := range o.of(o.weight, j) {
 			o.of(o.weight, j)[k] = (weight + o.scale[k]) / 2
@@ -226,7 +226,7 @@ func (o *overload) decay() {
 }
 
 // offer looks for a better exchange between two nodes, and returns how many it tried.
-func (o *overload) offer(a, b int, best *exchange) (tried int64) {
+func (o *overloadSearch) offer(a, b int, best *exchange) (tried int64) {
 	excessA, weightA, excessB, weightB := o.of(o.excess, a), o.of(o.weight, a), o.of(o.excess, b), o.of(o.weight, b)
 	now := o.cost[a] + o.cost[b]
 	for _, i := range o.sample(a) {
@@ -252,7 +252,7 @@ func (o *overload) offer(a, b int, best *exchange) (tried int64) {
 }
 
 // sample returns a node's tasks, or some if it has many.
-func (o *overload) sample(j int) []int {
+func (o *overloadSearch) sample(j int) []int {
 	tasks := o.on[j]
 	if len(tasks) <= mostSampled {
 		return tasks
@@ -261,7 +261,7 @@ func (o *overload) sample(j int) []int {
 }
 
 // advance works on for so long. It reports whether the attempt is over, and then a success has changed the state.
-func (o *overload) advance(quota int64) (over bool) {
+func (o *overloadSearch) advance(quota int64) (over bool) {
 	for end := o.work + quota; len(o.overloaded) > 0 && o.work < end; {
 		o.work += o.step()
 	}

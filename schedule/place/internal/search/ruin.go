@@ -10,9 +10,9 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
-// A ruiner searches by ruin and recreate (Schrimpf et al., 2000): it takes the tasks off a few nodes, and places them
+// A ruinRecreate searches by ruin and recreate (Schrimpf et al., 2000): it takes the tasks off a few nodes, and places them
 // again with some that wait. It keeps every constraint, and never accepts a worse score.
-type ruiner struct {
+type ruinRecreate struct {
 	model  *model.Model
 	state  *state.State
 	placer *greedy.Placer
@@ -24,39 +24,39 @@ type ruiner struct {
 	before, after state.Score
 }
 
-func newRuiner(s *state.State, rng *rand.Rand) *ruiner {
+func newRuinRecreate(s *state.State, rng *rand.Rand) *ruinRecreate {
 	p := greedy.NewPlacer(s, greedy.BestFit)
-	p.Enough, p.Reach = enoughNodes, reachNodes
-	r := &ruiner{model: s.Model, state: s, placer: p, rng: rng, keys: make([]float64, len(s.Node))}
-	p.Blink = func() bool { return r.blinks && rng.IntN(3) == 0 }
+	p.MaxCandidates, p.MaxScanned = enoughNodes, reachNodes
+	r := &ruinRecreate{model: s.Model, state: s, placer: p, rng: rng, keys: make([]float64, len(s.Node))}
+	p.Perturb = func() bool { return r.blinks && rng.IntN(3) == 0 }
 	return r
 }
 
-func (r *ruiner) draw(list []int) int { return list[r.rng.IntN(len(list))] }
+func (r *ruinRecreate) draw(list []int) int { return list[r.rng.IntN(len(list))] }
 
-func (r *ruiner) step() {
+func (r *ruinRecreate) step() {
 	s := r.state
-	r.before, r.nodes, r.tasks = s.Score(r.before), r.nodes[:0], r.tasks[:0]
-	r.placer.Rule, r.placer.Avoid, r.blinks = greedy.Rule(r.rng.IntN(2)), model.None, r.rng.IntN(3) == 0
+	r.before, r.nodes, r.tasks = s.ScoreReusing(r.before), r.nodes[:0], r.tasks[:0]
+	r.placer.Rule, r.placer.Excluded, r.blinks = greedy.Rule(r.rng.IntN(2)), model.None, r.rng.IntN(3) == 0
 	seed := r.chooseNodes()
 	spread := r.spread()
 	r.ruin()
-	ok := r.recreate(seed) && r.placer.Mend(0)
+	ok := r.recreate(seed) && r.placer.Repair(0)
 
 	// Among equal scores, go toward nodes and cards that are full or empty, since that is where room comes from.
-	r.after = s.Score(r.after)
+	r.after = s.ScoreReusing(r.after)
 	order := r.after.Compare(r.before)
 	if order == 0 && !r.model.Balance && r.spread() < spread-plateauSlack*r.rng.ExpFloat64() {
 		order = 1
 	}
-	if !ok || order > 0 || !s.MovesWork() {
+	if !ok || order > 0 || !s.MovesFeasible() {
 		s.Undo(0)
 	}
 	s.Commit()
 }
 
 // chooseNodes picks the nodes to ruin. It returns a waiting task that they are meant for, or None.
-func (r *ruiner) chooseNodes() (seed int) {
+func (r *ruinRecreate) chooseNodes() (seed int) {
 	s, m := r.state, r.model
 	add := func(j int) {
 		if j != model.None && !slices.Contains(r.nodes, j) {
@@ -79,13 +79,13 @@ func (r *ruiner) chooseNodes() (seed int) {
 	default:
 		j := r.lightNode()
 		if add(j); !m.Balance && r.rng.IntN(2) == 0 {
-			r.placer.Avoid = j
+			r.placer.Excluded = j
 		}
 		if s.Moved.Len() > 0 && r.rng.IntN(2) == 0 { // take back the emptying of a node, to spend its moves elsewhere
-			home := m.Tasks[r.draw(s.Moved.Items())].Home
+			home := m.Tasks[r.draw(s.Moved.Items())].Current
 			add(home)
 			for _, i := range s.Moved.Items() {
-				if m.Tasks[i].Home == home {
+				if m.Tasks[i].Current == home {
 					r.tasks = append(r.tasks, i)
 				}
 			}
@@ -103,7 +103,7 @@ func (r *ruiner) chooseNodes() (seed int) {
 }
 
 // lightNode returns the one of a few that would be easiest to empty, or for balance any.
-func (r *ruiner) lightNode() (best int) {
+func (r *ruinRecreate) lightNode() (best int) {
 	s, most := r.state, -1.0
 	for range 1 + r.rng.IntN(8) {
 		j := s.Node[r.rng.IntN(len(s.Node))]
@@ -111,7 +111,7 @@ func (r *ruiner) lightNode() (best int) {
 			j = r.draw(s.InUse.Items())
 		}
 		worth := 0.0
-		if n := &r.model.Nodes[j]; !n.Busy && !r.model.Balance {
+		if n := &r.model.Nodes[j]; !n.AlwaysInUse && !r.model.Balance {
 			worth = n.Cost / float64(len(s.On[j]))
 		}
 		if worth > most {
@@ -122,14 +122,14 @@ func (r *ruiner) lightNode() (best int) {
 }
 
 // ruin takes all tasks off the node that is to be emptied, and some or all off the others.
-func (r *ruiner) ruin() {
+func (r *ruinRecreate) ruin() {
 	s := r.state
 	for _, i := range r.tasks {
 		s.Put(i, model.None, 0)
 	}
 	for _, j := range r.nodes {
 		count := len(s.On[j])
-		if j != r.placer.Avoid && (count > mostRuined || r.rng.IntN(2) == 0) {
+		if j != r.placer.Excluded && (count > mostRuined || r.rng.IntN(2) == 0) {
 			count = min(count, 1+r.rng.IntN(mostRuined))
 		}
 		for range count {
@@ -141,7 +141,7 @@ func (r *ruiner) ruin() {
 }
 
 // sample adds a waiting task and a few more: random ones, or those that follow it in the order of the units, and so are like it.
-func (r *ruiner) sample(seed int) {
+func (r *ruinRecreate) sample(seed int) {
 	r.tasks = append(r.tasks, seed)
 	alike, unit := r.rng.IntN(2) == 0, r.model.Tasks[seed].Unit
 	for k, found := 1, 1; k <= 4*sampledWaiting && found < sampledWaiting; k++ {
@@ -156,7 +156,7 @@ func (r *ruiner) sample(seed int) {
 }
 
 // recreate places the ruined tasks and a few that were waiting. It returns false if one that has a home finds no node.
-func (r *ruiner) recreate(seed int) bool {
+func (r *ruinRecreate) recreate(seed int) bool {
 	s, m, ruined := r.state, r.model, len(r.tasks)
 	if seed != model.None {
 		r.sample(seed)
@@ -182,19 +182,19 @@ func (r *ruiner) recreate(seed int) bool {
 			}
 		}
 	}
-	return !slices.ContainsFunc(r.tasks, func(i int) bool { return s.Node[i] == model.None && m.Tasks[i].Home != model.None })
+	return !slices.ContainsFunc(r.tasks, func(i int) bool { return s.Node[i] == model.None && m.Tasks[i].Current != model.None })
 }
 
 // place looks at the ruined nodes first. A task that was waiting has no use for the others, unless rules tie it.
-func (r *ruiner) place(i int, waited bool) {
+func (r *ruinRecreate) place(i int, waited bool) {
 	s, p, t := r.state, r.placer, &r.model.Tasks[i]
 	if waited && r.model.Units[t.Unit].Tied && len(r.model.Units[t.Unit].Tasks) <= mostTied && r.rng.IntN(2) == 0 {
 		p.PlaceUnit(&r.model.Units[t.Unit])
 		return
 	}
 	c := greedy.Nowhere
-	if t.Home != model.None {
-		c = p.Among(i, []int{t.Home}, c)
+	if t.Current != model.None {
+		c = p.Among(i, []int{t.Current}, c)
 	}
 	if c.Node == model.None || s.Moved.Len() < r.model.MaxMoves && r.rng.IntN(3) == 0 {
 		if c.Node != model.None && r.rng.IntN(2) == 0 {
@@ -214,7 +214,7 @@ func (r *ruiner) place(i int, waited bool) {
 }
 
 // spread is the sum of the squares of the free shares of the ruined nodes, and of their cards.
-func (r *ruiner) spread() (sum float64) {
+func (r *ruinRecreate) spread() (sum float64) {
 	for _, j := range r.nodes {
 		capacity := r.model.Nodes[j].Capacity
 		for k, free := range r.state.Free(j) {

@@ -17,20 +17,20 @@ func DefaultEvaluations(m *model.Model) int64 {
 
 // A chain improves a state of its own, on one goroutine at a time.
 type chain struct {
-	state    *state.State
-	score    state.Score
-	ruiner   *ruiner
-	overload *overload // nil for a chain that only ruins
-	inHand   bool      // whether an attempt of that is under way
-	rest     int       // rounds of ruin and recreate before the next
+	state        *state.State
+	score        state.Score
+	ruinRecreate *ruinRecreate
+	overload     *overloadSearch // nil for a chain that only ruins
+	attempting   bool            // whether an attempt of that is under way
+	rest         int             // rounds of ruin and recreate before the next
 }
 
 // Improve is the default search. Its chains work in rounds, after each of which those that are behind take over the best state.
-// It leaves that in s. The options have no starts, and their costs are those of [Coster].
+// It leaves that in s. The options have no starts, and their costs are those of [Scalarizer].
 func Improve(ctx context.Context, s *state.State, options metasched.Options) (metasched.Stats, error) {
 	// A vector cannot hold the cards, so the run keeps its books on a stand-in.
-	coster, standIn := NewCoster(s.Model), []int{0}
-	first := coster.Cost(s.Score(state.Score{}))
+	scalarizer, standIn := NewScalarizer(s.Model), []int{0}
+	first := scalarizer.Cost(s.Score())
 	options.Starts = [][]int{standIn}
 	result, err := metasched.Search(ctx, metasched.Problem{Sizes: []int{2}, Cost: func([]int) float64 { return first }}, options, func(run *metasched.Run) error {
 		chains := newChains(s, run)
@@ -43,10 +43,10 @@ func Improve(ctx context.Context, s *state.State, options metasched.Options) (me
 			for _, c := range chains {
 				if best.score.Compare(c.score) < 0 {
 					c.state.CopyFrom(best.state)
-					c.inHand = false
+					c.attempting = false
 				}
 			}
-			run.Keep(standIn, coster.Cost(best.score))
+			run.Keep(standIn, scalarizer.Cost(best.score))
 		}
 		s.CopyFrom(best.state)
 		return nil
@@ -60,7 +60,7 @@ func newChains(s *state.State, run *metasched.Run) []*chain {
 	if o := run.Options(); o.Time > 0 {
 		chains = make([]*chain, min(max(o.Workers, 2), mostChains))
 	}
-	binPacking := s.Waiting.Len() == 0 && !slices.ContainsFunc(m.Tasks, func(t model.Task) bool { return !t.Hopeless && !plain(&t) }) &&
+	binPacking := s.Waiting.Len() == 0 && !slices.ContainsFunc(m.Tasks, func(t model.Task) bool { return !t.Unplaceable && !plain(&t) }) &&
 		!slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return n.Cost != m.Nodes[0].Cost || !slices.Equal(n.Free, m.Nodes[0].Free) })
 	for k := range chains {
 		c, rng := &chain{state: s}, run.NewRand()
@@ -68,8 +68,8 @@ func newChains(s *state.State, run *metasched.Run) []*chain {
 			c.state = state.New(m)
 			c.state.CopyFrom(s)
 		}
-		if c.ruiner = newRuiner(c.state, rng); k%2 == 0 || binPacking {
-			c.overload = newOverload(c.state, rng)
+		if c.ruinRecreate = newRuinRecreate(c.state, rng); k%2 == 0 || binPacking {
+			c.overload = newOverloadSearch(c.state, rng)
 		}
 		chains[k] = c
 	}
@@ -79,20 +79,20 @@ func newChains(s *state.State, run *metasched.Run) []*chain {
 func (c *chain) work(quota int64, stop func() bool) {
 	c.rest--
 	work := quota * workPerEvaluation
-	for c.overload != nil && work > 0 && (c.inHand || c.rest < 0) && !stop() {
-		if !c.inHand {
-			if c.inHand, work = c.overload.begin(), work-int64(len(c.state.Node)); !c.inHand {
+	for c.overload != nil && work > 0 && (c.attempting || c.rest < 0) && !stop() {
+		if !c.attempting {
+			if c.attempting, work = c.overload.begin(), work-int64(len(c.state.Node)); !c.attempting {
 				c.rest = restRounds
 				break
 			}
 		}
 		before := c.overload.work
-		c.inHand = !c.overload.advance(max(work, 1))
+		c.attempting = !c.overload.advance(max(work, 1))
 		work -= c.overload.work - before + workPerEvaluation
 	}
 	for k := int64(0); k < quota && (c.overload == nil || c.rest >= 0) && (k%8 != 0 || !stop()); k++ {
-		c.ruiner.step()
+		c.ruinRecreate.step()
 	}
 	c.state.Refresh()
-	c.score = c.state.Score(c.score)
+	c.score = c.state.ScoreReusing(c.score)
 }

@@ -11,15 +11,15 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
-// A Coster turns a score into one number: the objective, plus a price for the value that is left out. The least value of a
+// A Scalarizer turns a score into one number: the objective, plus a price for the value that is left out. The least value of a
 // level costs more than any objective and all the levels below, as far as a float64 can tell.
-type Coster struct{ prices []float64 }
+type Scalarizer struct{ prices []float64 }
 
-// NewCoster returns that of a model.
-func NewCoster(m *model.Model) Coster {
+// NewScalarizer returns that of a model.
+func NewScalarizer(m *model.Model) Scalarizer {
 	least, totals := slices.Repeat([]float64{math.Inf(1)}, m.Levels), make([]float64, m.Levels)
 	for _, t := range m.Tasks {
-		if t.Home == model.None {
+		if t.Current == model.None {
 			least[t.Level], totals[t.Level] = min(least[t.Level], float64(t.Value)), totals[t.Level]+float64(t.Value)
 		}
 	}
@@ -27,7 +27,7 @@ func NewCoster(m *model.Model) Coster {
 	for _, n := range m.Nodes {
 		below += n.Cost
 	}
-	c := Coster{make([]float64, m.Levels)}
+	c := Scalarizer{make([]float64, m.Levels)}
 	for level := range slices.Backward(c.prices) {
 		c.prices[level] = below / least[level]
 		below = min(below+c.prices[level]*totals[level], 1e200)
@@ -36,9 +36,9 @@ func NewCoster(m *model.Model) Coster {
 }
 
 // Cost returns that of a score.
-func (c Coster) Cost(score state.Score) float64 {
+func (c Scalarizer) Cost(score state.Score) float64 {
 	cost := score.Objective
-	for level, left := range score.Left {
+	for level, left := range score.Unplaced {
 		cost += c.prices[level] * float64(left)
 	}
 	return cost
@@ -48,21 +48,21 @@ func (c Coster) Cost(score state.Score) float64 {
 //
 // A vector has a wish for each task: a node, counted from 1, or 0 for none. So every vector stands for a valid placement.
 type Space struct {
-	model  *model.Model
-	coster Coster
+	model      *model.Model
+	scalarizer Scalarizer
 }
 
 // NewSpace returns the space of a model.
-func NewSpace(m *model.Model) *Space { return &Space{model: m, coster: NewCoster(m)} }
+func NewSpace(m *model.Model) *Space { return &Space{model: m, scalarizer: NewScalarizer(m)} }
 
 // Decode returns the state of a vector.
 func (sp *Space) Decode(x []int) *state.State {
-	wish := greedy.Wish{Node: make([]int, len(sp.model.Tasks))}
+	wish := greedy.Hint{Node: make([]int, len(sp.model.Tasks))}
 	for i := range wish.Node {
 		wish.Node[i] = x[i] - 1
 	}
 	s := state.New(sp.model)
-	greedy.NewPlacer(s, greedy.BestFit).Follow(wish)
+	greedy.NewPlacer(s, greedy.BestFit).MoveAndFill(wish)
 	s.Commit()
 	s.Refresh()
 	return s
@@ -82,7 +82,7 @@ func (sp *Space) Problem() metasched.Problem {
 	nodes := len(sp.model.Nodes)
 	return metasched.Problem{
 		Sizes: slices.Repeat([]int{nodes + 1}, max(len(sp.model.Tasks), 1)),
-		Cost:  func(x []int) float64 { return sp.coster.Cost(sp.Decode(x).Score(state.Score{})) },
+		Cost:  func(x []int) float64 { return sp.scalarizer.Cost(sp.Decode(x).Score()) },
 		Init: func(rng *rand.Rand, x []int) {
 			clear(x)
 			for range 1 + len(x)/16 {

@@ -7,9 +7,9 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
-// MovesWork reports whether the moves are within their cap, and can be made one after another without overfilling a
+// MovesFeasible reports whether the moves are within their cap, and can be made one after another without overfilling a
 // node. It goes through them by index, again and again, and makes each that has room.
-func (s *State) MovesWork() bool {
+func (s *State) MovesFeasible() bool {
 	if s.Moved.Len() > s.Model.MaxMoves {
 		return false
 	}
@@ -24,7 +24,7 @@ func (s *State) MovesWork() bool {
 		}
 	}
 	move := func(i, sign int) {
-		hold(i, s.Model.Tasks[i].Home, s.Model.Tasks[i].HomeCards, -sign)
+		hold(i, s.Model.Tasks[i].Current, s.Model.Tasks[i].CurrentCards, -sign)
 		hold(i, s.Node[i], s.Cards[i], sign)
 	}
 
@@ -37,7 +37,7 @@ func (s *State) MovesWork() bool {
 	slices.Sort(targets)
 	for _, j := range slices.Compact(targets) {
 		for _, i := range s.On[j] {
-			if s.Model.Tasks[i].Home == model.None {
+			if s.Model.Tasks[i].Current == model.None {
 				later = append(later, i)
 				hold(i, j, s.Cards[i], -1)
 			}

@@ -61,7 +61,7 @@ func (s *State) keepsApart(i, j int) bool {
 	for _, role := range task.Roles {
 		if t := &s.rules[role.Rule]; t.Kind == model.Apart {
 			c := t.domains[t.Domain[j]]
-			if j == task.Home {
+			if j == task.Current {
 				c.Subjects, c.Others = c.NewSubjects, c.NewOthers
 			}
 			if role.Subject && c.Others > 0 || role.Other && c.Subjects > 0 {
@@ -79,7 +79,7 @@ func (s *State) Agrees(i, j int, hope, anySkew bool) bool {
 	task := &s.Model.Tasks[i]
 	for _, role := range task.Roles {
 		t := &s.rules[role.Rule]
-		if t.Kind != model.Together && t.Kind != model.Spread || j == task.Home {
+		if t.Kind != model.Together && t.Kind != model.Spread || j == task.Current {
 			continue
 		}
 		d := t.Domain[j]
@@ -102,8 +102,8 @@ func (s *State) Agrees(i, j int, hope, anySkew bool) bool {
 	return true
 }
 
-// Crowd returns how many tasks a task's spreads count in a node's domains.
-func (s *State) Crowd(i, j int) (count int) {
+// SpreadCount returns how many tasks a task's spreads count in a node's domains.
+func (s *State) SpreadCount(i, j int) (count int) {
 	for _, role := range s.Model.Tasks[i].Roles {
 		if t := &s.rules[role.Rule]; t.Kind == model.Spread {
 			count += t.domains[t.Domain[j]].Others
@@ -112,8 +112,8 @@ func (s *State) Crowd(i, j int) (count int) {
 	return count
 }
 
-// Broken returns a rule that does not hold, of those of the tasks that have changed since a mark, or None.
-func (s *State) Broken(mark int) int {
+// BrokenRule returns a rule that does not hold, of those of the tasks that have changed since a mark, or None.
+func (s *State) BrokenRule(mark int) int {
 	s.looks++
 	for _, c := range s.journal[mark:] {
 		for _, role := range s.Model.Tasks[c.task].Roles {

@@ -60,8 +60,8 @@ func New(m *model.Model) *State {
 	}
 	for i := range m.Tasks {
 		t := &m.Tasks[i]
-		if s.wait(i, +1); t.Home != model.None {
-			s.Put(i, t.Home, t.HomeCards)
+		if s.wait(i, +1); t.Current != model.None {
+			s.Put(i, t.Current, t.CurrentCards)
 		}
 	}
 	s.Commit()
@@ -90,11 +90,11 @@ func (s *State) CardsOf(j int) []model.Card { return s.cards[j] }
 // home, its own. It knows of rules only as far as [State.Agrees] says.
 func (s *State) Fit(i, j int) (cards uint64, ok bool) {
 	t := &s.Model.Tasks[i]
-	if !model.Fits(t.Needs, s.Free(j)) || j != t.Home && !s.Model.Allows(i, j) {
+	if !model.Fits(t.Needs, s.Free(j)) || j != t.Current && !s.Model.Allows(i, j) {
 		return 0, false
 	}
-	if j == t.Home {
-		return t.HomeCards, s.HasRoom(i, j, t.HomeCards) && s.keepsApart(i, j)
+	if j == t.Current {
+		return t.CurrentCards, s.HasRoom(i, j, t.CurrentCards) && s.keepsApart(i, j)
 	}
 	for range t.Cards {
 		best := model.None
@@ -142,12 +142,12 @@ func (s *State) put(i, j int, cards uint64) {
 
 func (s *State) wait(i, sign int) {
 	t := &s.Model.Tasks[i]
-	if sign > 0 && !t.Hopeless {
+	if sign > 0 && !t.Unplaceable {
 		s.Waiting.Add(i)
 	} else {
 		s.Waiting.Remove(i)
 	}
-	if t.Home == model.None && !t.Hopeless {
+	if t.Current == model.None && !t.Unplaceable {
 		s.left[t.Level] += int64(sign) * t.Value
 	}
 }
@@ -168,20 +168,20 @@ func (s *State) occupy(i, j, sign int) {
 		on[s.at[i]], s.at[last], s.On[j] = last, s.at[i], on[:len(on)-1]
 	}
 	s.classify(j)
-	if sign > 0 && t.Home != model.None && t.Home != j {
+	if sign > 0 && t.Current != model.None && t.Current != j {
 		s.Moved.Add(i)
 	} else {
 		s.Moved.Remove(i)
 	}
 	s.objective += s.cost(j)
 	for _, role := range t.Roles {
-		s.rules[role.Rule].count(role, j, j != t.Home, sign)
+		s.rules[role.Rule].count(role, j, j != t.Current, sign)
 	}
 }
 
 // classify enters a node in InUse or in Empty.
 func (s *State) classify(j int) {
-	if len(s.On[j]) > 0 || s.Model.Nodes[j].Busy {
+	if len(s.On[j]) > 0 || s.Model.Nodes[j].AlwaysInUse {
 		s.InUse.Add(j)
 		s.Empty.Remove(j)
 	} else {
@@ -232,19 +232,22 @@ func (s *State) Commit() { s.journal = s.journal[:0] }
 
 // A Score is how good a state is.
 type Score struct {
-	Left      []int64 // the value that is left out, by level
+	Unplaced  []int64 // the value that is left out, by level
 	Objective float64
 	Moves     int
 }
 
-// Score returns the state's, in memory that it may take from an old one.
-func (s *State) Score(old Score) Score {
-	return Score{append(old.Left[:0], s.left...), s.objective + s.Model.MovePrice*float64(s.Moved.Len()), s.Moved.Len()}
+// Score returns the state's score.
+func (s *State) Score() Score { return s.ScoreReusing(Score{}) }
+
+// ScoreReusing is [State.Score] in the memory of an old score, which it overwrites.
+func (s *State) ScoreReusing(old Score) Score {
+	return Score{append(old.Unplaced[:0], s.left...), s.objective + s.Model.MovePrice*float64(s.Moved.Len()), s.Moved.Len()}
 }
 
 // Compare is below 0 if a is the better. Objectives that differ only by rounding are equal.
 func (a Score) Compare(b Score) int {
-	if order := slices.Compare(a.Left, b.Left); order != 0 {
+	if order := slices.Compare(a.Unplaced, b.Unplaced); order != 0 {
 		return order
 	}
 	if math.Abs(a.Objective-b.Objective) > 1e-11*max(a.Objective, b.Objective) {
