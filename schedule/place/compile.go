@@ -124,7 +124,7 @@ func (c *compiler) class(t *Task) *model.Class {
 	if class := c.classes[key]; class != nil {
 		return class
 	}
-	class := &model.Class{Nodes: make([]uint64, (len(c.model.Nodes)+63)/64)}
+	class := c.model.NewClass()
 	if t.Devices.Count > 0 && len(t.Devices.Models) > 0 {
 		class.Models = make([]bool, len(c.models))
 		for name, k := range c.models {
@@ -134,7 +134,7 @@ func (c *compiler) class(t *Task) *model.Class {
 	suits := func(card model.Card) bool { return class.Models == nil || class.Models[card.Model] }
 	for j := range c.problem.Nodes {
 		if n := &c.problem.Nodes[j]; !n.Closed && t.Selector.Matches(n.Labels) && (t.Devices.Count == 0 || slices.ContainsFunc(c.model.Nodes[j].Cards, suits)) {
-			class.Nodes[j/64], class.Count = class.Nodes[j/64]|1<<(j%64), class.Count+1
+			class.Add(j)
 		}
 	}
 	c.classes[key] = class
@@ -192,7 +192,7 @@ func (c *compiler) addRules() {
 					m.Tasks[i].Roles = append(m.Tasks[i].Roles, model.Role{Rule: len(m.Rules), Subject: member.subject, Other: member.other})
 				}
 			} else if d := rule.Domain[c.index.current[member.task]]; d != model.None {
-				rule.Fixed[d] = rule.Fixed[d].With(member.subject, member.other, false, +1)
+				rule.Fixed[d] = rule.Fixed[d].WithResident(model.Role{Subject: member.subject, Other: member.other}, +1)
 			}
 		}
 		m.Rules = append(m.Rules, rule)

@@ -137,7 +137,7 @@ func (p *Placer) Among(i int, nodes []int, best Choice) Choice {
 }
 
 func (p *Placer) consider(i, j int, best *Choice) bool {
-	if j == p.Excluded || p.banned != nil && p.banned(j) || !p.State.Agrees(i, j, p.hope, p.levelling) {
+	if j == p.Excluded || p.banned != nil && p.banned(j) || !p.State.RulesAllow(i, j, state.Relaxation{PartnerLater: p.hope, AnySkew: p.levelling}) {
 		return false
 	}
 	cards, ok := p.State.Fit(i, j)

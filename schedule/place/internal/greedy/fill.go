@@ -64,7 +64,7 @@ func (p *Placer) grant(u *model.Unit, wish Hint) {
 			continue
 		}
 		if cards, ok := s.Fit(i, j); ok && p.inDomains(i, j) {
-			if wish.Cards != nil && s.HasRoom(i, j, wish.Cards[i]) {
+			if wish.Cards != nil && s.CardsHaveRoom(i, j, wish.Cards[i]) {
 				cards = wish.Cards[i]
 			}
 			s.Put(i, j, cards)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
+	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
 // Tasks that go together try so many domains, or fewer if that places so many tasks.
@@ -134,7 +135,7 @@ func (p *Placer) level(tasks []int, mark int) {
 	p.levelling = false
 	for _, i := range slices.Backward(tasks) {
 		j, cards := s.Node[i], s.Cards[i]
-		if s.Put(i, model.None, 0); s.Agrees(i, j, false, false) {
+		if s.Put(i, model.None, 0); s.RulesAllow(i, j, state.Relaxation{}) {
 			s.Put(i, j, cards)
 		}
 	}

@@ -1,63 +1,88 @@
 package state
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
 // MovesFeasible reports whether the moves are within their cap, and can be made one after another without overfilling a
-// node. It goes through them by index, again and again, and makes each that has room.
+// node. It replays them on the free amounts, which it leaves as it found them.
 func (s *State) MovesFeasible() bool {
 	if s.Moved.Len() > s.Model.MaxMoves {
 		return false
 	}
-	pending := slices.Sorted(slices.Values(s.Moved.Items()))
-	hold := func(i, j int, cards uint64, sign int) {
-		t, free := &s.Model.Tasks[i], s.Free(j)
-		for _, n := range t.Needs {
-			free[n.Resource] -= int64(sign) * n.Amount
-		}
-		for ; cards != 0; cards &= cards - 1 {
-			s.cards[j][bits.TrailingZeros64(cards)].Free -= sign * t.Share
-		}
+	moved := slices.Sorted(slices.Values(s.Moved.Items()))
+
+	// Go back to before the moves. New tasks start after them, and so hold no room yet.
+	newTasks := s.newTasksBeside(moved)
+	for _, i := range newTasks {
+		s.release(&s.Model.Tasks[i], s.Node[i], s.Cards[i])
 	}
-	move := func(i, sign int) {
-		hold(i, s.Model.Tasks[i].Current, s.Model.Tasks[i].CurrentCards, -sign)
-		hold(i, s.Node[i], s.Cards[i], sign)
+	for _, i := range moved {
+		s.rewindMove(i)
 	}
 
-	// New tasks start after the moves, so for now they make way, and the moves are taken back.
-	var targets, later []int
-	for _, i := range pending {
+	blocked := s.replayMoves(moved)
+
+	// Return to the present.
+	for _, i := range blocked {
+		s.replayMove(i)
+	}
+	for _, i := range newTasks {
+		s.take(&s.Model.Tasks[i], s.Node[i], s.Cards[i])
+	}
+	return len(blocked) == 0
+}
+
+// newTasksBeside returns the new tasks on the nodes that some tasks have moved to.
+func (s *State) newTasksBeside(moved []int) (tasks []int) {
+	var targets []int
+	for _, i := range moved {
 		targets = append(targets, s.Node[i])
-		move(i, -1)
 	}
 	slices.Sort(targets)
+
 	for _, j := range slices.Compact(targets) {
 		for _, i := range s.On[j] {
-			if s.Model.Tasks[i].Current == model.None {
-				later = append(later, i)
-				hold(i, j, s.Cards[i], -1)
+			if s.Model.Tasks[i].IsNew() {
+				tasks = append(tasks, i)
 			}
 		}
 	}
-	for before := 0; len(pending) != before; {
-		before = len(pending)
-		pending = slices.DeleteFunc(pending, func(i int) bool {
-			room := model.Fits(s.Model.Tasks[i].Needs, s.Free(s.Node[i])) && s.HasRoom(i, s.Node[i], s.Cards[i])
-			if room {
-				move(i, +1)
+	return tasks
+}
+
+// replayMoves goes through the pending tasks again and again, and moves each that has room on its new node. It returns
+// the tasks that never have, in the memory of pending.
+func (s *State) replayMoves(pending []int) (blocked []int) {
+	for {
+		blocked = pending[:0]
+		for _, i := range pending {
+			j := s.Node[i]
+			if model.Fits(s.Model.Tasks[i].Needs, s.Free(j)) && s.CardsHaveRoom(i, j, s.Cards[i]) {
+				s.replayMove(i)
+			} else {
+				blocked = append(blocked, i)
 			}
-			return room
-		})
+		}
+		if len(blocked) == len(pending) {
+			return blocked
+		}
+		pending = blocked
 	}
-	for _, i := range pending {
-		move(i, +1)
-	}
-	for _, i := range later {
-		hold(i, s.Node[i], s.Cards[i], +1)
-	}
-	return len(pending) == 0
+}
+
+// rewindMove shifts the room that a moved task holds back to its current node.
+func (s *State) rewindMove(i int) {
+	t := &s.Model.Tasks[i]
+	s.release(t, s.Node[i], s.Cards[i])
+	s.take(t, t.Current, t.CurrentCards)
+}
+
+// replayMove is the reverse of rewindMove.
+func (s *State) replayMove(i int) {
+	t := &s.Model.Tasks[i]
+	s.release(t, t.Current, t.CurrentCards)
+	s.take(t, s.Node[i], s.Cards[i])
 }
