@@ -82,7 +82,7 @@ func (pl planner) bestInitial(c clock.Clock, reserve time.Duration, best *state.
 	if !m.Balance && len(m.Units) > 0 && c.HasRoomFor(took+reserve) && (best.Waiting.Len() > 0 || best.Score().Objective > pl.goal()) {
 		consider(pl.greedy(greedy.Aligned, late))
 		if best.Waiting.Len() > 0 && c.HasRoomFor(took+reserve) {
-			consider(pl.greedy(greedy.Sparing, late))
+			consider(pl.greedy(greedy.AlignedAnywhere, late))
 		}
 	}
 	if best.Waiting.Len() > 0 && len(m.Rules) > 0 && c.HasRoomFor(took+reserve) {

@@ -8,46 +8,85 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
-// Consolidate empties nodes into the others that are in use, those first that save most for each move. It gives up
-// between two nodes if stop says so.
+// Consolidate empties nodes into the others that are in use, beginning with the nodes that save most for each move. It
+// gives up between two nodes if stop says so.
 func (p *Placer) Consolidate(stop func() bool) {
+	s := p.State
+	nodes := p.nodesBySaving()
+	queued := p.likelyEmptied(nodes)
+
+	var before, after state.Score
+	for _, j := range nodes {
+		if s.Moved.Len() == p.model.MaxMoves || stop() {
+			return
+		}
+		queued[j] = false
+
+		mark := s.Mark()
+		before = s.ScoreReusing(before)
+		emptied := p.empty(j, queued)
+		after = s.ScoreReusing(after)
+
+		improved := emptied && after.Compare(before) < 0
+		if !improved || !s.RulesHold(mark) || !s.MovesFeasible() {
+			s.Undo(mark)
+		}
+	}
+}
+
+// nodesBySaving returns the nodes that could be emptied, by the cost saved for each move, and then the lightest first.
+func (p *Placer) nodesBySaving() []int {
 	m, s := p.model, p.State
 	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), func(j int) bool { return m.Nodes[j].AlwaysInUse })
-	worth, load := make([]float64, len(m.Nodes)), make([]float64, len(m.Nodes))
+	saving := make([]float64, len(m.Nodes))
+	load := make([]float64, len(m.Nodes))
 	for _, j := range nodes {
-		worth[j] = m.Nodes[j].Cost / float64(len(s.On[j]))
+		saving[j] = m.Nodes[j].Cost / float64(len(s.On[j]))
 		for _, i := range s.On[j] {
 			load[j] += m.Tasks[i].Size
 		}
 	}
-	slices.SortFunc(nodes, func(a, b int) int { return cmp.Or(cmp.Compare(worth[b], worth[a]), cmp.Compare(load[a], load[b]), a-b) })
+	slices.SortFunc(nodes, func(a, b int) int {
+		return cmp.Or(cmp.Compare(saving[b], saving[a]), cmp.Compare(load[a], load[b]), a-b)
+	})
+	return nodes
+}
 
-	// A node that is next in line takes tasks only if no other can.
-	inLine, moves := make([]bool, len(m.Nodes)), 0
+// likelyEmptied reports, by node, whether it is in the first half of a list and the moves suffice to get that far.
+func (p *Placer) likelyEmptied(nodes []int) []bool {
+	likely := make([]bool, len(p.model.Nodes))
+	moves := 0
 	for _, j := range nodes[:len(nodes)/2] {
-		moves += len(s.On[j])
-		inLine[j] = moves <= m.MaxMoves
+		moves += len(p.State.On[j])
+		likely[j] = moves <= p.model.MaxMoves
 	}
-	var before, after state.Score
-	for _, j := range nodes {
-		if s.Moved.Len() == m.MaxMoves || stop() {
-			return
+	return likely
+}
+
+// empty moves a node's tasks to other nodes in use. A node that is queued to be emptied takes a task only if no other
+// can. If a task finds no node, or the moves run out, empty returns false and leaves the caller to undo its changes.
+func (p *Placer) empty(node int, queued []bool) bool {
+	s := p.State
+	p.Excluded = node
+	defer func() { p.Excluded = model.None }()
+
+	isQueued := func(j int) bool { return queued[j] }
+	for _, i := range slices.SortedFunc(slices.Values(s.On[node]), p.model.MoreConstrainedFirst) {
+		s.Remove(i)
+		p.banned = isQueued
+		c := p.Scan(i, s.InUse.Items(), Nowhere)
+		p.banned = nil
+		if !c.Found() {
+			c = p.Scan(i, s.InUse.Items(), Nowhere)
 		}
-		inLine[j] = false
-		mark, tasks := s.Mark(), slices.SortedFunc(slices.Values(s.On[j]), m.MoreConstrainedFirst)
-		before, p.Excluded = s.ScoreReusing(before), j
-		emptied := !slices.ContainsFunc(tasks, func(i int) bool {
-			s.Put(i, model.None, 0)
-			p.banned = func(j int) bool { return inLine[j] }
-			c := p.Scan(i, s.InUse.Items(), Nowhere)
-			if p.banned = nil; c.Node == model.None {
-				c = p.Scan(i, s.InUse.Items(), Nowhere)
-			}
-			s.Put(i, c.Node, c.Cards)
-			return c.Node == model.None || s.Moved.Len() > m.MaxMoves
-		})
-		if after, p.Excluded = s.ScoreReusing(after), model.None; !emptied || after.Compare(before) >= 0 || s.BrokenRule(mark) != model.None || !s.MovesFeasible() {
-			s.Undo(mark)
+		if !c.Found() {
+			return false
+		}
+
+		s.Put(i, c.Node, c.Cards)
+		if s.Moved.Len() > p.model.MaxMoves {
+			return false
 		}
 	}
+	return true
 }
