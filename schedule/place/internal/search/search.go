@@ -17,16 +17,17 @@ func DefaultEvaluations(m *model.Model) int64 {
 
 // A chain improves a state of its own, on one goroutine at a time.
 type chain struct {
-	state        *state.State
-	score        state.Score
+	state *state.State
+	score state.Score // as of the end of its last round
+
 	ruinRecreate *ruinRecreate
-	overload     *overloadSearch // nil for a chain that only ruins
-	attempting   bool            // whether an attempt of that is under way
-	rest         int             // rounds of ruin and recreate before the next
+	overload     *overloadSearch // nil for a chain that only ruins and recreates
+	attempting   bool            // whether an attempt of the overload search is under way
+	rest         int             // the rounds for which the overload search still rests; it runs below 0
 }
 
-// Improve is the default search. Its chains work in rounds, after each of which those that are behind take over the best state.
-// It leaves that in s. The options have no starts, and their costs are those of [Scalarizer].
+// Improve is the default search. Its chains work in rounds, and after each round the chains that are behind take over
+// the best state. It leaves that state in s. The options have no starts, and their costs come from [Scalarizer].
 func Improve(ctx context.Context, s *state.State, options metasched.Options) (metasched.Stats, error) {
 	// A vector cannot hold the cards, so the run keeps its books on a stand-in.
 	scalarizer, standIn := NewScalarizer(s.Model), []int{0}
@@ -76,23 +77,46 @@ func newChains(s *state.State, run *metasched.Run) []*chain {
 	return chains
 }
 
+// work is one round of so many evaluations. It runs the overload search if that has something to try, and otherwise
+// ruin and recreate.
 func (c *chain) work(quota int64, stop func() bool) {
 	c.rest--
-	work := quota * workPerEvaluation
-	for c.overload != nil && work > 0 && (c.attempting || c.rest < 0) && !stop() {
-		if !c.attempting {
-			if c.attempting, work = c.overload.begin(), work-int64(len(c.state.Node)); !c.attempting {
-				c.rest = restRounds
-				break
-			}
-		}
-		before := c.overload.work
-		c.attempting = !c.overload.advance(max(work, 1))
-		work -= c.overload.work - before + workPerEvaluation
+	if c.overloadDue() {
+		c.runOverload(quota*workPerEvaluation, stop)
 	}
-	for k := int64(0); k < quota && (c.overload == nil || c.rest >= 0) && (k%8 != 0 || !stop()); k++ {
-		c.ruinRecreate.step()
+	if !c.overloadDue() { // it may just have begun to rest
+		c.runRuinRecreate(quota, stop)
 	}
+
 	c.state.Refresh()
 	c.score = c.state.ScoreReusing(c.score)
+}
+
+func (c *chain) overloadDue() bool { return c.overload != nil && c.rest < 0 }
+
+// runOverload makes one attempt after another, until the work is done. If there is none to make, the search rests.
+func (c *chain) runOverload(work int64, stop func() bool) {
+	for work > 0 && !stop() {
+		if !c.attempting {
+			work -= int64(len(c.state.Node)) // begin looks at every task
+			c.attempting = c.overload.begin()
+			if !c.attempting {
+				c.rest = restRounds
+				return
+			}
+		}
+
+		spent, ended := c.overload.advance(max(work, 1))
+		work -= spent + workPerEvaluation // even an attempt that ends at once takes time
+		c.attempting = !ended
+	}
+}
+
+func (c *chain) runRuinRecreate(steps int64, stop func() bool) {
+	for k := range steps {
+		if k%stepsPerStopCheck == 0 && stop() {
+			return
+		}
+		c.ruinRecreate.step()
+	}
 }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -11,42 +10,10 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
-// A Scalarizer turns a score into one number: the objective, plus a price for the value that is left out. The least value of a
-// level costs more than any objective and all the levels below, as far as a float64 can tell.
-type Scalarizer struct{ prices []float64 }
-
-// NewScalarizer returns that of a model.
-func NewScalarizer(m *model.Model) Scalarizer {
-	least, totals := slices.Repeat([]float64{math.Inf(1)}, m.Levels), make([]float64, m.Levels)
-	for _, t := range m.Tasks {
-		if t.Current == model.None {
-			least[t.Level], totals[t.Level] = min(least[t.Level], float64(t.Value)), totals[t.Level]+float64(t.Value)
-		}
-	}
-	below := 1 + float64(m.Resources) + m.MovePrice*float64(min(m.MaxMoves, len(m.Tasks)))
-	for _, n := range m.Nodes {
-		below += n.Cost
-	}
-	c := Scalarizer{make([]float64, m.Levels)}
-	for level := range slices.Backward(c.prices) {
-		c.prices[level] = below / least[level]
-		below = min(below+c.prices[level]*totals[level], 1e200)
-	}
-	return c
-}
-
-// Cost returns that of a score.
-func (c Scalarizer) Cost(score state.Score) float64 {
-	cost := score.Objective
-	for level, left := range score.Unplaced {
-		cost += c.prices[level] * float64(left)
-	}
-	return cost
-}
-
 // A Space is the set of a model's placements, as vectors. Goroutines may share it.
 //
-// A vector has a wish for each task: a node, counted from 1, or 0 for none. So every vector stands for a valid placement.
+// A vector has a hint for each task: a node, counted from 1, or 0 for none. A hint that would break a constraint is
+// ignored, so every vector stands for a valid placement.
 type Space struct {
 	model      *model.Model
 	scalarizer Scalarizer
@@ -57,12 +24,13 @@ func NewSpace(m *model.Model) *Space { return &Space{model: m, scalarizer: NewSc
 
 // Decode returns the state of a vector.
 func (sp *Space) Decode(x []int) *state.State {
-	wish := greedy.Hint{Node: make([]int, len(sp.model.Tasks))}
-	for i := range wish.Node {
-		wish.Node[i] = x[i] - 1
+	hint := greedy.Hint{Node: make([]int, len(sp.model.Tasks))}
+	for i := range hint.Node {
+		hint.Node[i] = x[i] - 1
 	}
+
 	s := state.New(sp.model)
-	greedy.NewPlacer(s, greedy.BestFit).MoveAndFill(wish)
+	greedy.NewPlacer(s, greedy.BestFit).MoveAndFill(hint)
 	s.Commit()
 	s.Refresh()
 	return s
@@ -77,7 +45,7 @@ func (sp *Space) Encode(s *state.State) []int {
 	return x
 }
 
-// Problem returns the problem that solvers get. Its Init wishes for a few random nodes.
+// Problem returns the problem that solvers get. Its Init suggests a few random nodes.
 func (sp *Space) Problem() metasched.Problem {
 	nodes := len(sp.model.Nodes)
 	return metasched.Problem{
@@ -85,8 +53,9 @@ func (sp *Space) Problem() metasched.Problem {
 		Cost:  func(x []int) float64 { return sp.scalarizer.Cost(sp.Decode(x).Score()) },
 		Init: func(rng *rand.Rand, x []int) {
 			clear(x)
-			for range 1 + len(x)/16 {
-				x[rng.IntN(len(x))] = rng.IntN(nodes + 1)
+			for range 1 + len(x)/positionsPerHint {
+				i := rng.IntN(len(x))
+				x[i] = rng.IntN(nodes + 1)
 			}
 		},
 	}

@@ -2,34 +2,69 @@ package search
 
 // These constants were checked on half of the public packing instances and on openb, and have not been tuned further.
 
-// Rounds (search.go).
+// Rounds and chains.
 const (
-	roundEvaluations   = 200 // of a chain
-	workPerEvaluation  = 500 // exchanges that the overload search tries in about the time of a ruin
+	roundEvaluations   = 200 // what a chain spends in a round
+	workPerEvaluation  = 500 // the exchanges that the overload search tries in about the time of one ruin and recreate
 	evaluationsPerTask = 200 // in the default budget
 	mostEvaluations    = 50_000
-	restRounds         = 8 // of ruin and recreate, after the overload search has found nothing to try
+	restRounds         = 8 // the rounds of ruin and recreate after the overload search has found nothing to try
+	stepsPerStopCheck  = 8 // the steps of ruin and recreate between two looks at the limits
 	mostChains         = 64
 )
 
-// Ruin and recreate (ruin.go).
+// oneIn(n) is the probability 1/n.
+type oneIn int
+
+// Ruin: what is removed. The operators and their weights are in removal.go.
 const (
-	mostRuined     = 8   // tasks of a node that is not to be emptied
-	sampledWaiting = 4   // tasks that join them
-	mostTied       = 64  // the largest unit that is placed anew
-	enoughNodes    = 8   // that could take a task, after which a scan ends
-	reachNodes     = 128 // in all
-	plateauSlack   = 0.01
-	nodeWeight     = 0.3 // of a node's resource in the spread, beside a card
+	moreNodesChance   = oneIn(2) // the node of a further random task is ruined too
+	anyNodeChance     = oneIn(8) // with it comes a node that is drawn from all, in use or not
+	uniformNodeChance = oneIn(2) // a candidate for the light node is drawn uniformly, and not through a task
+	partialRuinChance = oneIn(2) // a node with few tasks loses a random number of them, and not all
+
+	mostLightCandidates = 8   // the nodes among which the light node is chosen
+	mostNodeDraws       = 128 // the draws to find a node that could hold a waiting task
+	mostRemoved         = 8   // the tasks taken from a node that is not to be emptied
 )
 
-// The overload search (overload.go).
+// Recreate: how tasks are placed again.
 const (
-	mostResources = 32
-	mostSampled   = 24   // tasks of a node
-	stepWork      = 4000 // exchanges that a step tries
-	firstPatience = 5e6  // exchanges before another attempt begins; it doubles
-	weightStep    = 1
-	decayEvery    = 10 // local minima for each node
-	victimNoise   = 0.2
+	perturbStepChance   = oneIn(3) // a step perturbs the greedy rule
+	perturbChoiceChance = oneIn(3) // such a step takes the worse of two choices
+	similarSampleChance = oneIn(2) // the sampled waiting tasks are like the target, and not random
+	boostWaitingChance  = oneIn(2) // a waiting task's size is multiplied by waitingBoost, so that it goes early
+	targetFirstChance   = oneIn(2) // the target goes first, even before the tasks that have a current node
+	wholeUnitChance     = oneIn(2) // a waiting task's tied unit is placed as a whole
+	considerMoveChance  = oneIn(3) // a task that could return to its current node looks at others too
+	forceMoveChance     = oneIn(2) // it then forgets its current node, and takes the best that it finds
+	avoidOpeningChance  = oneIn(2) // a task that would open a ruined node looks at the nodes in use first
+
+	sampledWaiting  = 4                  // the waiting tasks that join the removed ones, the target included
+	mostSampleDraws = 4 * sampledWaiting // the draws to find them
+	waitingBoost    = 100
+	mostTied        = 64  // the largest unit that is placed as a whole
+	scanCandidates  = 8   // a scan ends once so many nodes could take the task
+	scanNodes       = 128 // or once it has looked at so many
 )
+
+// Acceptance among equal scores.
+const (
+	plateauSlack   = 0.01 // the mean loss of concentration that is let pass
+	resourceWeight = 0.3  // what a node's resource counts in the concentration, where a card counts 1
+)
+
+// The overload search.
+const (
+	mostResources = 32   // with more, it does not run
+	mostSampled   = 24   // the tasks of a node that an exchange is sought among
+	stepWork      = 4000 // the exchanges that a step tries
+	firstPatience = 5e6  // the exchanges after which an attempt is given up; this doubles each time
+	weightStep    = 1    // what a weight gains at a local minimum, in units of its first value
+	decayEvery    = 10   // the mean number of local minima for each node between two decays of the weights
+	emptyingNoise = 0.2  // the most by which chance raises a node's load, as a share, in the choice of one to empty
+	leastGain     = 1e-9 // the share of a node's overload that an exchange has to gain, to be more than rounding
+)
+
+// positionsPerHint is how many positions of an initial vector there are for each that names a random node.
+const positionsPerHint = 16

@@ -1,0 +1,199 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/metasched/metasched/schedule/place/internal/model"
+)
+
+// A removal is an operator that chooses what a step ruins. Each step draws one, in proportion to the weights.
+type removal struct {
+	choose func(*ruinRecreate)
+	weight int
+}
+
+var removals = []removal{
+	{choose: (*ruinRecreate).relieveLightNode, weight: 1},
+	{choose: (*ruinRecreate).makeRoomForWaiting, weight: 7},
+}
+
+// An extension is an operator that adds to relieveLightNode. Each has its own chance, so they may combine.
+type extension struct {
+	extend  func(r *ruinRecreate, lightNode int)
+	applies func(*ruinRecreate) bool
+	chance  oneIn
+}
+
+var extensions = []extension{
+	{extend: (*ruinRecreate).emptyLightNode, applies: (*ruinRecreate).packing, chance: oneIn(2)},
+	{extend: (*ruinRecreate).undoEmptying, applies: (*ruinRecreate).anyMoved, chance: oneIn(2)},
+	{extend: (*ruinRecreate).offerEmptyNode, applies: (*ruinRecreate).anyEmpty, chance: oneIn(4)},
+}
+
+func (r *ruinRecreate) anyWaiting() bool { return r.state.Waiting.Len() > 0 }
+func (r *ruinRecreate) anyMoved() bool   { return r.state.Moved.Len() > 0 }
+func (r *ruinRecreate) anyInUse() bool   { return r.state.InUse.Len() > 0 }
+func (r *ruinRecreate) anyEmpty() bool   { return r.state.Empty.Len() > 0 }
+func (r *ruinRecreate) packing() bool    { return !r.model.Balance }
+
+// chooseNodes picks the nodes to ruin: some by a removal operator, and some at random.
+func (r *ruinRecreate) chooseNodes() {
+	switch {
+	case r.anyWaiting():
+		choose := r.drawRemoval().choose
+		if !r.anyInUse() {
+			choose = (*ruinRecreate).makeRoomForWaiting
+		}
+		choose(r)
+	case r.anyInUse():
+		r.relieveLightNode()
+	}
+	r.addRandomNodes()
+}
+
+// drawRemoval draws an operator by weight.
+func (r *ruinRecreate) drawRemoval() removal {
+	total := 0
+	for _, op := range removals {
+		total += op.weight
+	}
+	ticket := r.rng.IntN(total)
+	k := 0
+	for ticket >= removals[k].weight {
+		ticket -= removals[k].weight
+		k++
+	}
+	return removals[k]
+}
+
+// makeRoomForWaiting makes the more urgent of two waiting tasks the step's target. It ruins a node that could hold the
+// target, and the node of one member of each of its rules, since those may be what is in its way.
+func (r *ruinRecreate) makeRoomForWaiting() {
+	s, m := r.state, r.model
+	r.target = r.draw(s.Waiting.Items())
+	if other := r.draw(s.Waiting.Items()); m.Tasks[other].Level < m.Tasks[r.target].Level {
+		r.target = other
+	}
+
+	r.addNode(r.drawNodeFor(r.target))
+	for _, role := range m.Tasks[r.target].Roles {
+		member := r.draw(m.Rules[role.Rule].Members)
+		r.addNode(s.Node[member])
+	}
+}
+
+// drawNodeFor returns a random node that could hold a task, or None if it does not find one soon.
+func (r *ruinRecreate) drawNodeFor(i int) int {
+	for range mostNodeDraws {
+		j := r.rng.IntN(len(r.model.Nodes))
+		if pin := r.model.Tasks[i].Pin; pin != model.None {
+			j = pin
+		}
+		if r.model.CouldHold(i, j) {
+			return j
+		}
+	}
+	return model.None
+}
+
+// relieveLightNode ruins a node that would be easy to empty, and gives each extension its chance.
+func (r *ruinRecreate) relieveLightNode() {
+	j := r.drawLightNode()
+	r.addNode(j)
+	for _, e := range extensions {
+		if e.applies(r) && r.flip(e.chance) {
+			e.extend(r, j)
+		}
+	}
+}
+
+// drawLightNode returns, of a few nodes in use, the one whose emptying would save most for each task. For balance, it
+// returns any.
+func (r *ruinRecreate) drawLightNode() int {
+	s := r.state
+	best, bestSaving := model.None, -1.0
+	for range 1 + r.rng.IntN(mostLightCandidates) {
+		j := r.nodeOfRandomTask()
+		if j == model.None || r.flip(uniformNodeChance) {
+			j = r.draw(s.InUse.Items())
+		}
+
+		saving := 0.0
+		if n := &r.model.Nodes[j]; r.packing() && !n.AlwaysInUse {
+			saving = n.Cost / float64(len(s.On[j]))
+		}
+		if saving > bestSaving {
+			best = j
+			bestSaving = saving
+		}
+	}
+	return best
+}
+
+// emptyLightNode has the light node lose all its tasks, and take none back.
+func (r *ruinRecreate) emptyLightNode(lightNode int) { r.placer.Excluded = lightNode }
+
+// undoEmptying recalls all the tasks that have moved away from one node, so that the moves can be spent elsewhere.
+func (r *ruinRecreate) undoEmptying(int) {
+	moved := r.state.Moved.Items()
+	origin := r.model.Tasks[r.draw(moved)].Current
+	r.addNode(origin)
+	for _, i := range moved {
+		if r.model.Tasks[i].Current == origin {
+			r.tasks = append(r.tasks, i)
+		}
+	}
+}
+
+// offerEmptyNode adds a node that is not in use, which may then take the place of one that is.
+func (r *ruinRecreate) offerEmptyNode(int) { r.addNode(r.draw(r.state.Empty.Items())) }
+
+// addRandomNodes adds the nodes of one or more random tasks, and now and then any node.
+func (r *ruinRecreate) addRandomNodes() {
+	for {
+		r.addNode(r.nodeOfRandomTask())
+		if r.flip(anyNodeChance) {
+			r.addNode(r.rng.IntN(len(r.model.Nodes)))
+		}
+		if !r.flip(moreNodesChance) {
+			return
+		}
+	}
+}
+
+// nodeOfRandomTask returns None if the task that it draws has no node.
+func (r *ruinRecreate) nodeOfRandomTask() int { return r.draw(r.state.Node) }
+
+// addNode adds a node to the ruined ones, unless it is None or among them.
+func (r *ruinRecreate) addNode(j int) {
+	if j != model.None && !slices.Contains(r.nodes, j) {
+		r.nodes = append(r.nodes, j)
+	}
+}
+
+// ruin removes the tasks that an operator has listed, and then random tasks from each ruined node.
+func (r *ruinRecreate) ruin() {
+	s := r.state
+	for _, i := range r.tasks {
+		s.Remove(i)
+	}
+	for _, j := range r.nodes {
+		for range r.drawRemovalCount(j) {
+			i := r.draw(s.On[j])
+			r.tasks = append(r.tasks, i)
+			s.Remove(i)
+		}
+	}
+}
+
+// drawRemovalCount returns how many tasks a ruined node loses: all if it is to be emptied, and otherwise some or all.
+func (r *ruinRecreate) drawRemovalCount(j int) int {
+	all := len(r.state.On[j])
+	if j == r.placer.Excluded {
+		return all
+	}
+	if all > mostRemoved || r.flip(partialRuinChance) {
+		return min(all, 1+r.rng.IntN(mostRemoved))
+	}
+	return all
+}
