@@ -15,17 +15,21 @@ type compiler struct {
 	index   *index
 	model   *model.Model
 
-	tasks   []int // the problem's index of each of the model's
-	inModel []int // the other way round, or None
-	models  map[string]int
-	classes map[string]*model.Class
+	tasks      []int                   // the problem's index of each of the model's tasks
+	inModel    []int                   // the other way round; None for a fixed task
+	cardModels map[string]int          // a number for each model of card
+	classes    map[string]*model.Class // by what their tasks ask for
 }
 
-// compile also returns the problem's index of each of the model's tasks.
+// compile returns the model of a problem, and the problem's index of each of the model's tasks.
 func compile(p *Problem, x *index) (*model.Model, []int) {
-	o := &p.Objective
-	m := &model.Model{Resources: len(x.resources) + 1, Balance: o.Balance, MaxMoves: o.MaxMoves, MovePrice: o.MovePrice}
-	c := &compiler{problem: p, index: x, model: m, models: map[string]int{}, classes: map[string]*model.Class{}}
+	m := &model.Model{
+		Resources: len(x.resources) + 1, // the last stands for the cards
+		Balance:   p.Objective.Balance,
+		MaxMoves:  p.Objective.MaxMoves,
+		MovePrice: p.Objective.MovePrice,
+	}
+	c := &compiler{problem: p, index: x, model: m, cardModels: map[string]int{}, classes: map[string]*model.Class{}}
 	c.addNodes()
 	c.addTasks()
 	c.addValues()
@@ -37,178 +41,192 @@ func compile(p *Problem, x *index) (*model.Model, []int) {
 	return m, c.tasks
 }
 
-// addNodes leaves each with what all the tasks that are there leave free.
+// addNodes adds the nodes, loaded with all the tasks that are on them now.
 func (c *compiler) addNodes() {
-	p, x, m := c.problem, c.index, c.model
+	p, m := c.problem, c.model
 	m.Nodes = make([]model.Node, len(p.Nodes))
-	amounts, cards := make([]int64, 2*m.Resources*len(p.Nodes)), m.Resources-1
+	amounts := make([]int64, 2*m.Resources*len(p.Nodes)) // one allocation for the Capacity and Free of all nodes
 	for j := range p.Nodes {
 		n, node := &p.Nodes[j], &m.Nodes[j]
-		node.Capacity, node.Free, amounts = amounts[:m.Resources], amounts[m.Resources:2*m.Resources], amounts[2*m.Resources:]
-		for r, name := range x.resources {
-			node.Capacity[r], node.Free[r] = n.Capacity[name], n.Capacity[name]-n.Used[name]
-		}
-		for _, used := range n.Used {
-			node.AlwaysInUse = node.AlwaysInUse || used > 0
+		node.Cost = n.cost()
+		node.AlwaysInUse = n.hasOtherLoad()
+
+		own := amounts[2*m.Resources*j:]
+		node.Capacity = own[:m.Resources]
+		node.Free = own[m.Resources : 2*m.Resources]
+		for r, name := range c.index.resources {
+			node.Capacity[r] = n.Capacity[name]
+			node.Free[r] = node.Capacity[r] - n.Used[name]
 		}
 		for _, d := range n.Devices {
-			if _, known := c.models[d.Model]; !known {
-				c.models[d.Model] = len(c.models)
-			}
-			node.Cards = append(node.Cards, model.Card{Model: c.models[d.Model], Free: wholeCard - d.Used})
-			node.Capacity[cards], node.Free[cards], node.AlwaysInUse = node.Capacity[cards]+wholeCard, node.Free[cards]+int64(wholeCard-d.Used), node.AlwaysInUse || d.Used > 0
+			c.addCard(node, d)
 		}
-		node.Cost = n.cost()
 	}
-	for i, j := range x.current {
+
+	for i, j := range c.index.current {
 		if j != model.None {
-			c.hold(i, +1)
+			c.addLoad(i, +1)
 		}
 	}
 }
 
-// hold has a task take its room on its current node (+1), or give it back (-1).
-func (c *compiler) hold(i, sign int) {
+func (c *compiler) addCard(node *model.Node, d Device) {
+	if _, known := c.cardModels[d.Model]; !known {
+		c.cardModels[d.Model] = len(c.cardModels)
+	}
+	card := model.Card{Model: c.cardModels[d.Model], Free: wholeCard - d.Used}
+	node.Cards = append(node.Cards, card)
+	node.Capacity[c.model.CardResource()] += wholeCard
+	node.Free[c.model.CardResource()] += int64(card.Free)
+}
+
+// addLoad has a task take its room on its current node (+1), or give it back (-1).
+func (c *compiler) addLoad(i, sign int) {
 	node := &c.model.Nodes[c.index.current[i]]
 	for _, need := range c.index.demand(i) {
 		node.Free[need.Resource] -= int64(sign) * need.Amount
 	}
-	if len(node.Cards) > 0 {
-		t := &c.problem.Tasks[i]
-		for _, card := range t.CurrentDevices {
-			before := max(node.Cards[card].Free, 0) // an overfull card takes nothing from the others
-			node.Cards[card].Free -= sign * t.Devices.share()
-			node.Free[c.model.Resources-1] += int64(max(node.Cards[card].Free, 0) - before)
-		}
+	if len(node.Cards) == 0 {
+		return
+	}
+
+	t := &c.problem.Tasks[i]
+	for _, k := range t.CurrentDevices {
+		card := &node.Cards[k]
+		before := max(card.Free, 0) // an overfull card takes nothing from the others
+		card.Free -= sign * t.Devices.share()
+		node.Free[c.model.CardResource()] += int64(max(card.Free, 0) - before)
 	}
 }
 
-// addTasks takes the tasks that are new or may move.
+// addTasks adds the tasks that are new or may move, and takes the latter's load off their nodes.
 func (c *compiler) addTasks() {
-	p, x, m := c.problem, c.index, c.model
-	overfull, tied := make([]bool, len(m.Nodes)), make([]bool, len(p.Tasks))
-	for j, n := range m.Nodes {
-		overfull[j] = slices.Min(n.Free) < 0 || slices.ContainsFunc(n.Cards, func(c model.Card) bool { return c.Free < 0 })
-	}
-	for k, members := range x.members {
-		for _, member := range members {
-			tied[member.task] = tied[member.task] || p.Rules[k].Kind == Together
-		}
-	}
-	c.inModel = slices.Repeat([]int{model.None}, len(p.Tasks))
+	x, m := c.index, c.model
+	overfull := c.overfullNodes()
+	together := c.tasksGoingTogether()
+
+	c.inModel = slices.Repeat([]int{model.None}, len(x.current))
 	for i, j := range x.current {
-		if j != model.None && (m.MaxMoves == 0 || x.pin[i] == j || overfull[j] || tied[i]) {
-			m.Nodes[j].AlwaysInUse = true
+		if j != model.None {
+			fixed := m.MaxMoves == 0 || x.pin[i] == j || overfull[j] || together[i]
+			if fixed {
+				m.Nodes[j].AlwaysInUse = true
+				continue
+			}
+			c.addLoad(i, -1)
+		}
+		c.inModel[i] = len(c.tasks)
+		c.tasks = append(c.tasks, i)
+		m.Tasks = append(m.Tasks, c.task(i))
+	}
+}
+
+// overfullNodes reports, by node, whether a resource or a card is overfull.
+func (c *compiler) overfullNodes() []bool {
+	overfullCard := func(card model.Card) bool { return card.Free < 0 }
+	overfull := make([]bool, len(c.model.Nodes))
+	for j, n := range c.model.Nodes {
+		overfull[j] = slices.Min(n.Free) < 0 || slices.ContainsFunc(n.Cards, overfullCard)
+	}
+	return overfull
+}
+
+// tasksGoingTogether reports, by task, whether a rule of the kind Together selects it.
+func (c *compiler) tasksGoingTogether() []bool {
+	together := make([]bool, len(c.problem.Tasks))
+	for k, members := range c.index.members {
+		if c.problem.Rules[k].Kind != Together {
 			continue
 		}
-		t := &p.Tasks[i]
-		task := model.Task{Needs: slices.Clip(x.demand(i)), Cards: t.Devices.Count, Share: t.Devices.share(), Class: c.class(t), Pin: x.pin[i], Current: j}
-		if task.Cards > 0 {
-			task.Needs = append(task.Needs, model.Need{Resource: m.Resources - 1, Amount: int64(min(task.Cards, mostCards+1) * task.Share)})
+		for _, member := range members {
+			together[member.task] = true
 		}
-		for _, card := range t.CurrentDevices {
-			task.CurrentCards |= 1 << card
-		}
-		if j != model.None {
-			c.hold(i, -1)
-		}
-		c.inModel[i], c.tasks, m.Tasks = len(c.tasks), append(c.tasks, i), append(m.Tasks, task)
 	}
+	return together
 }
 
+// task returns the model's form of a task, as yet without its value and its roles.
+func (c *compiler) task(i int) model.Task {
+	t := &c.problem.Tasks[i]
+	task := model.Task{
+		Needs:   slices.Clip(c.index.demand(i)),
+		Cards:   t.Devices.Count,
+		Share:   t.Devices.share(),
+		Class:   c.class(t),
+		Pin:     c.index.pin[i],
+		Current: c.index.current[i],
+	}
+	if task.Cards > 0 {
+		cards := min(task.Cards, mostCards+1) // more would fit no better, and might overflow
+		need := model.Need{Resource: c.model.CardResource(), Amount: int64(cards * task.Share)}
+		task.Needs = append(task.Needs, need)
+	}
+	for _, card := range t.CurrentDevices {
+		task.CurrentCards |= 1 << card
+	}
+	return task
+}
+
+// class returns the class that a task shares with all that have its selector and its models of card.
 func (c *compiler) class(t *Task) *model.Class {
 	key := ""
 	if len(t.Selector) > 0 || t.Devices.Count > 0 {
 		key = fmt.Sprintf("%s %t %q", t.Selector.key(), t.Devices.Count > 0, t.Devices.Models)
 	}
-	if class := c.classes[key]; class != nil {
-		return class
+	class := c.classes[key]
+	if class == nil {
+		class = c.newClass(t)
+		c.classes[key] = class
 	}
-	class := c.model.NewClass()
-	if t.Devices.Count > 0 && len(t.Devices.Models) > 0 {
-		class.Models = make([]bool, len(c.models))
-		for name, k := range c.models {
-			class.Models[k] = slices.Contains(t.Devices.Models, name)
-		}
-	}
-	suits := func(card model.Card) bool { return class.Models == nil || class.Models[card.Model] }
-	for j := range c.problem.Nodes {
-		if n := &c.problem.Nodes[j]; !n.Closed && t.Selector.Matches(n.Labels) && (t.Devices.Count == 0 || slices.ContainsFunc(c.model.Nodes[j].Cards, suits)) {
-			class.Add(j)
-		}
-	}
-	c.classes[key] = class
 	return class
 }
 
-// key is equal for equal selectors.
-func (s Selector) key() (key string) {
-	for _, r := range s {
-		key += fmt.Sprintf("%q%q%t", r.Key, r.Values, r.Not)
+func (c *compiler) newClass(t *Task) *model.Class {
+	class := c.model.NewClass()
+	needsCards := t.Devices.Count > 0
+	if needsCards && len(t.Devices.Models) > 0 {
+		class.Models = make([]bool, len(c.cardModels))
+		for name, k := range c.cardModels {
+			class.Models[k] = slices.Contains(t.Devices.Models, name)
+		}
 	}
-	return key
+
+	for j := range c.problem.Nodes {
+		n := &c.problem.Nodes[j]
+		if n.Closed || !t.Selector.Matches(n.Labels) {
+			continue
+		}
+		if !needsCards || slices.ContainsFunc(c.model.Nodes[j].Cards, class.Accepts) {
+			class.Add(j)
+		}
+	}
+	return class
 }
 
-// addValues scales each level's values by a power of two, so that sums of whole ones stay exact.
+// addValues turns the new tasks' priorities into levels, and their values into whole numbers. It scales each level's
+// values by a power of two, so that sums of values that were whole stay exact.
 func (c *compiler) addValues() {
-	totals := map[int]float64{}
-	for k, i := range c.tasks {
-		if t := &c.problem.Tasks[i]; c.model.Tasks[k].Current == model.None {
+	const totalBits = 52 // a level's total stays exact in a float64
+
+	totals := map[int]float64{} // by priority
+	for _, i := range c.tasks {
+		if t := &c.problem.Tasks[i]; c.index.isNew(i) {
 			totals[t.Priority] += t.value()
 		}
 	}
 	priorities := slices.Sorted(maps.Keys(totals))
 	c.model.Levels = len(priorities)
-	for k, i := range c.tasks {
-		if t, task := &c.problem.Tasks[i], &c.model.Tasks[k]; task.Current == model.None {
-			rank, _ := slices.BinarySearch(priorities, t.Priority)
-			_, exponent := math.Frexp(totals[t.Priority])
-			task.Level, task.Value = len(priorities)-1-rank, max(int64(math.Ldexp(t.value(), 52-exponent)), 1)
-		} else {
-			task.Level = model.None // before all that may be left out
-		}
-	}
-}
 
-func (c *compiler) addRules() {
-	p, m := c.problem, c.model
-	layouts := map[string]model.Rule{}
-	for k, members := range c.index.members {
-		r := &p.Rules[k]
-		if !slices.ContainsFunc(members, func(member member) bool { return c.inModel[member.task] != model.None }) {
+	for k, i := range c.tasks {
+		t, task := &c.problem.Tasks[i], &c.model.Tasks[k]
+		if !task.IsNew() {
+			task.Level = model.None // before all that may be left out
 			continue
 		}
-		key := fmt.Sprintf("%q%s", r.Key, r.Nodes.key())
-		rule, known := layouts[key]
-		if !known {
-			rule.Domain, rule.Domains = c.domains(r)
-			layouts[key] = rule
-		}
-		rule.Kind, rule.MaxSkew, rule.MinDomains, rule.Fixed = int(r.Kind), max(r.MaxSkew, 1), r.MinDomains, map[int32]model.Count{}
-		for _, member := range members {
-			if i := c.inModel[member.task]; i != model.None {
-				if r.Kind != AllOrNothing || m.Tasks[i].Current == model.None {
-					rule.Members = append(rule.Members, i)
-					m.Tasks[i].Roles = append(m.Tasks[i].Roles, model.Role{Rule: len(m.Rules), Subject: member.subject, Other: member.other})
-				}
-			} else if d := rule.Domain[c.index.current[member.task]]; d != model.None {
-				rule.Fixed[d] = rule.Fixed[d].WithResident(model.Role{Subject: member.subject, Other: member.other}, +1)
-			}
-		}
-		m.Rules = append(m.Rules, rule)
-	}
-}
+		rank, _ := slices.BinarySearch(priorities, t.Priority)
+		task.Level = len(priorities) - 1 - rank
 
-func (c *compiler) domains(r *Rule) (of []int32, count int) {
-	numbers := map[domain]int32{}
-	of = slices.Repeat([]int32{model.None}, len(c.problem.Nodes))
-	for j := range of {
-		if d, in := r.domain(&c.problem.Nodes[j], j); in {
-			if _, known := numbers[d]; !known {
-				numbers[d] = int32(len(numbers))
-			}
-			of[j] = numbers[d]
-		}
+		_, exponent := math.Frexp(totals[t.Priority])
+		task.Value = max(int64(math.Ldexp(t.value(), totalBits-exponent)), 1)
 	}
-	return of, len(numbers)
 }

@@ -9,8 +9,8 @@
 //
 // # The model
 //
-// A task is new, or is on a node already. A new one is placed or else left out, with a reason. One that is on a node
-// is never left out, and moves only within [Objective.MaxMoves]. A task arrives on a node if it is placed or moved there.
+// A task is new, or is on a node already. A new one is placed or else left out, with a reason. One that is on a node is
+// never left out, and moves only within [Objective.MaxMoves]. A task arrives on a node if it is placed or moved there.
 //
 // Capacities, selectors, pins, devices and rules are hard constraints on the tasks that arrive. What is already
 // there is taken as a fact, even where it breaks them.
@@ -20,7 +20,7 @@
 //
 // # Planners
 //
-// [Solve] with a nil solver is the best choice. [Replan] takes an earlier plan for where the tasks are. [BestFit] is the greedy
-// rule. [Evaluate] checks and scores a plan from elsewhere, and [Encode] lays the search problem open. Package
-// instance reads the public formats of such problems.
+// [Solve] with a nil solver is the best choice. [Replan] takes an earlier plan for where the tasks are. [BestFit] is
+// the greedy rule. [Evaluate] checks and scores a plan from elsewhere, and [Encode] lays the search problem open.
+// Package instance reads the public formats of such problems.
 package place

@@ -10,11 +10,11 @@ import (
 // An Encoding is a placement as a [metasched.Problem], for running solvers on it directly, as when
 // comparing them. Unlike [Solve], it gives them no warm start and no greedy plan to fall back on.
 type Encoding struct {
-	// Problem has a position for each task that is new or may move. It holds the node that the task wishes for, counted from 1.
+	// Problem has a position for each task that is new or may move. It suggests a node for the task, counted from 1.
 	// At 0, or where that would break a constraint, a task stays where it is or goes where it fits best.
 	//
-	// So every vector stands for a plan that breaks no constraint. Its cost is the objective, plus a high price for each task
-	// that is left out and fits a node.
+	// So every vector stands for a plan that breaks no constraint. Its cost is the objective, plus a high price for
+	// each task that is left out and fits a node.
 	Problem metasched.Problem
 
 	planner planner

@@ -7,32 +7,37 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/greedy"
 )
 
-// Evaluate checks and scores a plan from any source: each task's node or -1, and its cards there. Devices may be nil if no
-// task has any. The error for a broken constraint matches [ErrConstraint], and names the task and the cause.
-// Given a plan's Assignment and Devices, it
-// returns the same plan, without Stats.
+// Evaluate checks and scores a plan from any source: each task's node or -1, and its cards there. Devices may be nil if
+// no task has any. The error for a broken constraint matches [ErrConstraint], and names the task and the cause. Given a
+// plan's Assignment and Devices, it returns the same plan, without Stats.
 func Evaluate(ctx context.Context, p Problem, assignment []int, devices [][]int) (Plan, error) {
 	pl, err := newPlanner(&p)
 	if err != nil {
 		return Plan{}, err
 	}
-	copies := make([][]int, len(devices))
+
+	// The plan keeps its slices, so it gets copies.
 	if devices == nil {
-		copies = make([][]int, len(p.Tasks))
+		devices = make([][]int, len(p.Tasks))
+	} else {
+		devices = slices.Clone(devices)
 	}
 	for i, cards := range devices {
-		copies[i] = slices.Clone(cards)
+		devices[i] = slices.Clone(cards)
 	}
-	plan, err := pl.evaluate(append([]int{}, assignment...), copies)
+	assignment = append([]int{}, assignment...)
+
+	plan, err := pl.evaluate(assignment, devices)
 	if err != nil {
 		return Plan{}, err
 	}
 	return plan, ctx.Err()
 }
 
-// BestFit is the greedy rule best fit decreasing. It takes the new tasks by priority, and then the choosy and the large ones
-// first. Each goes to the node in use that it leaves least room on, or else opens the one that costs least for its room.
-// For balance, each goes where the objective rises least. It keeps every constraint, and moves nothing.
+// BestFit is the greedy rule best fit decreasing. It takes the new tasks by priority, and then those with few nodes to
+// choose from and the large ones first. Each goes to the node in use that it leaves least room on, or else opens the
+// one that costs least for its room. For balance, each goes where the objective rises least. It keeps every constraint,
+// and moves nothing.
 func BestFit(ctx context.Context, p Problem) (Plan, error) {
 	pl, err := newPlanner(&p)
 	if err != nil {

@@ -30,8 +30,8 @@ type Plan struct {
 	// Value is the sum for the new tasks that are placed, of all priorities. No plan has more than ValueBound.
 	Value, ValueBound float64
 
-	// Objective includes the price of the moves. No plan that places the same tasks has an objective below Bound; that is
-	// proven, not estimated.
+	// Objective includes the price of the moves. No plan that places the same tasks has an objective below Bound; that
+	// is proven, not estimated.
 	Objective, Bound float64
 
 	// Stats describes the search, and is zero for a plan that was not searched for.
@@ -65,8 +65,8 @@ func (p Plan) OnNode(node int) iter.Seq[int] {
 	}
 }
 
-// Gap returns how far the plan can at most be from the optimum, as a share: the greater of (Objective − Bound)/Bound and
-// (ValueBound − Value)/ValueBound. At 0 the plan is optimal. It is +Inf if only Bound is 0.
+// Gap returns how far the plan can at most be from the optimum, as a share: the greater of (Objective − Bound)/Bound
+// and (ValueBound − Value)/ValueBound. At 0 the plan is optimal. It is +Inf if only Bound is 0.
 func (p Plan) Gap() (gap float64) {
 	if p.Objective != p.Bound {
 		gap = (p.Objective - p.Bound) / p.Bound
@@ -80,21 +80,28 @@ func (p Plan) Gap() (gap float64) {
 // String summarises the plan: its figures, its moves and what is left out. Long lists are
 // cut short. The text is for people, and its layout may change.
 func (p Plan) String() string {
-	const most = 10
+	const mostListed = 10
+	task := func(i int) string { return items.Label("task", p.TaskNames, i) }
+	node := func(j int) string { return items.Label("node", p.NodeNames, j) }
+
 	var text strings.Builder
-	fmt.Fprintf(&text, "%d of %d tasks on %d nodes; objective (their cost, or their balance) %.6g, lower bound %.6g, gap %.2f%%",
-		len(p.Assignment)-len(p.Unplaced), len(p.Assignment), p.NodesUsed, p.Objective, p.Bound, 100*p.Gap())
-	for _, m := range p.Moves[:min(len(p.Moves), most)] {
-		fmt.Fprintf(&text, "\nmove %s from %s to %s", items.Label("task", p.TaskNames, m.Task), items.Label("node", p.NodeNames, m.From), items.Label("node", p.NodeNames, m.To))
+	placed := len(p.Assignment) - len(p.Unplaced)
+	fmt.Fprintf(&text, "%d of %d tasks on %d nodes; ", placed, len(p.Assignment), p.NodesUsed)
+	fmt.Fprintf(&text, "objective (their cost, or their balance) %.6g, lower bound %.6g, gap %.2f%%",
+		p.Objective, p.Bound, 100*p.Gap())
+
+	for _, m := range p.Moves[:min(len(p.Moves), mostListed)] {
+		fmt.Fprintf(&text, "\nmove %s from %s to %s", task(m.Task), node(m.From), node(m.To))
 	}
-	if len(p.Moves) > most {
-		fmt.Fprintf(&text, "\nand %d more moves", len(p.Moves)-most)
+	if len(p.Moves) > mostListed {
+		fmt.Fprintf(&text, "\nand %d more moves", len(p.Moves)-mostListed)
 	}
-	for _, u := range p.Unplaced[:min(len(p.Unplaced), most)] {
-		fmt.Fprintf(&text, "\nleft out %s: %v", items.Label("task", p.TaskNames, u.Task), u)
+
+	for _, u := range p.Unplaced[:min(len(p.Unplaced), mostListed)] {
+		fmt.Fprintf(&text, "\nleft out %s: %v", task(u.Task), u)
 	}
-	if len(p.Unplaced) > most {
-		fmt.Fprintf(&text, "\nand %d more left out", len(p.Unplaced)-most)
+	if len(p.Unplaced) > mostListed {
+		fmt.Fprintf(&text, "\nand %d more left out", len(p.Unplaced)-mostListed)
 	}
 	return text.String()
 }

@@ -1,5 +1,12 @@
 package place
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/place/internal/model"
+)
+
 // A Problem is a set of tasks, the nodes that they may live on, and rules for groups of them.
 type Problem struct {
 	_ [0]func()
@@ -10,7 +17,8 @@ type Problem struct {
 
 	// Refusal, if not nil, says why a task may not arrive on a node, both by index, or returns "" if it may. It is
 	// for what a selector cannot say, such as taints. Its words complete "3 nodes …", as "have a taint" does.
-	// It is called often, must always give the same answer, and with several workers is called from several goroutines at once.
+	// It is called often, must always give the same answer, and with several workers is called from several
+	// goroutines at once.
 	Refusal func(task, node int) string `json:",omitzero"`
 
 	// Objective says what makes a plan good. The zero value uses the fewest nodes, and moves nothing.
@@ -30,7 +38,7 @@ type Task struct {
 	// Priority ranks the tasks when not all fit: any value placed at one priority outweighs all below it.
 	Priority int
 
-	// Value is what placing the task is worth among those of its priority, from 1e-9 to 1e15. 0 means 1.
+	// Value is what placing the task is worth among the tasks of its priority, from 1e-9 to 1e15. 0 means 1.
 	Value float64
 
 	// Labels are what rules select the task by.
@@ -50,6 +58,8 @@ type Task struct {
 	Pin string
 }
 
+func (t *Task) value() float64 { return cmp.Or(t.Value, 1) }
+
 // A DeviceDemand is a need for cards, such as GPUs: whole ones, or the same share of each.
 type DeviceDemand struct {
 	_ [0]func()
@@ -64,14 +74,18 @@ type DeviceDemand struct {
 	Models []string
 }
 
-// wholeCard is in the units of a share.
-const wholeCard = 1000
+// wholeCard is all of one card, in the units of a share.
+const wholeCard = model.WholeCard
 
 func (d *DeviceDemand) share() int {
 	if d.Share == 0 {
 		return wholeCard
 	}
 	return d.Share
+}
+
+func (d *DeviceDemand) accepts(card Device) bool {
+	return len(d.Models) == 0 || slices.Contains(d.Models, card.Model)
 }
 
 // A Node is a machine.
@@ -103,6 +117,16 @@ func (n *Node) cost() float64 {
 		return 1
 	}
 	return *n.Cost
+}
+
+// hasOtherLoad reports whether something other than the problem's tasks uses the node.
+func (n *Node) hasOtherLoad() bool {
+	for _, amount := range n.Used {
+		if amount > 0 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.Devices, func(d Device) bool { return d.Used > 0 })
 }
 
 // A Device is a card.

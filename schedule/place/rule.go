@@ -23,16 +23,26 @@ func Match(key string, values ...string) Selector { return Selector{{Key: key, V
 // Matches reports whether labels meet all of the requirements.
 func (s Selector) Matches(labels map[string]string) bool {
 	for k := range s {
-		value, has := labels[s[k].Key]
-		if (has && (len(s[k].Values) == 0 || slices.Contains(s[k].Values, value))) == s[k].Not {
+		r := &s[k]
+		value, has := labels[r.Key]
+		found := has && (len(r.Values) == 0 || slices.Contains(r.Values, value))
+		if wanted := !r.Not; found != wanted {
 			return false
 		}
 	}
 	return true
 }
 
-// A Rule constrains a group of tasks, over the domains that a node label makes, such as racks or zones. It counts the tasks
-// that are already there, and holds for the plan as a whole, whatever the order of placing.
+// key is equal for equal selectors.
+func (s Selector) key() (key string) {
+	for _, r := range s {
+		key += fmt.Sprintf("%q%q%t", r.Key, r.Values, r.Not)
+	}
+	return key
+}
+
+// A Rule constrains a group of tasks, over the domains that a node label makes, such as racks or zones. It counts the
+// tasks that are already there, and holds for the plan as a whole, whatever the order of placing.
 type Rule struct {
 	_ [0]func()
 
@@ -79,15 +89,25 @@ const (
 	Spread
 )
 
+var kindWords = [...]string{AllOrNothing: "all or nothing", Apart: "apart", Together: "together", Spread: "spread"}
+
 // String returns the kind in words.
 func (k RuleKind) String() string {
 	if k < AllOrNothing || k > Spread {
 		return fmt.Sprintf("RuleKind(%d)", int(k))
 	}
-	return [...]string{"all or nothing", "apart", "together", "spread"}[k-AllOrNothing]
+	return kindWords[k]
 }
 
-// domain returns that of a node in a rule, if it is in one.
+func (r *Rule) maxSkew() int { return max(r.MaxSkew, 1) }
+
+// A domain is a value of a rule's Key, or one node if the rule has no Key.
+type domain struct {
+	value string
+	node  int
+}
+
+// domain returns the domain of node n, whose index is j, and whether the node is in one.
 func (r *Rule) domain(n *Node, j int) (domain, bool) {
 	if r.Kind == Spread && !r.Nodes.Matches(n.Labels) {
 		return domain{}, false
@@ -97,9 +117,4 @@ func (r *Rule) domain(n *Node, j int) (domain, bool) {
 	}
 	value, has := n.Labels[r.Key]
 	return domain{value: value}, has
-}
-
-type domain struct {
-	value string
-	node  int
 }

@@ -14,18 +14,19 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
-// Solve returns the best plan that solver finds within the options' limits. A nil solver is the default, and is by far the best
-// that the library has. Any other runs on the problem of [Encode].
+// Solve returns the best plan that solver finds within the options' limits. A nil solver is the default, and is by far
+// the best that the library has. Any other runs on the problem of [Encode].
 //
-// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than that of [BestFit]. No task is
-// left out while new tasks of lower priority hold room that would take it; tasks that a gang or a rule of the kind
-// [Together] ties to each other count as of their highest priority in that.
+// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the plan of [BestFit]. No task
+// is left out while new tasks of lower priority hold room that would take it. For that purpose, tasks that a gang or a
+// rule of the kind [Together] ties to each other all have the highest of their priorities.
+//
 // The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error.
 //
 // The options mean what they always do, with these notes:
 //   - Time includes the set-up. A first plan and its check are always completed.
-//   - An evaluation is one step of the search. With neither Time nor Evaluations, the budget takes some tenths of a second
-//     at most, and the plan depends on nothing but the problem and the seed.
+//   - An evaluation is one step of the search. With neither Time nor Evaluations, the budget takes some tenths of a
+//     second at most, and the plan depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective. While a task that fits a node is left
 //     out, the target does not count as reached, and the Cost of every report but the last includes a penalty.
 //   - Each of Starts is an assignment. A task that has -1, or cannot go to its node, goes where it fits best.
@@ -58,49 +59,14 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 	return plan, cmp.Or(err, c.Err())
 }
 
-// goal returns the cost at which nothing can be better: that of the bound, with all tasks placed that fit a node.
+// goal returns the cost at which nothing can be better: the bound for a plan that places every task that fits a node.
 func (pl planner) goal() float64 {
-	return bound.Of(pl.model, func(k int) bool { return !pl.model.Tasks[k].Unplaceable }) * (1 + rounding)
+	placeable := func(k int) bool { return !pl.model.Tasks[k].Unplaceable }
+	return bound.Of(pl.model, placeable) * (1 + rounding)
 }
 
-// bestInitial returns the best of a first state, the user's starts, and the other greedy rules that there is time for.
-func (pl planner) bestInitial(c clock.Clock, reserve time.Duration, best *state.State, starts [][]int) *state.State {
-	m, took := pl.model, c.Elapsed()-reserve
-	consider := func(s *state.State) {
-		if s.Score().Compare(best.Score()) < 0 {
-			best = s
-		}
-	}
-	for _, assignment := range starts {
-		x := make([]int, len(pl.tasks))
-		for k, i := range pl.tasks {
-			x[k] = assignment[i] + 1
-		}
-		consider(search.NewSpace(m).Decode(x))
-	}
-	late := func() bool { return !c.HasRoomFor(reserve) }
-	if !m.Balance && len(m.Units) > 0 && c.HasRoomFor(took+reserve) && (best.Waiting.Len() > 0 || best.Score().Objective > pl.goal()) {
-		consider(pl.greedy(greedy.Aligned, late))
-		if best.Waiting.Len() > 0 && c.HasRoomFor(took+reserve) {
-			consider(pl.greedy(greedy.AlignedAnywhere, late))
-		}
-	}
-	if best.Waiting.Len() > 0 && len(m.Rules) > 0 && c.HasRoomFor(took+reserve) {
-		consider(pl.greedy(greedy.Roomiest, late)) // a spread needs room on every node
-		s := state.New(m)
-		greedy.NewPlacer(s, greedy.BestFit).FillUntiedFirst(late)
-		s.Commit()
-		consider(s)
-	}
-	if !m.Balance && m.MaxMoves > 0 {
-		greedy.NewPlacer(best, greedy.BestFit).Consolidate(late)
-		best.Commit()
-		best.Refresh()
-	}
-	return best
-}
-
-// search returns the best state that the solver finds from another, which it may change. It stops for its target at the bound too.
+// search returns the best state that the solver finds from another, which it may change. It stops at its target, and
+// at the bound too.
 func (pl planner) search(
 	ctx context.Context, c clock.Clock, reserve time.Duration, from *state.State, solver metasched.Solver, options metasched.Options,
 ) (*state.State, metasched.Stats, error) {

@@ -16,6 +16,8 @@ import (
 const (
 	mostAmount = 1 << 50
 	mostCards  = 64
+	leastValue = 1e-9
+	mostValue  = 1e15
 )
 
 // Validate returns an error that matches [metasched.ErrInvalid] and names the first item that is out
@@ -27,81 +29,123 @@ func (p Problem) Validate() error {
 
 // resolve validates p, and returns its index.
 func (p *Problem) resolve() (*index, error) {
-	if o := &p.Objective; o.MaxMoves < 0 {
-		return nil, metasched.Invalidf("place: Objective.MaxMoves is %d, want at least 0", o.MaxMoves)
-	} else if err := checkCost("MovePrice", o.MovePrice); err != nil {
-		return nil, metasched.Invalidf("place: the objective: %w", err)
+	if err := p.Objective.check(); err != nil {
+		return nil, err
 	}
 	x := newIndex(p)
-	for j := range p.Nodes {
-		n := &p.Nodes[j]
-		if err := cmp.Or(items.Claim(x.nodes, n.Name, j, "node"), n.check()); err != nil {
-			return nil, metasched.Invalidf("place: %s: %w", p.node(j), err)
-		}
-		x.nodeNames[j] = n.Name
+	if err := p.resolveNodes(x); err != nil {
+		return nil, err
 	}
-	for i := range p.Tasks {
-		t := &p.Tasks[i]
-		if err := cmp.Or(t.check(), x.addTask(p, i)); err != nil {
-			return nil, p.invalidTask(i, err)
-		}
-	}
-	if !surelyUnique(x.taskNames) {
-		tasks := map[string]int{}
-		for i, name := range x.taskNames {
-			if err := items.Claim(tasks, name, i, "task"); err != nil {
-				return nil, p.invalidTask(i, err)
-			}
-		}
+	if err := p.resolveTasks(x); err != nil {
+		return nil, err
 	}
 	for k := range p.Rules {
 		if err := p.Rules[k].check(); err != nil {
-			return nil, metasched.Invalidf("place: %s: %w", p.rule(k), err)
+			return nil, invalid(p.rule(k), err)
 		}
 	}
-	x.addRules(p)
+	x.members = findMembers(p)
 	return x, nil
 }
 
-// surelyUnique reports whether no two names but "" have the same hash. In a live loop a map would take a quarter of the time.
+func (p *Problem) resolveNodes(x *index) error {
+	for j := range p.Nodes {
+		n := &p.Nodes[j]
+		if err := items.Claim(x.nodes, n.Name, j, "node"); err != nil {
+			return invalid(p.node(j), err)
+		}
+		if err := n.check(); err != nil {
+			return invalid(p.node(j), err)
+		}
+		x.nodeNames[j] = n.Name
+	}
+	return nil
+}
+
+func (p *Problem) resolveTasks(x *index) error {
+	for i := range p.Tasks {
+		if err := p.Tasks[i].check(); err != nil {
+			return invalid(p.task(i), err)
+		}
+		if err := x.addTask(p, i); err != nil {
+			return invalid(p.task(i), err)
+		}
+	}
+
+	if surelyUnique(x.taskNames) {
+		return nil
+	}
+	taken := map[string]int{}
+	for i, name := range x.taskNames {
+		if err := items.Claim(taken, name, i, "task"); err != nil {
+			return invalid(p.task(i), err)
+		}
+	}
+	return nil
+}
+
+// surelyUnique reports whether no two names but "" have the same hash. It keeps the hashes in a table with linear
+// probing, since a map would take a quarter of the time of a call that adds a few tasks to a running cluster.
 func surelyUnique(names []string) bool {
-	seed, table := maphash.MakeSeed(), make([]uint64, 2<<bits.Len(uint(len(names))))
+	const occupied = 1 << 63 // set in every hash, so that 0 marks a free slot
+
+	seed := maphash.MakeSeed()
+	table := make([]uint64, 2<<bits.Len(uint(len(names)))) // a power of two, and under half full
+	mask := uint64(len(table) - 1)
 	for _, name := range names {
 		if name == "" {
 			continue
 		}
-		hash, mask := maphash.String(seed, name)|1<<63, uint64(len(table)-1)
-		at := hash & mask
-		for ; table[at] != 0; at = (at + 1) & mask {
-			if table[at] == hash {
+		hash := maphash.String(seed, name) | occupied
+		slot := hash & mask
+		for table[slot] != 0 {
+			if table[slot] == hash {
 				return false
 			}
+			slot = (slot + 1) & mask
 		}
-		table[at] = hash
+		table[slot] = hash
 	}
 	return true
 }
 
+// These name an item in an error.
+func (p *Problem) task(i int) string { return items.Describe("task", i, p.Tasks[i].Name) }
 func (p *Problem) node(j int) string { return items.Describe("node", j, p.Nodes[j].Name) }
 func (p *Problem) rule(k int) string { return items.Describe("rule", k, p.Rules[k].Name) }
 
-func (p *Problem) invalidTask(i int, cause error) error {
-	return metasched.Invalidf("place: %s: %w", items.Describe("task", i, p.Tasks[i].Name), cause)
+func invalid(item string, cause error) error { return metasched.Invalidf("place: %s: %w", item, cause) }
+
+func (o *Objective) check() error {
+	if o.MaxMoves < 0 {
+		return metasched.Invalidf("place: Objective.MaxMoves is %d, want at least 0", o.MaxMoves)
+	}
+	if err := checkCost("MovePrice", o.MovePrice); err != nil {
+		return invalid("the objective", err)
+	}
+	return nil
 }
 
 func (n *Node) check() error {
 	if len(n.Devices) > mostCards {
 		return fmt.Errorf("it has %d Devices, want at most %d", len(n.Devices), mostCards)
 	}
-	if k := slices.IndexFunc(n.Devices, func(d Device) bool { return d.Used < 0 || d.Used > wholeCard }); k >= 0 {
-		return fmt.Errorf("its Devices[%d].Used is %d, want 0 to %d", k, n.Devices[k].Used, wholeCard)
+	for k, d := range n.Devices {
+		if d.Used < 0 || d.Used > wholeCard {
+			return fmt.Errorf("its Devices[%d].Used is %d, want 0 to %d", k, d.Used, wholeCard)
+		}
 	}
-	return cmp.Or(items.CheckAmounts("Capacity", n.Capacity), checkAmounts("Used", n.Used), checkCost("Cost", n.cost()))
+	return cmp.Or(
+		items.CheckAmounts("Capacity", n.Capacity),
+		checkAmounts("Used", n.Used),
+		checkCost("Cost", n.cost()),
+	)
 }
 
 func (t *Task) check() error {
+	valueInRange := t.Value >= leastValue && t.Value <= mostValue // false for NaN
 	switch d := &t.Devices; {
-	case t.Value != 0 && !(t.Value >= 1e-9 && t.Value <= 1e15):
+	case t.Value != 0 && !valueInRange:
 		return fmt.Errorf("its Value is %v, want 0, or 1e-9 to 1e15", t.Value)
 	case d.Count < 0:
 		return fmt.Errorf("its Devices.Count is %d, want at least 0", d.Count)
@@ -114,12 +158,13 @@ func (t *Task) check() error {
 }
 
 func (r *Rule) check() error {
+	hasSpreadFields := r.MaxSkew != 0 || r.MinDomains != 0 || len(r.Nodes) > 0
 	switch {
 	case r.Kind < AllOrNothing || r.Kind > Spread:
 		return fmt.Errorf("its Kind is %d, want AllOrNothing, Apart, Together or Spread", r.Kind)
 	case r.MaxSkew < 0 || r.MinDomains < 0:
 		return fmt.Errorf("its MaxSkew is %d and its MinDomains %d, want both at least 0", r.MaxSkew, r.MinDomains)
-	case r.Kind != Spread && (r.MaxSkew != 0 || r.MinDomains != 0 || len(r.Nodes) > 0):
+	case r.Kind != Spread && hasSpreadFields:
 		return errors.New("it has MaxSkew, MinDomains or Nodes, want those only for Spread")
 	case r.Kind == AllOrNothing && (r.Key != "" || len(r.Others) > 0):
 		return errors.New("it has a Key or Others, want neither for AllOrNothing; add a rule of the kind Together")
@@ -127,8 +172,9 @@ func (r *Rule) check() error {
 	return nil
 }
 
+// checkAmounts checks that each amount is from 0 to mostAmount.
 func checkAmounts(field string, amounts map[string]int64) error {
-	tooLarge := ""
+	tooLarge := "" // the greatest of the messages, so that the map's order does not change the error
 	for resource, amount := range amounts {
 		if amount > mostAmount {
 			tooLarge = max(tooLarge, fmt.Sprintf("its %s[%q] is %d, want at most 2⁵⁰", field, resource, amount))
@@ -141,7 +187,7 @@ func checkAmounts(field string, amounts map[string]int64) error {
 }
 
 func checkCost(field string, cost float64) error {
-	if !(cost >= 0 && cost <= timing.MaxCost) {
+	if inRange := cost >= 0 && cost <= timing.MaxCost; !inRange { // NaN is not
 		return fmt.Errorf("its %s is %v, want 0 to %v", field, cost, timing.MaxCost)
 	}
 	return nil
@@ -154,7 +200,8 @@ func checkCards(field string, cards []int, t *Task, n *Node) error {
 	}
 	for k, card := range cards {
 		if card < 0 || card >= len(n.Devices) || slices.Contains(cards[:k], card) {
-			return fmt.Errorf("its %s is %v, want different cards among the %d of its node", field, cards, len(n.Devices))
+			return fmt.Errorf("its %s is %v, want different cards among the %d of its node",
+				field, cards, len(n.Devices))
 		}
 	}
 	return nil
