@@ -6,15 +6,17 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
-// A removal is an operator that chooses what a step ruins. Each step draws one, in proportion to the weights.
+// A removal is an operator that chooses what a step ruins. Each step draws one of the operators that apply, in
+// proportion to their weights.
 type removal struct {
-	choose func(*ruinRecreate)
-	weight int
+	choose  func(*ruinRecreate)
+	applies func(*ruinRecreate) bool
+	weight  int
 }
 
 var removals = []removal{
-	{choose: (*ruinRecreate).relieveLightNode, weight: 1},
-	{choose: (*ruinRecreate).makeRoomForWaiting, weight: 7},
+	{choose: (*ruinRecreate).relieveLightNode, applies: (*ruinRecreate).anyInUse, weight: 1},
+	{choose: (*ruinRecreate).makeRoomForWaiting, applies: (*ruinRecreate).anyWaiting, weight: 7},
 }
 
 // An extension is an operator that adds to relieveLightNode. Each has its own chance, so they may combine.
@@ -38,32 +40,36 @@ func (r *ruinRecreate) packing() bool    { return !r.model.Balance }
 
 // chooseNodes picks the nodes to ruin: some by a removal operator, and some at random.
 func (r *ruinRecreate) chooseNodes() {
-	switch {
-	case r.anyWaiting():
-		choose := r.drawRemoval().choose
-		if !r.anyInUse() {
-			choose = (*ruinRecreate).makeRoomForWaiting
-		}
-		choose(r)
-	case r.anyInUse():
-		r.relieveLightNode()
+	if op, ok := r.drawRemoval(); ok {
+		op.choose(r)
 	}
 	r.addRandomNodes()
 }
 
-// drawRemoval draws an operator by weight.
-func (r *ruinRecreate) drawRemoval() removal {
-	total := 0
+// drawRemoval draws one of the operators that apply, if any does.
+func (r *ruinRecreate) drawRemoval() (removal, bool) {
+	applicable, totalWeight := 0, 0
 	for _, op := range removals {
-		total += op.weight
+		if op.applies(r) {
+			applicable++
+			totalWeight += op.weight
+		}
 	}
-	ticket := r.rng.IntN(total)
-	k := 0
-	for ticket >= removals[k].weight {
-		ticket -= removals[k].weight
-		k++
+
+	ticket := 0
+	if applicable > 1 {
+		ticket = r.rng.IntN(totalWeight)
 	}
-	return removals[k]
+	for _, op := range removals {
+		if !op.applies(r) {
+			continue
+		}
+		if ticket < op.weight {
+			return op, true
+		}
+		ticket -= op.weight
+	}
+	return removal{}, false
 }
 
 // makeRoomForWaiting makes the more urgent of two waiting tasks the step's target. It ruins a node that could hold the
