@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/indexset"
 )
 
 // An ant holds what one construction needs, so that ants can work in parallel.
@@ -20,7 +21,7 @@ type ant struct {
 	depart  int
 
 	// For permutations.
-	unused          pool
+	unused          indexset.Set
 	near            []int
 	weights, appeal []float64
 }
@@ -82,7 +83,7 @@ func (c *Colony) follow(a *ant, x []int) (err error) {
 		x[i] = unset
 	}
 	if shape != metasched.ShapeFree {
-		a.unused.fill(len(x))
+		a.unused.Fill(len(x))
 	}
 	a.builder.Reset(a.rng)
 	for step := range x {

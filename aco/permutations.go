@@ -67,29 +67,10 @@ func mostDesirable(desirability []float64) []int {
 	return values
 }
 
-// A pool holds the values of a permutation that an ant has not taken yet.
-type pool struct {
-	values []int
-	index  []int // of each value in values, or unset
-}
-
-func (p *pool) fill(n int) {
-	p.values, p.index = p.values[:0], p.index[:0]
-	for v := range n {
-		p.values, p.index = append(p.values, v), append(p.index, v)
-	}
-}
-
-func (p *pool) take(v int) {
-	at, last := p.index[v], p.values[len(p.values)-1]
-	p.values[at], p.index[last] = last, at
-	p.values, p.index[v] = p.values[:len(p.values)-1], unset
-}
-
 // chooseUnused draws the value of position i from those that are left.
 func (c *Colony) chooseUnused(a *ant, x []int, i int) (int, error) {
 	row := i // of the trails; a tour's first value has none
-	values := a.unused.values
+	values := a.unused.Items()
 	greedy := false
 	switch {
 	case c.problem.Shape != metasched.ShapeAdjacency:
@@ -106,7 +87,8 @@ func (c *Colony) chooseUnused(a *ant, x []int, i int) (int, error) {
 		}
 	}
 
-	weights, appeal := a.weights[:len(values)], a.appeal[:len(values)]
+	weights := a.weights[:len(values)]
+	appeal := a.appeal[:len(values)]
 	for k, v := range values {
 		weights[k] = a.desirability[v]
 		appeal[k] = 1
@@ -123,7 +105,7 @@ func (c *Colony) chooseUnused(a *ant, x []int, i int) (int, error) {
 	} else {
 		v = values[spin(a.rng, weights)]
 	}
-	a.unused.take(v)
+	a.unused.Remove(v)
 	return v, nil
 }
 
@@ -131,7 +113,7 @@ func (c *Colony) chooseUnused(a *ant, x []int, i int) (int, error) {
 func (a *ant) openCandidates(candidates []int) []int {
 	a.near = a.near[:0]
 	for _, v := range candidates {
-		if a.unused.index[v] != unset && a.desirability[v] != 0 {
+		if a.unused.Has(v) && a.desirability[v] != 0 {
 			a.near = append(a.near, v)
 		}
 	}

@@ -34,7 +34,7 @@ func (c *Colony) vary(k, _ int) {
 // repeat sets x[i] at a step of an ant that varies its tour. It returns false if the trails have to decide.
 func (c *Colony) repeat(a *ant, x []int, step, i int) bool {
 	permuted := c.problem.Shape != metasched.ShapeFree
-	allowed := func(v int) bool { return a.desirability[v] > 0 && (!permuted || a.unused.index[v] != unset) }
+	allowed := func(v int) bool { return a.desirability[v] > 0 && (!permuted || a.unused.Has(v)) }
 	v := a.earlier[i]
 	if step == a.depart {
 		seen := 0
@@ -55,7 +55,7 @@ func (c *Colony) repeat(a *ant, x []int, step, i int) bool {
 		if v != a.earlier[i] {
 			c.rearrange(a.earlier, i, slices.Index(a.earlier, v))
 		}
-		a.unused.take(v)
+		a.unused.Remove(v)
 	}
 	x[i] = v
 	return true

@@ -1,13 +1,13 @@
 package place
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/schedule/internal/call"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/frame"
 	"github.com/metasched/metasched/schedule/place/internal/bound"
 	"github.com/metasched/metasched/schedule/place/internal/greedy"
 	"github.com/metasched/metasched/schedule/place/internal/search"
@@ -15,7 +15,8 @@ import (
 )
 
 // Solve returns the best plan that solver finds within the options' limits. A nil solver is the default, and is by far
-// the best that the library has. Any other runs on the problem of [Encode].
+// the best that the library has: ruin and recreate and an overload search, under [ls.Improve]. Any other solver runs
+// on the problem of [Encode].
 //
 // Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the plan of [BestFit]. No task
 // is left out while new tasks of lower priority hold room that would take it. For that purpose, tasks that a gang or a
@@ -32,31 +33,16 @@ import (
 //   - Each of Starts is an assignment. A task that has -1, or cannot go to its node, goes where it fits best.
 //   - Elite must be 0, since there is one plan.
 func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
-	c := clock.Start(ctx, options.Time, options.Workers)
-	if err := cmp.Or(call.CheckOptions("place", solver, options), call.CheckStarts("place", len(p.Tasks), len(p.Nodes), options.Starts)); err != nil {
-		return Plan{}, err
-	}
-	pl, err := newPlanner(&p)
-	if err != nil {
-		return Plan{}, err
-	}
-	setUp := c.Elapsed()
-	first := pl.greedy(greedy.BestFit, nil)
-	reserve := setUp // to check the plan, and if tasks wait, to complete it and give the reasons
-	if first.Waiting.Len() > 0 {
-		reserve += (c.Elapsed() - setUp) / 2
-	}
-	best, stats, err := pl.search(ctx, c, reserve, pl.bestInitial(c, reserve, first, options.Starts), solver, options)
-	greedy.NewPlacer(best, greedy.BestFit).Complete(func() bool { return !c.HasRoomFor(reserve / 2) })
-
-	plan, rejected := pl.check(best)
-	if rejected != nil {
-		if plan, rejected = pl.check(pl.greedy(greedy.BestFit, nil)); rejected != nil {
-			return Plan{}, rejected
+	call := frame.Call{Planner: "place", Tasks: len(p.Tasks), Nodes: len(p.Nodes), Solver: solver, Options: options}
+	plan, stats, err := frame.Solve(ctx, call, func(c clock.Clock) (frame.Planner[*state.State, Plan], error) {
+		pl, err := newPlanner(&p)
+		if err != nil {
+			return nil, err
 		}
-	}
-	plan.Stats = call.Finish(c, stats, plan.Objective, rounding, options)
-	return plan, cmp.Or(err, c.Err())
+		return newSteps(pl, c, options.Starts), nil
+	})
+	plan.Stats = stats
+	return plan, err
 }
 
 // goal returns the cost at which nothing can be better: the bound for a plan that places every task that fits a node.
@@ -65,45 +51,69 @@ func (pl planner) goal() float64 {
 	return bound.Of(pl.model, placeable) * (1 + rounding)
 }
 
-// search returns the best state that the solver finds from another, which it may change. It stops at its target, and
-// at the bound too.
-func (pl planner) search(
-	ctx context.Context, c clock.Clock, reserve time.Duration, from *state.State, solver metasched.Solver, options metasched.Options,
-) (*state.State, metasched.Stats, error) {
-	goal := max(*cmp.Or(options.Target, new(0.0))*(1+rounding), pl.goal())
-	switch {
-	case search.NewScalarizer(pl.model).Cost(from.Score()) <= goal || len(pl.tasks) == 0 || len(pl.model.Nodes) == 0:
-		return from, metasched.Stats{Stop: metasched.StopTarget}, nil
-	case c.Err() != nil:
-		return from, metasched.Stats{Stop: metasched.StopContext}, nil
-	case !c.HasRoomFor(reserve + reserve/4):
-		return from, metasched.Stats{Stop: metasched.StopTime}, nil
+// steps is this package's part of [frame.Solve].
+type steps struct {
+	planner
+	clock   clock.Clock
+	initial *state.State
+	reserve time.Duration // to check the plan, and if tasks wait, to complete it and give the reasons
+}
+
+func newSteps(pl planner, c clock.Clock, starts [][]int) *steps {
+	setUp := c.Elapsed()
+	first := pl.greedy(greedy.BestFit, nil)
+	reserve := setUp
+	if first.Waiting.Len() > 0 {
+		reserve += (c.Elapsed() - setUp) / 2
 	}
-	options = call.ForSearch(c, options, reserve, nil)
-	options.Target = &goal
-	unlimited := options.Time == 0 && options.Evaluations == 0
+	return &steps{planner: pl, clock: c, initial: pl.bestInitial(c, reserve, first, starts), reserve: reserve}
+}
+
+func (s *steps) Start() frame.Start[*state.State] {
+	start := frame.Start[*state.State]{
+		Solution: s.initial,
+		Cost:     search.NewScalarizer(s.model).Cost(s.initial.Score()),
+		Bound:    s.goal(),
+		Reserve:  s.reserve,
+		Overhead: s.reserve / 4,
+	}
+	if len(s.tasks) == 0 || len(s.model.Nodes) == 0 { // there is no other placement
+		start.Bound = start.Cost
+	}
+	return start
+}
+
+func (s *steps) Search(
+	ctx context.Context, solver metasched.Solver, options metasched.Options,
+) (*state.State, metasched.Stats, error) {
+	evaluations := search.DefaultEvaluations(s.model)
 	if solver == nil {
-		if unlimited {
-			options.Evaluations = search.DefaultEvaluations(pl.model)
-		}
-		stats, err := search.Improve(ctx, from, options)
-		return from, stats, err
+		best, stats, err := ls.Improve(ctx, search.From(s.initial), frame.WithBudget(options, evaluations))
+		s.initial.Restore(best)
+		return s.initial, stats, err
 	}
 
-	space := search.NewSpace(pl.model)
-	problem := space.Problem()
-	if options.Starts = [][]int{space.Encode(from)}; unlimited { // an evaluation builds a whole placement
-		options.Evaluations = max(10*search.DefaultEvaluations(pl.model)/int64(len(pl.tasks)+len(pl.model.Nodes)), 1)
+	// Here an evaluation builds a whole placement, which is a step for about every tenth task and node.
+	space := search.NewSpace(s.model)
+	encoding := frame.Encoding{
+		Problem:            space.Problem(),
+		Starts:             [][]int{space.Encode(s.initial)},
+		DefaultEvaluations: max(10*evaluations/int64(len(s.tasks)+len(s.model.Nodes)), 1),
 	}
-	result, err := solver.Solve(ctx, problem, options)
+	result, err := encoding.Solve(ctx, solver, options)
 	if result.Best == nil {
-		return from, result.Stats, err
+		return s.initial, result.Stats, err
 	}
-	if badVector := problem.Check(result.Best); badVector != nil {
-		return from, result.Stats, cmp.Or(err, badVector)
-	}
-	if found := space.Decode(result.Best); found.Score().Compare(from.Score()) < 0 {
-		from = found
-	}
-	return from, result.Stats, err
+	return better(s.initial, space.Decode(result.Best)), result.Stats, err
+}
+
+func (s *steps) Check(best *state.State) (Plan, float64, error) {
+	greedy.NewPlacer(best, greedy.BestFit).Complete(func() bool { return !s.clock.HasRoomFor(s.reserve / 2) })
+	plan, err := s.check(best)
+	return plan, plan.Objective, err
+}
+
+func (s *steps) Fallback() (Plan, float64, error) {
+	plan, err := s.check(s.greedy(greedy.BestFit, nil))
+	return plan, plan.Objective, err
 }

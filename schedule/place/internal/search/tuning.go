@@ -10,7 +10,6 @@ const (
 	mostEvaluations    = 50_000
 	restRounds         = 8 // the rounds of ruin and recreate after the overload search has found nothing to try
 	stepsPerStopCheck  = 8 // the steps of ruin and recreate between two looks at the limits
-	mostChains         = 64
 )
 
 // oneIn(n) is the probability 1/n.

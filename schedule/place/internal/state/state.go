@@ -85,17 +85,6 @@ func New(m *model.Model) *State {
 	return s
 }
 
-// CopyFrom makes s place the tasks as another state of its model does.
-func (s *State) CopyFrom(other *State) {
-	for i := range s.Node {
-		if s.Node[i] != other.Node[i] || s.Cards[i] != other.Cards[i] {
-			s.Put(i, other.Node[i], other.Cards[i])
-		}
-	}
-	s.Commit()
-	s.Refresh()
-}
-
 // Free returns what a node has left of each resource.
 func (s *State) Free(j int) []int64 { return s.free[j*s.Model.Resources:][:s.Model.Resources] }
 
