@@ -7,19 +7,20 @@ import (
 	"testing"
 )
 
-var long = os.Getenv("METASCHED_LONG") != ""
+// long reads the variable each time, since the go command's cache of results sees only what a running test reads.
+func long() bool { return os.Getenv("METASCHED_LONG") != "" }
 
 // Only skips the test in a quick run.
 func Only(tb testing.TB) {
 	tb.Helper()
-	if !long {
+	if !long() {
 		tb.Skip("slow; set METASCHED_LONG to run it")
 	}
 }
 
 // Count returns the number of cases that suits this run.
 func Count(quick, full int) int {
-	if long {
+	if long() {
 		return full
 	}
 	return quick

@@ -14,7 +14,7 @@ type Encoding struct {
 	// At 0, or where that would break a constraint, a task stays where it is or goes where it fits best.
 	//
 	// So every vector stands for a plan that breaks no constraint. Its cost is the objective, plus a high price for
-	// each task that is left out and fits a node.
+	// each task that is left out and fits a node. Its local search is the one that [Solve] makes by default.
 	Problem metasched.Problem
 
 	planner planner

@@ -93,12 +93,11 @@ func (s *steps) Search(
 		return s.initial, stats, err
 	}
 
-	// Here an evaluation builds a whole placement, which is a step for about every tenth task and node.
 	space := search.NewSpace(s.model)
 	encoding := frame.Encoding{
 		Problem:            space.Problem(),
 		Starts:             [][]int{space.Encode(s.initial)},
-		DefaultEvaluations: max(10*evaluations/int64(len(s.tasks)+len(s.model.Nodes)), 1),
+		DefaultEvaluations: max(evaluations/space.StepsPerEvaluation(), 1),
 	}
 	result, err := encoding.Solve(ctx, solver, options)
 	if result.Best == nil {

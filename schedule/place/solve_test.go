@@ -18,6 +18,7 @@ import (
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/internal/longtest"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/sa"
 	"github.com/metasched/metasched/schedule/place"
 )
@@ -202,7 +203,7 @@ func TestEverySolverRunsOnTheEncoding(t *testing.T) {
 	require.NoError(t, err)
 	encoding, err := place.Encode(t.Context(), p)
 	require.NoError(t, err)
-	for _, solver := range []metasched.Solver{ga.Solver{}, aco.Solver{}, sa.Solver{}, hybrid.MAG{}, hybrid.ACOSA{}} {
+	for _, solver := range []metasched.Solver{ga.Solver{}, aco.Solver{}, sa.Solver{}, ls.Solver{}, hybrid.MAG{}, hybrid.ACOSA{}} {
 		options := metasched.Options{Evaluations: 1000, Workers: 2}
 		result, err := solver.Solve(t.Context(), encoding.Problem, options)
 		require.NoError(t, err)

@@ -19,6 +19,7 @@ type Encoding struct {
 	//
 	// So every vector stands for a plan that breaks no constraint, and its cost is the objective. Init draws an
 	// order near the one that [HEFT] uses, and Repair closes gaps by moving all tasks right and then left.
+	// The walker, the local search, the crossover and the distance are the ones that [Solve] uses by default.
 	Problem metasched.Problem
 
 	planner planner

@@ -10,7 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/internal/longtest"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
@@ -86,6 +89,16 @@ func TestAJobShopComesNearItsOptimumWithAnyOneFeature(t *testing.T) {
 }
 
 // The tasks are cut from a rectangle of time and one resource, so a plan without waste exists.
+// Without the tabu search that the encoding offers, they end over 5% above it.
+func TestThePublicSolversComeNearTheOptimumOfAJobShop(t *testing.T) {
+	const optimum = 1231.0 // of ta01
+	for _, solver := range []metasched.Solver{ga.Solver{}, hybrid.MAG{}, ls.Solver{}} {
+		plan, err := workflow.Solve(t.Context(), taillard(15, 15, 840612802, 398197754), solver, metasched.Options{Evaluations: 40_000})
+		require.NoError(t, err)
+		assert.Less(t, plan.Objective, 1.025*optimum, "%T", solver)
+	}
+}
+
 func TestAProjectComesNearItsOptimum(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	p := workflow.Problem{Shared: map[string]int64{"people": 20}}

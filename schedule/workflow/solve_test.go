@@ -19,6 +19,7 @@ import (
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/internal/longtest"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/sa"
 	"github.com/metasched/metasched/schedule/workflow"
 )
@@ -182,7 +183,7 @@ func TestEverySolverRunsOnTheEncoding(t *testing.T) {
 	require.NoError(t, err)
 	encoding, err := workflow.Encode(t.Context(), p)
 	require.NoError(t, err)
-	for _, solver := range []metasched.Solver{ga.Solver{}, aco.Solver{}, sa.Solver{}, hybrid.MAG{}, hybrid.ACOSA{}} {
+	for _, solver := range []metasched.Solver{ga.Solver{}, aco.Solver{}, sa.Solver{}, ls.Solver{}, hybrid.MAG{}, hybrid.ACOSA{}} {
 		options := metasched.Options{Evaluations: 500, Workers: 2}
 		result, err := solver.Solve(t.Context(), encoding.Problem, options)
 		require.NoError(t, err)
@@ -200,6 +201,14 @@ func TestEverySolverRunsOnTheEncoding(t *testing.T) {
 	}
 	_, _, _, err = encoding.Decode([]int{1})
 	assert.ErrorIs(t, err, metasched.ErrInvalid)
+}
+
+func TestTheWalkerAgreesWithTheCost(t *testing.T) {
+	for seed := range uint64(30) {
+		encoding, err := workflow.Encode(t.Context(), generate(seed, 20, 3, 10, someFeatures(seed)))
+		require.NoError(t, err)
+		assert.NoError(t, sa.CheckWalker(encoding.Problem, seed, 200), "seed %d", seed)
+	}
 }
 
 func TestASeedGivesOnePlanWhateverTheWorkers(t *testing.T) {

@@ -23,12 +23,15 @@ import (
 	"github.com/metasched/metasched/examples/lab/internal/bestknown"
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/sa"
 	"github.com/metasched/metasched/schedule/workflow"
 	"github.com/metasched/metasched/schedule/workflow/instance"
 )
 
-var solvers = map[string]metasched.Solver{"default": nil, "ga": ga.Solver{}, "sa": sa.Solver{}, "mag": hybrid.MAG{}, "acosa": hybrid.ACOSA{}}
+var solvers = map[string]metasched.Solver{
+	"default": nil, "ga": ga.Solver{}, "sa": sa.Solver{}, "ls": ls.Solver{}, "mag": hybrid.MAG{}, "acosa": hybrid.ACOSA{},
+}
 
 type config struct {
 	options              metasched.Options

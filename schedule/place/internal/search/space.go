@@ -45,12 +45,19 @@ func (sp *Space) Encode(s *state.State) []int {
 	return x
 }
 
+// StepsPerEvaluation returns how many steps of a chain take about as long as decoding a vector.
+func (sp *Space) StepsPerEvaluation() int64 {
+	const itemsPerStep = 10
+	return max(int64(len(sp.model.Tasks)+len(sp.model.Nodes))/itemsPerStep, 1)
+}
+
 // Problem returns the problem that solvers get. Its Init suggests a few random nodes.
 func (sp *Space) Problem() metasched.Problem {
 	nodes := len(sp.model.Nodes)
 	return metasched.Problem{
-		Sizes: slices.Repeat([]int{nodes + 1}, max(len(sp.model.Tasks), 1)),
-		Cost:  func(x []int) float64 { return sp.scalarizer.Cost(sp.Decode(x).Score()) },
+		Sizes:          slices.Repeat([]int{nodes + 1}, max(len(sp.model.Tasks), 1)),
+		Cost:           func(x []int) float64 { return sp.scalarizer.Cost(sp.Decode(x).Score()) },
+		NewLocalSearch: sp.newLocalSearch,
 		Init: func(rng *rand.Rand, x []int) {
 			clear(x)
 			for range 1 + len(x)/positionsPerHint {

@@ -8,8 +8,9 @@ const (
 	workPerEvaluation  = 500 // the exchanges that the overload search tries in about the time of one ruin and recreate
 	evaluationsPerTask = 200 // in the default budget
 	mostEvaluations    = 50_000
-	restRounds         = 8 // the rounds of ruin and recreate after the overload search has found nothing to try
-	stepsPerStopCheck  = 8 // the steps of ruin and recreate between two looks at the limits
+	restRounds         = 8   // the rounds of ruin and recreate after the overload search has found nothing to try
+	idleRounds         = 100 // without a gain, after which the local search of a vector ends
+	stepsPerStopCheck  = 8   // the steps of ruin and recreate between two looks at the limits
 )
 
 // oneIn(n) is the probability 1/n.
