@@ -32,7 +32,8 @@ func (c Clock) Elapsed() time.Duration { return time.Since(c.began) }
 
 // Unstoppable returns the clock for work that has to be finished.
 func (c Clock) Unstoppable() Clock {
-	c.ctx, c.limit = context.WithoutCancel(c.ctx), 0
+	c.ctx = context.WithoutCancel(c.ctx)
+	c.limit = 0
 	return c
 }
 
@@ -47,23 +48,28 @@ func (c Clock) Share(share float64) Clock {
 // Err returns the context's error. It reads the time too, because the context's
 // own timer can be late when every processor is busy.
 func (c Clock) Err() error {
-	if deadline, ok := c.ctx.Deadline(); ok && c.ctx.Err() == nil && time.Until(deadline) <= 0 {
+	if err := c.ctx.Err(); err != nil {
+		return err
+	}
+	if deadline, ok := c.ctx.Deadline(); ok && time.Until(deadline) <= 0 {
 		return context.DeadlineExceeded
 	}
-	return c.ctx.Err()
+	return nil
 }
 
 // HasRoomFor reports whether work that begins now would end before the clock expires.
 func (c Clock) HasRoomFor(work time.Duration) bool {
-	return (c.limit == 0 || c.Elapsed()+work < c.limit) && c.Err() == nil
+	withinLimit := c.limit == 0 || c.Elapsed()+work < c.limit
+	return withinLimit && c.Err() == nil
 }
 
 // Expired reports whether the limit has passed or the context has ended.
 func (c Clock) Expired() bool { return !c.HasRoomFor(0) }
 
 // ExpiredAt is [Clock.Expired] for a loop whose steps each handle about size items. It
-// looks only at every so many steps, so that looking costs little beside the work.
+// reads the clock only once in several steps, so that reading it costs little beside the work.
 func (c Clock) ExpiredAt(step, size int) bool {
-	const workPerLook = 1 << 13
-	return step&((workPerLook-1)>>bits.Len(uint(size))) == 0 && c.Expired()
+	const itemsPerReading = 1 << 13
+	stepMask := (itemsPerReading - 1) >> bits.Len(uint(size))
+	return step&stepMask == 0 && c.Expired()
 }

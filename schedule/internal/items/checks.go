@@ -9,9 +9,9 @@ import (
 	"time"
 )
 
-// The errors of these checks speak of "it", for the caller to name.
+// The errors of these checks call the task or node "it". The caller adds its name.
 
-// Claim enters a name in an index of names, unless it is "".
+// Claim enters a name in an index of names, unless it is "". It fails if the name is already taken.
 func Claim(taken map[string]int, name string, index int, what string) error {
 	if name == "" {
 		return nil
@@ -31,7 +31,7 @@ func CheckPin(pin string, nodes map[string]int) error {
 	return nil
 }
 
-// CheckTimes checks a task's Times in a problem with so many nodes, and perhaps a Time func.
+// CheckTimes checks a task's Times against the number of nodes. hasFunc tells whether the problem has a Time func.
 func CheckTimes(times []time.Duration, nodes int, hasFunc bool) error {
 	switch {
 	case len(times) == 0:
@@ -49,7 +49,7 @@ func CheckTimes(times []time.Duration, nodes int, hasFunc bool) error {
 	return nil
 }
 
-// CheckNode checks the figures that every planner's nodes have.
+// CheckNode checks the fields that every planner's nodes have.
 func CheckNode(speed, bandwidth float64, slots int) error {
 	switch {
 	case !(speed >= 0 && speed < math.Inf(1)):

@@ -7,11 +7,13 @@ import (
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
-// Headline is the first line of a plan in time. The bound is a time too, if the objective is just the makespan.
+// Headline returns the first line of the summary of a plan that has a makespan. If the objective is just
+// the makespan, the bound is printed as a duration too.
 func Headline(makespan time.Duration, objective, bound, gap float64) string {
 	if objective == float64(makespan)/timing.Second {
-		least, _ := timing.Round(bound * timing.Second)
-		return fmt.Sprintf("makespan %v, lower bound %v, gap %.2f%%", Brief(makespan), Brief(least), 100*gap)
+		boundTime, _ := timing.Round(bound * timing.Second)
+		return fmt.Sprintf("makespan %v, lower bound %v, gap %.2f%%", Brief(makespan), Brief(boundTime), 100*gap)
 	}
-	return fmt.Sprintf("makespan %v, objective %.6g, lower bound %.6g, gap %.2f%%", Brief(makespan), objective, bound, 100*gap)
+	return fmt.Sprintf("makespan %v, objective %.6g, lower bound %.6g, gap %.2f%%",
+		Brief(makespan), objective, bound, 100*gap)
 }

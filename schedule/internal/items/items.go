@@ -3,6 +3,7 @@ package items
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,14 +47,15 @@ func Match(earlier, now []string) []int {
 	for k, name := range now {
 		index[name] = k
 	}
-	matched := make([]int, len(earlier))
+
+	matched := slices.Repeat([]int{None}, len(earlier))
 	for was, name := range earlier {
-		k, found := index[name]
 		if name == "" {
-			k, found = was, was < len(now) && now[was] == ""
-		}
-		if matched[was] = k; !found {
-			matched[was] = None
+			if was < len(now) && now[was] == "" {
+				matched[was] = was
+			}
+		} else if k, found := index[name]; found {
+			matched[was] = k
 		}
 	}
 	return matched

@@ -21,11 +21,12 @@ const MaxCost = 1e30
 // A Node is what a task's time depends on, packed so that a row of nodes stays in cache.
 type Node struct {
 	speed   float64           // 0 for 1
-	perByte float64           // the time to fetch one
+	perByte float64           // the time to fetch one byte
 	curved  *reliability.Node // nil if the effect of failures is in proportion to run time
 
-	// For each unit of transfer time and of run time:
-	linkRisk, runRisk, recovery float64
+	linkRisk float64 // the risk of a nanosecond of transfer
+	runRisk  float64 // the risk of a nanosecond of running
+	recovery float64 // the expected time lost to recoveries, as a share of run time
 }
 
 // NewNode takes a speed, where 0 means 1, and bytes a second, where 0 means no limit.
@@ -37,12 +38,15 @@ func NewNode(speed, bandwidth float64, failures reliability.Node, link reliabili
 	if bandwidth > 0 {
 		n.perByte = Second / bandwidth
 	}
-	if failures.FailureRate > 0 && failures.Recoverable > 0 && (failures.Restart || failures.MaxRecoveries != nil) {
+
+	recovers := failures.FailureRate > 0 && failures.Recoverable > 0
+	if recovers && (failures.Restart || failures.MaxRecoveries != nil) {
 		n.curved = new(failures)
-	} else {
-		outcome := failures.Attempt(1)
-		n.runRisk, n.recovery = -outcome.LogSuccess/Second, outcome.Time-1
+		return n
 	}
+	oneSecond := failures.Attempt(1)
+	n.runRisk = -oneSecond.LogSuccess / Second
+	n.recovery = oneSecond.Time - 1
 	return n
 }
 
@@ -54,7 +58,8 @@ func (n *Node) Plain() bool { return n.perByte == 0 && n.recovery == 0 && !n.Fai
 
 // Fails reports whether a task can fail on the node.
 func (n *Node) Fails() bool {
-	return n.curved != nil || n.runRisk > 0 || n.perByte > 0 && n.linkRisk > 0
+	transfersFail := n.perByte > 0 && n.linkRisk > 0
+	return n.curved != nil || n.runRisk > 0 || transfersFail
 }
 
 // Run returns the run time of a task that takes the given time at speed 1.
@@ -75,33 +80,40 @@ type Attempt struct {
 	Risk float64       // −ln of the probability of success
 }
 
-// Attempt returns what to expect of a task that has to fetch so many bytes before it runs.
+// Attempt returns what to expect of a task that has to fetch the given bytes before it runs.
 // It returns false if failures would never let the task finish, or with an error.
 func (n *Node) Attempt(run time.Duration, bytes int64) (Attempt, bool, error) {
 	// The conversions forbid fused operations, so that Linear gives the same bits.
-	a, extra := Attempt{Time: run, Risk: float64(n.runRisk * float64(run))}, float64(n.recovery*float64(run))
+	risk := float64(n.runRisk * float64(run))
+	extra := float64(n.recovery * float64(run))
 	if n.curved != nil {
 		outcome := n.curved.Attempt(float64(run) / Second)
-		a.Risk, extra = -outcome.LogSuccess, max(outcome.Time*Second-float64(run), 0)
+		risk = -outcome.LogSuccess
+		extra = max(outcome.Time*Second-float64(run), 0)
 	}
-	if extra > 0 && !(float64(run)+extra < math.MaxInt64) {
+	neverFinishes := extra > 0 && !(float64(run)+extra < math.MaxInt64)
+	if neverFinishes {
 		return Attempt{}, false, nil
 	}
+
 	if bytes > 0 && n.perByte > 0 {
 		transfer := float64(float64(bytes) * n.perByte)
-		a.Risk, extra = a.Risk+float64(n.linkRisk*transfer), extra+transfer
+		risk += float64(n.linkRisk * transfer)
+		extra += transfer
 	}
-	if a.Risk > MaxCost {
-		a.Risk = MaxCost
+	if risk > MaxCost {
+		risk = MaxCost
 	}
+
 	added, ok := Round(extra)
-	if a.Time += added; !ok || a.Time < 0 {
+	total := run + added
+	if !ok || total < 0 {
 		return Attempt{}, false, tooLong("the time with its transfer", run.Seconds()+extra/Second)
 	}
-	return a, true, nil
+	return Attempt{Time: total, Risk: risk}, true, nil
 }
 
-// Transfer returns the nanoseconds that the node takes to fetch so many bytes, and the risk of that.
+// Transfer returns the nanoseconds that the node takes to fetch the given bytes, and the transfer's risk.
 func (n *Node) Transfer(bytes float64) (time, risk float64) {
 	if bytes == 0 || n.perByte == 0 {
 		return 0, 0
@@ -117,7 +129,9 @@ func (n *Node) Curved() bool { return n.curved != nil }
 // range, and may return NaN.
 func (n *Node) Linear(run, bytes float64) (time, risk float64) {
 	transfer := float64(bytes * n.perByte)
-	return run + math.RoundToEven(float64(n.recovery*run)+transfer), float64(n.runRisk*run) + float64(n.linkRisk*transfer)
+	time = run + math.RoundToEven(float64(n.recovery*run)+transfer)
+	risk = float64(n.runRisk*run) + float64(n.linkRisk*transfer)
+	return time, risk
 }
 
 // CheckRun checks a run time that a user's func has given.
