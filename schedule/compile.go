@@ -60,7 +60,7 @@ func keepSlots(slots []model.Slots, homes []place) {
 		}
 	}
 	for j, numbers := range kept {
-		slots[j] = slots[j].Keeping(numbers)
+		slots[j] = slots[j].Including(numbers)
 	}
 }
 

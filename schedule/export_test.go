@@ -14,7 +14,7 @@ func init() {
 // LowerThresholds makes a handful of tasks take the paths of large problems, until the test ends.
 func LowerThresholds(tb testing.TB) {
 	tb.Helper()
-	thresholds = model.Thresholds{BlockPairs: 2, BlockTasks: 2, SampleTasks: 1, SpareItems: 1, KnapsackSteps: 2, LeastPairs: 3, MostPairs: 2}
+	thresholds = model.Thresholds{BlockPairs: 2, BlockTasks: 2, SampleTasks: 1, SpareItems: 1, KnapsackSteps: 2, MinPairs: 3, UsualPairs: 2}
 	tb.Cleanup(func() { thresholds = model.DefaultThresholds() })
 }
 

@@ -53,7 +53,7 @@ func (pl planner) outset(lists [][]int) (o outset, err error) {
 // prices build a better start then, and this one would only take up a chain and memory.
 func (o outset) searchStarts(m *model.Model) []model.Assignment {
 	const far = 1.02
-	if m.TimesAlone() && o.incumbent.plan.Objective*timing.Second > far*o.prices.Bound {
+	if m.MakespanOnly() && o.incumbent.plan.Objective*timing.Second > far*o.prices.Bound {
 		return o.starts[:len(o.starts)-1]
 	}
 	return o.starts
@@ -78,7 +78,7 @@ func (pl planner) greedyIncumbent() (solution, error) {
 	if m.HasCosts {
 		runs = append(runs, ruleRun{greedy.Cheapest, ifTime})
 	}
-	if choices := m.Survey.Choices; len(choices) > 0 && slices.Max(choices) > 2*slices.Min(choices) {
+	if choices := m.Summary.Eligible; len(choices) > 0 && slices.Max(choices) > 2*slices.Min(choices) {
 		runs = append(runs, ruleRun{greedy.LeastFlexibleFirst, ifTime})
 	}
 	best, err := pl.bestOf(runs)

@@ -16,7 +16,7 @@ func Complete(m *model.Model, a model.Assignment) model.Assignment {
 // nodes' slots longest first.
 func OnNodes(m *model.Model, nodes []int) model.Assignment {
 	p := newPartial(m)
-	for _, i := range m.ByPriority(m.Survey.Fastest) {
+	for _, i := range m.ByPriority(m.Summary.Fastest) {
 		if j := nodes[i]; j != none && p.time(i, j) < infinity {
 			p.place(i, j)
 		}
@@ -29,7 +29,7 @@ func (p *partial) complete() model.Assignment {
 	if !m.Crowded(p.result) {
 		return p.result
 	}
-	order := m.ByPriority(m.Survey.Fastest)
+	order := m.ByPriority(m.Summary.Fastest)
 	holders := p.holders(order)
 
 	// Invariant: firm is the room that the levels so far leave. It only shrinks, so a task that

@@ -92,7 +92,7 @@ func (p *partial) place(i, j int) {
 // the assignment a little less even.
 func (p *partial) remove(i int) {
 	j := p.result.Node[i]
-	p.room.Give(j, p.model.Needs(i))
+	p.room.Release(j, p.model.Needs(i))
 	p.count[j]--
 	p.result.Node[i], p.result.Rank[i] = none, 0
 }

@@ -37,7 +37,7 @@ func Relocate(m *model.Model, c clock.Clock, a model.Assignment) model.Assignmen
 // fitsInPlaceOf reports whether task i could go to the node of task k if k left it.
 func (p *partial) fitsInPlaceOf(i, k int) bool {
 	j, freed := p.result.Node[k], p.model.Needs(k)
-	p.room.Give(j, freed)
+	p.room.Release(j, freed)
 	fits := p.time(i, j) < infinity
 	p.room.Take(j, freed)
 	return fits
@@ -48,10 +48,10 @@ func (p *partial) fitsInPlaceOf(i, k int) bool {
 func (p *partial) replace(k, i int) bool {
 	j := p.result.Node[k]
 	p.room.Take(j, p.model.Needs(i))
-	p.room.Give(j, p.model.Needs(k))
+	p.room.Release(j, p.model.Needs(k))
 	to := p.bestFit(k)
 	p.room.Take(j, p.model.Needs(k))
-	p.room.Give(j, p.model.Needs(i))
+	p.room.Release(j, p.model.Needs(i))
 	if to == none {
 		return false
 	}

@@ -24,16 +24,16 @@ func MCT(m *model.Model, c clock.Clock) (model.Assignment, bool) {
 
 // LongestFirst is [MCT] with the tasks in falling order of their fastest time.
 func LongestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, m.Survey.Fastest, (*partial).soonest)
+	return list(m, c, m.Summary.Fastest, (*partial).soonest)
 }
 
 // LeastFlexibleFirst is [LongestFirst] with the tasks that can use the fewest nodes ahead of the others.
 // Where those sets of nodes are nested, prices cannot tell the nodes apart, and this is near the optimum.
 func LeastFlexibleFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
 	figures := make([]float64, m.Tasks)
-	for i, choices := range m.Survey.Choices {
+	for i, choices := range m.Summary.Eligible {
 		if choices > 0 {
-			figures[i] = math.Log1p(m.Survey.Fastest[i])/64 - float64(choices) // the first term stays below 1
+			figures[i] = math.Log1p(m.Summary.Fastest[i])/64 - float64(choices) // the first term stays below 1
 		}
 	}
 	return list(m, c, figures, (*partial).soonest)
@@ -44,18 +44,18 @@ func LeastFlexibleFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) 
 func Cheapest(m *model.Model, c clock.Clock) (model.Assignment, bool) {
 	p := newPartial(m)
 	p.makespan = evenMakespan(m)
-	return p.result, p.inTurn(m.ByPriority(m.Survey.Fastest), c, (*partial).cheapest)
+	return p.result, p.inTurn(m.ByPriority(m.Summary.Fastest), c, (*partial).cheapest)
 }
 
 // evenMakespan estimates the makespan if the work could be spread evenly.
 func evenMakespan(m *model.Model) float64 {
 	work, speed, least := 0.0, 0.0, infinity
-	for i, fastest := range m.Survey.Fastest {
+	for i, fastest := range m.Summary.Fastest {
 		if m.Placeable(i) {
 			work += fastest
 		}
 	}
-	for j, slowness := range m.Survey.Slowness {
+	for j, slowness := range m.Summary.Slowness {
 		if slowness > 0 {
 			speed, least = speed+float64(m.Slots[j].Count)/slowness, min(least, slowness)
 		}

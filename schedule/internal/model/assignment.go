@@ -8,7 +8,7 @@ type Assignment struct{ Node, Rank []int }
 
 // NewAssignment returns an assignment that leaves every task out.
 func NewAssignment(tasks int) Assignment {
-	return Assignment{slices.Repeat([]int{None}, tasks), make([]int, tasks)}
+	return Assignment{Node: slices.Repeat([]int{None}, tasks), Rank: make([]int, tasks)}
 }
 
 // Placed returns the tasks that have a node.

@@ -17,13 +17,13 @@ const None = -1
 
 var infinity = math.Inf(1)
 
-// A Model answers what a task takes on a node. Only for a small problem does it keep a table
-// of the answers, which for a large one would not fit in memory.
+// A Model gives the time and the cost of any task on any node. It keeps a table of them only
+// for a small problem, since a large problem's table would not fit in memory.
 type Model struct {
 	Tasks, Nodes int
-	Slots        []Slots // of each node
+	Slots        []Slots // by node
 	Resources    Resources
-	Survey       Survey
+	Summary      Summary
 	Thresholds   Thresholds
 
 	// The objective is Makespan·makespan + Response·(sum of finish times) + the costs of the
@@ -33,73 +33,97 @@ type Model struct {
 	// HasCosts tells whether any pair may have a cost.
 	HasCosts bool
 
-	spec      Spec
-	speeds    []float64 // of each node
-	plain     bool      // a pair takes just its run time, and has no cost
-	selective bool      // some node is closed or lists kinds
-	table     table
+	spec       Spec
+	speeds     []float64 // by node
+	plain      bool      // every pair takes just its run time, and has no cost
+	restricted bool      // some node is closed or lists kinds
+	table      table
 }
 
 // New looks at every pair once, whatever the clock says. The error, if any, is a [*PairError].
 func New(spec Spec, c clock.Clock) (*Model, error) {
 	m := &Model{
-		Tasks: spec.Tasks, Nodes: len(spec.Nodes), Slots: spec.Slots, Resources: spec.Resources, Thresholds: spec.Thresholds,
-		Makespan: significant(spec.Makespan), Response: significant(spec.Response), HasCosts: spec.Cost != nil,
-		spec: spec, speeds: make([]float64, len(spec.Nodes)), plain: spec.Cost == nil,
+		Tasks:      spec.Tasks,
+		Nodes:      len(spec.Nodes),
+		Slots:      spec.Slots,
+		Resources:  spec.Resources,
+		Thresholds: spec.Thresholds,
+		Makespan:   significant(spec.Makespan),
+		Response:   significant(spec.Response),
+		HasCosts:   spec.Cost != nil,
+		spec:       spec,
+		speeds:     make([]float64, len(spec.Nodes)),
+		plain:      spec.Cost == nil,
 	}
 	for j := range spec.Nodes {
 		node := &spec.Nodes[j]
-		m.speeds[j], m.plain = node.Timing.Speed(), m.plain && node.Timing.Plain()
-		m.selective = m.selective || node.Closed || node.Kinds != nil
-		m.HasCosts = m.HasCosts || spec.Risk > 0 && node.Timing.Fails()
+		m.speeds[j] = node.Timing.Speed()
+		if !node.Timing.Plain() {
+			m.plain = false
+		}
+		if node.Closed || node.Kinds != nil {
+			m.restricted = true
+		}
+		if spec.Risk > 0 && node.Timing.Fails() {
+			m.HasCosts = true
+		}
 	}
 
-	var err error
-	if m.Survey, err = survey(m, c.Unstoppable()); err != nil {
+	summary, err := summarize(m, c.Unstoppable())
+	if err != nil {
 		return nil, err
 	}
+	m.Summary = summary
 	m.RiskPrice = spec.Risk * m.timeScale()
 	m.table = tabulate(m, c)
 	return m, nil
 }
 
 // significant returns 0 for a weight or a cost below 1e-100. The others are at most about
-// 1e100, so no ratio of two overflows. To leave a term out keeps every bound true.
-func significant(figure float64) float64 {
-	if figure < 1e-100 {
+// 1e100, so no ratio of two overflows. Leaving a term out keeps every bound true.
+func significant(value float64) float64 {
+	const smallest = 1e-100
+	if value < smallest {
 		return 0
 	}
-	return figure
+	return value
 }
 
-// TimesAlone reports whether the objective is the makespan, and nothing but time is scarce.
-func (m *Model) TimesAlone() bool { return m.Resources.Count == 0 && !m.HasCosts && m.Response == 0 }
+// MakespanOnly reports whether the objective is the makespan, and nothing but time is scarce.
+func (m *Model) MakespanOnly() bool { return m.Resources.Count == 0 && !m.HasCosts && m.Response == 0 }
 
 // Priority returns task i's priority.
 func (m *Model) Priority(i int) int { return m.spec.Priority.At(i) }
 
 // Placeable reports whether some node could take task i, if it were the only task.
-func (m *Model) Placeable(i int) bool { return m.Survey.Fastest[i] < infinity }
+func (m *Model) Placeable(i int) bool { return m.Summary.Fastest[i] < infinity }
+
+// Usable reports whether node j could take some task.
+func (m *Model) Usable(j int) bool { return m.Summary.Slowness[j] > 0 }
 
 // timeScale returns τ, in seconds: the value that the objective's two time terms would have
 // if every task ran at its fastest and all slots were equally full, or 1 if that is 0.
 func (m *Model) timeScale() float64 {
-	var total, longest, tasks, slots float64
-	for _, t := range m.Survey.Fastest {
+	var work, longest, tasks float64
+	for _, t := range m.Summary.Fastest {
 		if t < infinity {
-			total, longest, tasks = total+t, max(longest, t), tasks+1
+			work += t
+			longest = max(longest, t)
+			tasks++
 		}
 	}
-	for j, slowness := range m.Survey.Slowness {
-		if slowness > 0 {
+	if work == 0 {
+		return 1
+	}
+
+	slots := 0.0
+	for j := range m.Nodes {
+		if m.Usable(j) {
 			slots += float64(m.Slots[j].Count)
 		}
 	}
-	if total == 0 {
-		return 1
-	}
-	makespan := max(total/slots, longest)
-	response := total * (max(tasks/slots, 1) + 1) / 2
+	makespan := max(work/slots, longest)
+	response := work * (max(tasks/slots, 1) + 1) / 2
 	if scale := m.spec.Makespan*makespan + m.spec.Response*response; scale > 0 {
 		return scale / timing.Second
 	}

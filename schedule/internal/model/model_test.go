@@ -84,7 +84,7 @@ func TestSlotsAgreeWithASortedList(t *testing.T) {
 		}
 		plain := NewSlots(len(ready), ready[:listed], 1+rng.IntN(8))
 		kept := rng.IntN(len(ready))
-		s := plain.Keeping([]int{kept, kept, -1, math.MaxInt})
+		s := plain.Including([]int{kept, kept, -1, math.MaxInt})
 		require.Equal(t, kept, s.Number(s.Rank(kept)))
 		require.Equal(t, None, s.Rank(len(ready)))
 

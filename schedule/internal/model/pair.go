@@ -8,7 +8,7 @@ import (
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
-// A PairError tells of a figure of one pair that is out of range.
+// A PairError reports that the time or the cost of one pair is out of range.
 type PairError struct {
 	Task, Node int
 	Cause      error
@@ -18,18 +18,19 @@ func (e *PairError) Error() string {
 	return fmt.Sprintf("task %d on node %d: %v", e.Task, e.Node, e.Cause)
 }
 
-// Pair returns the time of task i on node j, +Inf if it may not run there even alone, and
-// what the pair adds to the objective.
+// Pair returns the time of task i on node j, and what the pair adds to the objective. The time
+// is +Inf if the task may not run there even alone.
 func (m *Model) Pair(i, j int) (time, cost float64) {
 	time, cost, _ = m.pair(i, j) // New has seen every error
 	return time, cost
 }
 
 func (m *Model) pair(i, j int) (time, cost float64, err error) {
-	pin := m.spec.Pin.At(i)
-	if !m.spec.Nodes[j].accepts(m.spec.Kind.At(i)) || pin.Set && pin.Node != j || !m.Resources.Room.Fits(j, m.Needs(i)) {
+	permitted := m.spec.Nodes[j].accepts(m.spec.Kind.At(i)) && m.spec.Pin.At(i).allows(j)
+	if !permitted || !m.Resources.Room.Fits(j, m.Needs(i)) {
 		return infinity, 0, nil
 	}
+
 	run, ok, err := m.runTime(i, j)
 	if !ok {
 		return infinity, 0, err
@@ -37,6 +38,7 @@ func (m *Model) pair(i, j int) (time, cost float64, err error) {
 	if m.plain {
 		return float64(run), 0, nil
 	}
+
 	input := m.spec.Input.At(i)
 	if slices.Contains(input.Holders, j) {
 		input.Bytes = 0
@@ -51,13 +53,16 @@ func (m *Model) attempt(i, j int, run time.Duration, bytes int64) (time, cost fl
 		return infinity, 0, err
 	}
 	if m.spec.Cost != nil {
-		if cost = m.spec.Cost(i, j); !(cost >= 0 && cost <= timing.MaxCost) {
+		cost = m.spec.Cost(i, j)
+		inRange := cost >= 0 && cost <= timing.MaxCost // tested here to spare each pair a call
+		if !inRange {
 			return infinity, 0, timing.CheckCost(cost)
 		}
 	}
 	return float64(attempt.Time), significant(m.RiskPrice*attempt.Risk+cost) * timing.Second, nil
 }
 
+// runTime returns the time of a pair without its transfer and recoveries, or false if it cannot run.
 func (m *Model) runTime(i, j int) (time.Duration, bool, error) {
 	if m.spec.Time != nil {
 		run, ok := m.spec.Time(i, j)

@@ -10,31 +10,36 @@ import (
 // Pairs returns tasks·nodes, the work of one pass.
 func (m *Model) Pairs() float64 { return float64(m.Tasks) * float64(m.Nodes) }
 
-// Blocks returns into how many blocks [Model.EachRow] splits so many tasks. It depends on the
-// problem alone, so that sums taken block by block are the same for any number of workers.
+// Blocks returns the number of blocks into which [Model.EachRow] splits a number of tasks. It depends
+// on the problem alone, so that sums taken block by block are the same for any number of workers.
 func (m *Model) Blocks(tasks int) int {
-	const most = 32
-	n := int64(tasks)
-	return int(min(n*int64(m.Nodes)/int64(m.Thresholds.BlockPairs)+1, n/int64(m.Thresholds.BlockTasks)+1, most))
+	const maxBlocks = 32
+	byPairs := int64(tasks)*int64(m.Nodes)/int64(m.Thresholds.BlockPairs) + 1
+	byTasks := int64(tasks/m.Thresholds.BlockTasks) + 1
+	return int(min(byPairs, byTasks, maxBlocks))
 }
 
-// EachRow fills the rows of the tasks, in parallel. For each block it calls begin, and then
-// the func that this returns, with each row and its index in tasks. It reports whether it
-// got through before the clock expired.
-func (m *Model) EachRow(c clock.Clock, tasks []int, begin func(block int) func(at int, r *Row)) bool {
-	var cut atomic.Bool
+// A RowVisitor is called with a task's row, and the task's index in the list that is being visited.
+type RowVisitor func(at int, r *Row)
+
+// EachRow fills the rows of the tasks, in parallel. It calls newVisitor once for each block, and
+// gives the block's rows to the result. It returns false if the clock expires first.
+func (m *Model) EachRow(c clock.Clock, tasks []int, newVisitor func(block int) RowVisitor) bool {
+	var expired atomic.Bool
 	blocks := m.Blocks(len(tasks))
 	size := (len(tasks) + blocks - 1) / blocks
-	parallel.For(c.Workers(), blocks, func(b int) {
-		r, visit := m.NewRow(), begin(b)
-		for at := b * size; at < min(len(tasks), (b+1)*size) && !cut.Load(); at++ {
+	parallel.For(c.Workers(), blocks, func(block int) {
+		row := m.NewRow()
+		visit := newVisitor(block)
+		end := min(len(tasks), (block+1)*size)
+		for at := block * size; at < end && !expired.Load(); at++ {
 			if c.ExpiredAt(at, m.Nodes) {
-				cut.Store(true)
+				expired.Store(true)
 				return
 			}
-			m.Fill(r, tasks[at])
-			visit(at, r)
+			m.Fill(row, tasks[at])
+			visit(at, row)
 		}
 	})
-	return !cut.Load()
+	return !expired.Load()
 }

@@ -17,7 +17,7 @@ type Need struct {
 
 // Room is what is left of each resource on each node.
 type Room struct {
-	Resources int
+	Resources int // how many there are
 
 	// Left holds resource r of node j at j·Resources + r. It is below 0 on a node that is
 	// over capacity.
@@ -25,7 +25,7 @@ type Room struct {
 }
 
 // Clone returns a copy to take from.
-func (r Room) Clone() Room { return Room{r.Resources, slices.Clone(r.Left)} }
+func (r Room) Clone() Room { return Room{Resources: r.Resources, Left: slices.Clone(r.Left)} }
 
 // On returns what is left on node j.
 func (r Room) On(j int) []int64 { return r.Left[j*r.Resources:][:r.Resources] }
@@ -47,8 +47,8 @@ func (r Room) Take(j int, needs []Need) {
 	}
 }
 
-// Give undoes Take.
-func (r Room) Give(j int, needs []Need) {
+// Release undoes Take.
+func (r Room) Release(j int, needs []Need) {
 	for _, n := range needs {
 		r.Left[j*r.Resources+n.Resource] += n.Amount
 	}

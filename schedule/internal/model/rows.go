@@ -7,11 +7,14 @@ import (
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
+// maxExact is the time, of 104 days, up to which a float holds every nanosecond.
+const maxExact = 1 << 53
+
 // A Row holds what [Model.Pair] says of one task on every node.
 type Row struct {
 	Times, Costs []float64
 
-	err *PairError // the first of all that the row has held
+	err *PairError // the first error of any task that the row was filled for
 }
 
 // NewRow returns a row for [Model.Fill].
@@ -26,31 +29,43 @@ func (m *Model) Fill(r *Row, i int) {
 		m.table.fill(r, i)
 		return
 	}
+
 	clear(r.Times)
 	m.ruleOut(r.Times, i)
-	ordinary := m.fillRunTimes(r.Times, i)
-	if ordinary && !m.plain {
-		ordinary = m.fillAttempts(r, i)
+	inRange := m.fillRunTimes(r.Times, i)
+	if inRange && !m.plain {
+		inRange = m.fillAttempts(r, i)
 	}
-	for j := 0; !ordinary && j < m.Nodes; j++ {
+	if !inRange {
+		m.fillPairByPair(r, i)
+	}
+}
+
+// fillPairByPair is the slow path of Fill, which copes with values of any size and records errors.
+func (m *Model) fillPairByPair(r *Row, i int) {
+	for j := range m.Nodes {
 		var err error
-		if r.Times[j], r.Costs[j], err = m.pair(i, j); err != nil && r.err == nil {
-			r.err = &PairError{i, j, err}
+		r.Times[j], r.Costs[j], err = m.pair(i, j)
+		if err != nil && r.err == nil {
+			r.err = &PairError{Task: i, Node: j, Cause: err}
 		}
 	}
 }
 
 // ruleOut sets the time to +Inf on the nodes that are not open to task i.
 func (m *Model) ruleOut(times []float64, i int) {
-	if pin, kind := m.spec.Pin.At(i), m.spec.Kind.At(i); m.selective || pin.Set {
+	pin := m.spec.Pin.At(i)
+	if m.restricted || pin.Set {
+		kind := m.spec.Kind.At(i)
 		for j := range times {
-			if !m.spec.Nodes[j].accepts(kind) || pin.Set && pin.Node != j {
+			if !m.spec.Nodes[j].accepts(kind) || !pin.allows(j) {
 				times[j] = infinity
 			}
 		}
 	}
+
+	left, stride := m.Resources.Room.Left, m.Resources.Count
 	for _, need := range m.Needs(i) {
-		left, stride := m.Resources.Room.Left, m.Resources.Count
 		for j := range times {
 			if need.Amount > left[j*stride+need.Resource] {
 				times[j] = infinity
@@ -59,68 +74,102 @@ func (m *Model) ruleOut(times []float64, i int) {
 	}
 }
 
-// fillRunTimes sets the times that are 0. It returns false if one is out of range.
+// fillRunTimes sets task i's run time on the nodes that are not ruled out, whose times are still 0.
+// It returns false if a time needs the slow path.
 func (m *Model) fillRunTimes(times []float64, i int) bool {
-	switch listed, direct := m.spec.Times.At(i), m.spec.Time; {
-	case direct != nil:
-		for j, t := range times {
-			if t != 0 {
-				continue
-			}
-			run, ok := direct(i, j)
-			if times[j] = float64(run); !ok {
-				times[j] = infinity
-			} else if run < 0 || run > exact && !m.plain {
-				return false
-			}
+	if m.spec.Time != nil {
+		return m.fillFromFunc(times, i)
+	}
+	if listed := m.spec.Times.At(i); listed != nil {
+		return m.fillFromList(times, listed)
+	}
+	return m.fillFromSpeeds(times, float64(m.spec.Duration.At(i)))
+}
+
+func (m *Model) fillFromFunc(times []float64, i int) bool {
+	timeOf := m.spec.Time
+	for j, t := range times {
+		if t != 0 {
+			continue
 		}
-	case listed != nil:
-		for j, run := range listed {
-			if times[j] += float64(run); run == Never {
-				times[j] = infinity
-			} else if run > exact && !m.plain {
-				return false
-			}
-		}
-	default:
-		duration := float64(m.spec.Duration.At(i))
-		for j, speed := range m.speeds {
-			run := math.RoundToEven(duration / speed)
-			if times[j] += run; run >= exact {
-				return false
-			}
+		run, ok := timeOf(i, j)
+		switch {
+		case !ok:
+			times[j] = infinity
+		case run < 0 || m.losesPrecision(run):
+			return false
+		default:
+			times[j] = float64(run)
 		}
 	}
 	return true
 }
 
-// exact is the time, of 104 days, up to which a float holds every nanosecond.
-const exact = 1 << 53
+func (m *Model) fillFromList(times []float64, listed []time.Duration) bool {
+	for j, run := range listed {
+		times[j] += float64(run) // +Inf stays +Inf
+		if run == Never {
+			times[j] = infinity
+		} else if m.losesPrecision(run) {
+			return false
+		}
+	}
+	return true
+}
 
-// fillAttempts turns run times into whole times, and sets the costs. It returns false if a
-// figure is out of range.
+func (m *Model) fillFromSpeeds(times []float64, duration float64) bool {
+	for j, speed := range m.speeds {
+		run := math.RoundToEven(duration / speed)
+		times[j] += run // +Inf stays +Inf
+		if run >= maxExact {
+			return false
+		}
+	}
+	return true
+}
+
+// losesPrecision reports whether fillAttempts needs a run time that a float cannot hold exactly.
+func (m *Model) losesPrecision(run time.Duration) bool { return run > maxExact && !m.plain }
+
+// fillAttempts adds transfers and recoveries to the run times, and sets the costs. It returns false
+// if a value is out of range.
 func (m *Model) fillAttempts(r *Row, i int) bool {
-	input, nodes := m.spec.Input.At(i), m.spec.Nodes
+	input := m.spec.Input.At(i)
+	nodes := m.spec.Nodes
 	times, costs := r.Times[:len(nodes)], r.Costs[:len(nodes)]
-	for j := range costs { // each holds the bytes to fetch, until its cost is known
+
+	// Until a node's cost is known, its entry holds the bytes that the node has to fetch.
+	for j := range costs {
 		costs[j] = float64(input.Bytes)
 	}
 	for _, j := range input.Holders {
 		costs[j] = 0
 	}
+
 	for j, run := range times {
-		node, bytes := &nodes[j].Timing, costs[j]
-		if costs[j] = 0; run == infinity {
+		node := &nodes[j].Timing
+		bytes := costs[j]
+		costs[j] = 0
+		if run == infinity {
 			continue
 		}
+
 		if m.spec.Cost == nil && !node.Curved() {
-			if time, risk := node.Linear(run, bytes); time < exact && risk <= timing.MaxCost {
-				times[j], costs[j] = time, significant(m.RiskPrice*risk)*timing.Second
+			total, risk := node.Linear(run, bytes)
+			if total < maxExact && risk <= timing.MaxCost {
+				times[j] = total
+				costs[j] = significant(m.RiskPrice*risk) * timing.Second
 				continue
 			}
 		}
+
+		var exactBytes int64 // a float may have rounded them
+		if bytes > 0 {
+			exactBytes = input.Bytes
+		}
 		var err error
-		if times[j], costs[j], err = m.attempt(i, j, time.Duration(run), int64(min(bytes, 1))*input.Bytes); err != nil {
+		times[j], costs[j], err = m.attempt(i, j, time.Duration(run), exactBytes)
+		if err != nil {
 			return false
 		}
 	}

@@ -12,7 +12,7 @@ import (
 type Spec struct {
 	Tasks      int
 	Nodes      []Node
-	Slots      []Slots // of each node
+	Slots      []Slots // by node
 	Resources  Resources
 	Thresholds Thresholds
 
@@ -22,7 +22,7 @@ type Spec struct {
 	Duration Column[time.Duration]
 
 	Priority Column[int]
-	Kind     Column[int] // 0 for one that no node lists
+	Kind     Column[int] // 0 for a kind that no node lists
 	Pin      Column[Pin]
 	Input    Column[Input]
 
@@ -51,6 +51,8 @@ type Pin struct {
 	Node int
 }
 
+func (p Pin) allows(node int) bool { return !p.Set || p.Node == node }
+
 // An Input is the data that a task reads, and the nodes that need not fetch it.
 type Input struct {
 	Bytes   int64
@@ -69,7 +71,7 @@ func (c Column[T]) At(i int) (value T) {
 	return value
 }
 
-// Set gives a value to task i of so many.
+// Set gives task i a value. It takes the number of tasks, to allocate the column on first use.
 func (c *Column[T]) Set(i, tasks int, value T) {
 	if *c == nil {
 		*c = make(Column[T], tasks)

@@ -16,22 +16,35 @@ type Thresholds struct {
 	// SampleTasks is the fewest tasks in a sample on which prices are balanced.
 	SampleTasks int
 
-	// In the configuration relaxation, a knapsack lists SpareItems more than would fill it, and takes
-	// at most KnapsackSteps. It allows for the rest with a bound.
+	// In the configuration relaxation, a knapsack lists SpareItems more items than would fill it, and
+	// takes at most KnapsackSteps. It allows for the other items and steps with a bound.
 	SpareItems, KnapsackSteps int
 
-	// A search has at least LeastOptions and about MostOptions for all tasks together, or up to
-	// WideOptions if slots have few tasks each, until that leaves each task only a few. Then it has
-	// LeastPairs to MostPairs nodes for each, and fewer still if that makes over HugeOptions.
-	LeastOptions, MostOptions, WideOptions, HugeOptions int
-	LeastPairs, MostPairs                               int
+	// For all tasks together, a search has at least MinOptions and about UsualOptions, or up to
+	// WideOptions if slots have few tasks each.
+	MinOptions, UsualOptions, WideOptions int
+
+	// With many tasks, that would leave each task too few nodes. A task then gets UsualPairs, or fewer
+	// if the total would exceed MaxOptions. If more than makespan counts, it gets at least MinPairs.
+	UsualPairs, MaxOptions, MinPairs int
 }
 
 // DefaultThresholds returns the thresholds, which were chosen by measurement.
 func DefaultThresholds() Thresholds {
 	return Thresholds{
-		TablePairs: 1 << 20, BlockPairs: 1 << 14, BlockTasks: 1 << 8, LinearWork: 1 << 20, QuadraticWork: 1 << 17,
-		SampleTasks: 128, SpareItems: 48, KnapsackSteps: 800,
-		LeastOptions: 256, MostOptions: 2048, WideOptions: 1 << 15, HugeOptions: 1 << 21, LeastPairs: 6, MostPairs: 5,
+		TablePairs:    1 << 20,
+		BlockPairs:    1 << 14,
+		BlockTasks:    1 << 8,
+		LinearWork:    1 << 20,
+		QuadraticWork: 1 << 17,
+		SampleTasks:   128,
+		SpareItems:    48,
+		KnapsackSteps: 800,
+		MinOptions:    256,
+		UsualOptions:  2048,
+		WideOptions:   1 << 15,
+		UsualPairs:    5,
+		MaxOptions:    1 << 21,
+		MinPairs:      6,
 	}
 }

@@ -8,13 +8,13 @@ import (
 
 // roundUp returns the first possible makespan from the given one on.
 func (r *relaxation) roundUp(makespan float64) float64 {
-	unit := r.model.Survey.Unit
+	unit := r.model.Summary.TimeUnit
 	return math.Ceil(makespan/unit*(1-Rounding/2)) * unit
 }
 
 // makespanAfter returns the first possible makespan past the given one.
 func (r *relaxation) makespanAfter(makespan float64) float64 {
-	unit := r.model.Survey.Unit
+	unit := r.model.Summary.TimeUnit
 	return (math.Floor(makespan/unit) + 1) * unit
 }
 
@@ -23,11 +23,11 @@ func (r *relaxation) proveWithoutPrices() {
 	m := r.model
 	var work, finishes float64
 	for _, i := range r.placed {
-		work, finishes = work+m.Survey.Fastest[i], finishes+m.Survey.Earliest[i]
+		work, finishes = work+m.Summary.Fastest[i], finishes+m.Summary.Earliest[i]
 	}
 	// At one price for all, each task is cheapest where it is fastest.
 	equal := Prices{time: make([]float64, m.Nodes)}
-	for j, slowness := range m.Survey.Slowness {
+	for j, slowness := range m.Summary.Slowness {
 		if slowness > 0 {
 			equal.time[j] = 1
 		}
@@ -46,9 +46,9 @@ func (r *relaxation) forcedMakespan() float64 {
 	m := r.model
 	makespan, forced := 0.0, make([]float64, m.Nodes)
 	for _, i := range r.placed {
-		makespan = max(makespan, m.Survey.Earliest[i])
-		if j := m.Survey.Only[i]; j != model.None {
-			forced[j] += m.Survey.Fastest[i]
+		makespan = max(makespan, m.Summary.Earliest[i])
+		if j := m.Summary.OnlyNode[i]; j != model.None {
+			forced[j] += m.Summary.Fastest[i]
 			makespan = max(makespan, m.Slots[j].Ready(0)+forced[j]/float64(m.Slots[j].Count))
 		}
 	}
@@ -62,7 +62,7 @@ func (r *relaxation) firstMakespan(suffices func(makespan float64) bool) float64
 		return r.makespanBound
 	}
 	// Invariant: low units do not suffice, and high units do, or are past any Duration.
-	unit := r.model.Survey.Unit
+	unit := r.model.Summary.TimeUnit
 	low, high := r.makespanBound/unit, math.Ceil(math.MaxInt64/unit)
 	for {
 		middle := math.Floor((low + high) / 2)
@@ -111,7 +111,7 @@ func (r *relaxation) prove() {
 	}
 	bound := m.Makespan * max(meet, r.makespanBound) // with P = 0, no smaller C will do
 	if m.HasCosts {                                  // rounding may leave meet a little short, where steep prices would add much
-		bound = min(objective(r.makespanBound), objective(meet-m.Survey.Unit), bound+lowest)
+		bound = min(objective(r.makespanBound), objective(meet-m.Summary.TimeUnit), bound+lowest)
 	}
 	r.proved = bound - lowest
 	if r.cutoff < r.deadline { // all that holds only for plans that end by the cutoff

@@ -10,7 +10,7 @@ type checkpoint struct {
 // backtrack follows a pass over all tasks. If the prices have proved much less than those of the
 // checkpoint, it returns to that and reports so. Otherwise they may become the checkpoint.
 func (r *relaxation) backtrack() bool {
-	if !r.model.TimesAlone() || r.prices.surrogates != nil {
+	if !r.model.MakespanOnly() || r.prices.surrogates != nil {
 		return false
 	}
 	switch best, proved := &r.best, r.prices.makespanFor(r.model.Slots, r.typical*float64(len(r.placed))); {

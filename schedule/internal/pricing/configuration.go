@@ -64,7 +64,7 @@ func newConfigurations(r *relaxation) *configurations {
 	}
 	g.steps = min(max(int(roundSteps*r.tasksPerSlot()/float64(len(r.placed))), fewestSteps), m.Thresholds.KnapsackSteps)
 	for at, i := range r.placed {
-		if m.Survey.Fastest[i] == 0 {
+		if m.Summary.Fastest[i] == 0 {
 			continue
 		}
 		g.tasks, g.profits[i] = append(g.tasks, i), r.cheapest[i]/r.typical+leastProfit

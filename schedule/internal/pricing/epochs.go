@@ -53,7 +53,7 @@ func (r *relaxation) speedsAlone(c clock.Clock) bool {
 func (r *relaxation) runEpochs(c clock.Clock) {
 	b, timely, smoothing := newBalancer(r), c.Share(TimeShare), firstSmoothing
 	most, last := r.pairBudget(c), lastSmoothing
-	if r.model.TimesAlone() {
+	if r.model.MakespanOnly() {
 		last = max(last, slotSmoothing/r.tasksPerSlot())
 	}
 	for epoch, pairs := 0, 0.0; epoch < mostEpochs && pairs < most; epoch++ {
@@ -71,7 +71,7 @@ func (r *relaxation) runEpochs(c clock.Clock) {
 		r.balanced = true
 		r.moveCutoff(b.costs, smoothing)
 		needed := smoothingPerDrift * drift
-		if surplus := b.surplus(); r.model.TimesAlone() && surplus > mostSurplus {
+		if surplus := b.surplus(); r.model.MakespanOnly() && surplus > mostSurplus {
 			needed = max(needed, surplus)
 		}
 		smoothing = min(max(needed, smoothing*fastestSharpening), smoothing)

@@ -56,7 +56,7 @@ func (a *arena) allocator() func(size int) []Pair {
 func (r *relaxation) list(c clock.Clock, tasks []int, choice selection) bool {
 	m := r.model
 	r.pairs.reset(tasks, m.Blocks(len(tasks)))
-	if !m.EachRow(c, tasks, func(block int) func(int, *model.Row) {
+	if !m.EachRow(c, tasks, func(block int) model.RowVisitor {
 		p, allocate := r.newPicker(choice), r.pairs.arenas[block].allocator()
 		return func(at int, row *model.Row) {
 			i := tasks[at]

@@ -59,7 +59,7 @@ func (r *relaxation) newPicker(choice selection) *picker {
 // price sets what task i pays on each node, and returns its lowest pair cost. It pays +Inf where
 // it may not run, and past the cutoff unless that would leave it no node.
 func (p *picker) price(i int, row *model.Row) (lowestCost float64) {
-	n, deadline, earliest := len(row.Times), min(p.deadline, timing.MaxCost), p.model.Survey.Earliest[i]
+	n, deadline, earliest := len(row.Times), min(p.deadline, timing.MaxCost), p.model.Summary.Earliest[i]
 	prices, costs, ready, priced := p.prices.time[:n], row.Costs[:n], p.ready[:n], p.pays[:n]
 	if p.model.HasCosts {
 		lowestCost, earliest = p.lowest(row, deadline)

@@ -47,7 +47,7 @@ func newRelaxation(m *model.Model, request Request) *relaxation {
 	r.makespan, r.unqueued, r.cutoff = r.makespanBound, r.makespanBound, infinity
 
 	// These are the right prices if nodes differ only in speed.
-	for j, slowness := range m.Survey.Slowness {
+	for j, slowness := range m.Summary.Slowness {
 		if slowness > 0 && m.Slots[j].Ready(0) <= r.deadline {
 			r.prices.time[j] = 1 / slowness
 		}

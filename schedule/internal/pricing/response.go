@@ -16,7 +16,7 @@ import (
 func (r *relaxation) proveResponse(c clock.Clock) {
 	m, prices := r.model, r.prices.time
 	sizes := make([]float64, len(r.placed))
-	if !m.EachRow(c, r.placed, func(int) func(int, *model.Row) {
+	if !m.EachRow(c, r.placed, func(int) model.RowVisitor {
 		return func(at int, row *model.Row) {
 			sizes[at] = infinity
 			for j, t := range row.Times {

@@ -38,16 +38,16 @@ func (r *relaxation) breadth() Breadth {
 	m, placed := r.model, float64(max(len(r.placed), 1))
 	few := fewTasks / placed
 	sizes, tasks := &m.Thresholds, max(m.Tasks, 1)
-	b := Breadth{Least: max(sizes.LeastOptions/tasks, 1), Coarseness: max(few*few, 1)}
+	b := Breadth{Least: max(sizes.MinOptions/tasks, 1), Coarseness: max(few*few, 1)}
 	b.Reach = max(b.Coarseness, fewPerNode*float64(m.Nodes)/placed)
-	if m.TimesAlone() {
+	if m.MakespanOnly() {
 		b.Reach *= min(math.Sqrt(manyPerSlot/r.tasksPerSlot()), 1)
 	} else { // prices only approximate the rest
-		b.Least = max(b.Least, sizes.LeastPairs)
+		b.Least = max(b.Least, sizes.MinPairs)
 	}
 	wide := min(int(pairsPerSlot/r.tasksPerSlot()), sizes.WideOptions/tasks)
-	usual := min(sizes.MostPairs, max(sizes.HugeOptions/tasks, 2))
-	b.Most = max(sizes.MostOptions/tasks, wide, usual, b.Least)
+	usual := min(sizes.UsualPairs, max(sizes.MaxOptions/tasks, 2))
+	b.Most = max(sizes.UsualOptions/tasks, wide, usual, b.Least)
 	return b
 }
 
@@ -68,7 +68,7 @@ func (r *relaxation) poolSelection() selection {
 // tasksPerSlot counts the slots that are free by the makespan bound. It is at least 1.
 func (r *relaxation) tasksPerSlot() float64 {
 	slots := 0.0
-	for j, slowness := range r.model.Survey.Slowness {
+	for j, slowness := range r.model.Summary.Slowness {
 		if _, free := r.model.Slots[j].Supply(r.makespanBound); slowness > 0 {
 			slots += float64(free)
 		}

@@ -23,7 +23,7 @@ func (s *surrogate) apply(time float64) float64 { return time + s.theta*(s.even-
 
 // mostTasks returns how many tasks node j can finish by a time.
 func (r *relaxation) mostTasks(j int, by float64) float64 {
-	return r.model.Slots[j].Places(by*(1+Rounding), r.model.Survey.Shortest[j])
+	return r.model.Slots[j].MaxTasks(by*(1+Rounding), r.model.Summary.Shortest[j])
 }
 
 // places returns the sum of mostTasks over the nodes.
@@ -101,7 +101,7 @@ func (r *relaxation) adjustSurrogates(tasks, demand []float64) {
 			continue
 		}
 		charged := demand[j] / tasks[j]
-		mean := max((charged-s.theta*s.even)/(1-s.theta), m.Survey.Shortest[j])
+		mean := max((charged-s.theta*s.even)/(1-s.theta), m.Summary.Shortest[j])
 		supply, _ := m.Slots[j].Supply(makespan)
 		s.even = supply / most
 

@@ -34,7 +34,7 @@ func (r *relaxation) sweep(c clock.Clock) {
 
 	ready := m.ReadyTimes()
 	sums := make([][sweepSteps]float64, m.Blocks(len(r.placed)))
-	if !m.EachRow(c, r.placed, func(block int) func(int, *model.Row) {
+	if !m.EachRow(c, r.placed, func(block int) model.RowVisitor {
 		return func(_ int, row *model.Row) {
 			var lowest [sweepSteps]float64
 			for step := range lowest {

@@ -24,7 +24,7 @@ func (c *capacity) move(from, to int32) {
 	s := c.space
 	needs := s.model.Needs(int(s.options[from].task))
 	if j := s.nodeOf(s.options[from]); j != none {
-		c.room.Give(j, needs)
+		c.room.Release(j, needs)
 	}
 	if j := s.nodeOf(s.options[to]); j != none {
 		c.room.Take(j, needs)

@@ -82,7 +82,7 @@ func Plain(m *model.Model, c clock.Clock) *Space {
 // first slot of each node.
 func newSpace(m *model.Model, counts []int) (s *Space, firstSlot []int32) {
 	s = &Space{model: m, first: make([]int32, 1, m.Tasks+1)}
-	s.simple = m.TimesAlone()
+	s.simple = m.MakespanOnly()
 	for j, count := range counts {
 		firstSlot = append(firstSlot, int32(len(s.slots)))
 		for rank := range count {

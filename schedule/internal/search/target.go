@@ -37,7 +37,7 @@ func (t *target) next(ease, best float64, met bool) float64 {
 	room := max(best-g.bound, 0) / m.Makespan
 	if !m.HasCosts && m.Response == 0 && !g.crowded {
 		// A slot that ends on the target must not be over it by a rounding error.
-		return min(g.aim+ease*room, best/m.Makespan-m.Survey.Unit) + m.Survey.Unit/1024
+		return min(g.aim+ease*room, best/m.Makespan-m.Summary.TimeUnit) + m.Summary.TimeUnit/1024
 	}
 	// Part of the gap lies in other terms, which the start's makespan leaves out. They gain from a later
 	// target, but it comes no later while meeting it still makes plans better.
