@@ -5,33 +5,39 @@ import "github.com/metasched/metasched/schedule/internal/model"
 // A choice returns the node for a task, or none if no node can take it.
 type choice func(p *partial, task int) (node int)
 
-// soonest chooses the node on which the task would finish first.
-func (p *partial) soonest(i int) int { return p.soonestIn(p.room, i) }
+// earliestFinish chooses the node on which the task would finish first.
+func (p *partial) earliestFinish(i int) int { return p.earliestFinishIn(p.room, i) }
 
-// soonestIn is soonest if the nodes had the given room. A tie goes to the node with fewer tasks.
-func (p *partial) soonestIn(room model.Room, i int) int {
+// earliestFinishIn is earliestFinish if the nodes had the given room. It leaves task i's row in p.row.
+func (p *partial) earliestFinishIn(room model.Room, i int) int {
 	p.model.Fill(p.row, i)
-	node, finish, needs := none, infinity, p.model.Needs(i)
+	needs := p.model.Needs(i)
+	best := none
+	earliest := infinity
 	for j, t := range p.row.Times {
-		at := p.free[j] + t
-		if (at < finish || at == finish && node != none && p.count[j] < p.count[node]) && room.Fits(j, needs) {
-			node, finish = j, at
+		finish := p.free[j] + t
+		if (finish < earliest || finish == earliest && p.winsTie(j, best)) && room.Fits(j, needs) {
+			best = j
+			earliest = finish
 		}
 	}
-	return node
+	return best
 }
 
-// firstFree chooses the node that has a slot free first. A tie goes to the node with fewer tasks.
+// winsTie reports whether node j is preferred to an equally good node, which may be none. A tie goes
+// to the node with fewer tasks.
+func (p *partial) winsTie(j, other int) bool { return other != none && p.count[j] < p.count[other] }
+
+// firstFree chooses the node that has a slot free first.
 func (p *partial) firstFree(i int) int {
-	node := none
+	best := none
 	for j, free := range p.free {
-		if node == none || free < p.free[node] || free == p.free[node] && p.count[j] < p.count[node] {
-			if p.time(i, j) < infinity {
-				node = j
-			}
+		better := best == none || free < p.free[best] || free == p.free[best] && p.winsTie(j, best)
+		if better && p.canPlace(i, j) {
+			best = j
 		}
 	}
-	return node
+	return best
 }
 
 // cheapest chooses the node on which the task adds least to the objective. A finish within
@@ -39,26 +45,33 @@ func (p *partial) firstFree(i int) int {
 func (p *partial) cheapest(i int) int {
 	m := p.model
 	m.Fill(p.row, i)
-	node, least, needs := none, infinity, m.Needs(i)
-	perFinish := m.Response + m.Makespan/float64(m.Tasks)
+	needs := m.Needs(i)
+	finishWeight := m.Response + m.Makespan/float64(m.Tasks)
+
+	best := none
+	lowest := infinity
 	for j, t := range p.row.Times {
-		if at := p.free[j] + t; t < infinity {
-			if added := p.row.Costs[j] + perFinish*at + m.Makespan*max(at-p.makespan, 0); added < least && p.room.Fits(j, needs) {
-				node, least = j, added
-			}
+		if t == infinity {
+			continue
+		}
+		finish := p.free[j] + t
+		added := p.row.Costs[j] + finishWeight*finish + m.Makespan*max(finish-p.makespan, 0)
+		if added < lowest && p.room.Fits(j, needs) {
+			best = j
+			lowest = added
 		}
 	}
-	return node
+	return best
 }
 
-// firstFit chooses the first node that can take the task. One that needs no room is no part of
+// firstFit chooses the first node that can take the task. A task that needs no room is no part of
 // the packing, and goes where it finishes first.
 func (p *partial) firstFit(i int) int {
 	if len(p.model.Needs(i)) == 0 {
-		return p.soonest(i)
+		return p.earliestFinish(i)
 	}
 	for j := range p.model.Nodes {
-		if p.time(i, j) < infinity {
+		if p.canPlace(i, j) {
 			return j
 		}
 	}
@@ -67,21 +80,26 @@ func (p *partial) firstFit(i int) int {
 
 // bestFit chooses the node that has least left of what the task needs, in multiples of its needs.
 func (p *partial) bestFit(i int) int {
-	node, least, needs := none, infinity, p.model.Needs(i)
+	needs := p.model.Needs(i)
 	if len(needs) == 0 {
-		return p.soonest(i)
+		return p.earliestFinish(i)
 	}
+
+	best := none
+	leastLeft := infinity
 	for j := range p.model.Nodes {
 		if !p.room.Fits(j, needs) {
 			continue
 		}
-		left, room := 0.0, p.room.On(j)
+		room := p.room.On(j)
+		left := 0.0
 		for _, n := range needs {
 			left += float64(room[n.Resource]) / float64(n.Amount)
 		}
-		if left < least && p.time(i, j) < infinity {
-			node, least = j, left
+		if left < leastLeft && p.canPlace(i, j) {
+			best = j
+			leastLeft = left
 		}
 	}
-	return node
+	return best
 }

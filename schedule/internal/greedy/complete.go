@@ -7,7 +7,7 @@ import (
 )
 
 // Complete returns what can be kept of a, with every other task where it finishes first. A task
-// that finds no room takes that of lower priorities, so none is left out for their sake.
+// that finds no room takes it from tasks of lower priority, so no task is left out for their sake.
 func Complete(m *model.Model, a model.Assignment) model.Assignment {
 	return partialOf(m, a).complete()
 }
@@ -17,7 +17,7 @@ func Complete(m *model.Model, a model.Assignment) model.Assignment {
 func OnNodes(m *model.Model, nodes []int) model.Assignment {
 	p := newPartial(m)
 	for _, i := range m.ByPriority(m.Summary.Fastest) {
-		if j := nodes[i]; j != none && p.time(i, j) < infinity {
+		if j := nodes[i]; j != none && p.canPlace(i, j) {
 			p.place(i, j)
 		}
 	}
@@ -25,35 +25,37 @@ func OnNodes(m *model.Model, nodes []int) model.Assignment {
 }
 
 func (p *partial) complete() model.Assignment {
-	m, nodes := p.model, p.result.Node
+	m := p.model
 	if !m.Crowded(p.result) {
 		return p.result
 	}
+	nodes := p.result.Node
 	order := m.ByPriority(m.Summary.Fastest)
 	holders := p.holders(order)
 
-	// Invariant: firm is the room that the levels so far leave. It only shrinks, so a task that
-	// does not fit it in its turn never will.
-	firm := m.Resources.Room.Clone()
+	// Invariant: unclaimed is the room that the priority levels so far leave. It only shrinks, so a task
+	// that does not fit it in its turn never will.
+	unclaimed := m.Resources.Room.Clone()
 	for level := range m.Levels(order) {
 		for _, i := range level {
 			if nodes[i] != none {
-				firm.Take(nodes[i], m.Needs(i))
+				unclaimed.Take(nodes[i], m.Needs(i))
 			}
 		}
 		for _, i := range level {
 			if nodes[i] != none || !m.Placeable(i) {
 				continue
 			}
-			j := p.soonest(i)
+			j := p.earliestFinish(i)
 			if j == none {
-				if j = p.soonestIn(firm, i); j == none {
+				j = p.earliestFinishIn(unclaimed, i)
+				if j == none {
 					continue
 				}
 				holders[j] = p.preempt(i, j, holders[j])
 			}
 			p.place(i, j)
-			firm.Take(j, m.Needs(i))
+			unclaimed.Take(j, m.Needs(i))
 		}
 	}
 	return p.result
@@ -70,19 +72,30 @@ func (p *partial) holders(order []int) [][]int {
 	return holders
 }
 
-// preempt makes room for task i on node j, by removing holders from the last back. It spares
-// those that hold nothing which i lacks, and returns the holders that are left.
+// preempt makes room for task i on node j by removing the node's holders, last first. It spares
+// the tasks that hold nothing which i lacks, and returns the holders that are left.
 func (p *partial) preempt(i, j int, holders []int) []int {
-	needs, room := p.model.Needs(i), p.room.On(j)
-	lacking := func(held model.Need) bool {
-		return slices.ContainsFunc(needs, func(n model.Need) bool { return n.Resource == held.Resource && n.Amount > room[n.Resource] })
-	}
+	needs := p.model.Needs(i)
 	from := len(holders)
 	for !p.room.Fits(j, needs) {
-		if from--; slices.ContainsFunc(p.model.Needs(holders[from]), lacking) {
+		from--
+		if p.holdsWhatIsLacking(holders[from], needs) {
 			p.remove(holders[from])
 		}
 	}
 	spared := slices.DeleteFunc(holders[from:], func(k int) bool { return p.result.Node[k] != j })
 	return holders[:from+len(spared)]
+}
+
+// holdsWhatIsLacking reports whether task k holds a resource of which its node has too little for the needs.
+func (p *partial) holdsWhatIsLacking(k int, needs []model.Need) bool {
+	room := p.room.On(p.result.Node[k])
+	for _, held := range p.model.Needs(k) {
+		for _, need := range needs {
+			if need.Resource == held.Resource && need.Amount > room[need.Resource] {
+				return true
+			}
+		}
+	}
+	return false
 }

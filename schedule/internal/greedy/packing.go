@@ -12,39 +12,39 @@ import (
 
 // LargestFirst is [MCT] with the tasks in falling order of size.
 func LargestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, sum), (*partial).soonest)
+	return listSchedule(m, c, sizes(m, sum), (*partial).earliestFinish)
 }
 
 // SmallestFirst is [MCT] with the tasks in rising order of size, which places many when
 // not all can be.
 func SmallestFirst(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, negatedSum), (*partial).soonest)
+	return listSchedule(m, c, sizes(m, negatedSum), (*partial).earliestFinish)
 }
 
 // FirstFit gives each task in turn the first node that has room.
 func FirstFit(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, nil, (*partial).firstFit)
+	return listSchedule(m, c, nil, (*partial).firstFit)
 }
 
 // FirstFitDecreasing is [FirstFit] with the tasks in falling order of size.
 func FirstFitDecreasing(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, sum), (*partial).firstFit)
+	return listSchedule(m, c, sizes(m, sum), (*partial).firstFit)
 }
 
 // FirstFitDominant is [FirstFit] with the tasks in falling order of their largest share.
 func FirstFitDominant(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, math.Max), (*partial).firstFit)
+	return listSchedule(m, c, sizes(m, math.Max), (*partial).firstFit)
 }
 
 // BestFitDecreasing gives each task, in falling order of size, the node that it fills most.
 func BestFitDecreasing(m *model.Model, c clock.Clock) (model.Assignment, bool) {
-	return list(m, c, sizes(m, sum), (*partial).bestFit)
+	return listSchedule(m, c, sizes(m, sum), (*partial).bestFit)
 }
 
 func sum(size, share float64) float64        { return size + share }
 func negatedSum(size, share float64) float64 { return size - share }
 
-// sizes folds each task's shares into one figure.
+// sizes folds each task's shares into one number.
 func sizes(m *model.Model, fold func(size, share float64) float64) []float64 {
 	total := make([]float64, m.Resources.Count)
 	for at, room := range m.Resources.Room.Left {

@@ -15,25 +15,33 @@ var infinity = math.Inf(1)
 // A partial is an assignment that a rule is filling in. A task that is placed on a node
 // goes to the slot that is free first.
 type partial struct {
-	model  *model.Model
-	result model.Assignment
-	free   []float64   // when each node next has a free slot
-	count  []int       // of each node's tasks
-	queues []slotQueue // of each node
-	room   model.Room
-
+	model    *model.Model
+	result   model.Assignment
+	room     model.Room
 	makespan float64
-	row      *model.Row // scratch
+
+	// For each node:
+	free   []float64 // when it next has a free slot
+	count  []int     // how many tasks it has
+	queues []slotQueue
+
+	row *model.Row // scratch
 }
 
 func newPartial(m *model.Model) *partial {
 	p := &partial{
-		model: m, result: model.NewAssignment(m.Tasks), room: m.Resources.Room.Clone(),
-		free: m.ReadyTimes(), count: make([]int, m.Nodes), queues: make([]slotQueue, m.Nodes), row: m.NewRow(),
+		model:  m,
+		result: model.NewAssignment(m.Tasks),
+		room:   m.Resources.Room.Clone(),
+		free:   m.ReadyTimes(),
+		count:  make([]int, m.Nodes),
+		queues: make([]slotQueue, m.Nodes),
+		row:    m.NewRow(),
 	}
-	first := make(slotQueue, m.Nodes)
+	firstSlots := make(slotQueue, m.Nodes) // one allocation for all queues
 	for j, free := range p.free {
-		first[j].free, p.queues[j] = free, first[j:j+1:j+1]
+		firstSlots[j].free = free
+		p.queues[j] = firstSlots[j : j+1 : j+1]
 	}
 	return p
 }
@@ -42,21 +50,34 @@ func newPartial(m *model.Model) *partial {
 // priorities first.
 func partialOf(m *model.Model, a model.Assignment) *partial {
 	p := newPartial(m)
+
+	// While the tasks are assigned, each queue is in the order of its ranks.
 	for _, i := range m.ByPriority(nil) {
 		j, rank := a.Node[i], a.Rank[i]
-		if j == none || p.time(i, j) == infinity {
+		if j == none || !p.canPlace(i, j) {
 			continue
 		}
-		for next := len(p.queues[j]); next <= rank || next == rank+1 && next < m.Slots[j].Count; next++ {
-			p.queues[j] = append(p.queues[j], slot{free: m.Slots[j].Ready(next), rank: next})
-		}
-		p.book(i, j, &p.queues[j][rank])
+		p.openSlots(j, rank)
+		p.assign(i, j, &p.queues[j][rank])
 	}
+
 	for j, q := range p.queues {
 		slices.SortFunc(q, slot.compare)
 		p.free[j] = q[0].free
 	}
 	return p
+}
+
+// openSlots extends node j's queue to the slot of the given rank, and to the next slot if there is one.
+func (p *partial) openSlots(j, rank int) {
+	slots := &p.model.Slots[j]
+	last := rank
+	if rank+1 < slots.Count {
+		last++
+	}
+	for next := len(p.queues[j]); next <= last; next++ {
+		p.queues[j] = append(p.queues[j], slot{free: slots.Ready(next), rank: next})
+	}
 }
 
 // time returns how long task i takes on node j, or +Inf if it cannot go there now.
@@ -68,8 +89,13 @@ func (p *partial) time(i, j int) float64 {
 	return t
 }
 
-func (p *partial) book(i, j int, s *slot) {
-	p.result.Node[i], p.result.Rank[i] = j, s.rank
+// canPlace reports whether task i can go to node j now.
+func (p *partial) canPlace(i, j int) bool { return p.time(i, j) < infinity }
+
+// assign puts task i in slot s of node j. The caller has to put the node's queue back in order.
+func (p *partial) assign(i, j int, s *slot) {
+	p.result.Node[i] = j
+	p.result.Rank[i] = s.rank
 	s.free += p.time(i, j)
 	s.tasks++
 	p.makespan = max(p.makespan, s.free)
@@ -77,29 +103,34 @@ func (p *partial) book(i, j int, s *slot) {
 	p.count[j]++
 }
 
+// place puts task i in the slot of node j that is free first.
 func (p *partial) place(i, j int) {
-	q, slots := p.queues[j], &p.model.Slots[j]
-	p.book(i, j, &q[0])
-	wasUnused := q[0].tasks == 1
-	q.sink()
+	q := p.queues[j]
+	wasUnused := q[0].tasks == 0
+	p.assign(i, j, &q[0])
+	q.siftDown()
+
+	slots := &p.model.Slots[j]
 	if rank := len(q); wasUnused && rank < slots.Count {
 		q = q.push(slot{free: slots.Ready(rank), rank: rank})
 	}
-	p.queues[j], p.free[j] = q, q[0].free
+	p.queues[j] = q
+	p.free[j] = q[0].free
 }
 
-// remove takes a task off its node. Its slot stays booked, which can only make the rest of
+// remove takes a task off its node. Its time stays in its slot, which can only make the rest of
 // the assignment a little less even.
 func (p *partial) remove(i int) {
 	j := p.result.Node[i]
 	p.room.Release(j, p.model.Needs(i))
 	p.count[j]--
-	p.result.Node[i], p.result.Rank[i] = none, 0
+	p.result.Node[i] = none
+	p.result.Rank[i] = 0
 }
 
-// inTurn places the tasks that are not yet placed, each where choose says. It returns false
+// placeInOrder places the tasks that are not yet placed, each where choose says. It returns false
 // if the clock expires first.
-func (p *partial) inTurn(order []int, c clock.Clock, choose choice) bool {
+func (p *partial) placeInOrder(order []int, c clock.Clock, choose choice) bool {
 	for step, i := range order {
 		if c.ExpiredAt(step, p.model.Nodes) {
 			return false

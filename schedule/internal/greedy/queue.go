@@ -21,23 +21,35 @@ func (a slot) compare(b slot) int {
 	return a.rank - b.rank
 }
 
-// sink restores a heap whose top has grown.
-func (q slotQueue) sink() {
-	for k, child := 0, 1; child < len(q); k, child = child, 2*child+1 {
+// siftDown restores a heap whose top has grown.
+func (q slotQueue) siftDown() {
+	parent := 0
+	for {
+		child := 2*parent + 1
+		if child >= len(q) {
+			return
+		}
 		if child+1 < len(q) && q[child+1].compare(q[child]) < 0 {
 			child++
 		}
-		if q[child].compare(q[k]) >= 0 {
+		if q[child].compare(q[parent]) >= 0 {
 			return
 		}
-		q[k], q[child] = q[child], q[k]
+		q[parent], q[child] = q[child], q[parent]
+		parent = child
 	}
 }
 
 func (q slotQueue) push(s slot) slotQueue {
 	q = append(q, s)
-	for k := len(q) - 1; k > 0 && q[k].compare(q[(k-1)/2]) < 0; k = (k - 1) / 2 {
-		q[k], q[(k-1)/2] = q[(k-1)/2], q[k]
+	child := len(q) - 1
+	for child > 0 {
+		parent := (child - 1) / 2
+		if q[child].compare(q[parent]) >= 0 {
+			break
+		}
+		q[parent], q[child] = q[child], q[parent]
+		child = parent
 	}
 	return q
 }

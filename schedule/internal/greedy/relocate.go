@@ -11,34 +11,50 @@ import (
 // task has moved. It looks for such moves for about as long as a few passes over the pairs take.
 func Relocate(m *model.Model, c clock.Clock, a model.Assignment) model.Assignment {
 	const passes = 8
-	p, order := partialOf(m, a), m.ByPriority(sizes(m, negatedSum))
-	movable := slices.DeleteFunc(slices.Clone(order), func(k int) bool { return a.Node[k] == none || len(m.Needs(k)) == 0 })
-	work := passes * m.Pairs()
-	for step, i := range order {
-		if work < 0 || c.ExpiredAt(step, m.Tasks) {
+	p := partialOf(m, a)
+	smallestFirst := m.ByPriority(sizes(m, negatedSum))
+	holdsNothing := func(k int) bool { return a.Node[k] == none || len(m.Needs(k)) == 0 }
+	movable := slices.DeleteFunc(slices.Clone(smallestFirst), holdsNothing)
+
+	budget := passes * m.Pairs()
+	for step, i := range smallestFirst {
+		if budget < 0 || c.ExpiredAt(step, m.Tasks) {
 			break
 		}
 		if p.result.Node[i] != none || !m.Placeable(i) {
 			continue
 		}
-		// A task that has nowhere to go is not tried again, since room elsewhere seldom grows.
-		work -= float64(len(movable))
-		movable = slices.DeleteFunc(movable, func(k int) bool {
-			if p.result.Node[i] != none || !p.fitsInPlaceOf(i, k) {
-				return false
-			}
-			work -= float64(m.Nodes)
-			return !p.replace(k, i)
-		})
+		stillMovable, tries := p.placeByMoving(i, movable)
+		budget -= float64(len(movable)) + float64(tries)*float64(m.Nodes)
+		movable = stillMovable
 	}
 	return p.complete()
 }
 
+// placeByMoving tries to place task i by moving one of the movable tasks out of its way, and returns how
+// many it tried to move. It drops the tasks that had nowhere to go from the list, which it overwrites,
+// since room elsewhere seldom grows.
+func (p *partial) placeByMoving(i int, movable []int) (stillMovable []int, tries int) {
+	stillMovable = movable[:0]
+	for _, k := range movable {
+		if p.result.Node[i] == none && p.fitsInPlaceOf(i, k) {
+			tries++
+			moved := p.replace(k, i)
+			if !moved {
+				continue
+			}
+		}
+		stillMovable = append(stillMovable, k)
+	}
+	return stillMovable, tries
+}
+
 // fitsInPlaceOf reports whether task i could go to the node of task k if k left it.
 func (p *partial) fitsInPlaceOf(i, k int) bool {
-	j, freed := p.result.Node[k], p.model.Needs(k)
+	j := p.result.Node[k]
+	freed := p.model.Needs(k)
 	p.room.Release(j, freed)
-	fits := p.time(i, j) < infinity
+	fits := p.canPlace(i, j)
 	p.room.Take(j, freed)
 	return fits
 }
@@ -47,6 +63,8 @@ func (p *partial) fitsInPlaceOf(i, k int) bool {
 // had a node to go to.
 func (p *partial) replace(k, i int) bool {
 	j := p.result.Node[k]
+
+	// Choose k's node as if i already had its place.
 	p.room.Take(j, p.model.Needs(i))
 	p.room.Release(j, p.model.Needs(k))
 	to := p.bestFit(k)
@@ -55,6 +73,7 @@ func (p *partial) replace(k, i int) bool {
 	if to == none {
 		return false
 	}
+
 	p.remove(k)
 	p.place(i, j)
 	p.place(k, to)
