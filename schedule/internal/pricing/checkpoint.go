@@ -1,25 +1,32 @@
 package pricing
 
 // A checkpoint holds the time prices that have proved most. A price whose trust region has grown can
-// overshoot so far that the others never recover, and a search on those would be lost.
+// overshoot so far that the others never recover, and such prices would mislead a search.
 type checkpoint struct {
-	time             []float64
-	makespan, proved float64
+	prices   []float64
+	makespan float64 // the relaxation's, at these prices
+	proved   float64 // the makespan that they have proved
 }
 
-// backtrack follows a pass over all tasks. If the prices have proved much less than those of the
-// checkpoint, it returns to that and reports so. Otherwise they may become the checkpoint.
+// backtrack must follow a pass over all tasks. If the prices have proved much less than the checkpoint's,
+// it goes back to the checkpoint and returns true. Otherwise the prices may become the checkpoint.
 func (r *relaxation) backtrack() bool {
 	if !r.model.MakespanOnly() || r.prices.surrogates != nil {
 		return false
 	}
-	switch best, proved := &r.best, r.prices.makespanFor(r.model.Slots, r.typical*float64(len(r.placed))); {
-	case proved < best.proved*(1-setback):
-		copy(r.prices.time, best.time)
-		r.makespan, best.proved = best.makespan, 0 // under a later cutoff, they may prove less themselves
+	best := &r.checkpoint
+	proved := r.prices.makespanFor(r.model.Slots, r.typical*float64(len(r.placed)))
+
+	if proved < best.proved*(1-maxSetback) {
+		copy(r.prices.time, best.prices)
+		r.makespan = best.makespan
+		best.proved = 0 // under a later cutoff, these prices may prove less themselves
 		return true
-	case proved > best.proved && proved <= r.cutoff:
-		*best = checkpoint{append(best.time[:0], r.prices.time...), r.makespan, proved}
+	}
+	if proved > best.proved && proved <= r.cutoff.time {
+		best.prices = append(best.prices[:0], r.prices.time...)
+		best.makespan = r.makespan
+		best.proved = proved
 	}
 	return false
 }

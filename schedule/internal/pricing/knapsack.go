@@ -11,16 +11,22 @@ type item struct {
 	time, ratio float64
 }
 
-// A knapsack finds the tasks of the most profit that fit into some time, by branch and bound.
+func newItem(task int, time, profit float64) item {
+	return item{task: task, time: time, ratio: profit / time}
+}
+
+// A knapsack finds the most profitable tasks that fit into some time, by branch and bound.
 type knapsack struct {
 	items []item // in falling order of ratio
 
 	// Of the tasks that are not listed: the highest ratio, and the least time.
 	restRatio, restTime float64
 
-	chosen, branch []int   // the tasks of the best solution so far, and of the one in hand
-	best, upper    float64 // the profit of chosen, and the highest bound of a branch that was cut off
-	steps          int     // still allowed
+	branch    []int   // the tasks of the solution that is being extended
+	chosen    []int   // the tasks of the best solution so far
+	best      float64 // the profit of chosen
+	upper     float64 // the highest bound of a branch that was cut off
+	stepsLeft int
 }
 
 // omit notes a task that is not listed.
@@ -33,14 +39,16 @@ func (k *knapsack) omit(it item) {
 	}
 }
 
-// trim sorts the items. It keeps those that it takes to fill some time, and so many more.
-func (k *knapsack) trim(time float64, more int) {
+// trim sorts the items. It keeps as many as it takes to fill some time, and some spare ones.
+func (k *knapsack) trim(time float64, spare int) {
 	slices.SortFunc(k.items, func(a, b item) int { return cmp.Or(cmp.Compare(b.ratio, a.ratio), a.task-b.task) })
 	keep := 0
-	for ; keep < len(k.items) && time > 0; keep++ {
+	for keep < len(k.items) && time > 0 {
 		time -= k.items[keep].time
+		keep++
 	}
-	keep = min(keep+more, len(k.items))
+	keep = min(keep+spare, len(k.items))
+
 	for _, it := range k.items[keep:] {
 		k.omit(it)
 	}
@@ -59,9 +67,12 @@ func (k *knapsack) reprice(profits []float64) {
 }
 
 // solve returns a profit that no tasks within the room exceed, listed or not, and sets chosen
-// to the best that it finds in so many steps.
+// to the best that it finds in the given steps.
 func (k *knapsack) solve(room float64, steps int) float64 {
-	k.best, k.upper, k.chosen, k.steps = 0, 0, k.chosen[:0], steps
+	k.chosen = k.chosen[:0]
+	k.best = 0
+	k.upper = 0
+	k.stepsLeft = steps
 	k.extend(k.items, room, 0)
 	return max(k.upper, k.best)
 }
@@ -69,8 +80,10 @@ func (k *knapsack) solve(room float64, steps int) float64 {
 // extend tries each of the items as the next of the branch.
 func (k *knapsack) extend(items []item, room, profit float64) {
 	if profit > k.best {
-		k.best, k.chosen = profit, append(k.chosen[:0], k.branch...)
+		k.best = profit
+		k.chosen = append(k.chosen[:0], k.branch...)
 	}
+
 	for at, it := range items {
 		enough := k.best * (1 + knapsackTolerance)
 		bound := profit + room*it.ratio
@@ -80,15 +93,18 @@ func (k *knapsack) extend(items []item, room, profit float64) {
 			}
 			bound = profit + k.fractional(items[at:], room)
 		}
-		if k.steps--; bound <= enough || k.steps < 0 {
+		k.stepsLeft--
+		if bound <= enough || k.stepsLeft < 0 {
 			k.upper = max(k.upper, bound)
 			return
 		}
+
 		k.branch = append(k.branch, it.task)
 		k.extend(items[at+1:], room-it.time, profit+it.ratio*it.time)
 		k.branch = k.branch[:len(k.branch)-1]
 	}
-	if k.restTime <= room {
+
+	if k.restTime <= room { // a task that is not listed might fit
 		k.upper = max(k.upper, profit+room*k.restRatio)
 	}
 }
@@ -100,7 +116,8 @@ func (k *knapsack) fractional(items []item, room float64) float64 {
 		if it.time > room {
 			return profit + it.ratio*room
 		}
-		profit, room = profit+it.ratio*it.time, room-it.time
+		profit += it.ratio * it.time
+		room -= it.time
 	}
 	return profit + k.restRatio*room
 }

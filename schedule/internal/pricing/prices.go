@@ -8,20 +8,34 @@ import (
 
 // Prices are the multipliers of the relaxation.
 type Prices struct {
-	time       []float64   // of each node
+	time       []float64   // by node
 	resource   []float64   // laid out as a model.Room is
-	resources  int         // on each node
-	surrogates []surrogate // of each node; nil if there are none
+	resources  int         // how many each node has
+	surrogates []surrogate // by node; nil if there are none
+}
+
+// newPrices returns prices of 0.
+func newPrices(m *model.Model) Prices {
+	return Prices{
+		time:      make([]float64, m.Nodes),
+		resource:  make([]float64, len(m.Resources.Room.Left)),
+		resources: m.Resources.Count,
+	}
 }
 
 func (p *Prices) clone() Prices {
-	return Prices{slices.Clone(p.time), slices.Clone(p.resource), p.resources, slices.Clone(p.surrogates)}
+	return Prices{
+		time:       slices.Clone(p.time),
+		resource:   slices.Clone(p.resource),
+		resources:  p.resources,
+		surrogates: slices.Clone(p.surrogates),
+	}
 }
 
 // PerTime returns the price of a unit of node j's time.
 func (p *Prices) PerTime(j int) float64 { return p.time[j] }
 
-// ChargedTime returns the time that node j charges for, to a task that takes so long.
+// ChargedTime returns the time that node j charges for, to a task that takes the given time.
 func (p *Prices) ChargedTime(j int, time float64) float64 {
 	if p.surrogates == nil {
 		return time
@@ -43,12 +57,18 @@ func (p *Prices) Pays(pair Pair, needs []model.Need) float64 {
 	return pair.Cost + p.time[pair.Node]*p.ChargedTime(pair.Node, pair.Time) + p.OfNeeds(pair.Node, needs)
 }
 
+// resourceSupply returns the room at an index of the resource prices. A node that is over capacity has none.
+func resourceSupply(m *model.Model, at int) float64 {
+	return float64(max(m.Resources.Room.Left[at], 0))
+}
+
 // ofSupply returns the price of all the time that nodes have before a makespan, and
 // the rate at which that grows.
 func (p *Prices) ofSupply(slots []model.Slots, makespan float64) (value, rate float64) {
 	for j, price := range p.time {
 		work, free := slots[j].Supply(makespan)
-		value, rate = value+price*work, rate+price*float64(free)
+		value += price * work
+		rate += price * float64(free)
 	}
 	return value, rate
 }
@@ -57,22 +77,26 @@ func (p *Prices) ofSupply(slots []model.Slots, makespan float64) (value, rate fl
 // value. The supply is convex and piecewise linear, so Newton's method gets there
 // from above in a few steps.
 func (p *Prices) makespanFor(slots []model.Slots, value float64) float64 {
-	if value <= 0 || !slices.ContainsFunc(p.time, func(price float64) bool { return price > 0 }) {
+	anyPrice := slices.ContainsFunc(p.time, func(price float64) bool { return price > 0 })
+	if value <= 0 || !anyPrice {
 		return 0
 	}
-	makespan := 0.0
+
+	makespan := 0.0 // from when every slot is free
 	for j := range slots {
 		makespan = max(makespan, slots[j].Ready(slots[j].Count-1))
 	}
-	for before := infinity; ; {
-		have, rate := p.ofSupply(slots, makespan)
+	previousRate := infinity
+	for {
+		supply, rate := p.ofSupply(slots, makespan)
 		if rate == 0 {
 			return makespan
 		}
-		if makespan += (value - have) / rate; rate >= before {
+		makespan += (value - supply) / rate
+		if rate >= previousRate { // still on the same linear piece
 			return makespan
 		}
-		before = rate
+		previousRate = rate
 	}
 }
 

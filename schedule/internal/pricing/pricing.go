@@ -2,7 +2,7 @@
 //
 // It puts a price on each node's time and resources, so that if every task took the node
 // that is cheapest for it, no node would be overloaded. Any prices prove a lower bound on
-// the objective. Good ones also tell a search which few pairs are worth trying: those of
+// the objective. Good ones also tell a search which few pairs are worth trying: the pairs of
 // low reduced cost, which is what a pair pays above its task's cheapest.
 //
 // Three refinements make up for the relaxation's splitting of tasks: a cutoff on long pairs
@@ -55,13 +55,23 @@ type Result struct {
 	// stands for response time.
 	MakespanShare float64
 
-	Aim      Aim
+	Estimate Estimate
 	Deadline float64 // pairs that would finish later are ruled out
 	Breadth  Breadth
 
 	lowestCost []float64
-	cutoff     float64 // under which Cheapest holds
+	cutoff     float64 // the cutoff under which Cheapest holds
 }
+
+// An Estimate is the makespan that a good plan is expected to have.
+type Estimate struct {
+	Makespan float64
+	weight   float64
+}
+
+// Overshoot returns what it costs to finish at a time, if that is past the estimate. It
+// steers the search where prices do not, and is no part of any bound.
+func (e Estimate) Overshoot(finish float64) float64 { return e.weight * max(finish-e.Makespan, 0) }
 
 // Relax improves the prices, and with them the bound, until it is negligibly below the
 // incumbent, the prices are as good as they get, or their share of the time is spent.
@@ -70,23 +80,29 @@ type Result struct {
 // expired, or if the incumbent is proved optimal and the request does not need them.
 func Relax(m *model.Model, c clock.Clock, request Request) (*Result, *Pairs) {
 	r := newRelaxation(m, request)
-	if !r.closed() {
+	if !r.bounds.gapClosed() {
 		r.improve(c)
 	}
-	var pairs *Pairs
-	if (request.NeedPairs || !r.closed()) && r.listForSearch(c) {
-		pairs = &r.pairs
+	if r.bounds.gapClosed() && !request.NeedPairs {
+		return r.result(), nil
 	}
-	return r.result(), pairs
+	done := r.listForSearch(c)
+	if !done {
+		return r.result(), nil
+	}
+	return r.result(), &r.pairs
 }
 
 // BoundFor returns a bound for other tasks, with no look at any pair. It is weaker than
-// that of [Relax], but any prices prove something. The result must have come with pairs.
+// the bound from [Relax], but any prices prove something. The result must have come with pairs.
 func (r *Result) BoundFor(m *model.Model, placed []int) float64 {
 	other := newRelaxation(m, Request{Placed: placed, Incumbent: infinity})
-	other.prices, other.cheapest, other.lowestCost, other.cutoff = r.Prices, r.Cheapest, r.lowestCost, r.cutoff
+	other.prices = r.Prices
+	other.cheapest = r.Cheapest
+	other.lowestCost = r.lowestCost
+	other.cutoff.time = r.cutoff
 	other.prove()
-	return other.bound
+	return other.bounds.objective
 }
 
 // Covers reports whether the bound is for just these tasks.

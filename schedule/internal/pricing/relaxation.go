@@ -1,54 +1,59 @@
 package pricing
 
-import "github.com/metasched/metasched/schedule/internal/model"
+import (
+	"github.com/metasched/metasched/schedule/internal/clock"
+	"github.com/metasched/metasched/schedule/internal/model"
+)
 
-// A relaxation is the state of one call of [Relax].
+// A relaxation is the state of one call of [Relax]: the prices, what tasks pay at them, and what that proves.
+// The steps that move the prices are types of their own: [columnGeneration], [surrogateSearch] and [balancer].
 type relaxation struct {
-	model               *model.Model
-	placed              []int
-	incumbent           float64
-	deadline            float64 // no plan as good as the incumbent ends later
-	cutoff, leastCutoff float64 // see cutoff.go
+	model  *model.Model
+	placed []int
+	bounds bounds
+
+	deadline float64 // no plan as good as the incumbent ends later
+	cutoff   cutoff
 
 	// timeValue is what a unit of makespan is worth, response time included: the
 	// placed tasks wait for about half the makespan each.
-	timeValue float64
-	prices    Prices
-	best      checkpoint
+	timeValue  float64
+	prices     Prices
+	balanced   bool // whether an epoch has moved the prices
+	checkpoint checkpoint
 
-	makespanBound float64 // needs no prices
-	unqueued      float64 // the best makespan if no task had to wait for another; at least makespanBound
-	makespan      float64 // of the relaxation
+	makespan      float64 // at which the nodes' time meets the demand for it
+	sweptMakespan float64 // the best makespan that the sweep has found; 0 without a sweep
 
+	// What the last pass over the pairs has found:
+	pairs      Pairs
 	cheapest   []float64 // what each task pays at least
 	lowestCost []float64 // each task's lowest pair cost
-	typical    float64
-	pairs      Pairs
-	balanced   bool // whether an epoch has moved the prices
-
-	bound         float64 // the best proven so far
-	proved        float64 // by the last prices, for the plans that end by the cutoff, above the lowest pair costs
-	responseBound float64 // the part of it that is response time
+	typical    float64   // the mean of cheapest
+	lastProved float64   // the bound for the plans that end by the cutoff, less the lowest pair costs
 }
 
 func newRelaxation(m *model.Model, request Request) *relaxation {
 	r := &relaxation{
-		model: m, placed: request.Placed, incumbent: request.Incumbent, deadline: infinity,
-		timeValue: m.Makespan + m.Response*float64(len(request.Placed))/2,
-		prices: Prices{
-			time: make([]float64, m.Nodes), resource: make([]float64, len(m.Resources.Room.Left)), resources: m.Resources.Count,
-		},
-		cheapest: make([]float64, m.Tasks), lowestCost: make([]float64, m.Tasks), typical: 1,
+		model:      m,
+		placed:     request.Placed,
+		bounds:     newBounds(m, request),
+		deadline:   infinity,
+		cutoff:     cutoff{time: infinity},
+		timeValue:  m.Makespan + m.Response*float64(len(request.Placed))/2,
+		prices:     newPrices(m),
+		cheapest:   make([]float64, m.Tasks),
+		lowestCost: make([]float64, m.Tasks),
+		typical:    1,
 	}
 	if m.Makespan > 0 {
-		r.deadline = r.incumbent / m.Makespan * (1 + Rounding)
+		r.deadline = request.Incumbent / m.Makespan * (1 + Rounding)
 	}
-	r.proveWithoutPrices()
-	r.makespan, r.unqueued, r.cutoff = r.makespanBound, r.makespanBound, infinity
+	r.makespan = r.bounds.makespan
 
 	// These are the right prices if nodes differ only in speed.
 	for j, slowness := range m.Summary.Slowness {
-		if slowness > 0 && m.Slots[j].Ready(0) <= r.deadline {
+		if m.Usable(j) && m.Slots[j].Ready(0) <= r.deadline {
 			r.prices.time[j] = 1 / slowness
 		}
 	}
@@ -56,34 +61,85 @@ func newRelaxation(m *model.Model, request Request) *relaxation {
 	return r
 }
 
-// closed reports whether the incumbent is proved optimal.
-func (r *relaxation) closed() bool { return r.incumbent <= r.bound*(1+NegligibleGap) }
+// improve takes every step that can raise the bound.
+func (r *relaxation) improve(c clock.Clock) {
+	m := r.model
+	if m.Response > 0 {
+		r.bounds.raiseResponse(minResponse(m, c, r.placed, r.prices.time))
+	}
+	if m.HasCosts && r.bounds.forcedMakespan() > sweepForcedShare*r.bounds.makespan {
+		sweepMakespans(r, c)
+	}
+	if r.firstPricesAreBest(c) {
+		return
+	}
+
+	b := newBalancer(r)
+	columnGeneration{relaxation: r, balancer: b}.run(c)
+	if !r.bounds.gapClosed() {
+		surrogateSearch{relaxation: r, balancer: b}.run(c)
+	}
+	if !r.bounds.gapClosed() {
+		proveByConfigurations(r, c)
+	}
+}
+
+// firstPricesAreBest reports whether nodes differ only in speed: every task pays the same on all
+// of them, and nothing but their time is scarce.
+func (r *relaxation) firstPricesAreBest(c clock.Clock) bool {
+	m := r.model
+	if m.Resources.Count > 0 || m.HasCosts {
+		return false
+	}
+	taskCountMatters := maxTasks(m, r.bounds.makespan) < 2*float64(len(r.placed))
+	if taskCountMatters {
+		return false
+	}
+
+	row := m.NewRow()
+	for step, i := range r.placed {
+		m.Fill(row, i)
+		lowest, highest := infinity, 0.0
+		for j, price := range r.prices.time {
+			if price > 0 { // a nanosecond either way is rounding
+				lowest = min(lowest, price*(row.Times[j]+1))
+				highest = max(highest, price*(row.Times[j]-1))
+			}
+		}
+		if highest > lowest*(1+NegligibleGap) || c.ExpiredAt(step, m.Nodes) {
+			return false
+		}
+	}
+	return true
+}
+
+// uncontendedMakespan returns the best makespan if no task had to wait for another. It is at least
+// the makespan bound.
+func (r *relaxation) uncontendedMakespan() float64 { return max(r.sweptMakespan, r.bounds.makespan) }
+
+func (r *relaxation) estimate() Estimate {
+	e := Estimate{Makespan: max(r.makespan, r.uncontendedMakespan())}
+	if r.model.HasCosts {
+		e.weight = r.model.Makespan
+	}
+	return e
+}
 
 func (r *relaxation) result() *Result {
 	result := &Result{
-		Bound: r.bound, Placed: r.placed, Prices: r.prices, Cheapest: r.cheapest, Typical: r.typical,
-		Aim: r.aim(), Deadline: r.deadline, Breadth: r.breadth(), lowestCost: r.lowestCost, cutoff: r.cutoff,
+		Bound:      r.bounds.objective,
+		Placed:     r.placed,
+		Prices:     r.prices,
+		Cheapest:   r.cheapest,
+		Typical:    r.typical,
+		Estimate:   r.estimate(),
+		Deadline:   r.deadline,
+		Breadth:    newBreadth(&r.bounds),
+		lowestCost: r.lowestCost,
+		cutoff:     r.cutoff.time,
 	}
 	if r.timeValue > 0 {
 		result.MakespanShare = r.model.Makespan / r.timeValue
 	}
 	return result
-}
-
-// An Aim is the makespan that a good plan is expected to have.
-type Aim struct {
-	Makespan float64
-	weight   float64
-}
-
-// Overshoot returns what it costs to finish at a time, if that is past the aim. It
-// steers the search where prices do not, and is no part of any bound.
-func (a Aim) Overshoot(finish float64) float64 { return a.weight * max(finish-a.Makespan, 0) }
-
-func (r *relaxation) aim() Aim {
-	aim := Aim{Makespan: max(r.makespan, r.unqueued)}
-	if r.model.HasCosts {
-		aim.weight = r.model.Makespan
-	}
-	return aim
 }

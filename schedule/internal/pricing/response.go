@@ -8,25 +8,19 @@ import (
 	"github.com/metasched/metasched/schedule/internal/model"
 )
 
-// proveResponse raises the bound on the sum of finish times to allow for queues.
+// minResponse returns a bound on the sum of the tasks' finish times that allows for queues. It takes the
+// nodes' time prices, and returns 0 if the clock expires first.
 //
 // A task that is k-th from last in its slot adds k times its own time to the sum.
 // On node j its time is at least size/price[j], where size is its lowest priced time.
 // So the sum is least if the largest sizes get the smallest factors k/price[j].
-func (r *relaxation) proveResponse(c clock.Clock) {
-	m, prices := r.model, r.prices.time
-	sizes := make([]float64, len(r.placed))
-	if !m.EachRow(c, r.placed, func(int) model.RowVisitor {
-		return func(at int, row *model.Row) {
-			sizes[at] = infinity
-			for j, t := range row.Times {
-				if t < infinity {
-					sizes[at] = min(sizes[at], prices[j]*t)
-				}
-			}
-		}
-	}) {
-		return
+func minResponse(m *model.Model, c clock.Clock, tasks []int, prices []float64) float64 {
+	sizes := make([]float64, len(tasks))
+	done := m.EachRow(c, tasks, func(int) model.RowVisitor {
+		return func(at int, row *model.Row) { sizes[at] = lowestPricedTime(row.Times, prices) }
+	})
+	if !done {
+		return 0
 	}
 	slices.SortFunc(sizes, func(a, b float64) int { return cmp.Compare(b, a) })
 
@@ -36,15 +30,26 @@ func (r *relaxation) proveResponse(c clock.Clock) {
 			ready = min(ready, m.Slots[j].Ready(0))
 		}
 	}
+
 	sum := 0.0
-	for _, p := range r.lastPositions() {
-		for ; p.slots > 0 && len(sizes) > 0; p.slots-- {
-			sum, sizes = sum+(ready+sizes[0]*p.factor), sizes[1:]
+	for _, p := range lastPositions(m.Slots, prices, len(tasks)) {
+		count := min(p.slots, len(sizes))
+		for _, size := range sizes[:count] {
+			sum += ready + size*p.factor
+		}
+		sizes = sizes[count:]
+	}
+	return sum
+}
+
+func lowestPricedTime(times, prices []float64) float64 {
+	lowest := infinity
+	for j, t := range times {
+		if t < infinity {
+			lowest = min(lowest, prices[j]*t)
 		}
 	}
-	if response := m.Response * sum; response > r.responseBound {
-		r.bound, r.responseBound = r.bound+response-r.responseBound, response
-	}
+	return lowest
 }
 
 // A position is the k-th place from the end in each of a node's slots.
@@ -54,16 +59,18 @@ type position struct {
 }
 
 // lastPositions returns the positions in rising order of their factors, as far as it takes
-// to hold the placed tasks.
-func (r *relaxation) lastPositions() []position {
+// to hold a number of tasks.
+func lastPositions(slots []model.Slots, prices []float64, tasks int) []position {
 	var positions []position
-	dearest := slices.Max(r.prices.time)
-	for depth, places := 1.0, 0; dearest > 0 && places < len(r.placed); depth *= 2 {
-		positions, places = positions[:0], 0
-		for j, price := range r.prices.time {
-			for k := 1.0; k <= depth*(price/dearest); k++ {
-				positions = append(positions, position{k / price, r.model.Slots[j].Count})
-				places = min(places+r.model.Slots[j].Count, len(r.placed))
+	highest := slices.Max(prices)
+	held := 0
+	for depth := 1.0; highest > 0 && held < tasks; depth *= 2 {
+		positions = positions[:0]
+		held = 0
+		for j, price := range prices {
+			for k := 1.0; k <= depth*(price/highest); k++ {
+				positions = append(positions, position{factor: k / price, slots: slots[j].Count})
+				held = min(held+slots[j].Count, tasks)
 			}
 		}
 	}

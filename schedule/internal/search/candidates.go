@@ -46,7 +46,7 @@ func NewCandidates(m *model.Model, c clock.Clock, prices *pricing.Result, pairs 
 		l.list(i)
 	}
 	k := &Candidates{space: l.space, guidance: guidance{
-		bound: prices.Bound, typical: prices.Typical, aim: prices.Aim.Makespan, makespanShare: prices.MakespanShare,
+		bound: prices.Bound, typical: prices.Typical, aim: prices.Estimate.Makespan, makespanShare: prices.MakespanShare,
 		breadth: prices.Breadth, crowded: l.crowded,
 	}}
 	for _, step := range []func(){

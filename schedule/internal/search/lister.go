@@ -59,7 +59,7 @@ func (l *lister) list(i int) {
 		j := pair.Node
 		_, usable := m.Slots[j].Supply(l.prices.Deadline - pair.Time)
 		usable = min(usable, l.slots[j])
-		for range min(usable, max(l.prices.Breadth.Most/len(pairs), 2)) {
+		for range min(usable, max(l.prices.Breadth.MaxCandidates/len(pairs), 2)) {
 			offer(j, l.turn[j]%usable, pair.Time, pair.Cost)
 			l.turn[j]++
 		}
@@ -104,5 +104,5 @@ func (l *lister) reducedCost(o option) float64 {
 		return 0
 	}
 	pays := p.Prices.Pays(pricing.Pair{Node: slot.node, Time: o.time, Cost: o.cost}, l.space.model.Needs(i))
-	return (max(pays-p.Cheapest[i], 0) + p.Aim.Overshoot(slot.ready+o.time)) / p.Typical
+	return (max(pays-p.Cheapest[i], 0) + p.Estimate.Overshoot(slot.ready+o.time)) / p.Typical
 }

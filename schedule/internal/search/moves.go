@@ -45,7 +45,7 @@ func newNeighbourhood(k *Candidates, taken []int32) neighbourhood {
 // It lists anew only the tasks for which that is a change.
 func (n *neighbourhood) restrict(taken []int32, most, limit float64) {
 	k := n.candidates
-	first, priced, least := k.space.first, k.priced, int32(k.guidance.breadth.Least)
+	first, priced, least := k.space.first, k.priced, int32(k.guidance.breadth.MinCandidates)
 	before := n.limit
 	n.limit, n.movable = limit, n.movable[:0]
 	for i, at := range taken {

@@ -75,7 +75,7 @@ func (w *walker) load(l int32, size float64) {
 
 // Temperatures implements [metasched.GuidedWalker].
 func (w *walker) Temperatures() (start, end float64) {
-	coarseness := w.candidates.guidance.breadth.Coarseness
+	coarseness := w.candidates.guidance.breadth.TemperatureScale
 	return hotTemperature * coarseness, coldTemperature * coarseness
 }
 
@@ -88,7 +88,7 @@ func (w *walker) Begin(stage metasched.Stage) {
 	w.weights.adapt()
 
 	best := k.space.Objective(stage.Best) * timing.Second
-	w.moves.restrict(w.state.loads.taken, between(hotReach, coldReach)*g.breadth.Reach, w.target.limit(best))
+	w.moves.restrict(w.state.loads.taken, between(hotReach, coldReach)*g.breadth.ReducedCostScale, w.target.limit(best))
 	target := w.target.next(between(hotEase, coldEase), best, len(w.over.slots) == 0)
 	slope := g.makespanShare * between(hotSlope, coldSlope) / 2
 	for l := range w.penalties {
