@@ -88,6 +88,7 @@ func (m *Model) fillRunTimes(times []float64, i int) bool {
 
 func (m *Model) fillFromFunc(times []float64, i int) bool {
 	timeOf := m.spec.Time
+	limit := m.maxFastRun()
 	for j, t := range times {
 		if t != 0 {
 			continue
@@ -96,7 +97,7 @@ func (m *Model) fillFromFunc(times []float64, i int) bool {
 		switch {
 		case !ok:
 			times[j] = infinity
-		case run < 0 || m.losesPrecision(run):
+		case run < 0 || run > limit:
 			return false
 		default:
 			times[j] = float64(run)
@@ -106,11 +107,12 @@ func (m *Model) fillFromFunc(times []float64, i int) bool {
 }
 
 func (m *Model) fillFromList(times []float64, listed []time.Duration) bool {
+	limit := m.maxFastRun()
 	for j, run := range listed {
 		times[j] += float64(run) // +Inf stays +Inf
 		if run == Never {
 			times[j] = infinity
-		} else if m.losesPrecision(run) {
+		} else if run > limit {
 			return false
 		}
 	}
@@ -128,8 +130,14 @@ func (m *Model) fillFromSpeeds(times []float64, duration float64) bool {
 	return true
 }
 
-// losesPrecision reports whether fillAttempts needs a run time that a float cannot hold exactly.
-func (m *Model) losesPrecision(run time.Duration) bool { return run > maxExact && !m.plain }
+// maxFastRun returns the longest run time that does not need the slow path. Only fillAttempts, which a
+// plain model skips, needs run times to be exact.
+func (m *Model) maxFastRun() time.Duration {
+	if m.plain {
+		return Never
+	}
+	return maxExact
+}
 
 // fillAttempts adds transfers and recoveries to the run times, and sets the costs. It returns false
 // if a value is out of range.

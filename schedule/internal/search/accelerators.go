@@ -9,7 +9,10 @@ import (
 // Problem returns the space with all its accelerators but a prior.
 func (k *Candidates) Problem() metasched.Problem {
 	p := k.space.Problem()
-	p.Init, p.NewWalker, p.NewBuilder, p.Labels = k.construct, k.newWalker, k.newBuilder, k.space.label
+	p.Init = k.construct
+	p.NewWalker = k.newWalker
+	p.NewBuilder = k.newBuilder
+	p.Labels = k.space.label
 	if k.space.model.Resources.Count > 0 {
 		p.Repair = k.space.repair
 	}
@@ -19,16 +22,18 @@ func (k *Candidates) Problem() metasched.Problem {
 // repair moves each task that finds no room, or opts out, to its first option that
 // has room.
 func (s *Space) repair(_ *rand.Rand, x []int) {
-	t := s.scratch.Get().(*sums)
-	defer s.scratch.Put(t)
-	s.decode(x, t.room, func(i int, at int32) {
+	scratch := s.scratch.Get().(*sums)
+	defer s.scratch.Put(scratch)
+	room := scratch.room
+	s.decode(x, room, func(i int, at int32) {
 		if at != none {
 			return
 		}
+		needs := s.model.Needs(i)
 		for v, o := range s.optionsOf(i) {
-			if j, needs := s.nodeOf(o), s.model.Needs(i); j != none && t.room.Fits(j, needs) {
+			if j := s.nodeOf(o); j != none && room.Fits(j, needs) {
 				x[i] = v
-				t.room.Take(j, needs)
+				room.Take(j, needs)
 				return
 			}
 		}

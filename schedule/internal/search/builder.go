@@ -9,17 +9,21 @@ import (
 )
 
 // A builder places the tasks from the largest down. An option is the more desirable
-// the smaller its reduced cost and the earlier it finishes, above all past the makespan
-// of the relaxation. This is MAG's η = 1/(ready time + run time), guided by prices.
+// the smaller its reduced cost and the earlier it finishes, above all past the relaxation's
+// makespan. This is MAG's η = 1/(ready time + run time), guided by prices.
 type builder struct {
 	candidates *Candidates
 	step       int
-	ready      []float64 // of each slot
+	ready      []float64 // by slot
 	room       model.Room
 }
 
 func (k *Candidates) newBuilder() metasched.Builder {
-	return &builder{candidates: k, ready: make([]float64, len(k.space.slots)), room: k.space.model.Resources.Room.Clone()}
+	return &builder{
+		candidates: k,
+		ready:      make([]float64, len(k.space.slots)),
+		room:       k.space.model.Resources.Room.Clone(),
+	}
 }
 
 // Reset implements [metasched.Builder].
@@ -34,30 +38,38 @@ func (b *builder) Reset(*rand.Rand) {
 
 // Next implements [metasched.Builder].
 func (b *builder) Next(desirability []float64) int {
-	k, s := b.candidates, b.candidates.space
+	k := b.candidates
+	s := k.space
 	i := k.order[b.step]
-	options, priced, needs := s.optionsOf(i), k.priced[s.first[i]:], s.model.Needs(i)
-	losses, least := desirability[:len(options)], infinity
-	aim := k.guidance.aim * (1 + builderSlack)
+	options := s.optionsOf(i)
+	priced := k.priced[s.first[i]:]
+	needs := s.model.Needs(i)
+	due := k.guidance.estimate * (1 + builderSlack)
+
+	// Each desirability first holds the option's loss, which is +Inf if the task has no room there.
+	losses := desirability[:len(options)]
+	minLoss := infinity
 	for v, o := range options {
 		loss := infinity
 		if j := s.nodeOf(o); j != none && b.room.Fits(j, needs) {
-			late := b.ready[o.slot] + o.time - aim
-			loss = priced[v].reducedCost + builderLevelling*late/(aim+1)
-			if late > 0 {
-				loss += builderSlope * k.rate[o.slot] * late
+			lateness := b.ready[o.slot] + o.time - due
+			loss = priced[v].reducedCost + builderLevelling*lateness/(due+1)
+			if lateness > 0 {
+				loss += builderSlope * k.rate[o.slot] * lateness
 			}
 		}
-		if losses[v] = loss; loss < least {
-			least = loss
+		losses[v] = loss
+		if loss < minLoss {
+			minLoss = loss
 		}
 	}
+
 	for v, loss := range losses {
 		switch {
 		case loss < infinity:
-			near := builderTolerance / (builderTolerance + (loss - least))
-			desirability[v] = near * near
-		case least == infinity && options[v].slot == s.outside():
+			nearness := builderTolerance / (builderTolerance + (loss - minLoss))
+			desirability[v] = nearness * nearness
+		case minLoss == infinity && options[v].slot == s.unplacedSlot():
 			desirability[v] = 1
 		default:
 			desirability[v] = 0
@@ -68,9 +80,12 @@ func (b *builder) Next(desirability []float64) int {
 
 // Choose implements [metasched.Builder].
 func (b *builder) Choose(value int) {
-	s, i := b.candidates.space, b.candidates.order[b.step]
+	s := b.candidates.space
+	i := b.candidates.order[b.step]
 	b.step++
-	o, needs := s.optionsOf(i)[value], s.model.Needs(i)
+
+	o := s.optionsOf(i)[value]
+	needs := s.model.Needs(i)
 	if j := s.nodeOf(o); j != none && b.room.Fits(j, needs) {
 		b.ready[o.slot] += o.time
 		b.room.Take(j, needs)
@@ -85,16 +100,18 @@ func (k *Candidates) Greedy() []int {
 }
 
 // construct fills x with the most desirable choices. With an rng, each desirability
-// is first multiplied by a random factor.
+// is first squared and multiplied by a random factor.
 func (k *Candidates) construct(rng *rand.Rand, x []int) {
 	b := k.newBuilder()
 	b.Reset(rng)
-	desirability := make([]float64, k.space.widest)
+	desirability := make([]float64, k.space.maxOptions)
 	for range x {
 		i := b.Next(desirability)
 		own := desirability[:len(k.space.optionsOf(i))]
-		for v := 0; rng != nil && len(own) > 1 && v < len(own); v++ {
-			own[v] *= own[v] * rng.ExpFloat64()
+		if rng != nil && len(own) > 1 {
+			for v := range own {
+				own[v] *= own[v] * rng.ExpFloat64()
+			}
 		}
 		x[i] = slices.Index(own, slices.Max(own))
 		b.Choose(x[i])

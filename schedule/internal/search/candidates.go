@@ -7,23 +7,23 @@ import (
 )
 
 // Candidates is a space of the options that prices make promising, with what the prices say
-// about each. Its figures are in units of what the typical task pays, so that the search is
+// about each. Its values are in units of what the typical task pays, so that the search is
 // the same at every scale. A task's options are in rising order of reduced cost.
 type Candidates struct {
 	space    *Space
 	guidance guidance
 
-	priced []pricedOption // of each option
-	rate   []float64      // of each slot: turns time into size
+	priced []pricedOption // by option
+	rate   []float64      // for each slot: turns time into size
 	order  []int          // the tasks in the order in which they are best placed
 }
 
-// guidance is all that a search knows of the relaxation, beside each option's figures.
+// guidance is all that a search knows of the relaxation, beside each [pricedOption].
 type guidance struct {
 	bound         float64
 	typical       float64
-	aim           float64 // the makespan that a good plan is expected to have
-	makespanShare float64 // of the time prices
+	estimate      float64 // the makespan that a good plan is expected to have
+	makespanShare float64 // the part of the time prices that stands for makespan
 	breadth       pricing.Breadth
 	crowded       bool // whether leaving a task out is among the moves
 }
@@ -37,25 +37,39 @@ type pricedOption struct {
 
 // NewCandidates returns the space of the given pairs, widened so that it holds the starts.
 // It returns nil if the clock expires first.
-func NewCandidates(m *model.Model, c clock.Clock, prices *pricing.Result, pairs *pricing.Pairs, starts []model.Assignment) *Candidates {
-	l := newLister(m, prices, pairs, starts)
+func NewCandidates(
+	m *model.Model, c clock.Clock, prices *pricing.Result, pairs *pricing.Pairs, starts []model.Assignment,
+) *Candidates {
+	const workPerTask = 64 // in the items of ExpiredAt
+	lister := newOptionLister(m, prices, pairs, starts)
 	for i := range m.Tasks {
-		if c.ExpiredAt(i, 64) {
+		if c.ExpiredAt(i, workPerTask) {
 			return nil
 		}
-		l.list(i)
+		lister.list(i)
 	}
-	k := &Candidates{space: l.space, guidance: guidance{
-		bound: prices.Bound, typical: prices.Typical, aim: prices.Estimate.Makespan, makespanShare: prices.MakespanShare,
-		breadth: prices.Breadth, crowded: l.crowded,
-	}}
-	for _, step := range []func(){
+
+	k := &Candidates{
+		space: lister.space,
+		guidance: guidance{
+			bound:         prices.Bound,
+			typical:       prices.Typical,
+			estimate:      prices.Estimate.Makespan,
+			makespanShare: prices.MakespanShare,
+			breadth:       prices.Breadth,
+			crowded:       lister.crowded,
+		},
+	}
+	// Each step can take long on a large problem, so the clock is read after each.
+	steps := []func(){
 		k.space.complete,
 		func() { k.setRates(&prices.Prices) },
-		func() { k.setEnergies(&prices.Prices, l.reducedCost) },
+		func() { k.priceOptions(&prices.Prices, lister.reducedCost) },
 		func() { k.order = m.ByPriority(prices.Cheapest) },
-	} {
-		if step(); c.Expired() {
+	}
+	for _, step := range steps {
+		step()
+		if c.Expired() {
 			return nil
 		}
 	}
@@ -72,31 +86,47 @@ func (k *Candidates) setRates(prices *pricing.Prices) {
 	times, counts := make([]float64, s.model.Nodes), make([]float64, s.model.Nodes)
 	for _, o := range s.options {
 		if j := s.nodeOf(o); j != none {
-			times[j], counts[j] = times[j]+o.time, counts[j]+1
+			times[j] += o.time
+			counts[j]++
 		}
 	}
+
 	k.rate = make([]float64, len(s.slots))
-	for l, slot := range s.slots[:s.outside()] {
+	for l, slot := range s.slots[:s.unplacedSlot()] {
 		j := slot.node
 		price := prices.PerTime(j) / k.guidance.typical
-		k.rate[l] = max(price, leastMeanSize*counts[j]/max(times[j], 1))
+		k.rate[l] = max(price, minMeanSize*counts[j]/max(times[j], 1))
 	}
 }
 
-func (k *Candidates) setEnergies(prices *pricing.Prices, reducedCost func(option) float64) {
-	s, g := k.space, k.guidance
+// priceOptions works out what the prices say about each option. The rates must be set.
+func (k *Candidates) priceOptions(prices *pricing.Prices, reducedCost func(option) float64) {
+	s := k.space
 	k.priced = make([]pricedOption, len(s.options))
-	for at, o := range s.options {
-		p, i := &k.priced[at], int(o.task)
-		p.reducedCost, p.size = reducedCost(o), k.rate[o.slot]*o.time
-		p.finish = s.slots[o.slot].ready + o.time
-		if lowest := reducedCost(s.options[s.first[i]]); lowest < infinity {
-			p.reducedCost -= lowest
+	for i := range s.model.Tasks {
+		lowest := reducedCost(s.options[s.first[i]])
+		if lowest == infinity {
+			lowest = 0
 		}
-		if j := s.nodeOf(o); j != none {
-			p.energy = (o.cost + g.makespanShare*prices.PerTime(j)*prices.ChargedTime(j, o.time) + prices.OfNeeds(j, s.model.Needs(i))) / g.typical
-		} else {
-			p.energy = omissionEnergy * s.omissions.points.At(i)
+		for at := s.first[i]; at < s.first[i+1]; at++ {
+			o := s.options[at]
+			k.priced[at] = pricedOption{
+				reducedCost: reducedCost(o) - lowest,
+				energy:      k.energy(prices, o),
+				size:        k.rate[o.slot] * o.time,
+				finish:      s.slots[o.slot].ready + o.time,
+			}
 		}
 	}
+}
+
+// energy returns what an option adds to the walker's energy, its slot's penalty aside.
+func (k *Candidates) energy(prices *pricing.Prices, o option) float64 {
+	s := k.space
+	i, j := int(o.task), s.nodeOf(o)
+	if j == none {
+		return omissionEnergy * s.omissions.points.At(i)
+	}
+	forTime := k.guidance.makespanShare * prices.PerTime(j) * prices.ChargedTime(j, o.time)
+	return (o.cost + forTime + prices.OfNeeds(j, s.model.Needs(i))) / k.guidance.typical
 }

@@ -3,7 +3,7 @@ package search
 import "github.com/metasched/metasched/schedule/internal/model"
 
 // A capacity tracks the room on each node while a walker moves tasks. Within a chain of
-// moves, a node may be over it for a moment.
+// moves, a node may be over capacity for a moment.
 type capacity struct {
 	space *Space
 	room  model.Room
@@ -32,18 +32,20 @@ func (c *capacity) move(from, to int32) {
 }
 
 // preview reports whether, after a move, the node that the task leaves would be within its
-// capacity, and whether the other would.
-func (c *capacity) preview(from, to int32) (relieves, fits bool) {
+// capacity, and whether the node that it goes to would.
+func (c *capacity) preview(from, to int32) (sourceFits, sinkFits bool) {
 	s := c.space
 	needs := s.model.Needs(int(s.options[from].task))
 	source, sink := s.nodeOf(s.options[from]), s.nodeOf(s.options[to])
 	if source == sink {
 		return source == none || c.within(source, nil), true
 	}
-	return source == none || c.within(source, needs), sink == none || c.room.Fits(sink, needs)
+	sourceFits = source == none || c.within(source, needs)
+	sinkFits = sink == none || c.room.Fits(sink, needs)
+	return sourceFits, sinkFits
 }
 
-// within reports whether node j is no further over its capacity than it came, once the
+// within reports whether node j is no further over its capacity than it was before the plan, once the
 // given needs are freed.
 func (c *capacity) within(j int, freed []model.Need) bool {
 	for r, left := range c.room.On(j) {

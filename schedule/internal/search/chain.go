@@ -5,19 +5,30 @@ import "math/rand/v2"
 // A chain is an ejection chain: one task goes to a slot, which sends another on to a third
 // slot, and so on. A shift is a chain of one, and a swap a chain of two.
 type chain struct {
+	// The proposal:
 	links  [longestChain]move
 	length int
 
-	trial   [longestChain]trial
+	// The links that are made tentatively, while the proposal is being found:
+	trials  [longestChain]trial
 	tried   int
-	visited []bool // of each slot: whether a task of the trial has left it
+	visited []bool // for each slot: whether one of those links leaves it
 }
 
 // A trial is a link that is made tentatively, with what it takes to undo it.
 type trial struct {
-	link        move
-	source      int32
-	there, here penalty
+	link                     move
+	source                   int32
+	sourceBefore, sinkBefore penalty
+}
+
+// endWith makes the proposal the tentative links, followed by a last one.
+func (c *chain) endWith(last *move) {
+	for k := range c.tried {
+		c.links[k] = c.trials[k].link
+	}
+	c.links[c.tried] = *last
+	c.length = c.tried + 1
 }
 
 // Propose implements [metasched.Walker]. It draws a first link at random and extends it
@@ -27,145 +38,184 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	if len(w.moves.movable) == 0 {
 		return 0, false
 	}
-	if w.weights.untilSample--; w.weights.untilSample < 0 {
-		w.weights.sample(w.over.slots)
-	}
-	bits := rng.Uint64() // one draw serves for all choices
+	w.weights.observe(w.overloaded.slots)
+
+	bits := randomBits(rng.Uint64())
 	source, first, ok := w.firstLink(bits)
 	if !ok {
 		return 0, false
 	}
-	longest := longestChain
-	if float64(bits>>56) < 256*shiftShare {
-		longest = 1
+	maxLinks := longestChain
+	if bits.chance(shiftField, shiftShare) {
+		maxLinks = 1
 	}
 
-	// Invariant: the penalties, the capacity and the response time are as if the links in trial
+	c := &w.chain
+	c.length = 0
+	delta = infinity
+
+	// Invariant: the penalties, the capacity and the response time are as if the tentative links
 	// were made, and sum is the change in energy that they bring. The next link is one of
 	// moves, from source.
-	c, sum, moves := &w.chain, 0.0, []move{first}
-	for delta, c.length = infinity, 0; ; {
+	sum := 0.0
+	moves := []move{first}
+	for {
 		end, next, change := w.scan(moves, source)
 		if sum+change < delta {
-			for k := range c.tried {
-				c.links[k] = c.trial[k].link
-			}
-			delta, c.links[c.tried], c.length = sum+change, *end, c.tried+1
+			delta = sum + change
+			c.endWith(end)
 		}
-		if next == nil || c.tried+1 == longest || c.visited[next.to] {
+		if next == nil || c.tried+1 == maxLinks || c.visited[next.to] {
 			break
 		}
+
 		settled, pending := w.try(*next, source)
-		if c.tried > 1 && sum+settled > hopeless*w.temperature {
+		if c.tried > 1 && sum+settled > maxChainRise*w.temperature {
 			break
 		}
 		sum += settled + pending
 
-		bits = bits*0x9e3779b97f4a7c15 + 1
-		if source = w.relief(next.to, bits>>20); c.visited[source] {
+		bits = bits.next()
+		source = w.nextSource(next.to, bits)
+		if c.visited[source] {
 			break
 		}
-		if moves = w.moves.from[source]; len(moves) > w.window {
-			moves = moves[(bits>>32)*uint64(len(moves)-w.window+1)>>32:][:w.window]
-		}
+		moves = w.movesToScan(source, bits)
 	}
+
 	w.undo()
 	return delta, c.length > 0
 }
 
-// firstLink draws a move from the low 56 of some random bits: mostly one that leaves a slot over the
-// target, which that stiffens, and otherwise one of any task.
-func (w *walker) firstLink(bits uint64) (source int32, link move, ok bool) {
-	if over := w.over.slots; len(over) > 0 && float64(bits>>48&0xff) < 256*focus {
-		l := over[(bits&0xffffffff)*uint64(len(over))>>32]
-		if moves := w.moves.from[l]; len(moves) > 0 {
-			w.weights.stiffen(l, &w.penalties[l], 1+stiffening/float64(len(moves)))
-			return l, moves[(bits>>32&0xffff)*uint64(len(moves))>>16], true
+// firstLink mostly draws a move that leaves an overloaded slot, and raises that slot's penalty.
+// Otherwise it draws a move of any task.
+func (w *walker) firstLink(bits randomBits) (source int32, link move, ok bool) {
+	overloaded := w.overloaded.slots
+	if len(overloaded) > 0 && bits.chance(overloadField, overloadShare) {
+		source = overloaded[bits.pick(slotField, 32, len(overloaded))]
+		if moves := w.moves.from[source]; len(moves) > 0 {
+			w.weights.raise(source, &w.penalties[source], 1+weightGrowth/float64(len(moves)))
+			return source, moves[bits.pick(moveField, 16, len(moves))], true
 		}
 	}
-	s, movable := w.candidates.space, w.moves.movable
-	i := movable[(bits&0xffffffff)*uint64(len(movable))>>32]
-	from, to := w.state.loads.taken[i], s.first[i]+int32((bits>>32&0xffff)*uint64(w.moves.reach[i]-s.first[i]-1)>>16)
+
+	s := w.candidates.space
+	i := w.moves.movable[bits.pick(slotField, 32, len(w.moves.movable))]
+	from := w.state.loads.taken[i]
+	otherOptions := int(w.moves.end[i] - s.first[i] - 1)
+	to := s.first[i] + int32(bits.pick(moveField, 16, otherOptions))
 	if to >= from {
 		to++
 	}
-	return s.options[from].slot, w.moves.move(from, to), w.moves.leads(from, to)
+	return s.options[from].slot, w.moves.move(from, to), w.moves.allows(from, to)
 }
 
 // try makes a link tentatively. It returns the change in energy in two parts: the penalty
 // at the far end, which the next link may take away, is pending.
 func (w *walker) try(link move, source int32) (settled, pending float64) {
-	c, here, there := &w.chain, &w.penalties[source], &w.penalties[link.to]
-	t := &c.trial[c.tried]
-	t.link, t.source, t.here, t.there = link, source, *here, *there
+	c := &w.chain
+	sourcePenalty, sinkPenalty := &w.penalties[source], &w.penalties[link.to]
+	t := &c.trials[c.tried]
+	t.link = link
+	t.source = source
+	t.sourceBefore = *sourcePenalty
+	t.sinkBefore = *sinkPenalty
 	c.tried++
 	c.visited[source] = true
-	here.add(-link.out)
-	there.add(link.in)
-	settled = link.energy + here.value - t.here.value
+
+	sourcePenalty.add(-link.out)
+	sinkPenalty.add(link.in)
+	settled = link.energy + sourcePenalty.value - t.sourceBefore.value
 	if w.state.tracks() {
 		settled += w.state.track(w.state.takenBy(link.option), link.option)
 	}
-	return settled, there.value - t.there.value
+	return settled, sinkPenalty.value - t.sinkBefore.value
 }
 
+// undo takes back all tentative links, last first.
 func (w *walker) undo() {
-	for c := &w.chain; c.tried > 0; {
+	c := &w.chain
+	for c.tried > 0 {
 		c.tried--
-		t := &c.trial[c.tried]
-		w.penalties[t.source], w.penalties[t.link.to], c.visited[t.source] = t.here, t.there, false
+		t := &c.trials[c.tried]
+		w.penalties[t.source] = t.sourceBefore
+		w.penalties[t.link.to] = t.sinkBefore
+		c.visited[t.source] = false
 		if w.state.tracks() {
 			w.state.track(t.link.option, w.state.takenBy(t.link.option))
 		}
 	}
 }
 
-// relief returns the slot that sends a task on after slot l has received one. That is l
+// nextSource returns the slot that sends a task on after slot l has received one. That is l
 // itself, unless its node is now over capacity: then any of the node's slots can help.
-func (w *walker) relief(l int32, random uint64) int32 {
+func (w *walker) nextSource(l int32, bits randomBits) int32 {
 	if w.state.capacity == nil {
 		return l
 	}
 	slot := &w.candidates.space.slots[l]
-	if slot.siblings < 2 || w.state.capacity.within(slot.node, nil) {
+	if slot.nodeSlots < 2 || w.state.capacity.within(slot.node, nil) {
 		return l
 	}
-	first, offset := l-int32(slot.rank), int32(random&0xffffff)
-	for k := range slot.siblings {
-		if other := first + (offset+k)%slot.siblings; len(w.moves.from[other]) > 0 {
+
+	first := l - int32(slot.rank)
+	offset := int32(bits.field(sourceField, 24))
+	for k := range slot.nodeSlots {
+		if other := first + (offset+k)%slot.nodeSlots; len(w.moves.from[other]) > 0 {
 			return other
 		}
 	}
 	return l
 }
 
+// movesToScan returns the moves from a slot, or a random window of them if they are too many.
+func (w *walker) movesToScan(source int32, bits randomBits) []move {
+	moves := w.moves.from[source]
+	if len(moves) <= w.window {
+		return moves
+	}
+	start := bits.pick(windowField, 32, len(moves)-w.window+1)
+	return moves[start:][:w.window]
+}
+
 // scan looks through moves from one slot. It returns the best to end a chain with and the
 // change in energy that it brings, and the best to go on with, for which the slot at its
 // far end counts little. The search spends most of its time here.
 func (w *walker) scan(moves []move, source int32) (end, next *move, change float64) {
-	penalties, here, tracks := w.penalties, w.penalties[source], w.state.tracks()
-	excess, change, promise := here.excess, infinity, infinity
+	penalties := w.penalties
+	sourcePenalty := penalties[source]
+	excess := sourcePenalty.excess
+	tracks := w.state.tracks()
+	endScore, nextScore := infinity, infinity
+
 	for k := range moves {
-		e := &moves[k]
-		there := &penalties[e.to]
-		leaving, arriving := e.energy+here.at(excess-e.out), there.at(there.excess+e.in)-there.value
+		m := &moves[k]
+		sink := &penalties[m.to]
+		leaving := m.energy + sourcePenalty.at(excess-m.out)
+		arriving := sink.at(sink.excess+m.in) - sink.value
+
 		fits := true
 		if tracks {
 			// Only response time can make a move better than it looks.
-			if w.state.response == nil && leaving+arriving >= change && leaving+farEndWeight*arriving >= promise {
+			if w.state.response == nil && leaving+arriving >= endScore && leaving+farEndWeight*arriving >= nextScore {
 				continue
 			}
-			extra, relieves, room := w.state.preview(e.option)
-			if leaving, fits = leaving+extra, room; !relieves {
+			responseChange, sourceFits, sinkFits := w.state.preview(m.option)
+			if !sourceFits {
 				continue
 			}
+			leaving += responseChange
+			fits = sinkFits
 		}
-		if v := leaving + arriving; v < change && fits {
-			end, change = e, v
+
+		if score := leaving + arriving; score < endScore && fits {
+			end = m
+			endScore = score
 		}
-		if v := leaving + farEndWeight*arriving; v < promise {
-			next, promise = e, v
+		if score := leaving + farEndWeight*arriving; score < nextScore {
+			next = m
+			nextScore = score
 		}
 	}
-	return end, next, change - here.value
+	return end, next, endScore - sourcePenalty.value
 }

@@ -12,16 +12,25 @@ type loads struct {
 	count  []int32
 	finish []float64 // 0 if it has no tasks
 
-	costs, points float64
-	top           int32 // the slot that finishes last, or none if that is not known
+	costs    float64 // of the options taken
+	points   float64 // of the tasks that are left out
+	critical int32   // the slot that finishes last, or none if that is not known
 }
 
+// newLoads decodes x. The sums are not valid before recount.
 func newLoads(s *Space, x []int) loads {
 	slots := len(s.slots)
-	l := loads{space: s, taken: make([]int32, len(x)), work: padded[float64](slots), count: padded[int32](slots), finish: padded[float64](slots)}
+	l := loads{
+		space:  s,
+		taken:  make([]int32, len(x)),
+		work:   padded[float64](slots),
+		count:  padded[int32](slots),
+		finish: padded[float64](slots),
+	}
+	leavesOut := func(o option) bool { return o.slot == s.unplacedSlot() }
 	s.decode(x, s.model.Resources.Room.Clone(), func(i int, at int32) {
 		if at == none {
-			at = s.first[i] + int32(slices.IndexFunc(s.optionsOf(i), func(o option) bool { return o.slot == s.outside() }))
+			at = s.first[i] + int32(slices.IndexFunc(s.optionsOf(i), leavesOut))
 		}
 		l.taken[i] = at
 	})
@@ -38,9 +47,11 @@ func (l *loads) recount() {
 	clear(l.work)
 	clear(l.count)
 	clear(l.finish)
-	l.costs, l.points, l.top = 0, 0, none
+	l.costs = 0
+	l.points = 0
+	l.critical = none
 	for _, at := range l.taken {
-		l.book(&l.space.options[at], 1)
+		l.add(&l.space.options[at], 1)
 	}
 }
 
@@ -48,46 +59,50 @@ func (l *loads) recount() {
 func (l *loads) move(to int32) {
 	next := &l.space.options[to]
 	last := &l.space.options[l.taken[next.task]]
-	l.book(last, -1)
-	l.book(next, 1)
+	l.add(last, -1)
+	l.add(next, 1)
 	l.taken[next.task] = to
-	if last.slot == l.top {
-		l.top = none
+	if last.slot == l.critical {
+		l.critical = none
 	}
-	l.notice(next.slot)
+	l.updateCritical(next.slot)
 }
 
-// notice makes a slot the top one if it has passed it.
-func (l *loads) notice(slot int32) {
-	if l.top != none && l.finish[slot] > l.finish[l.top] {
-		l.top = slot
+// updateCritical makes a slot the critical one if it now finishes later.
+func (l *loads) updateCritical(slot int32) {
+	if l.critical != none && l.finish[slot] > l.finish[l.critical] {
+		l.critical = slot
 	}
 }
 
-// book adds an option to the sums, or with a sign of -1 takes it away.
-func (l *loads) book(o *option, sign int32) {
-	if o.slot == l.space.outside() {
+// add adds an option to the sums, or with a sign of -1 takes it away.
+func (l *loads) add(o *option, sign int32) {
+	if o.slot == l.space.unplacedSlot() {
 		l.points += float64(sign) * l.space.omissions.points.At(int(o.task))
 		return
 	}
 	l.work[o.slot] += float64(sign) * o.time
 	l.costs += float64(sign) * o.cost
-	if l.count[o.slot] += sign; l.count[o.slot] == 0 {
+	l.count[o.slot] += sign
+	if l.count[o.slot] == 0 {
 		l.finish[o.slot] = 0
 	} else {
 		l.finish[o.slot] = l.space.slots[o.slot].ready + l.work[o.slot]
 	}
 }
 
+// makespan finds the critical slot, if that is not known, and returns its finish.
 func (l *loads) makespan() float64 {
-	if l.top == none {
-		top, latest := 0, 0.0
+	if l.critical == none {
+		critical := 0
+		latest := 0.0
 		for slot, finish := range l.finish {
 			if finish > latest {
-				top, latest = slot, finish
+				critical = slot
+				latest = finish
 			}
 		}
-		l.top = int32(top)
+		l.critical = int32(critical)
 	}
-	return l.finish[l.top]
+	return l.finish[l.critical]
 }

@@ -4,8 +4,9 @@ import "slices"
 
 // A move takes a task from its slot to another of its options.
 type move struct {
-	option, to      int32
-	out, in, energy float64 // the two sizes, and the change in the options' energy
+	option, to int32   // the new option, and its slot
+	out, in    float64 // the task's size in the slot that it leaves, and in the new one
+	energy     float64 // the change in the options' energy
 }
 
 // A neighbourhood lists, for each slot, every move of every task in it.
@@ -16,71 +17,84 @@ type neighbourhood struct {
 	// move leads to one, and any move away from one is worth making.
 	limit float64
 
-	reach   []int32  // task i may take the options from first[i] up to reach[i]
-	movable []int32  // the tasks that can reach more than one
-	from    [][]move // of each slot
-	index   []int32  // of each option: its place in from, counted from 1; 0 if it is not listed
+	end     []int32  // task i may take the options from first[i] up to end[i]
+	movable []int32  // the tasks that may take more than one
+	from    [][]move // by slot
+	index   []int32  // for each option: its position in from, counted from 1; 0 if it is not listed
 }
 
-// newNeighbourhood lists no moves yet, but has room for all of the tasks where they are, and some more.
+// newNeighbourhood lists no moves yet, but has room for the moves of all tasks where they are, and some more.
 func newNeighbourhood(k *Candidates, taken []int32) neighbourhood {
 	s := k.space
 	n := neighbourhood{
-		candidates: k, reach: slices.Clone(s.first[:len(taken)]), movable: make([]int32, 0, len(taken)),
-		from: padded[[]move](len(s.slots)), index: make([]int32, len(s.options)),
+		candidates: k,
+		end:        slices.Clone(s.first[:len(taken)]),
+		movable:    make([]int32, 0, len(taken)),
+		from:       padded[[]move](len(s.slots)),
+		index:      make([]int32, len(s.options)),
 	}
+
 	counts := make([]int, len(s.slots))
 	for i, at := range taken {
 		counts[s.options[at].slot] += len(s.optionsOf(i)) - 1
 	}
-	room := make([]move, (len(s.options)-len(taken))*5/4)
+	withSpare := func(count int) int { return count + count/4 }
+	memory := make([]move, withSpare(len(s.options)-len(taken)))
 	for l, count := range counts {
-		n.from[l], room = room[:0:count*5/4], room[count*5/4:]
+		size := withSpare(count)
+		n.from[l] = memory[:0:size]
+		memory = memory[size:]
 	}
 	return n
 }
 
-// restrict sets the limit, and lets each task reach the options of at most the given reduced cost,
-// those up to the one that it has taken, and the least number of them that are within the limit.
-// It lists anew only the tasks for which that is a change.
-func (n *neighbourhood) restrict(taken []int32, most, limit float64) {
+// restrict sets the limit, and the options that each task may take. They include the options of at most the
+// given reduced cost, the ones up to the option that it has taken, and its minimum number of candidates
+// within the limit. It lists moves anew only for the tasks for which that is a change.
+func (n *neighbourhood) restrict(taken []int32, maxReducedCost, limit float64) {
 	k := n.candidates
-	first, priced, least := k.space.first, k.priced, int32(k.guidance.breadth.MinCandidates)
-	before := n.limit
-	n.limit, n.movable = limit, n.movable[:0]
+	first, priced := k.space.first, k.priced
+	oldLimit := n.limit
+	n.limit = limit
+	n.movable = n.movable[:0]
+
 	for i, at := range taken {
-		reach, wanted, crossed := first[i], least, false
-		for ; reach < first[i+1]; reach++ {
-			p := &priced[reach]
-			if reach > at && p.reducedCost > most && (wanted <= 0 || p.reducedCost == infinity) {
+		missing := k.guidance.breadth.MinCandidates
+		crossesLimit := false // whether an option lies between the old limit and the new one
+		end := first[i]
+		for ; end < first[i+1]; end++ {
+			p := &priced[end]
+			optional := end > at && p.reducedCost > maxReducedCost
+			if optional && (missing <= 0 || p.reducedCost == infinity) {
 				break
 			}
 			if p.finish < limit {
-				wanted--
+				missing--
 			}
-			crossed = crossed || (p.finish < limit) != (p.finish < before)
+			crossesLimit = crossesLimit || (p.finish < limit) != (p.finish < oldLimit)
 		}
-		if reach-first[i] > 1 {
+
+		if end-first[i] > 1 {
 			n.movable = append(n.movable, int32(i))
 		}
-		if reach != n.reach[i] || crossed {
+		if end != n.end[i] || crossesLimit {
 			n.remove(at)
-			n.reach[i] = reach
+			n.end[i] = end
 			n.add(at)
 		}
 	}
 }
 
-// leads reports whether a task that has taken one option has a move to another.
-func (n *neighbourhood) leads(from, to int32) bool {
+// allows reports whether a task that has taken one option has a move to another.
+func (n *neighbourhood) allows(from, to int32) bool {
 	return to != from && n.candidates.priced[to].finish < n.limit
 }
 
 func (n *neighbourhood) move(from, to int32) move {
 	k := n.candidates
-	a, b := &k.priced[from], &k.priced[to]
-	m := move{option: to, to: k.space.options[to].slot, out: a.size, in: b.size, energy: b.energy - a.energy}
-	if a.finish >= n.limit {
+	old, next := &k.priced[from], &k.priced[to]
+	m := move{option: to, to: k.space.options[to].slot, out: old.size, in: next.size, energy: next.energy - old.energy}
+	if old.finish >= n.limit {
 		m.energy -= evictionEnergy
 	}
 	return m
@@ -91,8 +105,8 @@ func (n *neighbourhood) add(taken int32) {
 	s := n.candidates.space
 	o := &s.options[taken]
 	moves := n.from[o.slot]
-	for to := s.first[o.task]; to < n.reach[o.task]; to++ {
-		if n.leads(taken, to) {
+	for to := s.first[o.task]; to < n.end[o.task]; to++ {
+		if n.allows(taken, to) {
 			moves = append(moves, n.move(taken, to))
 			n.index[to] = int32(len(moves))
 		}
@@ -105,11 +119,13 @@ func (n *neighbourhood) remove(taken int32) {
 	s := n.candidates.space
 	o := &s.options[taken]
 	moves := n.from[o.slot]
-	for to := s.first[o.task]; to < n.reach[o.task]; to++ {
+	for to := s.first[o.task]; to < n.end[o.task]; to++ {
 		if at := n.index[to]; at > 0 {
 			last := moves[len(moves)-1]
-			moves[at-1], n.index[last.option] = last, at
-			moves, n.index[to] = moves[:len(moves)-1], 0
+			moves[at-1] = last
+			n.index[last.option] = at
+			moves = moves[:len(moves)-1]
+			n.index[to] = 0
 		}
 	}
 	n.from[o.slot] = moves

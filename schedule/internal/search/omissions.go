@@ -15,14 +15,25 @@ type omissions struct {
 	penalty float64
 }
 
-// weighOmissions gives a task more points than all the tasks of lower priority have
-// together. With many priorities the points would outgrow a float's precision, so
-// the steps between them are then made smaller; the final choice between plans is
-// exact all the same.
-func weighOmissions(s *Space) omissions {
+func newOmissions(s *Space) omissions {
+	levelOf, counts := priorityLevels(s)
+	levelPoints := pointsOfLevels(counts)
+	points := make([]float64, s.model.Tasks)
+	for i, level := range levelOf {
+		if level != none {
+			points[i] = levelPoints[level]
+		}
+	}
+
+	worst := max(s.worstObjective(), 1) / timing.Second
+	return omissions{points: points, penalty: math.Exp2(math.Ceil(math.Log2(worst)) + 1)}
+}
+
+// priorityLevels numbers the priorities of the tasks that could be crowded out, from the lowest up. It
+// returns each task's level, or none, and how many tasks each level has.
+func priorityLevels(s *Space) (levelOf []int, counts []float64) {
 	m := s.model
-	var counts []float64 // of the tasks that could be crowded out, lowest priority first
-	level := slices.Repeat([]int{none}, m.Tasks)
+	levelOf = slices.Repeat([]int{none}, m.Tasks)
 	previous := none
 	for _, i := range slices.Backward(s.order) {
 		if len(m.Needs(i)) == 0 || !m.Placeable(i) {
@@ -31,45 +42,55 @@ func weighOmissions(s *Space) omissions {
 		if previous == none || m.Priority(i) != m.Priority(previous) {
 			counts = append(counts, 0)
 		}
-		level[i], previous = len(counts)-1, i
-		counts[level[i]]++
+		levelOf[i] = len(counts) - 1
+		counts[levelOf[i]]++
+		previous = i
 	}
+	return levelOf, counts
+}
 
-	const mostBits = 30
+// pointsOfLevels gives a task more points than all the tasks of lower priority have
+// together. With many priorities the points would outgrow a float's precision, so
+// the steps between them are then made smaller; the final choice between plans is
+// exact all the same.
+func pointsOfLevels(counts []float64) []float64 {
+	const maxBits = 30
 	bits := 0.0
 	for _, count := range counts[:max(len(counts)-1, 0)] {
 		bits += math.Log2(count + 1)
 	}
-	points, exact := make([]float64, len(counts)), 1.0
-	for l, count := range counts {
-		points[l] = max(math.Round(exact), points[max(l-1, 0)]+1)
-		exact *= math.Pow(count+1, min(mostBits/bits, 1))
-	}
+	compression := min(maxBits/bits, 1)
 
-	o := omissions{make([]float64, m.Tasks), math.Exp2(math.Ceil(math.Log2(max(s.worstObjective(), 1)/timing.Second)) + 1)}
-	for i, l := range level {
-		if l != none {
-			o.points[i] = points[l]
-		}
+	points := make([]float64, len(counts))
+	unrounded := 1.0
+	below := 0.0 // the points of the level below
+	for level, count := range counts {
+		points[level] = max(math.Round(unrounded), below+1)
+		below = points[level]
+		unrounded *= math.Pow(count+1, compression)
 	}
-	return o
+	return points
 }
 
-// worstObjective returns a figure that no vector's objective exceeds.
+// worstObjective returns a value that no vector's objective exceeds.
 func (s *Space) worstObjective() float64 {
 	m := s.model
-	var latest, total, costs float64
+	lastReady := 0.0
 	for _, slot := range s.slots {
-		latest = max(latest, slot.ready)
+		lastReady = max(lastReady, slot.ready)
 	}
+
+	var work, costs float64
 	for i := range m.Tasks {
-		var longest, dearest float64
+		var maxTime, maxCost float64
 		for _, o := range s.optionsOf(i) {
-			longest, dearest = max(longest, o.time), max(dearest, o.cost)
+			maxTime = max(maxTime, o.time)
+			maxCost = max(maxCost, o.cost)
 		}
-		total, costs = total+longest, costs+dearest
+		work += maxTime
+		costs += maxCost
 	}
-	return (m.Makespan+m.Response*float64(m.Tasks))*(latest+total) + costs
+	return (m.Makespan+m.Response*float64(m.Tasks))*(lastReady+work) + costs
 }
 
 // Objective returns the part of a cost that is the objective.

@@ -11,15 +11,18 @@ type responseTime struct {
 	tree      []subtotal
 	slotStart []int32 // where each slot's options begin in the space's byTime, and in tree
 	tasks     []int32 // in each slot
-	perEnergy float64 // the energy of a unit of the sum
+	weight    float64 // the energy of a unit of the sum
 }
 
 type subtotal struct{ time, count float64 }
 
 func newResponseTime(s *Space, typical float64) *responseTime {
 	r := &responseTime{
-		space: s, perEnergy: s.model.Response / typical,
-		tree: make([]subtotal, len(s.options)), tasks: make([]int32, len(s.slots)), slotStart: make([]int32, len(s.slots)+1),
+		space:     s,
+		tree:      make([]subtotal, len(s.options)),
+		slotStart: make([]int32, len(s.slots)+1),
+		tasks:     make([]int32, len(s.slots)),
+		weight:    s.model.Response / typical,
 	}
 	for _, o := range s.options {
 		r.slotStart[o.slot+1]++
@@ -42,30 +45,33 @@ func (r *responseTime) reset(taken []int32) {
 // move takes a task from one option to another, and returns the change in energy.
 func (r *responseTime) move(from, to int32) float64 {
 	before := r.sum
-	if r.inside(from) {
+	if r.placed(from) {
 		r.sum -= r.delay(from)
 		r.update(from, -1)
 	}
 	r.enter(to)
-	return (r.sum - before) * r.perEnergy
+	return (r.sum - before) * r.weight
 }
 
 // preview returns what move would, without moving.
 func (r *responseTime) preview(from, to int32) float64 {
 	change := 0.0
-	if r.inside(from) {
+	if r.placed(from) {
 		change -= r.delay(from)
 	}
-	if r.inside(to) {
+	if r.placed(to) {
 		change += r.delay(to) + r.space.options[to].time
 	}
-	return change * r.perEnergy
+	return change * r.weight
 }
 
-func (r *responseTime) inside(at int32) bool { return r.space.options[at].slot != r.space.outside() }
+// placed reports whether an option is a real slot.
+func (r *responseTime) placed(at int32) bool {
+	return r.space.options[at].slot != r.space.unplacedSlot()
+}
 
 func (r *responseTime) enter(at int32) {
-	if r.inside(at) {
+	if r.placed(at) {
 		r.update(at, 1)
 		r.sum += r.delay(at)
 	}
@@ -84,6 +90,7 @@ func (r *responseTime) delay(at int32) float64 {
 	return r.space.slots[o.slot].ready + shorter.time + o.time*(float64(r.tasks[o.slot])-shorter.count)
 }
 
+// update adds an option to its slot's tree, or with a sign of -1 takes it away.
 func (r *responseTime) update(at int32, sign int32) {
 	o := &r.space.options[at]
 	tree := r.tree[r.slotStart[o.slot]:r.slotStart[o.slot+1]]

@@ -24,13 +24,13 @@ var infinity = math.Inf(1)
 type Space struct {
 	model *model.Model
 
-	// The slots are those that have options. The last is no real one: it holds the tasks
+	// Only the slots that tasks may take are listed. The last is no real slot: it holds the tasks
 	// that are left out.
-	slots   []slot
-	options []option
-	first   []int32 // task i has the options from first[i] up to first[i+1]
-	widest  int     // the most options that a task has
-	order   []int   // the tasks by priority: the order in which they claim room
+	slots      []slot
+	options    []option
+	first      []int32 // task i has the options from first[i] up to first[i+1]
+	maxOptions int     // the most options that a task has
+	order      []int   // the tasks by priority: the order in which they claim room
 
 	omissions omissions
 
@@ -42,7 +42,7 @@ type Space struct {
 
 type slot struct {
 	node, rank int
-	siblings   int32 // how many slots the node has; they are adjacent, by rank
+	nodeSlots  int32 // how many slots the node has; they are adjacent, by rank
 	ready      float64
 }
 
@@ -59,6 +59,7 @@ func Plain(m *model.Model, c clock.Clock) *Space {
 		counts[j] = min(m.Slots[j].Count, m.Tasks)
 	}
 	s, _ := newSpace(m, counts)
+
 	row := m.NewRow()
 	var options []option
 	for i := range m.Tasks {
@@ -67,9 +68,9 @@ func Plain(m *model.Model, c clock.Clock) *Space {
 		}
 		m.Fill(row, i)
 		options = options[:0]
-		for l, slot := range s.slots[:s.outside()] {
+		for l, slot := range s.slots[:s.unplacedSlot()] {
 			if j := slot.node; row.Times[j] < infinity {
-				options = append(options, option{int32(l), int32(i), row.Times[j], row.Costs[j]})
+				options = append(options, option{slot: int32(l), task: int32(i), time: row.Times[j], cost: row.Costs[j]})
 			}
 		}
 		s.addTask(options)
@@ -78,16 +79,15 @@ func Plain(m *model.Model, c clock.Clock) *Space {
 	return s
 }
 
-// newSpace returns a space without options, with so many slots on each node, and the
+// newSpace returns a space without options, with counts[j] slots on node j. It also returns the
 // first slot of each node.
 func newSpace(m *model.Model, counts []int) (s *Space, firstSlot []int32) {
-	s = &Space{model: m, first: make([]int32, 1, m.Tasks+1)}
-	s.simple = m.MakespanOnly()
+	s = &Space{model: m, first: make([]int32, 1, m.Tasks+1), simple: m.MakespanOnly()}
 	for j, count := range counts {
 		firstSlot = append(firstSlot, int32(len(s.slots)))
 		for rank := range count {
 			ready := m.Slots[j].Ready(rank)
-			s.slots = append(s.slots, slot{j, rank, int32(count), ready})
+			s.slots = append(s.slots, slot{node: j, rank: rank, nodeSlots: int32(count), ready: ready})
 			s.simple = s.simple && ready == 0
 		}
 	}
@@ -106,12 +106,13 @@ func countSlots(counts []int, assignments ...model.Assignment) {
 	}
 }
 
-// addTask gives the next task its options, or none but to be left out.
+// addTask gives the next task its options. If it has none, it gets the option to be left out.
 func (s *Space) addTask(options []option) {
 	if len(options) == 0 {
-		options = append(options, option{slot: s.outside(), task: int32(len(s.first) - 1)})
+		options = append(options, option{slot: s.unplacedSlot(), task: int32(len(s.first) - 1)})
 	}
-	s.options, s.widest = append(s.options, options...), max(s.widest, len(options))
+	s.options = append(s.options, options...)
+	s.maxOptions = max(s.maxOptions, len(options))
 	s.first = append(s.first, int32(len(s.options)))
 }
 
@@ -120,19 +121,27 @@ func (s *Space) complete() {
 	s.scratch.New = func() any { return newSums(s) }
 	if s.model.Resources.Count > 0 {
 		s.order = s.model.ByPriority(nil)
-		s.omissions = weighOmissions(s)
+		s.omissions = newOmissions(s)
 	}
 	if s.model.Response > 0 {
-		s.byTime, s.rank = make([]int32, len(s.options)), make([]int32, len(s.options))
-		for o := range s.byTime {
-			s.byTime[o] = int32(o)
-		}
-		slices.SortFunc(s.byTime, func(a, b int32) int {
-			return cmp.Or(int(s.options[a].slot-s.options[b].slot), cmp.Compare(s.options[a].time, s.options[b].time), int(a-b))
-		})
-		for at, o := range s.byTime {
-			s.rank[o] = int32(at)
-		}
+		s.rankByTime()
+	}
+}
+
+// rankByTime sets byTime and rank.
+func (s *Space) rankByTime() {
+	s.byTime = make([]int32, len(s.options))
+	for o := range s.byTime {
+		s.byTime[o] = int32(o)
+	}
+	slices.SortFunc(s.byTime, func(a, b int32) int {
+		x, y := &s.options[a], &s.options[b]
+		return cmp.Or(int(x.slot-y.slot), cmp.Compare(x.time, y.time), int(a-b))
+	})
+
+	s.rank = make([]int32, len(s.options))
+	for at, o := range s.byTime {
+		s.rank[o] = int32(at)
 	}
 }
 
@@ -147,15 +156,18 @@ func (s *Space) Problem() metasched.Problem {
 
 // DefaultEvaluations returns a budget that takes about as long whatever the features.
 func (s *Space) DefaultEvaluations() int64 {
-	effort := 1 + slotEffort*math.Log2(max(float64(len(s.slots))/64, 1)) + resourceEffort*math.Sqrt(float64(s.model.Resources.Count))
-	if s.model.Response > 0 {
+	m := s.model
+	slotDoublings := math.Log2(max(float64(len(s.slots))/effortlessSlots, 1))
+	effort := 1 + slotEffort*slotDoublings + resourceEffort*math.Sqrt(float64(m.Resources.Count))
+	if m.Response > 0 {
 		effort += responseEffort
 	}
-	return int64(min(math.Ceil(max(defaultMoves/float64(s.model.Tasks), fewestEvaluations)/effort), mostEvaluations))
+	plainBudget := max(defaultMoves/float64(m.Tasks), minEvaluations)
+	return int64(min(math.Ceil(plainBudget/effort), maxEvaluations))
 }
 
-// outside returns the slot of the tasks that are left out.
-func (s *Space) outside() int32 { return int32(len(s.slots) - 1) }
+// unplacedSlot returns the slot of the tasks that are left out.
+func (s *Space) unplacedSlot() int32 { return int32(len(s.slots) - 1) }
 
 func (s *Space) optionsOf(task int) []option { return s.options[s.first[task]:s.first[task+1]] }
 

@@ -9,11 +9,11 @@ type state struct {
 	response *responseTime
 }
 
-// newState takes the unit, of the objective, in which track answers.
+// newState returns the state of x. Its track and preview give changes of the objective in multiples of unit.
 func newState(s *Space, x []int, unit float64) state {
 	t := state{loads: newLoads(s, x)}
 	if s.model.Resources.Count > 0 {
-		t.capacity = &capacity{s, s.model.Resources.Room.Clone()}
+		t.capacity = &capacity{space: s, room: s.model.Resources.Room.Clone()}
 	}
 	if s.model.Response > 0 {
 		t.response = newResponseTime(s, unit)
@@ -34,7 +34,8 @@ func (t *state) recount() {
 }
 
 func (t *state) cost() float64 {
-	s, makespan, response := t.loads.space, 0.0, 0.0
+	s := t.loads.space
+	var makespan, response float64
 	if s.model.Makespan > 0 {
 		makespan = t.loads.makespan()
 	}
@@ -47,8 +48,8 @@ func (t *state) cost() float64 {
 // tracks reports whether track has anything to do.
 func (t *state) tracks() bool { return t.capacity != nil || t.response != nil }
 
-// track follows a move in the capacity and the response time, and returns what the latter
-// adds to the objective.
+// track follows a move in the capacity and the response time, and returns what the change in
+// response time adds to the objective.
 func (t *state) track(from, to int32) float64 {
 	if t.capacity != nil {
 		t.capacity.move(from, to)
@@ -62,14 +63,15 @@ func (t *state) track(from, to int32) float64 {
 // takenBy returns the option that an option's task has now.
 func (t *state) takenBy(option int32) int32 { return t.loads.taken[t.loads.space.options[option].task] }
 
-// preview returns what track would for the move to an option, and what [capacity.preview] does.
-func (t *state) preview(to int32) (change float64, relieves, fits bool) {
-	from, relieves, fits := t.takenBy(to), true, true
+// preview returns what track would return for the move to an option, and the results of [capacity.preview].
+func (t *state) preview(to int32) (change float64, sourceFits, sinkFits bool) {
+	from := t.takenBy(to)
+	sourceFits, sinkFits = true, true
 	if t.capacity != nil {
-		relieves, fits = t.capacity.preview(from, to)
+		sourceFits, sinkFits = t.capacity.preview(from, to)
 	}
-	if t.response != nil && relieves {
+	if t.response != nil && sourceFits {
 		change = t.response.preview(from, to)
 	}
-	return change, relieves, fits
+	return change, sourceFits, sinkFits
 }

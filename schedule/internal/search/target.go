@@ -10,16 +10,16 @@ type target struct {
 	model    *model.Model
 	guidance *guidance
 
-	start float64 // the makespan of the plan that the walker began on
-	best  float64 // the objective of the best plan, a stage ago
-	ease  float64 // the share of its ease that is left
+	startMakespan float64 // of the plan that the walker began on
+	lastBest      float64 // the objective of the best plan, a stage ago
+	slackScale    float64 // the share of the slack that tightening has left
 }
 
 func newTarget(k *Candidates, makespan float64) target {
-	return target{model: k.space.model, guidance: &k.guidance, start: makespan, ease: 1}
+	return target{model: k.space.model, guidance: &k.guidance, startMakespan: makespan, slackScale: 1}
 }
 
-// limit returns a makespan that only plans no better than the best reach.
+// limit takes the best objective so far, and returns a makespan that no better plan reaches.
 func (t *target) limit(best float64) float64 {
 	if t.model.Makespan == 0 || t.guidance.crowded {
 		return infinity
@@ -27,23 +27,28 @@ func (t *target) limit(best float64) float64 {
 	return best / t.model.Makespan * (1 - pricing.Rounding)
 }
 
-// next returns the makespan that lies a share, the ease, of the way from what the relaxation promises
-// to what the best plan has. It is told whether the walker has met the last one.
-func (t *target) next(ease, best float64, met bool) float64 {
+// next returns the makespan that lies a share, the slack, of the way from the relaxation's estimate
+// to what the best plan has. met tells whether the walker has met the last target.
+func (t *target) next(slack, best float64, met bool) float64 {
 	m, g := t.model, t.guidance
 	if m.Makespan == 0 {
-		return g.aim
+		return g.estimate
 	}
-	room := max(best-g.bound, 0) / m.Makespan
+	gap := max(best-g.bound, 0) / m.Makespan
+
 	if !m.HasCosts && m.Response == 0 && !g.crowded {
 		// A slot that ends on the target must not be over it by a rounding error.
-		return min(g.aim+ease*room, best/m.Makespan-m.Summary.TimeUnit) + m.Summary.TimeUnit/1024
+		const toleranceDivisor = 1024
+		unit := m.Summary.TimeUnit
+		return min(g.estimate+slack*gap, best/m.Makespan-unit) + unit/toleranceDivisor
 	}
+
 	// Part of the gap lies in other terms, which the start's makespan leaves out. They gain from a later
 	// target, but it comes no later while meeting it still makes plans better.
-	if met && best < t.best {
-		t.ease *= tightening
+	if met && best < t.lastBest {
+		t.slackScale *= tightening
 	}
-	t.best = best
-	return g.aim + min(ease*t.ease, 1)*min(room, max(t.start-g.aim, 0)+room*leastRoom)
+	t.lastBest = best
+	makespanGap := min(gap, max(t.startMakespan-g.estimate, 0)+gap*minMakespanGap)
+	return g.estimate + min(slack*t.slackScale, 1)*makespanGap
 }

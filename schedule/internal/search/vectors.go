@@ -16,7 +16,8 @@ func (s *Space) decode(x []int, room model.Room, visit func(task int, option int
 		if s.order != nil {
 			i = s.order[i]
 		}
-		at, needs := s.first[i]+int32(x[i]), s.model.Needs(i)
+		at := s.first[i] + int32(x[i])
+		needs := s.model.Needs(i)
 		if j := s.nodeOf(s.options[at]); j != none && room.Fits(j, needs) {
 			room.Take(j, needs)
 			visit(i, at)
@@ -29,7 +30,8 @@ func (s *Space) decode(x []int, room model.Room, visit func(task int, option int
 // Check returns an error unless x is one of the space's vectors.
 func (s *Space) Check(x []int) error {
 	if len(x) != s.model.Tasks {
-		return metasched.Invalidf("schedule: the vector has %d values, want one for each of the %d tasks", len(x), s.model.Tasks)
+		return metasched.Invalidf("schedule: the vector has %d values, want one for each of the %d tasks",
+			len(x), s.model.Tasks)
 	}
 	for i, v := range x {
 		if size := len(s.optionsOf(i)); v < 0 || v >= size {
@@ -45,13 +47,14 @@ func (s *Space) Decode(x []int) model.Assignment {
 	s.decode(x, s.model.Resources.Room.Clone(), func(i int, at int32) {
 		if at != none {
 			slot := s.slots[s.options[at].slot]
-			a.Node[i], a.Rank[i] = slot.node, slot.rank
+			a.Node[i] = slot.node
+			a.Rank[i] = slot.rank
 		}
 	})
 	return a
 }
 
-// Encode returns the vector of an assignment whose places are all among the options.
+// Encode returns the vector of an assignment whose slots are all among the options.
 func (s *Space) Encode(a model.Assignment) []int {
 	x := make([]int, len(a.Node))
 	for i := range x {

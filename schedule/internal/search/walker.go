@@ -13,12 +13,12 @@ type walker struct {
 	candidates *Candidates
 	state      state
 
-	target  target
-	weights penaltyWeights
-	over    slotSet // the slots that have tasks and end after the target
+	target     target
+	weights    penaltyWeights
+	overloaded slotSet // the slots that have tasks and end after the target
 
 	// What Begin sets for a stage.
-	penalties   []penalty // of each slot
+	penalties   []penalty // by slot
 	moves       neighbourhood
 	temperature float64
 
@@ -37,11 +37,17 @@ func padded[T any](n int) []T { return make([]T, n, n+padding) }
 func (k *Candidates) newWalker(x []int) metasched.Walker {
 	slots := len(k.space.slots)
 	w := &walker{
-		candidates: k, state: newState(k.space, x, k.guidance.typical), over: slotSet{padded[int32](slots)[:0], padded[int32](slots)},
-		penalties: padded[penalty](slots), weights: newPenaltyWeights(slots), chain: chain{visited: padded[bool](slots)},
+		candidates: k,
+		state:      newState(k.space, x, k.guidance.typical),
+		weights:    newPenaltyWeights(slots),
+		overloaded: newSlotSet(slots),
+		penalties:  padded[penalty](slots),
+		chain:      chain{visited: padded[bool](slots)},
+		window:     scanWindow,
 	}
-	w.moves, w.target = newNeighbourhood(k, w.state.loads.taken), newTarget(k, w.state.loads.makespan())
-	if w.window = scanWindow; w.state.tracks() {
+	w.moves = newNeighbourhood(k, w.state.loads.taken)
+	w.target = newTarget(k, w.state.loads.makespan())
+	if w.state.tracks() {
 		w.window = trackedWindow
 	}
 	return w
@@ -62,37 +68,41 @@ func (w *walker) Accept() {
 		w.moves.add(link.option)
 		w.state.loads.move(link.option)
 		w.state.track(from, link.option)
-		w.load(source, -link.out)
-		w.load(link.to, link.in)
+		w.addExcess(source, -link.out)
+		w.addExcess(link.to, link.in)
 	}
 }
 
-// load adds a size to the excess of slot l.
-func (w *walker) load(l int32, size float64) {
+// addExcess adds a size to the excess of slot l.
+func (w *walker) addExcess(l int32, size float64) {
 	w.penalties[l].add(size)
-	w.over.set(l, w.penalties[l].excess > 0 && w.state.loads.count[l] > 0)
+	w.overloaded.set(l, w.penalties[l].excess > 0 && w.state.loads.count[l] > 0)
 }
 
 // Temperatures implements [metasched.GuidedWalker].
 func (w *walker) Temperatures() (start, end float64) {
-	coarseness := w.candidates.guidance.breadth.TemperatureScale
-	return hotTemperature * coarseness, coldTemperature * coarseness
+	scale := w.candidates.guidance.breadth.TemperatureScale
+	return hotTemperature * scale, coldTemperature * scale
 }
 
 // Begin implements [metasched.GuidedWalker].
 func (w *walker) Begin(stage metasched.Stage) {
-	k, g := w.candidates, &w.candidates.guidance
+	k := w.candidates
+	loads := &w.state.loads
 	between := func(hot, cold float64) float64 { return hot * math.Pow(cold/hot, stage.Cooled) }
 	w.temperature = stage.Temperature
 	w.state.recount()
 	w.weights.adapt()
 
 	best := k.space.Objective(stage.Best) * timing.Second
-	w.moves.restrict(w.state.loads.taken, between(hotReach, coldReach)*g.breadth.ReducedCostScale, w.target.limit(best))
-	target := w.target.next(between(hotEase, coldEase), best, len(w.over.slots) == 0)
-	slope := g.makespanShare * between(hotSlope, coldSlope) / 2
+	maxReducedCost := between(hotReducedCost, coldReducedCost) * k.guidance.breadth.ReducedCostScale
+	w.moves.restrict(loads.taken, maxReducedCost, w.target.limit(best))
+
+	metLastTarget := len(w.overloaded.slots) == 0
+	target := w.target.next(between(hotSlack, coldSlack), best, metLastTarget)
+	slope := k.guidance.makespanShare * between(hotSlope, coldSlope) / 2
 	for l := range w.penalties {
 		w.penalties[l] = penalty{slope: slope * w.weights.weight[l]}
-		w.load(int32(l), k.rate[l]*(k.space.slots[l].ready+w.state.loads.work[l]-target))
+		w.addExcess(int32(l), k.rate[l]*(k.space.slots[l].ready+loads.work[l]-target))
 	}
 }

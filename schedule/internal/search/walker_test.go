@@ -67,7 +67,7 @@ func plainEnergy(w *walker, offsets []float64) float64 {
 			energy += evictionEnergy
 		}
 		excess[s.options[at].slot] += k.priced[at].size
-		if s.rank != nil && s.options[at].slot != s.outside() {
+		if s.rank != nil && s.options[at].slot != s.unplacedSlot() {
 			ranks = append(ranks, s.rank[at])
 		}
 	}
