@@ -9,9 +9,9 @@ import (
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
-// request returns the request for a bound on the plans that place the given tasks. Only the
-// greedy incumbent goes into it, so all such plans get the same bound, whatever their source.
-func (s solution) request(placed []int) pricing.Request {
+// pricingRequest returns the request for a bound on the plans that place the given tasks. It is called on the
+// greedy incumbent only, so all such plans get the same bound, whatever their source.
+func (s solution) pricingRequest(placed []int) pricing.Request {
 	request := pricing.Request{Placed: placed, Incumbent: math.Inf(1)}
 	if s.exists() && !s.plan.crowded() && slices.Equal(placed, s.assignment.Placed()) {
 		request.Incumbent = s.plan.Objective * timing.Second
@@ -19,30 +19,34 @@ func (s solution) request(placed []int) pricing.Request {
 	return request
 }
 
-// bounded returns a plan that did not come from a search with its bound, and with the error
-// of a context that ended.
-func (pl planner) bounded(plan Plan) (Plan, error) {
-	var o outset
+// proveBound adds the bound to a plan that did not come from a search. If the context has ended, the plan
+// comes with its error.
+func (pl planner) proveBound(plan Plan) (Plan, error) {
+	var initial initialSolutions
 	if plan.placeableShare() == 0 { // only then can the incumbent matter
-		o.incumbent, _ = pl.greedyIncumbent()
+		initial.incumbent, _ = pl.greedyIncumbent()
 	}
-	return pl.withBound(plan, o), pl.clock.Err()
+	plan = pl.withBound(plan, initial)
+	return plan, pl.clock.Err()
 }
 
-// withBound returns plan with its bound. It takes that from the outset's prices if they are for
-// the same tasks, or if there is no time for others.
-func (pl planner) withBound(plan Plan, o outset) Plan {
+// withBound returns plan with its bound. It takes the bound from the initial prices if they are for
+// the same tasks, or if there is no time to find others.
+func (pl planner) withBound(plan Plan, initial initialSolutions) Plan {
+	placed := model.Assignment{Node: plan.Assignment}.Placed()
 	var bound float64
-	switch placed := (model.Assignment{Node: plan.Assignment}).Placed(); {
-	case o.prices != nil && o.prices.Covers(placed):
-		bound = o.prices.Bound
-	case o.pairs != nil && pl.clock.Expired():
-		bound = o.prices.BoundFor(pl.model, placed)
+	switch {
+	case initial.prices != nil && initial.prices.Covers(placed):
+		bound = initial.prices.Bound
+	case initial.pairs != nil && pl.clock.Expired():
+		bound = initial.prices.BoundFor(pl.model, placed)
 	default:
-		prices, _ := pricing.Relax(pl.model, pl.clock, o.incumbent.request(placed))
+		prices, _ := pricing.Relax(pl.model, pl.clock, initial.incumbent.pricingRequest(placed))
 		bound = prices.Bound
 	}
-	if plan.Bound = bound / timing.Second; plan.Objective <= plan.Bound*(1+pricing.Rounding) {
+
+	plan.Bound = bound / timing.Second
+	if plan.Objective <= plan.Bound*(1+pricing.Rounding) { // optimal, but for rounding
 		plan.Bound = plan.Objective
 	}
 	return plan

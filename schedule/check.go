@@ -17,7 +17,7 @@ var ErrConstraint = items.ErrConstraint
 // none is the node and the slot of a task that is left out.
 const none = -1
 
-// A checker holds assignments against a valid Problem, as its documentation states it. It
+// A checker tests assignments against a valid Problem, as its documentation states it. It
 // reads the user's own structs and uses nothing of the model or the search, so that no fault
 // of theirs can hide from it.
 type checker struct {
@@ -39,11 +39,11 @@ type outcome struct {
 	cost float64
 }
 
-// A refusal is the hard constraint that keeps a task off a node.
-type refusal int
+// A violation is the hard constraint that keeps a task off a node.
+type violation int
 
 const (
-	accepted refusal = iota
+	noViolation violation = iota
 	closed
 	pinned
 	wrongKind
@@ -52,8 +52,8 @@ const (
 )
 
 // try returns what comes of adding task i to node j, or what forbids it. An error is about a
-// figure that is out of range.
-func (c checker) try(i, j int, held holdings) (outcome, refusal, error) {
+// value that is out of range.
+func (c checker) try(i, j int, used usage) (outcome, violation, error) {
 	p := c.problem
 	task, node := &p.Tasks[i], &p.Nodes[j]
 	switch {
@@ -63,9 +63,10 @@ func (c checker) try(i, j int, held holdings) (outcome, refusal, error) {
 		return outcome{}, pinned, nil
 	case len(node.Kinds) > 0 && !slices.Contains(node.Kinds, task.Kind):
 		return outcome{}, wrongKind, nil
-	case !held.fit(task, node, j):
+	case !used.fits(task, node, j):
 		return outcome{}, noRoom, nil
 	}
+
 	o, runs, err := c.run(i, j)
 	switch {
 	case err != nil:
@@ -73,78 +74,106 @@ func (c checker) try(i, j int, held holdings) (outcome, refusal, error) {
 	case !runs:
 		return outcome{}, cannotRun, nil
 	}
-	return o, accepted, nil
+	return o, noViolation, nil
 }
 
+// run returns what comes of running task i on node j, or false if it cannot run there or would never finish.
 func (c checker) run(i, j int) (o outcome, runs bool, err error) {
 	p := c.problem
-	task, name := &p.Tasks[i], p.Nodes[j].Name
-	var run time.Duration
+	run, runs, err := c.runTime(i, j)
+	if !runs || err != nil {
+		return outcome{}, false, err
+	}
+
+	input := &p.Tasks[i].Input
+	toFetch := input.Size
+	if name := p.Nodes[j].Name; name != "" && slices.Contains(input.Nodes, name) {
+		toFetch = 0
+	}
+	o.Attempt, runs, err = c.timings[j].Attempt(run, toFetch)
+	if !runs || p.Objective.Cost == nil {
+		return o, runs, err
+	}
+
+	o.cost = p.Objective.Cost(i, j)
+	return o, true, timing.CheckCost(o.cost)
+}
+
+// runTime returns the time of task i on node j without its transfer and recoveries, or false if it cannot
+// run there.
+func (c checker) runTime(i, j int) (run time.Duration, runs bool, err error) {
+	p := c.problem
+	task := &p.Tasks[i]
 	switch {
 	case p.Time != nil:
-		if run, runs = p.Time(i, j); runs {
-			err = timing.CheckRun(run)
+		run, runs = p.Time(i, j)
+		if !runs {
+			return 0, false, nil
 		}
+		return run, true, timing.CheckRun(run)
 	case len(task.Times) > 0:
-		run, runs = task.Times[j], task.Times[j] != Never
-	default:
-		run, err = c.timings[j].Run(task.Duration)
-		runs = true
+		return task.Times[j], task.Times[j] != Never, nil
 	}
-	if !runs || err != nil {
-		return o, false, err
-	}
-	fetched := task.Input.Size
-	if name != "" && slices.Contains(task.Input.Nodes, name) {
-		fetched = 0
-	}
-	if o.Attempt, runs, err = c.timings[j].Attempt(run, fetched); runs && p.Objective.Cost != nil {
-		o.cost = p.Objective.Cost(i, j)
-		err = timing.CheckCost(o.cost)
-	}
-	return o, runs, err
+	run, err = c.timings[j].Run(task.Duration)
+	return run, true, err
 }
 
 // place adds task i to a slot of node j, or explains why it cannot go there. slots may be nil.
-func (c checker) place(i, j int, slots []int, held holdings) (outcome, error) {
+func (c checker) place(i, j int, slots []int, used usage) (outcome, error) {
 	p := c.problem
 	task, node := &p.Tasks[i], &p.Nodes[j]
-	switch {
-	case slots == nil && node.Slots > 1:
-		return outcome{}, p.invalidPair(i, j, fmt.Errorf("slots is nil, want a slot since the node has %d", node.Slots))
-	case slots != nil && (slots[i] < 0 || slots[i] >= node.slots()):
-		return outcome{}, p.invalidPair(i, j, fmt.Errorf("the slot is %d, want 0 to %d", slots[i], node.slots()-1))
+	if err := node.checkSlot(i, slots); err != nil {
+		return outcome{}, p.invalidPair(i, j, err)
 	}
-	o, refused, err := c.try(i, j, held)
-	var cause string
-	switch {
-	case err != nil:
-		return o, err
-	case refused == accepted:
-		held.add(task, j)
-		return o, nil
-	case refused == closed:
-		cause = "the node is closed"
-	case refused == pinned:
-		cause = fmt.Sprintf("the task is pinned to %q", task.Pin)
-	case refused == wrongKind:
-		cause = fmt.Sprintf("the node does not accept kind %q", task.Kind)
-	case refused == noRoom:
-		cause = held.shortage(task, node, j)
-	default:
-		cause = "its times say that it cannot run there, or failures would never let it finish"
+
+	o, violated, err := c.try(i, j, used)
+	if err != nil {
+		return outcome{}, err
 	}
-	return o, fmt.Errorf("%w: %s: %s", ErrConstraint, p.describePair(i, j), cause)
+	if violated != noViolation {
+		cause := violated.describe(task, node, j, used)
+		return outcome{}, fmt.Errorf("%w: %s: %s", ErrConstraint, p.describePair(i, j), cause)
+	}
+	used.add(task, j)
+	return o, nil
+}
+
+// describe says why a task cannot go to node j.
+func (v violation) describe(task *Task, node *Node, j int, used usage) string {
+	switch v {
+	case closed:
+		return "the node is closed"
+	case pinned:
+		return fmt.Sprintf("the task is pinned to %q", task.Pin)
+	case wrongKind:
+		return fmt.Sprintf("the node does not accept kind %q", task.Kind)
+	case noRoom:
+		return used.shortage(task, node, j)
+	}
+	return "its times say that it cannot run there, or failures would never let it finish"
+}
+
+// checkSlot checks that task i has one of the node's slots. slots may be nil.
+func (n *Node) checkSlot(i int, slots []int) error {
+	switch {
+	case slots == nil && n.Slots > 1:
+		return fmt.Errorf("slots is nil, want a slot since the node has %d", n.Slots)
+	case slots != nil && (slots[i] < 0 || slots[i] >= n.slots()):
+		return fmt.Errorf("the slot is %d, want 0 to %d", slots[i], n.slots()-1)
+	}
+	return nil
 }
 
 // checkNodes checks that an assignment has a node, or none, for each task.
 func (p *Problem) checkNodes(name string, assignment []int) error {
 	if len(assignment) != len(p.Tasks) {
-		return metasched.Invalidf("schedule: %s has %d nodes, want one for each of the %d tasks", name, len(assignment), len(p.Tasks))
+		return metasched.Invalidf("schedule: %s has %d nodes, want one for each of the %d tasks",
+			name, len(assignment), len(p.Tasks))
 	}
 	for i, j := range assignment {
 		if j < none || j >= len(p.Nodes) {
-			return metasched.Invalidf("schedule: %s has node %d for %s, want -1 to %d", name, j, items.Describe("task", i, p.Tasks[i].Name), len(p.Nodes)-1)
+			return metasched.Invalidf("schedule: %s has node %d for %s, want -1 to %d",
+				name, j, items.Describe("task", i, p.Tasks[i].Name), len(p.Nodes)-1)
 		}
 	}
 	return nil

@@ -14,29 +14,38 @@ import (
 // thresholds is a variable so that tests can lower it.
 var thresholds = model.DefaultThresholds()
 
-// compile turns a valid problem into the model that plans are found on. The slots that homes
-// names, if any, stay available.
-func compile(p *Problem, homes []place, c clock.Clock) (*model.Model, error) {
+// compile turns a valid problem into the model that plans are found on. The slots of a previous
+// plan, which may be nil, stay available.
+func compile(p *Problem, previous []location, c clock.Clock) (*model.Model, error) {
 	spec := model.Spec{
-		Tasks: len(p.Tasks), Time: p.Time, Resources: compileResources(p), Thresholds: thresholds,
-		Makespan: p.Objective.makespanWeight(), Response: p.Objective.Response, Risk: p.Objective.Risk, Cost: p.Objective.Cost,
+		Tasks:      len(p.Tasks),
+		Resources:  compileResources(p),
+		Thresholds: thresholds,
+		Time:       p.Time,
+		Makespan:   p.Objective.makespanWeight(),
+		Response:   p.Objective.Response,
+		Risk:       p.Objective.Risk,
+		Cost:       p.Objective.Cost,
 	}
 	nodes, kinds := compileNodes(p, &spec)
 	for i := range p.Tasks {
 		compileTask(&p.Tasks[i], i, nodes, kinds, &spec)
 	}
-	keepSlots(spec.Slots, homes)
+	includeSlots(spec.Slots, previous)
+
 	m, err := model.New(spec, c)
 	if bad, ok := errors.AsType[*model.PairError](err); ok {
-		err = p.invalidPair(bad.Task, bad.Node, bad.Cause)
+		return nil, p.invalidPair(bad.Task, bad.Node, bad.Cause)
 	}
 	return m, err
 }
 
 // compileNodes returns the index of each node's name, and numbers the kinds that nodes list from 1.
 func compileNodes(p *Problem, spec *model.Spec) (nodes, kinds map[string]int) {
-	nodes, kinds = make(map[string]int), make(map[string]int)
-	spec.Nodes, spec.Slots = make([]model.Node, len(p.Nodes)), make([]model.Slots, len(p.Nodes))
+	nodes = make(map[string]int)
+	kinds = make(map[string]int)
+	spec.Nodes = make([]model.Node, len(p.Nodes))
+	spec.Slots = make([]model.Slots, len(p.Nodes))
 	for j := range p.Nodes {
 		node := &p.Nodes[j]
 		if node.Name != "" {
@@ -45,21 +54,24 @@ func compileNodes(p *Problem, spec *model.Spec) (nodes, kinds map[string]int) {
 		spec.Slots[j] = model.NewSlots(node.slots(), node.FreeAt, len(p.Tasks))
 		spec.Nodes[j] = model.Node{Timing: node.timing(), Closed: node.Closed}
 		for _, kind := range node.Kinds {
-			kinds[kind] = cmp.Or(kinds[kind], len(kinds)+1)
+			if _, known := kinds[kind]; !known {
+				kinds[kind] = len(kinds) + 1
+			}
 			spec.Nodes[j].Kinds = append(spec.Nodes[j].Kinds, kinds[kind])
 		}
 	}
 	return nodes, kinds
 }
 
-func keepSlots(slots []model.Slots, homes []place) {
-	kept := make(map[int][]int)
-	for _, home := range homes {
-		if home.node != none && slots[home.node].Rank(home.slot) == none {
-			kept[home.node] = append(kept[home.node], home.slot)
+// includeSlots gives a rank to each location's slot that has none.
+func includeSlots(slots []model.Slots, locations []location) {
+	unranked := make(map[int][]int)
+	for _, at := range locations {
+		if at.node != none && slots[at.node].Rank(at.slot) == none {
+			unranked[at.node] = append(unranked[at.node], at.slot)
 		}
 	}
-	for j, numbers := range kept {
+	for j, numbers := range unranked {
 		slots[j] = slots[j].Including(numbers)
 	}
 }
@@ -105,12 +117,16 @@ func compileResources(p *Problem) model.Resources {
 				continue
 			}
 			if _, known := number[name]; !known {
-				number[name], names = len(names), append(names, name)
+				number[name] = len(names)
+				names = append(names, name)
 			}
-			r.Needs.Set(i, len(p.Tasks), append(r.Needs.At(i), model.Need{Resource: number[name], Amount: demand[name]}))
+			need := model.Need{Resource: number[name], Amount: demand[name]}
+			r.Needs.Set(i, len(p.Tasks), append(r.Needs.At(i), need))
 		}
 	}
-	r.Count, r.Room.Resources = len(names), len(names)
+
+	r.Count = len(names)
+	r.Room.Resources = len(names)
 	for j := range p.Nodes {
 		for _, name := range names {
 			r.Room.Left = append(r.Room.Left, p.Nodes[j].Capacity[name]-p.Nodes[j].Used[name])

@@ -37,13 +37,16 @@ func Encode(ctx context.Context, p Problem) (*Encoding, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := incumbent.request(incumbent.assignment.Placed())
+
+	request := incumbent.pricingRequest(incumbent.assignment.Placed())
 	request.NeedPairs = true
 	prices, pairs := pricing.Relax(pl.model, pl.clock, request)
 	if pairs == nil {
 		return nil, pl.clock.Err()
 	}
-	candidates := search.NewCandidates(pl.model, pl.clock, prices, pairs, []model.Assignment{incumbent.assignment})
+
+	starts := []model.Assignment{incumbent.assignment}
+	candidates := search.NewCandidates(pl.model, pl.clock, prices, pairs, starts)
 	if candidates == nil {
 		return nil, pl.clock.Err()
 	}
@@ -60,13 +63,16 @@ func EncodePlain(ctx context.Context, p Problem) (*Encoding, error) {
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
+
 	slots := 0.0
 	for j := range p.Nodes {
 		slots += float64(min(p.Nodes[j].slots(), len(p.Tasks)))
 	}
 	if options := slots * float64(len(p.Tasks)); options > maxPlainOptions {
-		return nil, metasched.Invalidf("schedule: tasks times slots is %.0f, want at most %d for a plain encoding", options, maxPlainOptions)
+		return nil, metasched.Invalidf("schedule: tasks times slots is %.0f, want at most %d for a plain encoding",
+			options, maxPlainOptions)
 	}
+
 	c := clock.Start(ctx, 0, 1)
 	m, err := compile(&p, nil, c)
 	if err != nil {

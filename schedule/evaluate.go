@@ -24,7 +24,7 @@ func Evaluate(ctx context.Context, p Problem, assignment, slots []int) (Plan, er
 	if err != nil {
 		return Plan{}, err
 	}
-	return pl.bounded(plan)
+	return pl.proveBound(plan)
 }
 
 // A Scorer checks and scores any number of assignments for one problem, and proves no
@@ -53,9 +53,10 @@ func NewScorer(p Problem) (*Scorer, error) {
 }
 
 // Score returns what [Evaluate] does, but with a Bound of 0. It looks only at the pairs that
-// the assignment uses, and at those of the tasks that it leaves out, to give their reasons.
+// the assignment uses, and at the pairs of the tasks that it leaves out, to give their reasons.
 func (s *Scorer) Score(assignment, slots []int) (Plan, error) {
 	plan, err := s.score(assignment, slots)
-	plan.TaskNames, plan.NodeNames = slices.Clone(plan.TaskNames), slices.Clone(plan.NodeNames)
+	plan.TaskNames = slices.Clone(plan.TaskNames)
+	plan.NodeNames = slices.Clone(plan.NodeNames)
 	return plan, err
 }

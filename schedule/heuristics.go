@@ -15,31 +15,42 @@ import (
 // constraint and looks only at times, whatever the objective. Its plan is scored
 // and bounded as by [Evaluate]. If ctx ends before the plan is complete, there is
 // only the error.
-func FIFO(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, &p, greedy.FIFO) }
+func FIFO(ctx context.Context, p Problem) (Plan, error) {
+	return planByRule(ctx, &p, greedy.FIFO)
+}
 
 // MCT (minimum completion time) gives each task in turn the slot in which it
 // finishes first. See [FIFO] for what the heuristics share.
-func MCT(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, &p, greedy.MCT) }
+func MCT(ctx context.Context, p Problem) (Plan, error) {
+	return planByRule(ctx, &p, greedy.MCT)
+}
 
 // LongestFirst is [MCT] with the tasks in falling order of their fastest time. It is
 // hard to beat on equal nodes.
 func LongestFirst(ctx context.Context, p Problem) (Plan, error) {
-	return apply(ctx, &p, greedy.LongestFirst)
+	return planByRule(ctx, &p, greedy.LongestFirst)
 }
 
 // MinMin keeps placing the task that can finish first. Its time grows with the
 // square of the tasks. See [FIFO] for what the heuristics share.
-func MinMin(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, &p, greedy.MinMin) }
+func MinMin(ctx context.Context, p Problem) (Plan, error) {
+	return planByRule(ctx, &p, greedy.MinMin)
+}
 
 // MaxMin is [MinMin], except that it keeps placing the task whose earliest finish
 // is last.
-func MaxMin(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, &p, greedy.MaxMin) }
+func MaxMin(ctx context.Context, p Problem) (Plan, error) {
+	return planByRule(ctx, &p, greedy.MaxMin)
+}
 
 // Sufferage is [MinMin], except that it keeps placing the task that would lose most
 // by going to its second-best node.
-func Sufferage(ctx context.Context, p Problem) (Plan, error) { return apply(ctx, &p, greedy.Sufferage) }
+func Sufferage(ctx context.Context, p Problem) (Plan, error) {
+	return planByRule(ctx, &p, greedy.Sufferage)
+}
 
-func apply(ctx context.Context, p *Problem, rule greedy.Rule) (Plan, error) {
+// planByRule returns the checked and bounded plan of one greedy rule.
+func planByRule(ctx context.Context, p *Problem, rule greedy.Rule) (Plan, error) {
 	pl, err := newPlanner(p, nil, clock.Start(ctx, 0, 1))
 	if err != nil {
 		return Plan{}, err
@@ -52,5 +63,5 @@ func apply(ctx context.Context, p *Problem, rule greedy.Rule) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return pl.bounded(s.plan)
+	return pl.proveBound(s.plan)
 }

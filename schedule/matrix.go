@@ -21,12 +21,15 @@ func FromMatrix[T constraints.Integer | constraints.Float](times [][]T, unit tim
 	if len(times) == 0 {
 		return Problem{}, nil
 	}
+
 	tasks, nodes := len(times), len(times[0])
 	for i, row := range times {
 		if len(row) != nodes {
-			return Problem{}, metasched.Invalidf("schedule: times[%d] has %d values, want %d as in times[0]", i, len(row), nodes)
+			return Problem{}, metasched.Invalidf("schedule: times[%d] has %d values, want %d as in times[0]",
+				i, len(row), nodes)
 		}
 	}
+
 	p := Problem{Tasks: make([]Task, tasks), Nodes: make([]Node, nodes)}
 	table := make([]time.Duration, 0, tasks*nodes)
 	for i, row := range times {
@@ -36,7 +39,8 @@ func FromMatrix[T constraints.Integer | constraints.Float](times [][]T, unit tim
 			case math.IsInf(float64(value), 1):
 				d = Never
 			case !ok:
-				return Problem{}, metasched.Invalidf("schedule: times[%d][%d] is %v, want 0 to %.4g units of %v, or +Inf",
+				return Problem{}, metasched.Invalidf(
+					"schedule: times[%d][%d] is %v, want 0 to %.4g units of %v, or +Inf",
 					i, j, value, float64(math.MaxInt64)/float64(unit), unit)
 			}
 			table = append(table, d)

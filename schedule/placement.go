@@ -21,7 +21,10 @@ type Placement struct {
 func (p Plan) Placements() iter.Seq[Placement] {
 	return func(yield func(Placement) bool) {
 		for i, j := range p.Assignment {
-			if j != none && !yield(p.placement(i)) {
+			if j == none {
+				continue
+			}
+			if !yield(p.placement(i)) {
 				return
 			}
 		}

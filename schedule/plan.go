@@ -113,6 +113,7 @@ func (r Reason) String() string {
 	return fmt.Sprintf("Reason(%d)", int(r))
 }
 
+// crowded reports whether a task is left out for lack of capacity.
 func (p Plan) crowded() bool {
 	return slices.ContainsFunc(p.Unplaced, func(u Unplaced) bool { return u.Reason == CrowdedOut })
 }

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -13,11 +12,11 @@ import (
 // A planner holds what every step of one call needs. No step changes it: each takes
 // values and returns one.
 type planner struct {
-	problem *Problem
-	model   *model.Model
-	scorer  *Scorer
-	clock   clock.Clock
-	home    *model.Assignment // where an earlier plan had the tasks; nil without one
+	problem  *Problem
+	model    *model.Model
+	scorer   *Scorer
+	clock    clock.Clock
+	previous *model.Assignment // where the previous plan had the tasks; nil without one
 }
 
 // newPlanner validates and compiles a problem. previous may be nil.
@@ -25,17 +24,18 @@ func newPlanner(p *Problem, previous *Plan, c clock.Clock) (planner, error) {
 	if err := p.Validate(); err != nil {
 		return planner{}, err
 	}
-	homes, err := p.homesIn(previous)
+	locations, err := p.locationsIn(previous)
 	if err != nil {
 		return planner{}, err
 	}
-	m, err := compile(p, homes, c)
+	m, err := compile(p, locations, c)
 	if err != nil {
 		return planner{}, err
 	}
+
 	pl := planner{problem: p, model: m, scorer: newScorer(p, m.RiskPrice), clock: c}
 	if previous != nil {
-		pl.home = new(assignmentOf(m, homes))
+		pl.previous = new(assignmentOf(m, locations))
 	}
 	return pl, nil
 }
@@ -49,7 +49,7 @@ type solution struct {
 
 func (s solution) exists() bool { return s.plan.Assignment != nil }
 
-// onRejection hears of every assignment of the package's own that breaks a constraint. That is
+// onRejection is called for every assignment of the package's own that breaks a constraint. That is
 // a fault of the package, which tests must not let pass.
 var onRejection = func(error) {}
 
@@ -61,12 +61,15 @@ func (pl planner) check(a model.Assignment) (solution, error) {
 	if err != nil && !errors.As(err, new(overflowError)) {
 		onRejection(err)
 	}
-	return solution{a, plan, time.Since(began)}, err
+	return solution{assignment: a, plan: plan, checkTime: time.Since(began)}, err
 }
 
 // better returns the better of two solutions, and of equal ones the first.
 func (pl planner) better(a, b solution) solution {
-	if b.exists() && (!a.exists() || pl.problem.compare(b.plan, a.plan, 0) < 0) {
+	if !b.exists() {
+		return a
+	}
+	if !a.exists() || pl.beats(b, a, 0) {
 		return b
 	}
 	return a
@@ -76,18 +79,22 @@ func (pl planner) better(a, b solution) solution {
 // terms are added in another order.
 const rounding = 1e-12
 
-// compare is below 0 if a is the better plan: it leaves out fewer tasks of the
-// highest priority at which the two differ, or else has an objective that is lower by more
-// than the given share.
-func (p *Problem) compare(a, b Plan, margin float64) int {
-	missing := func(plan Plan) []int {
-		var priorities []int
-		for _, u := range plan.Unplaced {
-			priorities = append(priorities, p.Tasks[u.Task].Priority)
-		}
-		slices.Sort(priorities)
-		slices.Reverse(priorities)
-		return priorities
+// beats reports whether a is better than b: it leaves out fewer tasks of the highest priority at which
+// the two differ, or else has an objective that is lower by more than the share margin.
+func (pl planner) beats(a, b solution, margin float64) bool {
+	if order := slices.Compare(pl.unplacedPriorities(a), pl.unplacedPriorities(b)); order != 0 {
+		return order < 0
 	}
-	return cmp.Or(slices.Compare(missing(a), missing(b)), cmp.Compare(a.Objective*(1+margin), b.Objective))
+	return a.plan.Objective*(1+margin) < b.plan.Objective
+}
+
+// unplacedPriorities returns the priorities of the tasks that a solution leaves out, highest first.
+func (pl planner) unplacedPriorities(s solution) []int {
+	var priorities []int
+	for _, u := range s.plan.Unplaced {
+		priorities = append(priorities, pl.problem.Tasks[u.Task].Priority)
+	}
+	slices.Sort(priorities)
+	slices.Reverse(priorities)
+	return priorities
 }

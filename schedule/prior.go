@@ -8,17 +8,20 @@ func (p *Problem) prior(label func(i, v int) int) func(i, v int) float64 {
 	var best aco.Resources
 	for j := range p.Nodes {
 		own := &p.Nodes[j].Hardware
-		best.CPU, best.Memory = max(best.CPU, own.CPU), max(best.Memory, own.Memory)
-		best.Disk, best.Bandwidth = max(best.Disk, own.Disk), max(best.Bandwidth, own.Bandwidth)
+		best.CPU = max(best.CPU, own.CPU)
+		best.Memory = max(best.Memory, own.Memory)
+		best.Disk = max(best.Disk, own.Disk)
+		best.Bandwidth = max(best.Bandwidth, own.Bandwidth)
 	}
 	if best.CPU+best.Memory+best.Disk+best.Bandwidth == 0 {
 		return nil
 	}
+
+	const minPheromone = 0.01
 	return func(i, v int) float64 {
-		const faint = 0.01
 		if j := label(i, v); j < len(p.Nodes) {
-			return max(p.Nodes[j].Hardware.Pheromone(best, p.Tasks[i].Weights), faint)
+			return max(p.Nodes[j].Hardware.Pheromone(best, p.Tasks[i].Weights), minPheromone)
 		}
-		return faint
+		return minPheromone
 	}
 }

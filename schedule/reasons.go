@@ -1,11 +1,15 @@
 package schedule
 
-// explain gives each task that is left out its reason, in a plan that holds so much.
-func (c checker) explain(unplaced []Unplaced, held holdings) {
-	now, alone := roomIndex{c.problem, held, map[string][]int64{}}, roomIndex{c.problem, nil, map[string][]int64{}}
+import "slices"
+
+// explain gives each task that is left out its reason. used is what the plan's tasks hold.
+func (c checker) explain(unplaced []Unplaced, used usage) {
+	inPlan := newRoomIndex(c.problem, used)
+	alone := newRoomIndex(c.problem, nil)
 	for k := range unplaced {
-		switch u := &unplaced[k]; {
-		case c.fitsSomewhere(u.Task, now):
+		u := &unplaced[k]
+		switch {
+		case c.fitsSomewhere(u.Task, inPlan):
 			u.Reason = Omitted
 		case c.fitsSomewhere(u.Task, alone):
 			u.Reason = CrowdedOut
@@ -15,23 +19,23 @@ func (c checker) explain(unplaced []Unplaced, held holdings) {
 	}
 }
 
+// fitsSomewhere reports whether some node with the given room could take task i.
 func (c checker) fitsSomewhere(i int, room roomIndex) bool {
 	type demand struct {
 		amount int64
-		left   []int64
+		left   []int64 // by node
 	}
 	var demands []demand
 	for resource, amount := range c.problem.Tasks[i].Demand {
-		demands = append(demands, demand{amount, room.of(resource)})
+		demands = append(demands, demand{amount: amount, left: room.of(resource)})
 	}
-nodes:
+
 	for j := range c.problem.Nodes {
-		for _, d := range demands {
-			if d.amount > d.left[j] {
-				continue nodes
-			}
+		full := slices.ContainsFunc(demands, func(d demand) bool { return d.amount > d.left[j] })
+		if full {
+			continue
 		}
-		if _, refused, _ := c.try(i, j, room.held); refused == accepted {
+		if _, violated, _ := c.try(i, j, room.used); violated == noViolation {
 			return true
 		}
 	}
@@ -42,16 +46,21 @@ nodes:
 // each task that is left out a look into the maps of every full node.
 type roomIndex struct {
 	problem *Problem
-	held    holdings
+	used    usage
 	left    map[string][]int64
 }
 
+func newRoomIndex(p *Problem, used usage) roomIndex {
+	return roomIndex{problem: p, used: used, left: make(map[string][]int64)}
+}
+
+// of returns what each node has left of a resource.
 func (r roomIndex) of(resource string) []int64 {
 	left, listed := r.left[resource]
 	if !listed {
 		left = make([]int64, len(r.problem.Nodes))
 		for j := range left {
-			left[j] = r.held.left(&r.problem.Nodes[j], j, resource)
+			left[j] = r.used.left(&r.problem.Nodes[j], j, resource)
 		}
 		r.left[resource] = left
 	}

@@ -18,63 +18,76 @@ import (
 // finish first, if need be in the room of lower priorities. The result is that plan unless a
 // better one is found. In a better one, the tasks that can go back at no loss do. Any gain
 // counts, so to move a task only when it pays, charge for the move in [Objective.Cost].
-func Replan(ctx context.Context, p Problem, previous Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
+func Replan(
+	ctx context.Context, p Problem, previous Plan, solver metasched.Solver, options metasched.Options,
+) (Plan, error) {
 	return solve(ctx, &p, &previous, solver, options)
 }
 
-// A place is a node, or none, and the number of a slot.
-type place struct{ node, slot int }
+// A location is a node, or none, and the number of a slot.
+type location struct{ node, slot int }
 
-// homesIn returns the place that each task had in an earlier plan, or nil without one.
-func (p *Problem) homesIn(previous *Plan) ([]place, error) {
+// locationsIn returns where a previous plan had each of the problem's tasks, or nil without such a plan.
+func (p *Problem) locationsIn(previous *Plan) ([]location, error) {
 	if previous == nil {
 		return nil, nil
 	}
 	if n := len(previous.Assignment); len(previous.Slots) != n || len(previous.TaskNames) != n {
-		return nil, metasched.Invalidf("schedule: the previous plan has %d Slots and %d TaskNames, want %d of each, as in its Assignment",
+		return nil, metasched.Invalidf(
+			"schedule: the previous plan has %d Slots and %d TaskNames, want %d of each, as in its Assignment",
 			len(previous.Slots), len(previous.TaskNames), n)
 	}
+
 	taskNames, nodeNames := p.names()
-	tasks, nodes := items.Match(previous.TaskNames, taskNames), items.Match(previous.NodeNames, nodeNames)
-	homes := slices.Repeat([]place{{node: none}}, len(p.Tasks))
-	for was, node := range previous.Assignment {
-		if node < none || node >= len(nodes) {
+	taskNow := items.Match(previous.TaskNames, taskNames)
+	nodeNow := items.Match(previous.NodeNames, nodeNames)
+	locations := slices.Repeat([]location{{node: none}}, len(p.Tasks))
+	for task, node := range previous.Assignment {
+		if node < none || node >= len(nodeNow) {
 			return nil, metasched.Invalidf("schedule: the previous plan has node %d for %s, want -1 to %d",
-				node, items.Describe("task", was, previous.TaskNames[was]), len(nodes)-1)
+				node, items.Describe("task", task, previous.TaskNames[task]), len(nodeNow)-1)
 		}
-		if node != none && tasks[was] != none {
-			homes[tasks[was]] = place{nodes[node], previous.Slots[was]}
+		if node != none && taskNow[task] != none {
+			locations[taskNow[task]] = location{node: nodeNow[node], slot: previous.Slots[task]}
 		}
 	}
-	return homes, nil
+	return locations, nil
 }
 
-// assignmentOf returns places in the model's terms. The tasks of a slot that is gone are dealt
+// assignmentOf returns locations in the model's terms. The tasks of a slot that is gone are dealt
 // to the node's other slots.
-func assignmentOf(m *model.Model, places []place) model.Assignment {
-	a, turn := model.NewAssignment(m.Tasks), make([]int, m.Nodes)
-	for i, at := range places {
-		if a.Node[i] = at.node; at.node != none {
-			if a.Rank[i] = m.Slots[at.node].Rank(at.slot); a.Rank[i] == none {
-				a.Rank[i] = turn[at.node] % m.Slots[at.node].Count
-				turn[at.node]++
-			}
+func assignmentOf(m *model.Model, locations []location) model.Assignment {
+	a := model.NewAssignment(m.Tasks)
+	dealt := make([]int, m.Nodes)
+	for i, at := range locations {
+		if at.node == none {
+			continue
 		}
+		slots := &m.Slots[at.node]
+		rank := slots.Rank(at.slot)
+		if rank == none {
+			rank = dealt[at.node] % slots.Count
+			dealt[at.node]++
+		}
+		a.Node[i] = at.node
+		a.Rank[i] = rank
 	}
 	return a
 }
 
-// settle returns the solution to give a caller who has an earlier plan: the one that keeps all it
-// can of that, unless best is really better, and otherwise best without its needless moves.
-func (pl planner) settle(kept, best solution) solution {
-	switch {
-	case pl.home == nil:
+// avoidNeedlessMoves returns the solution to give a caller who has a previous plan. That is kept, unless
+// best is really better. Then it is best, with the moves taken back that its gain does not need.
+func (pl planner) avoidNeedlessMoves(kept, best solution) solution {
+	if pl.previous == nil {
 		return best
-	case kept.exists() && pl.problem.compare(best.plan, kept.plan, rounding) >= 0:
+	}
+	if kept.exists() && !pl.beats(best, kept, rounding) {
 		return kept
 	}
-	restored, _ := pl.check(greedy.Complete(pl.model, search.Restore(pl.model, pl.clock, best.assignment, *pl.home)))
-	if restored.exists() && pl.problem.compare(best.plan, restored.plan, rounding) >= 0 {
+
+	movedBack := search.Restore(pl.model, pl.clock, best.assignment, *pl.previous)
+	restored, _ := pl.check(greedy.Complete(pl.model, movedBack))
+	if restored.exists() && !pl.beats(best, restored, rounding) {
 		return restored
 	}
 	return best

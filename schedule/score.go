@@ -17,10 +17,11 @@ func newScorer(p *Problem, riskPrice float64) *Scorer {
 }
 
 func (p *Problem) names() (tasks, nodes []string) {
-	tasks, nodes = slices.Grow(tasks, len(p.Tasks)), slices.Grow(nodes, len(p.Nodes))
+	tasks = slices.Grow(tasks, len(p.Tasks))
 	for i := range p.Tasks {
 		tasks = append(tasks, p.Tasks[i].Name)
 	}
+	nodes = slices.Grow(nodes, len(p.Nodes))
 	for j := range p.Nodes {
 		nodes = append(nodes, p.Nodes[j].Name)
 	}
@@ -41,9 +42,12 @@ func runsFor(assignment []int, nodes int) [][]run {
 			counts[j]++
 		}
 	}
-	runs, all := make([][]run, nodes), make([]run, len(assignment))
+
+	runs := make([][]run, nodes)
+	memory := make([]run, len(assignment))
 	for j, count := range counts {
-		runs[j], all = all[:0:count], all[count:]
+		runs[j] = memory[:0:count]
+		memory = memory[count:]
 	}
 	return runs
 }
@@ -51,75 +55,118 @@ func runsFor(assignment []int, nodes int) [][]run {
 // score checks an assignment, and works out all of its plan but the bound.
 func (s *Scorer) score(assignment, slots []int) (Plan, error) {
 	p := s.checker.problem
-	n := len(p.Tasks)
 	if err := p.checkNodes("the assignment", assignment); err != nil {
 		return Plan{}, err
 	}
-	if slots != nil && len(slots) != n {
-		return Plan{}, metasched.Invalidf("schedule: there are %d slots, want one for each of the %d tasks", len(slots), n)
+	if slots != nil && len(slots) != len(p.Tasks) {
+		return Plan{}, metasched.Invalidf("schedule: there are %d slots, want one for each of the %d tasks",
+			len(slots), len(p.Tasks))
 	}
-	plan := Plan{
-		Assignment: append([]int{}, assignment...), Slots: make([]int, n),
-		Start: make([]time.Duration, n), Finish: make([]time.Duration, n), Loads: make([]time.Duration, len(p.Nodes)),
-		RiskPrice: s.riskPrice, SuccessShare: 1, TaskNames: s.taskNames, NodeNames: s.nodeNames,
-	}
-	copy(plan.Slots, slots)
 
-	runs, successes, held := runsFor(assignment, len(p.Nodes)), 0.0, make(holdings)
-	for i, j := range assignment {
-		if j == none {
-			plan.Slots[i], plan.Unplaced = none, append(plan.Unplaced, Unplaced{Task: i})
-			continue
-		}
-		o, err := s.checker.place(i, j, slots, held)
-		if err != nil {
-			return Plan{}, err
-		}
-		runs[j] = append(runs[j], run{plan.Slots[i], i, o.Time})
-		plan.Risk, plan.Cost, successes = plan.Risk+o.Risk, plan.Cost+o.cost, successes+math.Exp(-o.Risk)
+	plan := s.newPlan(assignment, slots)
+	runs, err := s.placeTasks(&plan, slots)
+	if err != nil {
+		return Plan{}, err
 	}
-	s.checker.explain(plan.Unplaced, held)
 	for j := range runs {
 		if err := s.sequence(&plan, j, runs[j]); err != nil {
 			return Plan{}, err
 		}
 	}
-
 	plan.Response /= timing.Second
-	plan.Success = math.Exp(-plan.Risk)
-	if placed := n - len(plan.Unplaced); placed > 0 {
-		plan.SuccessShare = successes / float64(placed)
-	}
-	weights := &p.Objective
-	plan.Objective = weights.makespanWeight()*float64(plan.Makespan)/timing.Second + weights.Response*plan.Response + plan.RiskPrice*plan.Risk + plan.Cost
+
+	makespanTerm := p.Objective.makespanWeight() * float64(plan.Makespan) / timing.Second
+	plan.Objective = makespanTerm + p.Objective.Response*plan.Response + plan.RiskPrice*plan.Risk + plan.Cost
 	return plan, nil
+}
+
+// newPlan returns a plan with copies of an assignment and its slots, and as yet without figures.
+func (s *Scorer) newPlan(assignment, slots []int) Plan {
+	p := s.checker.problem
+	plan := Plan{
+		Assignment: append([]int{}, assignment...),
+		Slots:      make([]int, len(p.Tasks)),
+		Start:      make([]time.Duration, len(p.Tasks)),
+		Finish:     make([]time.Duration, len(p.Tasks)),
+		Loads:      make([]time.Duration, len(p.Nodes)),
+		RiskPrice:  s.riskPrice,
+		TaskNames:  s.taskNames,
+		NodeNames:  s.nodeNames,
+	}
+	copy(plan.Slots, slots)
+	return plan
+}
+
+// placeTasks checks each task on its node, and fills in what does not depend on the order of the tasks: the
+// risk, the cost and what is left out. It returns the runs of each node.
+func (s *Scorer) placeTasks(plan *Plan, slots []int) ([][]run, error) {
+	runs := runsFor(plan.Assignment, len(plan.Loads))
+	used := make(usage)
+	expectedSuccesses := 0.0
+	for i, j := range plan.Assignment {
+		if j == none {
+			plan.Slots[i] = none
+			plan.Unplaced = append(plan.Unplaced, Unplaced{Task: i})
+			continue
+		}
+		o, err := s.checker.place(i, j, slots, used)
+		if err != nil {
+			return nil, err
+		}
+		runs[j] = append(runs[j], run{slot: plan.Slots[i], task: i, time: o.Time})
+		plan.Risk += o.Risk
+		plan.Cost += o.cost
+		expectedSuccesses += math.Exp(-o.Risk)
+	}
+	s.checker.explain(plan.Unplaced, used)
+
+	plan.Success = math.Exp(-plan.Risk)
+	plan.SuccessShare = 1
+	if placed := len(plan.Assignment) - len(plan.Unplaced); placed > 0 {
+		plan.SuccessShare = expectedSuccesses / float64(placed)
+	}
+	return runs, nil
 }
 
 // sequence runs the tasks of node j, shortest first in each slot, and adds their times to
 // the plan. It leaves the response time in nanoseconds.
 func (s *Scorer) sequence(plan *Plan, j int, runs []run) error {
 	p := s.checker.problem
-	slices.SortFunc(runs, func(a, b run) int { return cmp.Or(a.slot-b.slot, cmp.Compare(a.time, b.time), a.task-b.task) })
-	var at time.Duration
+	slices.SortFunc(runs, func(a, b run) int {
+		return cmp.Or(a.slot-b.slot, cmp.Compare(a.time, b.time), a.task-b.task)
+	})
+
+	var now time.Duration
 	for k, r := range runs {
-		if k == 0 || r.slot != runs[k-1].slot {
-			if at = 0; r.slot < len(p.Nodes[j].FreeAt) {
-				at = p.Nodes[j].FreeAt[r.slot]
-			}
+		firstInSlot := k == 0 || r.slot != runs[k-1].slot
+		if firstInSlot {
+			now = p.Nodes[j].freeAt(r.slot)
 		}
-		if r.time > math.MaxInt64-at {
-			return overflowError{metasched.Invalidf("schedule: %s finishes after %.4g seconds, want at most 292 years",
-				p.describePair(r.task, j), at.Seconds()+r.time.Seconds())}
+		if r.time > math.MaxInt64-now {
+			err := metasched.Invalidf("schedule: %s finishes after %.4g seconds, want at most 292 years",
+				p.describePair(r.task, j), now.Seconds()+r.time.Seconds())
+			return overflowError{error: err}
 		}
-		plan.Start[r.task], plan.Finish[r.task] = at, at+r.time
-		at += r.time
-		plan.Loads[j], plan.Response = max(plan.Loads[j], at), plan.Response+float64(at)
+
+		plan.Start[r.task] = now
+		now += r.time
+		plan.Finish[r.task] = now
+		plan.Loads[j] = max(plan.Loads[j], now)
+		plan.Response += float64(now)
 	}
 	plan.Makespan = max(plan.Makespan, plan.Loads[j])
 	return nil
 }
 
-// An overflowError tells of a plan that ends past the range of a Duration.
+// freeAt returns when one of the node's slots is free.
+func (n *Node) freeAt(slot int) time.Duration {
+	if slot < len(n.FreeAt) {
+		return n.FreeAt[slot]
+	}
+	return 0
+}
+
+// An overflowError reports a plan that ends past the range of a Duration.
 type overflowError struct{ error }
 
 func (e overflowError) Unwrap() error { return e.error }

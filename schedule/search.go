@@ -15,20 +15,22 @@ import (
 
 // search runs the solver from the starts, unless the best so far is good enough or there is no
 // time, and returns what it finds. It stops for its target at the bound too.
-func (pl planner) search(ctx context.Context, solver metasched.Solver, options metasched.Options, o outset) (solution, metasched.Stats, error) {
+func (pl planner) search(
+	ctx context.Context, solver metasched.Solver, options metasched.Options, initial initialSolutions,
+) (solution, metasched.Stats, error) {
 	goal := *cmp.Or(options.Target, new(0.0)) * (1 + rounding)
-	if !o.best.plan.crowded() { // or else the bound does not hold for the other choices of tasks
-		if goal = max(goal, o.prices.Bound*(1+pricing.NegligibleGap)/timing.Second); o.best.plan.Objective <= goal {
+	if !initial.best.plan.crowded() { // or else the bound does not hold for the other choices of tasks
+		if goal = max(goal, initial.prices.Bound*(1+pricing.NegligibleGap)/timing.Second); initial.best.plan.Objective <= goal {
 			return solution{}, metasched.Stats{Stop: metasched.StopTarget}, nil
 		}
 	}
 
-	// Starting a search takes about as long as checking so many plans.
+	// Starting a search takes about as long as checking this many plans.
 	const overhead = 5
-	reserve, starts := pl.reserve(o), o.searchStarts(pl.model)
+	reserve, starts := pl.reserve(initial), initial.searchStarts(pl.model)
 	var candidates *search.Candidates
-	if o.pairs != nil && pl.clock.HasRoomFor(overhead*o.incumbent.checkTime+reserve) {
-		candidates = search.NewCandidates(pl.model, pl.clock, o.prices, o.pairs, starts)
+	if initial.pairs != nil && pl.clock.HasRoomFor(overhead*initial.incumbent.checkTime+reserve) {
+		candidates = search.NewCandidates(pl.model, pl.clock, initial.prices, initial.pairs, starts)
 	}
 	switch {
 	case candidates != nil:
@@ -47,7 +49,7 @@ func (pl planner) search(ctx context.Context, solver metasched.Solver, options m
 		options.Evaluations = space.DefaultEvaluations()
 	}
 	result, err := solver.Solve(ctx, pl.accelerated(candidates), options)
-	if result.Best == nil || result.Cost > o.best.plan.Objective*(1+pricing.Rounding) && !o.best.plan.crowded() {
+	if result.Best == nil || result.Cost > initial.best.plan.Objective*(1+pricing.Rounding) && !initial.best.plan.crowded() {
 		return solution{}, result.Stats, err
 	}
 	found, badVector := pl.decode(space, result.Best)
@@ -55,19 +57,19 @@ func (pl planner) search(ctx context.Context, solver metasched.Solver, options m
 }
 
 // reserve returns the time to keep for the steps after a search, in multiples of a check.
-func (pl planner) reserve(o outset) time.Duration {
+func (pl planner) reserve(initial initialSolutions) time.Duration {
 	checks := time.Duration(1)
-	if o.best.plan.crowded() {
+	if initial.best.plan.crowded() {
 		checks += 4 // to place what the search has left out
 	}
-	if pl.home != nil {
+	if pl.previous != nil {
 		checks += 6 // to take needless moves back
 	}
-	return checks * o.incumbent.checkTime
+	return checks * initial.incumbent.checkTime
 }
 
 // decode returns the solution of a solver's vector. There may be room for a task that it leaves
-// out beside the task's candidates, or in that of lower priorities.
+// out beside the task's candidates, or in the room of lower priorities.
 func (pl planner) decode(space *search.Space, x []int) (solution, error) {
 	if err := space.Check(x); err != nil {
 		return solution{}, err

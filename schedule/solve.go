@@ -15,8 +15,8 @@ import (
 // solver is the default: annealing, guided by prices, which is the best that the
 // library has. Every solver gets the same accelerators.
 //
-// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than that
-// of [FIFO] or [MCT]. Up to a million pairs of task and node, it is also no worse than
+// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the
+// plan of [FIFO] or [MCT]. Up to a million pairs of task and node, it is also no worse than
 // [LongestFirst] and places what first fit would, and while tasks²·nodes is at most 130,000
 // it is no worse than the other heuristics. The search ends early at a gap of one in a
 // million. If ctx ends, the best plan so far comes with ctx's error.
@@ -29,7 +29,7 @@ import (
 //     on 1,000 nodes, and the plan depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective. The
 //     target does not count as reached while a task is crowded out.
-//   - Each of Starts is an assignment, such as that of an earlier plan. Tasks are dealt
+//   - Each of Starts is an assignment, such as an earlier plan's. Tasks are dealt
 //     to their nodes' slots longest first. One that has -1, or can no longer go to its
 //     node, goes where it finishes first. To keep a plan's slots too, use [Replan].
 //   - Elite must be 0, since there is one plan.
@@ -38,7 +38,9 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 }
 
 // solve is the order of the steps: model, starts, greedy incumbent, prices, search, bound.
-func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Solver, options metasched.Options) (Plan, error) {
+func solve(
+	ctx context.Context, p *Problem, previous *Plan, solver metasched.Solver, options metasched.Options,
+) (Plan, error) {
 	c := clock.Start(ctx, options.Time, options.Workers)
 	if solver == nil {
 		solver = sa.Solver{}
@@ -50,15 +52,16 @@ func solve(ctx context.Context, p *Problem, previous *Plan, solver metasched.Sol
 	if err != nil {
 		return Plan{}, err
 	}
-	o, err := pl.outset(options.Starts)
+	initial, err := pl.initialSolutions(options.Starts)
 	if err != nil {
 		return Plan{}, err
 	}
-	o.prices, o.pairs = pricing.Relax(pl.model, c, o.incumbent.request(o.best.assignment.Placed()))
-	found, stats, err := pl.search(ctx, solver, options, o)
-	best := pl.settle(o.kept, pl.better(o.best, found))
+	initial.prices, initial.pairs = pricing.Relax(pl.model, c,
+		initial.incumbent.pricingRequest(initial.best.assignment.Placed()))
+	found, stats, err := pl.search(ctx, solver, options, initial)
+	best := pl.avoidNeedlessMoves(initial.kept, pl.better(initial.best, found))
 
-	plan := pl.withBound(best.plan, o)
+	plan := pl.withBound(best.plan, initial)
 	plan.Stats = call.Finish(c, stats, plan.Objective, 0, options)
 	return plan, cmp.Or(err, c.Err())
 }

@@ -14,23 +14,37 @@ import (
 // Everything that takes a Problem calls it.
 func (p Problem) Validate() error {
 	nodes := make(map[string]int, len(p.Nodes))
-	for j, node := range p.Nodes {
-		if err := cmp.Or(items.Claim(nodes, node.Name, j, "node"), node.check()); err != nil {
+	for j := range p.Nodes {
+		node := &p.Nodes[j]
+		nameErr := items.Claim(nodes, node.Name, j, "node")
+		if err := cmp.Or(nameErr, node.check()); err != nil {
 			return metasched.Invalidf("schedule: %s: %w", items.Describe("node", j, node.Name), err)
 		}
 	}
+
 	tasks := make(map[string]int)
 	for i := range p.Tasks {
 		task := &p.Tasks[i]
-		if err := cmp.Or(items.Claim(tasks, task.Name, i, "task"), task.check(nodes), items.CheckTimes(task.Times, len(p.Nodes), p.Time != nil)); err != nil {
+		nameErr := items.Claim(tasks, task.Name, i, "task")
+		timesErr := items.CheckTimes(task.Times, len(p.Nodes), p.Time != nil)
+		if err := cmp.Or(nameErr, task.check(nodes), timesErr); err != nil {
 			return metasched.Invalidf("schedule: %s: %w", items.Describe("task", i, task.Name), err)
 		}
 	}
-	weights := [...]float64{p.Objective.makespanWeight(), p.Objective.Response, p.Objective.Risk}
-	for k, name := range [...]string{"Makespan", "Response", "Risk"} {
-		if !(weights[k] >= 0 && weights[k] <= timing.MaxCost) {
-			return metasched.Invalidf("schedule: Objective.%s is %v, want 0 to %v", name, weights[k], timing.MaxCost)
-		}
+	return p.Objective.check()
+}
+
+func (o *Objective) check() error {
+	return cmp.Or(
+		checkWeight("Makespan", o.makespanWeight()),
+		checkWeight("Response", o.Response),
+		checkWeight("Risk", o.Risk),
+	)
+}
+
+func checkWeight(field string, weight float64) error {
+	if !(weight >= 0 && weight <= timing.MaxCost) {
+		return metasched.Invalidf("schedule: Objective.%s is %v, want 0 to %v", field, weight, timing.MaxCost)
 	}
 	return nil
 }
@@ -50,7 +64,11 @@ func (t *Task) check(nodes map[string]int) error {
 	case t.Input.Size < 0:
 		return fmt.Errorf("its Input.Size is %d, want at least 0", t.Input.Size)
 	}
-	return cmp.Or(items.CheckPin(t.Pin, nodes), items.CheckAmounts("Demand", t.Demand), items.Within("Weights", t.Weights.Validate()))
+	return cmp.Or(
+		items.CheckPin(t.Pin, nodes),
+		items.CheckAmounts("Demand", t.Demand),
+		items.Within("Weights", t.Weights.Validate()),
+	)
 }
 
 func (n *Node) check() error {
@@ -58,7 +76,8 @@ func (n *Node) check() error {
 		return err
 	}
 	if len(n.FreeAt) > n.slots() {
-		return fmt.Errorf("its FreeAt has %d times, want at most one for each of its %d slots", len(n.FreeAt), n.slots())
+		return fmt.Errorf("its FreeAt has %d times, want at most one for each of its %d slots",
+			len(n.FreeAt), n.slots())
 	}
 	for slot, at := range n.FreeAt {
 		if at < 0 {

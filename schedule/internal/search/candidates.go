@@ -83,7 +83,8 @@ func (k *Candidates) Space() *Space { return k.space }
 // must still not be overloaded, so a rate has a minimum that follows from the times.
 func (k *Candidates) setRates(prices *pricing.Prices) {
 	s := k.space
-	times, counts := make([]float64, s.model.Nodes), make([]float64, s.model.Nodes)
+	times := make([]float64, s.model.Nodes)
+	counts := make([]float64, s.model.Nodes)
 	for _, o := range s.options {
 		if j := s.nodeOf(o); j != none {
 			times[j] += o.time

@@ -70,7 +70,8 @@ func Plain(m *model.Model, c clock.Clock) *Space {
 		options = options[:0]
 		for l, slot := range s.slots[:s.unplacedSlot()] {
 			if j := slot.node; row.Times[j] < infinity {
-				options = append(options, option{slot: int32(l), task: int32(i), time: row.Times[j], cost: row.Costs[j]})
+				o := option{slot: int32(l), task: int32(i), time: row.Times[j], cost: row.Costs[j]}
+				options = append(options, o)
 			}
 		}
 		s.addTask(options)

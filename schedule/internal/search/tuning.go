@@ -51,7 +51,7 @@ const (
 
 // The builder (builder.go). An option's loss is its reduced cost plus these terms.
 const (
-	builderSlack     = 0.005 // the share past the aim from which a finish is late
+	builderSlack     = 0.005 // the share past the estimate from which a finish is late
 	builderSlope     = 1.0   // for each unit of size that is late
 	builderLevelling = 0.01  // for any finish, to break ties toward the emptier slot
 	builderTolerance = 0.05  // the loss above the best option's that quarters desirability
