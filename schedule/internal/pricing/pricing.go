@@ -80,7 +80,9 @@ func (e Estimate) Overshoot(finish float64) float64 { return e.weight * max(fini
 // expired, or if the incumbent is proved optimal and the request does not need them.
 func Relax(m *model.Model, c clock.Clock, request Request) (*Result, *Pairs) {
 	r := newRelaxation(m, request)
-	if !r.bounds.gapClosed() {
+	// The plan that places nothing has the objective 0, which is already the bound. The steps that
+	// improve prices take means over the placed tasks, and would make it NaN.
+	if len(request.Placed) > 0 && !r.bounds.gapClosed() {
 		r.improve(c)
 	}
 	if r.bounds.gapClosed() && !request.NeedPairs {
