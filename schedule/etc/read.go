@@ -7,10 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/textfile"
 )
 
 // ReadOptions say what a file does not say itself. The zero value reads any
@@ -106,14 +104,14 @@ func readFile(path string, options ReadOptions) (Matrix, error) {
 
 // readText returns up to limit bytes of text, with "\n" as its only line end.
 func readText(r io.Reader, limit int64) (string, error) {
-	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(decoded, limit+1))
+	data, err := textfile.Read(r, limit)
+	if errors.Is(err, textfile.ErrTooLarge) {
+		return "", errorf(ErrTooLarge, "the file has more than %d bytes", limit)
+	}
 	if err != nil {
 		return "", fmt.Errorf("etc: %w", err)
 	}
-	if int64(len(data)) > limit {
-		return "", errorf(ErrTooLarge, "the file has more than %d bytes", limit)
-	}
+
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	if before, _, found := strings.Cut(text, "\x00"); found {
 		return "", errorAt(ErrFormat, lineNumber(1+strings.Count(before, "\n")), "the file is not text: save it as CSV in UTF-8")

@@ -1,7 +1,8 @@
-// Package textfile reads the text of the planners' public instances.
+// Package textfile reads the text of the planners' input files: public instances and matrices of times.
 package textfile
 
 import (
+	"errors"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -10,11 +11,18 @@ import (
 	"github.com/metasched/metasched"
 )
 
-// Read returns up to limit bytes of UTF-8, decoded by the byte order mark if there is one.
+// ErrTooLarge matches the error of [Read] for a text that is over the limit.
+var ErrTooLarge = errors.New("textfile: the text is over the limit")
+
+// Read returns up to limit bytes of UTF-8, decoded by the byte order mark if there is one. It leaves the
+// rest of a longer text unread, and returns an error that matches [ErrTooLarge] and [metasched.ErrInvalid].
 func Read(r io.Reader, limit int64) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, limit+1))
 	if err == nil && int64(len(text)) > limit {
-		return nil, metasched.Invalidf("instance: the file has over %d bytes, want at most that", limit)
+		// The verb %.0w wraps ErrTooLarge without printing it.
+		return nil, metasched.Invalidf("instance: the file has over %d bytes, want at most that%.0w",
+			limit, ErrTooLarge)
 	}
 	return text, err
 }
