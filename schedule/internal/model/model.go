@@ -38,6 +38,10 @@ type Model struct {
 	plain      bool      // every pair takes just its run time, and has no cost
 	restricted bool      // some node is closed or lists kinds
 	table      table
+
+	// See [Model.WithMoveCost].
+	stay     []int
+	moveCost float64
 }
 
 // New looks at every pair once, whatever the clock says. The error, if any, is a [*PairError].

@@ -63,6 +63,9 @@ func TestARowHoldsWhatEachPairSays(t *testing.T) {
 	for range 2000 {
 		m, err := New(randomSpec(rng), clock.Start(t.Context(), 0, 1))
 		require.NoError(t, err)
+		if rng.IntN(2) == 0 {
+			m = m.WithMoveCost([]int{0, 1, None, 2, 3, 4}, 7)
+		}
 		row := m.NewRow()
 		for i := range m.Tasks {
 			m.Fill(row, i)

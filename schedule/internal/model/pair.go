@@ -22,7 +22,7 @@ func (e *PairError) Error() string {
 // is +Inf if the task may not run there even alone.
 func (m *Model) Pair(i, j int) (time, cost float64) {
 	time, cost, _ = m.pair(i, j) // New has seen every error
-	return time, cost
+	return time, cost + m.moveCostOf(i, j)
 }
 
 func (m *Model) pair(i, j int) (time, cost float64, err error) {

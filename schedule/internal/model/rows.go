@@ -22,9 +22,22 @@ func (m *Model) NewRow() *Row {
 	return &Row{Times: make([]float64, m.Nodes), Costs: make([]float64, m.Nodes)}
 }
 
-// Fill makes r the row of task i. Large problems spend most of their time here, so it takes
-// one short loop for each feature that the problem has, in place of a call for each pair.
+// Fill makes r the row of task i.
 func (m *Model) Fill(r *Row, i int) {
+	if m.stay == nil {
+		m.fill(r, i)
+		return
+	}
+	clear(r.Costs) // fill leaves them alone if pairs have no other cost
+	m.fill(r, i)
+	for j := range r.Costs {
+		r.Costs[j] += m.moveCostOf(i, j)
+	}
+}
+
+// fill is Fill without the cost of moves. Large problems spend most of their time here, so it takes
+// one short loop for each feature that the problem has, in place of a call for each pair.
+func (m *Model) fill(r *Row, i int) {
 	if m.table.times != nil {
 		m.table.fill(r, i)
 		return
@@ -41,7 +54,7 @@ func (m *Model) Fill(r *Row, i int) {
 	}
 }
 
-// fillPairByPair is the slow path of Fill, which copes with values of any size and records errors.
+// fillPairByPair is the slow path of fill, which copes with values of any size and records errors.
 func (m *Model) fillPairByPair(r *Row, i int) {
 	for j := range m.Nodes {
 		var err error
