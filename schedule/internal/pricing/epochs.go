@@ -65,6 +65,9 @@ func (g columnGeneration) nextSmoothing(smoothing, drift float64) float64 {
 // finalSmoothing returns the smoothing below which the epochs end.
 func (g columnGeneration) finalSmoothing() float64 {
 	r := g.relaxation
+	if r.rough {
+		return roughSmoothing
+	}
 	if r.model.MakespanOnly() {
 		return max(lastSmoothing, slotSmoothing/r.bounds.tasksPerSlot())
 	}

@@ -39,6 +39,13 @@ type Request struct {
 
 	// NeedPairs asks for the pairs even if the incumbent is proved optimal.
 	NeedPairs bool
+
+	// Rough asks for prices that only have to guide a search. It skips the last epochs, which add a little
+	// to the bound, but in which prices can diverge if pairs have costs and slots have few tasks.
+	Rough bool
+
+	// HalfTime halves the share of a time limit in which prices are improved.
+	HalfTime bool
 }
 
 // A Result is what a relaxation has found. Nothing changes it.
@@ -80,10 +87,15 @@ func (e Estimate) Overshoot(finish float64) float64 { return e.weight * max(fini
 // expired, or if the incumbent is proved optimal and the request does not need them.
 func Relax(m *model.Model, c clock.Clock, request Request) (*Result, *Pairs) {
 	r := newRelaxation(m, request)
+	improveClock := c
+	if request.HalfTime {
+		improveClock = c.Share(0.5)
+	}
+
 	// The plan that places nothing has the objective 0, which is already the bound. The steps that
 	// improve prices take means over the placed tasks, and would make it NaN.
 	if len(request.Placed) > 0 && !r.bounds.gapClosed() {
-		r.improve(c)
+		r.improve(improveClock)
 	}
 	if r.bounds.gapClosed() && !request.NeedPairs {
 		return r.result(), nil

@@ -10,6 +10,7 @@ import (
 type relaxation struct {
 	model  *model.Model
 	placed []int
+	rough  bool // see [Request.Rough]
 	bounds bounds
 
 	deadline float64 // no plan as good as the incumbent ends later
@@ -37,6 +38,7 @@ func newRelaxation(m *model.Model, request Request) *relaxation {
 	r := &relaxation{
 		model:      m,
 		placed:     request.Placed,
+		rough:      request.Rough,
 		bounds:     newBounds(m, request),
 		deadline:   infinity,
 		cutoff:     cutoff{time: infinity},

@@ -21,6 +21,7 @@ const (
 	maxEpochs          = 60
 	firstSmoothing     = 0.4
 	lastSmoothing      = 0.001
+	roughSmoothing     = 0.02 // the last smoothing for Request.Rough
 	slotSmoothing      = 0.05 // for makespan only, the last smoothing is at least this over the tasks of a slot
 	smoothingPerDrift  = 2.0  // the next smoothing, for each unit that prices drifted
 	minSmoothingFactor = 0.33 // the least share of the smoothing that an epoch leaves
