@@ -32,10 +32,10 @@
 // # Solvers
 //
 // [Solve] with a nil solver is the best choice. It takes any other [metasched.Solver]
-// too, and [Replan] starts it from an earlier plan. [FIFO], [MCT], [LongestFirst],
-// [MinMin], [MaxMin] and [Sufferage] are the classic heuristics. [Evaluate] checks and
-// scores a plan from elsewhere, a [Scorer] does so for many, and [Encode] lays the search
-// problem open.
+// too. [Replan] starts from an earlier plan, and moves a task only where that pays.
+// [FIFO], [MCT], [LongestFirst], [MinMin], [MaxMin] and [Sufferage] are the classic
+// heuristics. [Evaluate] checks and scores a plan from elsewhere, a [Scorer] does so for
+// many, and [Encode] lays the search problem open.
 //
 // Package etc reads matrices of times from files, and package dispatch schedules work
 // that keeps arriving.

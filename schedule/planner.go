@@ -7,6 +7,7 @@ import (
 
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/internal/model"
+	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
 // A planner holds what every step of one call needs. No step changes it: each takes
@@ -85,7 +86,13 @@ func (pl planner) beats(a, b solution, margin float64) bool {
 	if order := slices.Compare(pl.unplacedPriorities(a), pl.unplacedPriorities(b)); order != 0 {
 		return order < 0
 	}
-	return a.plan.Objective*(1+margin) < b.plan.Objective
+	return pl.objective(a)*(1+margin) < pl.objective(b)
+}
+
+// objective returns what the planner minimises: the plan's objective, plus the cost of its moves if the
+// planner charges for them.
+func (pl planner) objective(s solution) float64 {
+	return s.plan.Objective + pl.model.MoveCosts(s.assignment)/timing.Second
 }
 
 // unplacedPriorities returns the priorities of the tasks that a solution leaves out, highest first.

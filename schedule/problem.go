@@ -155,6 +155,11 @@ type Objective struct {
 	// running a task on a node, both by index. It is from 0 to 1e30, in the seconds
 	// that you would trade for it, and is called as [Problem.Time] is.
 	Cost func(task, node int) float64 `json:",omitzero"`
+
+	// MoveThreshold is how far the objective must fall, in seconds, for each task that
+	// [Replan] moves. It is no part of a plan's Objective, Cost or Bound. Nil means that
+	// moving every task must gain 10%, a tenth of them 1%, and so on. 0 means any gain.
+	MoveThreshold *float64 `json:",omitzero"`
 }
 
 // DefaultRisk is the [Objective.Risk] at which a 1% better chance of success is

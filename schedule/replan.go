@@ -15,9 +15,15 @@ import (
 // nodes are matched by name, or by index if they have none.
 //
 // Each task first keeps its node and its slot, if it still can, and the others go where they
-// finish first, if need be in the room of lower priorities. The result is that plan unless a
-// better one is found. In a better one, the tasks that can go back at no loss do. Any gain
-// counts, so to move a task only when it pays, charge for the move in [Objective.Cost].
+// finish first, if need be in the room of lower priorities. The result is that plan, unless
+// another places more, or gains more than [Objective.MoveThreshold] for each move. A task moves
+// if it could have stayed on its node and goes to another one; a change of slot is free.
+//
+// The search knows that price, so it looks for the gains that need few moves. In the plan that
+// it finds, the tasks whose moves do not pay go back. The price also counts in Target and
+// Progress, and in the comparison with the heuristics, but the plan's own figures leave it
+// out. So [Plan.Gap] includes what more moves could have gained. If a time limit leaves no
+// room for a search, a heuristic's plan may win, which pays for its moves but has many.
 func Replan(
 	ctx context.Context, p Problem, previous Plan, solver metasched.Solver, options metasched.Options,
 ) (Plan, error) {

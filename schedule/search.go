@@ -20,7 +20,7 @@ func (pl planner) search(
 ) (solution, metasched.Stats, error) {
 	goal := *cmp.Or(options.Target, new(0.0)) * (1 + rounding)
 	if !initial.best.plan.crowded() { // or else the bound does not hold for the other choices of tasks
-		if goal = max(goal, initial.prices.Bound*(1+pricing.NegligibleGap)/timing.Second); initial.best.plan.Objective <= goal {
+		if goal = max(goal, initial.prices.Bound*(1+pricing.NegligibleGap)/timing.Second); pl.objective(initial.best) <= goal {
 			return solution{}, metasched.Stats{Stop: metasched.StopTarget}, nil
 		}
 	}
@@ -49,7 +49,7 @@ func (pl planner) search(
 		options.Evaluations = space.DefaultEvaluations()
 	}
 	result, err := solver.Solve(ctx, pl.accelerated(candidates), options)
-	if result.Best == nil || result.Cost > initial.best.plan.Objective*(1+pricing.Rounding) && !initial.best.plan.crowded() {
+	if result.Best == nil || result.Cost > pl.objective(initial.best)*(1+pricing.Rounding) && !initial.best.plan.crowded() {
 		return solution{}, result.Stats, err
 	}
 	found, badVector := pl.decode(space, result.Best)

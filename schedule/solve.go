@@ -56,10 +56,12 @@ func solve(
 	if err != nil {
 		return Plan{}, err
 	}
-	initial.prices, initial.pairs = pricing.Relax(pl.model, c,
-		initial.incumbent.pricingRequest(initial.best.assignment.Placed()))
-	found, stats, err := pl.search(ctx, solver, options, initial)
-	best := pl.avoidNeedlessMoves(initial.kept, pl.better(initial.best, found))
+	request := initial.incumbent.pricingRequest(initial.best.assignment.Placed())
+	request.HalfTime = pl.moveCost(initial.kept) > 0 // chargeForMoves needs the other half
+	initial.prices, initial.pairs = pricing.Relax(pl.model, c, request)
+	searcher, start := pl.chargeForMoves(initial)
+	found, stats, err := searcher.search(ctx, solver, options, start)
+	best := searcher.avoidNeedlessMoves(start.kept, searcher.better(start.best, found))
 
 	plan := pl.withBound(best.plan, initial)
 	plan.Stats = call.Finish(c, stats, plan.Objective, 0, options)

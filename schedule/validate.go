@@ -39,6 +39,7 @@ func (o *Objective) check() error {
 		checkWeight("Makespan", o.makespanWeight()),
 		checkWeight("Response", o.Response),
 		checkWeight("Risk", o.Risk),
+		checkWeight("MoveThreshold", *cmp.Or(o.MoveThreshold, new(0.0))),
 	)
 }
 
