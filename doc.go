@@ -15,8 +15,8 @@
 //
 // # What every solver promises
 //
-// Package solvertest checks these contracts, for the library's solvers and for yours. Its Check
-// covers the first eight. The last two, and what concerns Shape, Violation and local searches, are optional extras there.
+// Package solvertest checks these contracts, for the library's solvers and for yours. Its Check covers the
+// first eight. The last two, and what concerns Shape, Violation and local searches, are optional extras there.
 //
 //  1. Result.Cost is Cost(Result.Best), scored afresh rather than summed from deltas,
 //     and is never worse than a warm start. Best is feasible, and is the best that was scored even

@@ -165,15 +165,15 @@ func (n *Node) checkSlot(i int, slots []int) error {
 }
 
 // checkNodes checks that an assignment has a node, or none, for each task.
-func (p *Problem) checkNodes(name string, assignment []int) error {
+func (p *Problem) checkNodes(assignment []int) error {
 	if len(assignment) != len(p.Tasks) {
-		return metasched.Invalidf("schedule: %s has %d nodes, want one for each of the %d tasks",
-			name, len(assignment), len(p.Tasks))
+		return metasched.Invalidf("schedule: the assignment has %d nodes, want one for each of the %d tasks",
+			len(assignment), len(p.Tasks))
 	}
 	for i, j := range assignment {
 		if j < none || j >= len(p.Nodes) {
-			return metasched.Invalidf("schedule: %s has node %d for %s, want -1 to %d",
-				name, j, items.Describe("task", i, p.Tasks[i].Name), len(p.Nodes)-1)
+			return metasched.Invalidf("schedule: the assignment has node %d for %s, want -1 to %d",
+				j, items.Describe("task", i, p.Tasks[i].Name), len(p.Nodes)-1)
 		}
 	}
 	return nil

@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"fmt"
-
 	"github.com/metasched/metasched/schedule/internal/greedy"
 	"github.com/metasched/metasched/schedule/internal/model"
 	"github.com/metasched/metasched/schedule/internal/pricing"
@@ -38,10 +36,7 @@ func (pl planner) initialSolutions(starts [][]int) (initialSolutions, error) {
 		initial.kept, _ = pl.check(greedy.Complete(pl.model, *pl.previous))
 		add(initial.kept)
 	}
-	for k, nodes := range starts {
-		if err := pl.problem.checkNodes(fmt.Sprintf("Options.Starts[%d]", k), nodes); err != nil {
-			return initialSolutions{}, err
-		}
+	for _, nodes := range starts {
 		start, _ := pl.check(greedy.OnNodes(pl.model, nodes))
 		add(start)
 	}

@@ -55,7 +55,7 @@ func runsFor(assignment []int, nodes int) [][]run {
 // score checks an assignment, and works out all of its plan but the bound.
 func (s *Scorer) score(assignment, slots []int) (Plan, error) {
 	p := s.checker.problem
-	if err := p.checkNodes("the assignment", assignment); err != nil {
+	if err := p.checkNodes(assignment); err != nil {
 		return Plan{}, err
 	}
 	if slots != nil && len(slots) != len(p.Tasks) {

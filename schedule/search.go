@@ -1,60 +1,104 @@
 package schedule
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/schedule/internal/call"
+	"github.com/metasched/metasched/sa"
+	"github.com/metasched/metasched/schedule/internal/frame"
 	"github.com/metasched/metasched/schedule/internal/greedy"
+	"github.com/metasched/metasched/schedule/internal/model"
 	"github.com/metasched/metasched/schedule/internal/pricing"
 	"github.com/metasched/metasched/schedule/internal/search"
 	"github.com/metasched/metasched/schedule/internal/timing"
 )
 
-// search runs the solver from the starts, unless the best so far is good enough or there is no
-// time, and returns what it finds. It stops for its target at the bound too.
-func (pl planner) search(
-	ctx context.Context, solver metasched.Solver, options metasched.Options, initial initialSolutions,
-) (solution, metasched.Stats, error) {
-	goal := *cmp.Or(options.Target, new(0.0)) * (1 + rounding)
-	if !initial.best.plan.crowded() { // or else the bound does not hold for the other choices of tasks
-		if goal = max(goal, initial.prices.Bound*(1+pricing.NegligibleGap)/timing.Second); pl.objective(initial.best) <= goal {
-			return solution{}, metasched.Stats{Stop: metasched.StopTarget}, nil
-		}
-	}
+// steps is this package's part of [frame.Solve].
+type steps struct {
+	// In a replan these charge for moves. They are what the search and every comparison use.
+	planner
+	initial initialSolutions
 
-	// Starting a search takes about as long as checking this many plans.
-	const overhead = 5
-	reserve, starts := pl.reserve(initial), initial.searchStarts(pl.model)
-	var candidates *search.Candidates
-	if initial.pairs != nil && pl.clock.HasRoomFor(overhead*initial.incumbent.checkTime+reserve) {
-		candidates = search.NewCandidates(pl.model, pl.clock, initial.prices, initial.pairs, starts)
-	}
-	switch {
-	case candidates != nil:
-	case pl.clock.Err() != nil:
-		return solution{}, metasched.Stats{Stop: metasched.StopContext}, nil
-	default:
-		return solution{}, metasched.Stats{Stop: metasched.StopTime}, nil
-	}
-
-	space := candidates.Space()
-	options.Target, options.Starts = &goal, [][]int{candidates.Greedy()}
-	for _, a := range starts {
-		options.Starts = append(options.Starts, space.Encode(a))
-	}
-	if options = call.ForSearch(pl.clock, options, reserve, space.Objective); options.Time == 0 && options.Evaluations == 0 {
-		options.Evaluations = space.DefaultEvaluations()
-	}
-	result, err := solver.Solve(ctx, pl.accelerated(candidates), options)
-	if result.Best == nil || result.Cost > pl.objective(initial.best)*(1+pricing.Rounding) && !initial.best.plan.crowded() {
-		return solution{}, result.Stats, err
-	}
-	found, badVector := pl.decode(space, result.Best)
-	return found, result.Stats, cmp.Or(err, badVector)
+	// These do not, and so prove the bound.
+	prover        planner
+	proverInitial initialSolutions
 }
+
+// newSteps makes the initial solutions and their prices.
+func newSteps(pl planner, starts [][]int) (*steps, error) {
+	initial, err := pl.initialSolutions(starts)
+	if err != nil {
+		return nil, err
+	}
+	request := initial.incumbent.pricingRequest(initial.best.assignment.Placed())
+	request.HalfTime = pl.moveCost(initial.kept) > 0 // chargeForMoves needs the other half
+	initial.prices, initial.pairs = pricing.Relax(pl.model, pl.clock, request)
+
+	s := &steps{prover: pl, proverInitial: initial}
+	s.planner, s.initial = pl.chargeForMoves(initial)
+	return s, nil
+}
+
+func (s *steps) Start() frame.Start[solution] {
+	const overhead = 5 // starting a search takes about as long as checking so many plans
+	start := frame.Start[solution]{
+		Solution: s.initial.best,
+		Cost:     s.objective(s.initial.best),
+		Bound:    s.initial.prices.Bound * (1 + pricing.NegligibleGap) / timing.Second,
+		Reserve:  s.reserve(s.initial),
+		Overhead: overhead * s.initial.incumbent.checkTime,
+	}
+	if s.initial.best.plan.crowded() { // it meets no target, and the bound does not hold for other choices of tasks
+		start.Cost = math.Inf(1)
+		start.Bound = 0
+	}
+	return start
+}
+
+func (s *steps) Search(ctx context.Context, within frame.Search) (solution, metasched.Stats, error) {
+	best := s.initial.best
+	starts := s.initial.searchStarts(s.model)
+	var candidates *search.Candidates
+	if s.initial.pairs != nil {
+		candidates = search.NewCandidates(s.model, s.clock, s.initial.prices, s.initial.pairs, starts)
+	}
+	if candidates == nil {
+		return best, metasched.Stats{Stop: frame.Expired(s.clock)}, nil
+	}
+
+	result, err := within.Solve(ctx, s.encoding(candidates, starts))
+	worse := result.Cost > s.objective(best)*(1+pricing.Rounding) && !best.plan.crowded()
+	if result.Best != nil && !worse {
+		best = s.better(best, s.decode(candidates.Space(), result.Best))
+	}
+	return best, result.Stats, err
+}
+
+func (s *steps) encoding(candidates *search.Candidates, starts []model.Assignment) frame.Encoding {
+	space := candidates.Space()
+	vectors := [][]int{candidates.Greedy()}
+	for _, a := range starts {
+		vectors = append(vectors, space.Encode(a))
+	}
+	return frame.Encoding{
+		Problem:            s.accelerated(candidates),
+		Starts:             vectors,
+		DefaultSolver:      sa.Solver{},
+		DefaultEvaluations: space.DefaultEvaluations(),
+		Objective:          space.Objective,
+	}
+}
+
+// Check cannot fail, since every solution here has been checked already, to be compared.
+func (s *steps) Check(best solution) (Plan, float64, error) {
+	best = s.avoidNeedlessMoves(s.initial.kept, best)
+	plan := s.prover.withBound(best.plan, s.proverInitial)
+	return plan, plan.Objective, nil
+}
+
+func (s *steps) Fallback() (Plan, float64, error) { return s.Check(s.initial.best) }
 
 // reserve returns the time to keep for the steps after a search, in multiples of a check.
 func (pl planner) reserve(initial initialSolutions) time.Duration {
@@ -68,18 +112,15 @@ func (pl planner) reserve(initial initialSolutions) time.Duration {
 	return checks * initial.incumbent.checkTime
 }
 
-// decode returns the solution of a solver's vector. There may be room for a task that it leaves
-// out beside the task's candidates, or in the room of lower priorities.
-func (pl planner) decode(space *search.Space, x []int) (solution, error) {
-	if err := space.Check(x); err != nil {
-		return solution{}, err
-	}
+// decode returns the solution of a solver's vector, or none if that fails the check. There may be room for a
+// task that it leaves out beside the task's candidates, or in the room of lower priorities.
+func (pl planner) decode(space *search.Space, x []int) solution {
 	a := space.Decode(x)
 	if pl.model.Crowded(a) {
 		a = greedy.Relocate(pl.model, pl.clock, a)
 	}
 	found, _ := pl.check(a)
-	return found, nil
+	return found
 }
 
 // accelerated returns the problem that solvers get.

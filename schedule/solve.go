@@ -1,14 +1,11 @@
 package schedule
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/sa"
-	"github.com/metasched/metasched/schedule/internal/call"
 	"github.com/metasched/metasched/schedule/internal/clock"
-	"github.com/metasched/metasched/schedule/internal/pricing"
+	"github.com/metasched/metasched/schedule/internal/frame"
 )
 
 // Solve returns the best plan that solver finds within the options' limits. A nil
@@ -37,33 +34,16 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 	return solve(ctx, &p, nil, solver, options)
 }
 
-// solve is the order of the steps: model, starts, greedy incumbent, prices, search, bound.
-func solve(
-	ctx context.Context, p *Problem, previous *Plan, solver metasched.Solver, options metasched.Options,
-) (Plan, error) {
-	c := clock.Start(ctx, options.Time, options.Workers)
-	if solver == nil {
-		solver = sa.Solver{}
-	}
-	if err := call.CheckOptions("schedule", solver, options); err != nil {
-		return Plan{}, err
-	}
-	pl, err := newPlanner(p, previous, c)
-	if err != nil {
-		return Plan{}, err
-	}
-	initial, err := pl.initialSolutions(options.Starts)
-	if err != nil {
-		return Plan{}, err
-	}
-	request := initial.incumbent.pricingRequest(initial.best.assignment.Placed())
-	request.HalfTime = pl.moveCost(initial.kept) > 0 // chargeForMoves needs the other half
-	initial.prices, initial.pairs = pricing.Relax(pl.model, c, request)
-	searcher, start := pl.chargeForMoves(initial)
-	found, stats, err := searcher.search(ctx, solver, options, start)
-	best := searcher.avoidNeedlessMoves(start.kept, searcher.better(start.best, found))
-
-	plan := pl.withBound(best.plan, initial)
-	plan.Stats = call.Finish(c, stats, plan.Objective, 0, options)
-	return plan, cmp.Or(err, c.Err())
+// solve takes a previous plan that may be nil.
+func solve(ctx context.Context, p *Problem, previous *Plan, s metasched.Solver, o metasched.Options) (Plan, error) {
+	call := frame.Call{Planner: "schedule", Tasks: len(p.Tasks), Nodes: len(p.Nodes), Solver: s, Options: o}
+	plan, stats, err := frame.Solve(ctx, call, func(c clock.Clock) (frame.Planner[solution, Plan], error) {
+		pl, err := newPlanner(p, previous, c)
+		if err != nil {
+			return nil, err
+		}
+		return newSteps(pl, o.Starts)
+	})
+	plan.Stats = stats
+	return plan, err
 }

@@ -79,7 +79,8 @@ func difference(got, want string) string {
 // abridge keeps a text short enough for an error.
 func abridge(text string) string {
 	const most = 1000
-	if text = strings.TrimSpace(text); len(text) > most {
+	text = strings.TrimSpace(text)
+	if len(text) > most {
 		return text[:most] + "…"
 	}
 	return text

@@ -83,12 +83,10 @@ func (s *steps) Start() frame.Start[*state.State] {
 	return start
 }
 
-func (s *steps) Search(
-	ctx context.Context, solver metasched.Solver, options metasched.Options,
-) (*state.State, metasched.Stats, error) {
+func (s *steps) Search(ctx context.Context, within frame.Search) (*state.State, metasched.Stats, error) {
 	evaluations := search.DefaultEvaluations(s.model)
-	if solver == nil {
-		best, stats, err := ls.Improve(ctx, search.From(s.initial), frame.WithBudget(options, evaluations))
+	if within.Default() {
+		best, stats, err := ls.Improve(ctx, search.From(s.initial), within.Options(evaluations))
 		s.initial.Restore(best)
 		return s.initial, stats, err
 	}
@@ -99,7 +97,7 @@ func (s *steps) Search(
 		Starts:             [][]int{space.Encode(s.initial)},
 		DefaultEvaluations: max(evaluations/space.StepsPerEvaluation(), 1),
 	}
-	result, err := encoding.Solve(ctx, solver, options)
+	result, err := within.Solve(ctx, encoding)
 	if result.Best == nil {
 		return s.initial, result.Stats, err
 	}

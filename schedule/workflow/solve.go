@@ -67,22 +67,21 @@ func (s *steps) Start() frame.Start[*model.Schedule] {
 	return start
 }
 
-func (s *steps) Search(
-	ctx context.Context, solver metasched.Solver, options metasched.Options,
-) (*model.Schedule, metasched.Stats, error) {
+func (s *steps) Search(ctx context.Context, within frame.Search) (*model.Schedule, metasched.Stats, error) {
 	const maxStarts = 2
 	space, starts := s.initial.space, s.initial.starts
-	encoding := frame.Encoding{Problem: space.Problem(), DefaultEvaluations: space.DefaultEvaluations()}
+	encoding := frame.Encoding{
+		Problem:            space.Problem(),
+		DefaultSolver:      space.DefaultSolver(),
+		DefaultEvaluations: space.DefaultEvaluations(),
+	}
 	for _, start := range starts[:min(len(starts), maxStarts)] {
 		if start.Makespan < model.Horizon {
 			encoding.Starts = append(encoding.Starts, space.Encode(start))
 		}
 	}
-	if solver == nil {
-		solver = space.DefaultSolver()
-	}
 
-	result, err := encoding.Solve(ctx, solver, options)
+	result, err := within.Solve(ctx, encoding)
 	best := starts[0]
 	if result.Best != nil && result.Cost < space.Cost(best) {
 		if found := space.Decode(result.Best); space.Cost(found) < space.Cost(best) {

@@ -30,9 +30,8 @@ type Planner[S, P any] interface {
 	// Start describes the best initial solution.
 	Start() Start[S]
 
-	// Search returns the best solution that it knows when it ends, also with an error. The options have the time
-	// that is left, a Target and no Starts. With neither Time nor Evaluations, the planner sets its default budget.
-	Search(ctx context.Context, solver metasched.Solver, options metasched.Options) (S, metasched.Stats, error)
+	// Search returns the best solution that it knows when it ends, also with an error.
+	Search(ctx context.Context, search Search) (S, metasched.Stats, error)
 
 	// Check turns the best solution into a plan, and returns its objective too. An error is a fault of the planner.
 	Check(best S) (plan P, objective float64, err error)
@@ -73,7 +72,8 @@ func Solve[S, P any](
 	stats := metasched.Stats{Stop: whyNotSearch(c, start, goal)}
 	var searchErr error
 	if stats.Stop == 0 {
-		best, stats, searchErr = planner.Search(ctx, call.Solver, call.searchOptions(c, goal, start.Reserve))
+		search := Search{call: call, clock: c, goal: goal, reserve: start.Reserve}
+		best, stats, searchErr = planner.Search(ctx, search)
 	}
 
 	plan, objective, err := planner.Check(best)
@@ -129,26 +129,6 @@ func Expired(c clock.Clock) metasched.Stop {
 		return metasched.StopContext
 	}
 	return metasched.StopTime
-}
-
-// searchOptions gives the search the time that is left, less a reserve. Its reports get the call's elapsed time,
-// and its last one is left to finish.
-func (call Call) searchOptions(c clock.Clock, goal float64, reserve time.Duration) metasched.Options {
-	options := call.Options
-	options.Target = &goal
-	options.Starts = nil
-	if options.Time > 0 {
-		options.Time = max(options.Time-c.Elapsed()-reserve, 1)
-	}
-	if progress := options.Progress; progress != nil {
-		options.Progress = func(stats metasched.Stats) {
-			if stats.Stop == 0 {
-				stats.Elapsed = c.Elapsed()
-				progress(stats)
-			}
-		}
-	}
-	return options
 }
 
 // finish turns a search's statistics into the plan's, and makes the last progress report.

@@ -33,7 +33,8 @@ type Space struct {
 
 // NewSpace returns the space of a model. The previous plan may be nil.
 func NewSpace(m *model.Model, layout *serial.Layout, previous *PreviousPlan, makespanBound int64) *Space {
-	s := &Space{model: m, layout: layout, previous: previous, ranks: serial.UpwardRanks(m), makespanBound: makespanBound}
+	s := &Space{model: m, layout: layout, previous: previous, makespanBound: makespanBound}
+	s.ranks = serial.UpwardRanks(m)
 	for _, i := range m.Pending {
 		if len(m.Tasks[i].Machines) > 1 {
 			s.flexible = append(s.flexible, i)
