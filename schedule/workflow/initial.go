@@ -41,6 +41,7 @@ func (pl planner) initialSolutions(c clock.Clock, previous *Plan, options metasc
 			return initial, err
 		}
 		initial.starts = compiled.Repairs(pl.model, pl.layout, heft)
+		compiled.TakeOrderFrom(initial.starts[0])
 	}
 	initial.starts = append(initial.starts, heft)
 	for _, assignment := range options.Starts {

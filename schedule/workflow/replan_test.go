@@ -34,7 +34,7 @@ func moved(before, after workflow.Plan) (count int) {
 
 func TestReplanMovesLittle(t *testing.T) {
 	var priced, free int
-	for seed := range uint64(4) {
+	for seed := range uint64(6) {
 		p := generate(seed, 80, 5, 25, []features{transfers | slots, everything}[seed%2])
 		before := solve(t, p, 2000)
 		p = advance(seed, p, before, before.Makespan/4)

@@ -47,6 +47,14 @@ func (p *PreviousPlan) Repairs(m *model.Model, layout *serial.Layout, fallback *
 	return repairs
 }
 
+// TakeOrderFrom makes the order of a repaired schedule the one to keep. A repair may start a task ahead of one that
+// has been delayed. If that counted as a move, a search would move other tasks only to undo it.
+func (p *PreviousPlan) TakeOrderFrom(repaired *model.Schedule) {
+	if repaired.Makespan < model.Horizon {
+		p.Start = slices.Clone(repaired.Start)
+	}
+}
+
 // repair generates the previous plan again, with the urgent tasks and their ancestors ahead of all others.
 func (p *PreviousPlan) repair(w *worker, fallback *model.Schedule, urgent []int) *model.Schedule {
 	m := w.model
