@@ -51,6 +51,46 @@ func TestEverySolverUsesTheProblemsWalker(t *testing.T) {
 	}
 }
 
+// The two halves of a vector must agree, so a change of one value never pays, and only the problem's own move does.
+func TestSolversMoveByTheProblemsNeighbor(t *testing.T) {
+	const half = 60
+	problem := metasched.Problem{
+		Sizes: slices.Repeat([]int{8}, 2*half),
+		Init: func(rng *rand.Rand, x []int) {
+			for i := range half {
+				x[i] = rng.IntN(8)
+			}
+			copy(x[half:], x)
+		},
+		Cost: func(x []int) float64 {
+			if !slices.Equal(x[:half], x[half:]) {
+				return math.Inf(1)
+			}
+			return sum(x)
+		},
+	}
+	withNeighbor := problem
+	withNeighbor.Neighbor = func(rng *rand.Rand, x []int) {
+		i := rng.IntN(half)
+		x[i] = rng.IntN(8)
+		x[half+i] = x[i]
+	}
+	options := metasched.Options{Evaluations: 30_000}
+	for _, solver := range []named{{"sa", sa.Solver{}}, {"ga", ga.Solver{}}, {"ls", ls.Solver{}}} {
+		assert.Greater(t, solve(t, solver, problem, options).Cost, 150.0, solver.name)
+		assert.Less(t, solve(t, solver, withNeighbor, options).Cost, 50.0, solver.name)
+	}
+}
+
+func TestANeighborThatLeavesTheRangeIsAnError(t *testing.T) {
+	problem := metasched.Problem{Sizes: slices.Repeat([]int{8}, 20), Cost: sum}
+	problem.Neighbor = func(_ *rand.Rand, x []int) { x[3] = 8 }
+	for _, solver := range []metasched.Solver{sa.Solver{}, ga.Solver{}, ls.Solver{}} {
+		_, err := solver.Solve(t.Context(), problem, metasched.Options{Evaluations: 1000})
+		assert.ErrorIs(t, err, metasched.ErrInvalid, "%T", solver)
+	}
+}
+
 func TestMovesPerEvaluationSetsThePriceOfAMove(t *testing.T) {
 	problem := metasched.Problem{Sizes: slices.Repeat([]int{8}, 200), Cost: sum}
 	problem.NewWalker = func(x []int) metasched.Walker { return &sumWalker{x: x, cost: sum(x)} }

@@ -52,8 +52,12 @@ type Problem struct {
 	// Nil leaves x as it is.
 	Repair func(rng *rand.Rand, x []int)
 
+	// Neighbor makes one small random change to x, in place. It is the move of annealing, the mutation of a genetic
+	// algorithm and the perturbation of iterated local search. Nil means moves that suit the shape.
+	Neighbor func(rng *rand.Rand, x []int)
+
 	// NewWalker returns a Walker that stands on a copy of x: a [ConstrainedWalker] if Violation is
-	// set. With nil, annealing makes small moves that suit the shape, and calls Cost for each.
+	// set. With nil, annealing makes the moves of Neighbor, and calls Cost for each.
 	NewWalker func(x []int) Walker
 
 	// MovesPerEvaluation is how many of the walker's moves take about as long as a call of Cost, and so

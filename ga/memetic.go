@@ -13,7 +13,7 @@ import (
 // The initial population is sizeFactor·searches^sizeExponent, where searches is how many the budget has room for.
 // Both were chosen by measurement, on job shops, projects and quadratic assignment.
 const (
-	sizeFactor, sizeExponent = 1.2, 0.4
+	sizeFactor, sizeExponent = 1.0, 0.4
 	mostGenes                = 8e6 // of all members together
 )
 
@@ -43,6 +43,9 @@ type member struct {
 // newMemetic takes settings without their defaults.
 func newMemetic(run *metasched.Run, settings Solver) *memetic {
 	problem := run.Problem()
+	if settings.CrossoverRate == nil { // a child of one parent mostly returns to it
+		settings.CrossoverRate = Adaptive(1, 0.9)
+	}
 	m := &memetic{
 		run:       run,
 		operators: newOperators(settings.withDefaults(problem), problem),
@@ -51,6 +54,7 @@ func newMemetic(run *metasched.Run, settings Solver) *memetic {
 		size:      float64(max(settings.Population, 2)),
 		fixedSize: settings.Population > 0,
 	}
+	m.operators.mutable = mutableImproved
 	if m.distance == nil {
 		m.distance = distanceFor(problem.Shape)
 	}

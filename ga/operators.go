@@ -9,18 +9,22 @@ import (
 )
 
 // Pm applies to every gene of a chromosome up to this length. A mutation of a permutation changes several
-// genes, so it has fewer.
-const mutableGenes, mutablePermuted = 20, 3
+// genes, so it has fewer. A child that local search improves needs few, and more only spoil what it inherits.
+const mutableGenes, mutablePermuted, mutableImproved = 20, 3, 1
 
 // operators make a child of two parents, in every algorithm of this package. Goroutines may share them.
 type operators struct {
 	settings Solver // with the defaults filled in
 	problem  metasched.Problem
-	free     []int // the genes that have more than one value
+	free     []int   // the genes that have more than one value
+	mutable  float64 // a child gets so many times Pm mutations on average, if it has so many genes
 }
 
 func newOperators(settings Solver, problem metasched.Problem) *operators {
-	o := &operators{settings: settings, problem: problem}
+	o := &operators{settings: settings, problem: problem, mutable: mutableGenes}
+	if problem.Shape != metasched.ShapeFree {
+		o.mutable = mutablePermuted
+	}
 	for i, values := range problem.Sizes {
 		if values > 1 {
 			o.free = append(o.free, i)
@@ -128,12 +132,8 @@ func (o *operators) vary(rng *rand.Rand, child []int) {
 // mutate applies Pm to every gene, and reports whether it hit any. The gaps between hits
 // are geometric, so one draw finds the next.
 func (o *operators) mutate(rng *rand.Rand, pm float64, child []int) (hit bool) {
-	mutable := float64(mutableGenes)
-	if o.problem.Shape != metasched.ShapeFree {
-		mutable = mutablePermuted
-	}
 	n := float64(len(o.free))
-	intensity := -math.Log1p(-pm * min(1, mutable/n))
+	intensity := -math.Log1p(-pm * min(1, o.mutable/n))
 	at := rng.ExpFloat64() / intensity
 	for at < n {
 		o.settings.Mutate(rng, child, o.problem.Sizes, o.free[int(at)])

@@ -3,6 +3,7 @@ package ga
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/internal/localsearch"
@@ -14,7 +15,7 @@ import (
 // or by a short annealing, and then competes with its closest parent. Otherwise it is generational, as in the MAG
 // paper. Setting Select or Survivors asks for the generational form in any case, and so does a costly problem.
 //
-// It also uses the problem's Shape, Violation, Init, Repair, Crossover and Distance. With several workers,
+// It also uses the problem's Shape, Violation, Init, Repair, Neighbor, Crossover and Distance. With several workers,
 // Crossover and Mutate are called from several goroutines at once.
 type Solver struct {
 	_ [0]func()
@@ -35,18 +36,20 @@ type Solver struct {
 	// [Order] or [Edge].
 	Crossover Crossover `json:",omitzero"`
 
-	// Mutate changes one gene. Nil means [Reset], or by the shape [Swap], [Insert] or [Reverse].
+	// Mutate changes one gene. Nil means a call of the problem's Neighbor, or else [Reset], or by the shape [Swap],
+	// [Insert] or [Reverse].
 	Mutate Mutation `json:",omitzero"`
 
 	// CrossoverRate gives Pc, the probability that a child has two parents, from
-	// the fitness of the fitter. Nil means Adaptive(0.9, 0.6).
+	// the fitness of the fitter. Nil means Adaptive(0.9, 0.6), or Adaptive(1, 0.9) in the memetic form.
 	CrossoverRate Rate `json:",omitzero"`
 
 	// MutationRate gives Pm from the fitness of a child's first parent. Pm is the
 	// probability that a gene mutates, in a chromosome of up to 20 genes that can
 	// vary. A longer one would be destroyed by such a rate, so it gets the same
-	// number of mutations on average: 20·Pm, or 3·Pm in a permutation. Unless Pm is 0, a child that would
-	// equal a parent gets one mutation. Nil means Adaptive(0.1, 0.001).
+	// number of mutations on average: 20·Pm, or 3·Pm in a permutation, or Pm in the memetic
+	// form. Unless Pm is 0, a child that would equal a parent gets one mutation.
+	// Nil means Adaptive(0.1, 0.001).
 	MutationRate Rate `json:",omitzero"`
 }
 
@@ -77,6 +80,9 @@ func (s Solver) withDefaults(problem metasched.Problem) Solver {
 		s.Select = Tournament(4)
 	}
 	crossover, mutation := operatorsFor(problem.Shape)
+	if neighbor := problem.Neighbor; neighbor != nil {
+		mutation = func(rng *rand.Rand, x, _ []int, _ int) { neighbor(rng, x) }
+	}
 	if problem.Crossover != nil {
 		crossover = problem.Crossover
 	}

@@ -94,10 +94,12 @@ func newVectorMover(problem metasched.Problem, near moves.Neighbourhood, fail fu
 		neighbour: func(rng *rand.Rand, x, spare []int) ([]int, error) {
 			next := append(slices.Grow(spare[:0], len(x)), x...)
 			near.Step(rng, next)
-			if problem.Repair == nil {
+			if problem.Neighbor == nil && problem.Repair == nil { // the library's own moves need no check
 				return next, nil
 			}
-			problem.Repair(rng, next)
+			if problem.Repair != nil {
+				problem.Repair(rng, next)
+			}
 			return next, problem.Check(next)
 		},
 	}

@@ -115,7 +115,7 @@ func (p *Pool) Round(clients []Client, searches float64) (busy bool, err error) 
 // quota returns the evaluations of each worker in a round. Until a search has ended, it grows quickly.
 func (p *Pool) quota(workers int, searches float64) int64 {
 	const fewestRounds, fewestEvaluations = 100, 20
-	const shortestRound = 500 * time.Microsecond // or waking the workers would take much of it
+	const shortestRound = time.Millisecond // or waking the workers would take much of it
 
 	wanted := searches * float64(p.spent) / float64(max(p.searches, 1))
 	options := p.run.Options()

@@ -1,4 +1,4 @@
-// Package moves makes small random changes to vectors, of the kinds that suit a problem's shape.
+// Package moves makes small random changes to vectors: a problem's own, or the kinds that suit its shape.
 package moves
 
 import (
@@ -23,12 +23,14 @@ type Neighbourhood interface {
 // For returns a func that makes neighbourhoods for a problem with more than one vector.
 func For(problem metasched.Problem) func() Neighbourhood {
 	var step stateless
-	switch problem.Shape {
-	case metasched.ShapeAdjacency:
+	switch shape := problem.Shape; {
+	case problem.Neighbor != nil:
+		step = problem.Neighbor
+	case shape == metasched.ShapeAdjacency:
 		return func() Neighbourhood { return newTourMoves(len(problem.Sizes)) }
-	case metasched.ShapePosition:
+	case shape == metasched.ShapePosition:
 		step = exchange
-	case metasched.ShapeOrder:
+	case shape == metasched.ShapeOrder:
 		step = reorder
 	default:
 		step = reassign(problem.Sizes)

@@ -60,10 +60,7 @@ func (s *Space) crossLists(rng *rand.Rand, child, mate []int) {
 	defer s.workers.Put(w)
 	w.readVector(mate, w.schedule)
 	w.spare.CopyFrom(w.schedule)
-	w.readVector(child, w.schedule)
-	if s.model.Weights.Due { // the moves need to know which tasks are late
-		w.generator.Generate(w.schedule)
-	}
+	w.readForMoves(child)
 	w.crossTwoPoint(rng, w.schedule, &w.spare)
 	for range mutations {
 		w.mutate(rng, w.schedule)

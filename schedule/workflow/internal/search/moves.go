@@ -22,6 +22,24 @@ var moves = []move{
 	(*worker).shift,
 }
 
+// neighbor makes one move on a vector.
+func (s *Space) neighbor(rng *rand.Rand, x []int) {
+	w := s.borrow()
+	defer s.workers.Put(w)
+	w.readForMoves(x)
+	w.mutate(rng, w.schedule)
+	s.encode(w.schedule, x)
+}
+
+// readForMoves reads a vector into the worker's schedule. It generates that only if the moves need to know which
+// tasks are late.
+func (w *worker) readForMoves(x []int) {
+	w.readVector(x, w.schedule)
+	if w.model.Weights.Due {
+		w.generator.Generate(w.schedule)
+	}
+}
+
 // mutate makes a small change to the list or the machines of a generated schedule.
 func (w *worker) mutate(rng *rand.Rand, s *model.Schedule) {
 	if w.model.Weights.Due && rng.Float64() < advanceShare {

@@ -83,6 +83,7 @@ func (s *Space) Problem() metasched.Problem {
 			w.justify(w.decode(x))
 			s.encode(w.schedule, x)
 		},
+		Neighbor:           s.neighbor,
 		NewWalker:          s.newWalker,
 		MovesPerEvaluation: 1,
 		NewLocalSearch:     suitable.newLocalSearch,
