@@ -7,7 +7,8 @@
 //	result, err := aco.Solver{}.Solve(ctx, problem, metasched.Options{Seed: 1})
 //
 // Ants work without a builder, but one is what makes them strong: it is where a greedy
-// rule for your problem goes, and it can forbid values outright.
+// rule for your problem goes, and it can forbid values outright. If the problem has a local search or a walker,
+// that improves each ant before it lays pheromone.
 //
 // [Colony] offers the same system one step at a time, for hybrids.
 //

@@ -11,6 +11,9 @@
 // genes mutated with probability Pm, and is mended by the problem's Repair. Pc and Pm
 // adapt: they are low for the fittest and high for the rest.
 //
+// If the problem has a local search or a walker, the same solver is a memetic algorithm, which is far stronger: it
+// improves every child, and fits its population to the budget.
+//
 // Every step is a func that you can replace, with one from here or with your own:
 //
 //	solver := ga.Solver{Select: ga.Rank, Crossover: ga.Uniform, MutationRate: ga.Fixed(0.05)}

@@ -14,8 +14,8 @@ import (
 // A Solver is iterated local search. It improves the warm starts, or random vectors. Then it perturbs the best
 // result by some random moves and improves that, again and again. Its zero value works well.
 //
-// It uses the problem's NewLocalSearch, or else short annealings of its walker, and also its Shape, Violation, Init
-// and Repair. A problem that has neither, or is costly, is left to [sa.Solver].
+// It uses the problem's NewLocalSearch, or else short annealings of its walker, and also its Shape, Violation, Init,
+// Neighbor and Repair. A problem that has neither, or is costly, is left to [sa.Solver].
 //
 // With Options.Time each worker makes searches of its own. Otherwise two run at once, since the result must not
 // depend on the workers. An iteration is a round of about one search each, and at most a hundredth of the budget.

@@ -7,7 +7,7 @@
 //
 //	result, err := sa.Solver{}.Solve(ctx, problem, metasched.Options{Time: time.Second})
 //
-// By default each move suits the problem's Shape, and costs a call of Cost. Give the problem a
+// By default each move is the problem's Neighbor or suits its Shape, and costs a call of Cost. Give the problem a
 // [metasched.Walker], which prices a move by what it changes, and a search makes far more moves in
 // the same time. [CheckWalker] tells whether yours is right.
 //
