@@ -88,6 +88,7 @@ func (c *cache) attach(p Problem) Problem {
 	p.Evaluate = c.costs
 	p.NewWalker = nil
 	p.NewLocalSearch = nil
+	p.Link = nil
 	if p.Costly == nil || p.Costly.cache != c {
 		p.Costly = c.settings
 	}

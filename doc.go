@@ -8,10 +8,10 @@
 //	problem := metasched.Problem{Sizes: []int{4, 4, 9}, Cost: cost}
 //	result, err := ga.Solver{}.Solve(ctx, problem, metasched.Options{Seed: 1})
 //
-// [Problem.Shape] makes the vectors permutations, and [Problem.Violation] adds constraints. What gains most is to
-// tell the solvers what you know, as a [Walker] or a [LocalSearch]: each solver uses what the problem offers. For a
-// cost that is slow, remote or can fail, there is [Problem.Evaluate], and [Costly] has a journal from which a search
-// resumes.
+// [Problem.Shape] makes the vectors permutations, [Problem.Ordered] marks numbers, and [Problem.Violation] adds
+// constraints. What gains most is to tell the solvers what you know, as a [Walker], a [LocalSearch] or a tour's
+// [Problem.Link]: each solver uses what the problem offers. For a cost that is slow, remote or can fail, there is
+// [Problem.Evaluate], and [Costly] has a journal from which a search resumes.
 //
 // # What every solver promises
 //

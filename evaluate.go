@@ -1,6 +1,7 @@
 package metasched
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -59,7 +60,7 @@ func (r *Run) accept(x []int, o outcome) float64 {
 	if o.violation == 0 {
 		r.Keep(x, o.cost)
 	} else {
-		r.recordViolation(o.violation)
+		r.keepInfeasible(x, o.score)
 	}
 	if r.err != nil {
 		return math.Inf(1)
@@ -79,4 +80,15 @@ func (r *Run) Keep(x []int, cost float64) {
 	}
 	r.elite.add(x, cost)
 	r.recordCost(cost)
+	r.leastViolating = scored{}
+}
+
+// keepInfeasible keeps a copy of x if it is the least violating vector so far, and none is feasible.
+func (r *Run) keepInfeasible(x []int, s score) {
+	r.recordViolation(s.violation)
+	least := &r.leastViolating
+	closer := least.x == nil || cmp.Or(cmp.Compare(s.violation, least.violation), cmp.Compare(s.cost, least.cost)) < 0
+	if closer && len(r.elite.members) == 0 {
+		*least = scored{append([]int{}, x...), s}
+	}
 }

@@ -8,7 +8,7 @@ import (
 // A Problem asks for the vector of integers with the lowest cost. Position i
 // takes the values 0 to Sizes[i]-1.
 //
-// Sizes and one of Cost and Evaluate are required, and Shape and Violation say more of what is wanted. The
+// Sizes and one of Cost and Evaluate are required, and Shape, Ordered and Violation say more of what is wanted. The
 // other fields are accelerators: a search uses the ones that it understands, and works without them. When
 // [Options.Workers] is above 1, the funcs are called from several goroutines at once. None but Evaluate may keep a
 // vector that it is given, and each must draw only from the rng that it is given.
@@ -38,6 +38,19 @@ type Problem struct {
 	// Shape tells whether vectors are permutations. The library's solvers keep to it, and
 	// choose their moves, operators and trails by it.
 	Shape Shape
+
+	// Ordered marks the positions whose values are the steps of a number, so that near values have like costs.
+	// Searches then take small steps there, and blend parents. It needs ShapeFree, and has the length of
+	// Sizes. Nil means that all values are unrelated choices.
+	Ordered []bool
+
+	// Link tells what it costs in a tour to go from value a to value b: a number, or +Inf if that is forbidden. It
+	// needs ShapeAdjacency. A search begins by calling it for every pair, which is not counted as evaluations.
+	//
+	// If Cost is the sum of the links round the tour, and there is no Violation or Repair, the solvers use 3-opt
+	// and edge assembly, which are far stronger than their general moves. Otherwise the links only guide their
+	// starts, moves and ants.
+	Link func(a, b int) float64
 
 	// Violation tells how far x is from feasible, in any unit: 0 if it is feasible, and more the
 	// worse it is. Only feasible vectors are results, but a search crosses others under a
@@ -90,6 +103,8 @@ type Problem struct {
 	// position i. Only ratios within a position matter. Nil means all equal.
 	// With ShapeAdjacency, i is the value before v.
 	Prior func(i, v int) float64
+
+	linkModel
 }
 
 // Draw fills x with a random starting vector: it calls Init, or draws uniformly,

@@ -20,6 +20,11 @@ type Result struct {
 	// EliteCosts holds the cost of each vector of Elite.
 	EliteCosts []float64
 
+	// LeastViolating comes with [ErrInfeasible], or with any other end before a vector was feasible. It is the vector
+	// that came nearest, and Stats.Violation tells how near. It shows which constraints are hard to keep, and can be
+	// the next search's warm start. It is nil if there is a Best, or no [Problem.Violation].
+	LeastViolating []int `json:",omitzero"`
+
 	Stats
 }
 
@@ -41,9 +46,12 @@ type Stats struct {
 	// many count as infeasible because all their attempts failed.
 	Replayed, Failures int64 `json:",omitzero"`
 
-	// Violation is the lowest so far, until a vector is feasible. Then it is 0. Annealing counts only
-	// the vectors on which its iterations end.
+	// Violation is the lowest so far, until a vector is feasible. Then it is 0.
 	Violation float64 `json:",omitzero"`
+
+	// BestSoFar is a copy of the vector whose cost is Cost, to show or to save. It is set only in the progress reports
+	// of a [Solver], once a vector is feasible.
+	BestSoFar []int `json:"-"`
 
 	// The rest tell why a search stalls. They are set only in progress reports, and only by the
 	// searches that they describe.

@@ -25,6 +25,15 @@ func ValidateSolver(solver Solver) error {
 	return nil
 }
 
+// ValidateSolverFor is [ValidateSolver], and also asks whether the solver can take a problem, if it has a method
+// ValidateFor(Problem, Options) error. It evaluates nothing.
+func ValidateSolverFor(solver Solver, problem Problem, options Options) error {
+	if v, ok := solver.(interface{ ValidateFor(Problem, Options) error }); ok {
+		return v.ValidateFor(problem, options)
+	}
+	return ValidateSolver(solver)
+}
+
 // Search is the frame of a solver. It checks the problem and the options, scores the warm starts, and calls
 // search, which need only produce vectors and hand them to [Run.Evaluate] for as long as [Run.Next] says so.
 //
@@ -43,6 +52,7 @@ func Search(ctx context.Context, problem Problem, options Options, search func(*
 	defer func() { err = cmp.Or(err, r.evaluator.close()) }()
 
 	r.setStarts(options.Starts)
+	r.useLinks()
 	if problem.hasChoice() && !r.Stopped() {
 		r.evaluator.drive(search)
 	}
@@ -75,6 +85,8 @@ func newRun(ctx context.Context, problem Problem, options Options) (*Run, error)
 	r := &Run{Budget: newBudget(ctx, options), problem: problem, penalty: newPenalty()}
 	r.elite.size = options.Elite
 	r.movesPerEvaluation = int64(problem.MovesPerEvaluation)
+
+	r.addBestToReports()
 
 	var err error
 	r.evaluator, err = newEvaluator(r)

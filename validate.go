@@ -1,6 +1,7 @@
 package metasched
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/metasched/metasched/internal/vector"
@@ -22,7 +23,21 @@ func (p Problem) Validate() error {
 	if p.MovesPerEvaluation < 0 {
 		return Invalidf("metasched: Problem.MovesPerEvaluation is %d, want at least 0", p.MovesPerEvaluation)
 	}
-	return p.validateSizes()
+	return cmp.Or(p.validateSizes(), p.validateShape())
+}
+
+// validateShape checks the fields that suit only some shapes.
+func (p Problem) validateShape() error {
+	switch {
+	case p.Link != nil && p.Shape != ShapeAdjacency:
+		return Invalidf("metasched: Problem.Link is set and Shape is %v, want ShapeAdjacency", p.Shape)
+	case len(p.Ordered) > 0 && len(p.Ordered) != len(p.Sizes):
+		return Invalidf("metasched: Problem.Ordered has %d values, want none or %d, as Sizes has",
+			len(p.Ordered), len(p.Sizes))
+	case slices.Contains(p.Ordered, true) && p.Shape != ShapeFree:
+		return Invalidf("metasched: Problem.Ordered is set and Shape is %v, want ShapeFree", p.Shape)
+	}
+	return nil
 }
 
 func (p Problem) validateSizes() error {

@@ -32,6 +32,18 @@ type ConstrainedWalker interface {
 	Violation() (current, proposed float64)
 }
 
+// An AimedWalker is a [Walker] that can be told which move to try. The hybrids then let pheromone choose its moves.
+// That pays where each position has few values that are ever good, as in assigning jobs to machines.
+type AimedWalker interface {
+	Walker
+
+	// Aim is Propose for a move that gives position i the value v. The move may change other positions too.
+	Aim(rng *rand.Rand, i, v int) (delta float64, ok bool)
+
+	// Value returns the current value of position i.
+	Value(i int) int
+}
+
 // A GuidedWalker is a [Walker] whose deltas are changes in a surrogate energy: a
 // smoother function that leads to low costs where the cost itself is flat or
 // rugged. Its Cost is still the true cost.

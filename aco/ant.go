@@ -37,18 +37,29 @@ func (c *Colony) build(k int) {
 		a.equip(c.problem)
 	}
 	x := c.tours[k]
-	if a.builder == nil {
-		for i := range x {
-			x[i] = spin(a.rng, c.row(c.appeal, i))
-		}
-	} else {
+	switch {
+	case c.links != nil:
+		c.followLinks(a, x)
+	case a.builder != nil:
 		a.err = c.follow(a, x)
+	default:
+		c.followTrails(a, x)
 	}
 	if a.err != nil { // Repair and Cost still need a valid vector
 		metasched.Problem{Sizes: c.problem.Sizes, Shape: c.problem.Shape}.Draw(a.rng, x)
 	}
 	if c.problem.Repair != nil {
 		c.problem.Repair(a.rng, x)
+	}
+}
+
+// followTrails fills x by the pheromone alone.
+func (c *Colony) followTrails(a *ant, x []int) {
+	for i := range x {
+		x[i] = spin(a.rng, c.row(c.appeal, i))
+		if hasRanges(&c.problem, i) {
+			x[i] = c.valueInRange(a.rng, i, x[i])
+		}
 	}
 }
 

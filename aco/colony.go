@@ -16,6 +16,9 @@ const maxPairs = 1 << 26
 // has Labels, a [Trail] for each label; an ant follows their product. With
 // [metasched.ShapeAdjacency], a trail joins two values instead.
 //
+// Without a Builder, two kinds of problem have fewer trails. With a Link, each value has them to its 12 nearest
+// and to 4 others that have had deposits. An Ordered position has one for each of up to 32 ranges of its values.
+//
 // The methods that take a vector need one that lies in the problem's space. They
 // do nothing with nil, which is the Best of a search that found nothing feasible.
 type Colony struct {
@@ -23,8 +26,10 @@ type Colony struct {
 	problem  metasched.Problem
 	run      *metasched.Run
 
-	// Value v of position i is pair first[i]+v.
+	// The trails of position i are the pairs from first[i] on; see [Colony.slot].
 	first      []int
+	values     []int     // by pair: the value that a link leads to, or that a range was last rewarded for
+	links      *links    // nil unless the trails follow the problem's Link
 	prior      []float64 // at most 1
 	pheromone  []float64 // from floor to 1
 	appeal     []float64 // τ^α for the current iteration
@@ -40,9 +45,9 @@ type Colony struct {
 }
 
 // NewColony returns a colony that works on run's problem and budget. The sum of
-// the problem's sizes may be at most 2²⁶.
+// the problem's sizes may be at most 2²⁶, unless it has fewer trails.
 func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
-	if err := settings.Validate(); err != nil {
+	if err := settings.ValidateFor(run.Problem(), metasched.Options{}); err != nil {
 		return nil, err
 	}
 	c := &Colony{settings: settings.forRounds(run.Batch()).withDefaults(), problem: run.Problem(), run: run}
@@ -63,17 +68,21 @@ func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
 func (c *Colony) layTrails() error {
 	pairs := 0
 	c.first = []int{0}
-	for _, size := range c.problem.Sizes {
-		if size > maxPairs-pairs {
-			return metasched.Invalidf("aco: Problem.Sizes sum to more than %d, want at most that", maxPairs)
-		}
-		pairs += size
+	for i := range c.problem.Sizes {
+		pairs += trailsOf(&c.problem, i)
 		c.first = append(c.first, pairs)
+	}
+	switch {
+	case followsLinks(&c.problem):
+		c.listLinks()
+	case c.problem.Shape == metasched.ShapeAdjacency && c.problem.NewBuilder != nil:
+		c.listCandidates()
+	case len(c.problem.Ordered) > 0:
+		c.values = slices.Repeat([]int{unset}, pairs)
 	}
 
 	others := pairs - len(c.problem.Sizes) // the values that a settled ant could stray to
-	if c.problem.Shape == metasched.ShapeAdjacency && c.problem.NewBuilder != nil {
-		c.listCandidates()
+	if c.links != nil || c.candidates != nil {
 		others = min(others, 2*len(c.problem.Sizes)) // few of the candidates are nearly as desirable
 	}
 	c.floor = c.settings.floor(others)
@@ -97,16 +106,21 @@ func (c *Colony) row(values []float64, i int) []float64 { return values[c.first[
 
 func (c *Colony) readPrior() error {
 	c.prior = slices.Repeat([]float64{1}, c.first[len(c.first)-1])
-	if c.problem.Prior == nil {
+	if c.problem.Prior == nil && c.links == nil {
 		return nil
 	}
 	for i := range c.problem.Sizes {
 		row := c.row(c.prior, i)
-		for v := range row {
-			row[v] = c.problem.Prior(i, v)
-			if !(row[v] > 0 && row[v] < math.Inf(1)) {
+		for slot := range row {
+			v := c.valueOf(i, slot)
+			if v == unset {
+				row[slot] = 0
+			} else if c.problem.Prior != nil {
+				row[slot] = c.problem.Prior(i, v)
+			}
+			if v != unset && !(row[slot] > 0 && row[slot] < math.Inf(1)) {
 				const text = "aco: Problem.Prior(%d, %d) is %v, want a finite number above 0"
-				return metasched.Invalidf(text, i, v, row[v])
+				return metasched.Invalidf(text, i, v, row[slot])
 			}
 		}
 		c.normalize(row)
@@ -125,7 +139,16 @@ func (c *Colony) normalize(row []float64) {
 
 // Pheromone returns the trail of value v at position i, from the floor to 1. With
 // [metasched.ShapeAdjacency], i is the value before v.
-func (c *Colony) Pheromone(i, v int) float64 { return c.row(c.pheromone, i)[v] }
+func (c *Colony) Pheromone(i, v int) float64 {
+	if slot, found := c.slot(i, v); found {
+		return c.row(c.pheromone, i)[slot]
+	}
+	return c.floor
+}
+
+// SetPheromone sets the trail that [Colony.Pheromone] returns, for an update rule of your own. A level that is not
+// from the floor to 1 is taken to the nearer of those. In a tour, the trail back from v to i is another one.
+func (c *Colony) SetPheromone(i, v int, level float64) { *c.trail(i, v) = max(unit(level), c.floor) }
 
 // Construct has every ant build a vector, in parallel, and scores them. It returns
 // the best, which is valid until the next call, or nil if all cost +Inf. The cost is what
@@ -153,9 +176,15 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 }
 
 // Ants returns the vectors that the last [Colony.Construct] has built, without any that the budget left no room
-// for. They are valid until the next call of that.
-func (c *Colony) Ants() [][]int {
-	return slices.DeleteFunc(slices.Clone(c.tours), func(x []int) bool { return x == nil })
+// for, and their costs as that has them. The vectors are valid until its next call.
+func (c *Colony) Ants() (vectors [][]int, costs []float64) {
+	for k, x := range c.tours {
+		if x != nil {
+			vectors = append(vectors, x)
+			costs = append(costs, c.costs[k])
+		}
+	}
+	return vectors, costs
 }
 
 // Seed adds to each trail the share of the elite that makes its choice (MAG's
@@ -175,8 +204,8 @@ func (c *Colony) Seed(elite [][]int) {
 		for _, level := range row {
 			total += level
 		}
-		for _, x := range choices {
-			row[x[i]] += total / float64(len(choices))
+		for _, x := range slices.Backward(choices) { // a range keeps the value of the last
+			*c.trail(i, x[i]) += total / float64(len(choices))
 		}
 		c.normalize(row)
 	}
@@ -204,8 +233,8 @@ func (c *Colony) Deposit(x []int, share float64) {
 	amount := c.settings.Evaporation * unit(share)
 	for _, choice := range c.choices(x) {
 		for i, v := range choice {
-			row := c.row(c.pheromone, i)
-			row[v] = min(row[v]+amount, 1)
+			trail := c.trail(i, v)
+			*trail = min(*trail+amount, 1)
 		}
 	}
 	c.labels.judge(x, c.tours, labelShare*amount)
@@ -224,7 +253,12 @@ func (c *Colony) judge(x []int, verdict float64) {
 	for i := range x {
 		row := c.row(c.pheromone, i)
 		for _, choice := range choices {
-			row[choice[i]] = max(row[choice[i]]*(1+verdict), c.floor)
+			slot, found := c.slot(i, choice[i])
+			if verdict > 0 {
+				*c.trail(i, choice[i]) *= 1 + verdict
+			} else if found {
+				row[slot] = max(row[slot]*(1+verdict), c.floor)
+			}
 		}
 		c.normalize(row)
 	}

@@ -10,7 +10,7 @@
 // rule for your problem goes, and it can forbid values outright. If the problem has a local search or a walker,
 // that improves each ant before it lays pheromone.
 //
-// [Colony] offers the same system one step at a time, for hybrids.
+// [Colony] offers the same system one step at a time, for hybrids and for update rules of your own.
 //
 // [Trail] is the pheromone of one resource, after the MAG paper, and stands alone: it
 // starts from the resource's hardware ([Resources.Pheromone]), falls while work is

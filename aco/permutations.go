@@ -8,7 +8,8 @@ import (
 )
 
 // choices returns x in the terms of the trails. In a tour, a trail leads from one value to
-// another, so a tour makes two choices for each value: its successor and its predecessor.
+// another, so a tour makes two choices for each value: its successor and its predecessor. If links
+// differ by direction, it makes only the first.
 func (c *Colony) choices(x []int) [][]int {
 	switch {
 	case x == nil:
@@ -21,6 +22,9 @@ func (c *Colony) choices(x []int) [][]int {
 		after := x[(i+1)%len(x)]
 		next[v] = after
 		previous[after] = v
+	}
+	if c.links != nil && c.links.model.Directed() {
+		return [][]int{next}
 	}
 	return [][]int{next, previous}
 }

@@ -56,8 +56,8 @@ func (c *Colony) annotate(stats *metasched.Stats) {
 		chosen = 2
 	}
 	var strength, most float64 // of the other values, above the floor
-	for i, size := range c.problem.Sizes {
-		others := float64(size) - chosen
+	for i := range c.problem.Sizes {
+		others := float64(trailsOf(&c.problem, i)) - chosen
 		if others <= 0 {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/internal/localsearch"
@@ -73,6 +74,21 @@ func (s Solver) Validate() error {
 	return nil
 }
 
+// ValidateFor is Validate, and also returns an error if the problem would need more than 2²⁶ trails.
+func (s Solver) ValidateFor(problem metasched.Problem, _ metasched.Options) error {
+	if err := cmp.Or(s.Validate(), problem.Validate()); err != nil {
+		return err
+	}
+	left := maxPairs
+	for i := range problem.Sizes {
+		left -= trailsOf(&problem, i)
+		if left < 0 {
+			return metasched.Invalidf("aco: Problem.Sizes sum to more than %d, want at most that", maxPairs)
+		}
+	}
+	return nil
+}
+
 // forRounds fills in the defaults of a costly run, whose colony has few iterations in which to learn.
 func (s Solver) forRounds(batch int) Solver {
 	if batch > 0 {
@@ -103,7 +119,7 @@ func (s Solver) forLocalSearch(positions, workers int) Solver {
 // evaporate, and its best vector and the best since the colony began lay half the pheromone each. A colony that has
 // long found nothing better starts afresh.
 func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
-	if err := s.Validate(); err != nil {
+	if err := s.ValidateFor(p, options); err != nil {
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, p, options, s.search)
@@ -123,7 +139,7 @@ func (s Solver) search(run *metasched.Run) error {
 	for run.Next() {
 		best, cost, err := colony.Construct()
 		if err == nil && pool != nil && !run.Stopped() {
-			best, cost, err = improve(pool, colony.Ants())
+			best, cost, err = improve(run, pool, colony)
 		}
 		if err != nil {
 			return err
@@ -135,15 +151,20 @@ func (s Solver) search(run *metasched.Run) error {
 	return nil
 }
 
-// improve returns the best of the ants after a local search, or nil if none is feasible.
-func improve(pool *localsearch.Pool, ants [][]int) (best []int, cost float64, err error) {
+// improve returns the best of the ants after a local search, or nil if no search has ended. If it is infeasible, its
+// cost includes the penalty.
+func improve(run *metasched.Run, pool *localsearch.Pool, colony *Colony) (best []int, cost float64, err error) {
+	ants, _ := colony.Ants()
 	results, err := pool.Improve(ants)
-	cost = math.Inf(1)
-	for _, result := range results {
-		if result.Feasible() && result.Cost < cost {
-			best = result.X
-			cost = result.Cost
-		}
+	if len(results) == 0 {
+		return nil, math.Inf(1), err
 	}
-	return best, cost, err
+	result := slices.MinFunc(results, localsearch.Compare)
+	switch {
+	case result.Violation > 0:
+		return result.X, run.Evaluate(result.X), err
+	case result.Feasible():
+		return result.X, result.Cost, err
+	}
+	return nil, math.Inf(1), err
 }

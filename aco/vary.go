@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/moves"
 	"github.com/metasched/metasched/internal/permute"
 )
 
@@ -21,6 +22,8 @@ func (c *Colony) vary(k, _ int) {
 		c.build(k)
 		a.earlier = a.earlier[:0]
 		return
+	case hasRanges(&c.problem, a.depart) && c.problem.Sizes[a.depart] > 1:
+		x[a.depart] = moves.Nudge(a.rng, x[a.depart], c.problem.Sizes[a.depart])
 	case c.problem.Shape == metasched.ShapeFree:
 		x[a.depart] = a.rng.IntN(c.problem.Sizes[a.depart])
 	default:

@@ -12,14 +12,15 @@
 // adapt: they are low for the fittest and high for the rest.
 //
 // If the problem has a local search or a walker, the same solver is a memetic algorithm, which is far stronger: it
-// improves every child, and fits its population to the budget.
+// improves every child, and fits its population to the budget. For a tour with a Link, it crosses by edge assembly.
+// [Population] offers all these forms one step at a time, for islands and the like.
 //
 // Every step is a func that you can replace, with one from here or with your own:
 //
 //	solver := ga.Solver{Select: ga.Rank, Crossover: ga.Uniform, MutationRate: ga.Fixed(0.05)}
 //
 // The default mutation takes a gene's values for unrelated choices. If they are the steps of a number,
-// use [Polynomial].
+// mark it in [metasched.Problem.Ordered]. If they only name groups, use [Groups].
 //
 // For a constraint, a Violation or a Repair works much better than a cost of +Inf, which tells
 // the search nothing about how to do better. For permutations, the problem's Shape chooses

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"slices"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ga"
@@ -37,4 +38,38 @@ func ExampleAdaptive() {
 	const mean, best = 10, 20
 	fmt.Printf("%.2f %.2f %.2f\n", pc(5, mean, best), pc(15, mean, best), pc(20, mean, best))
 	// Output: 0.90 0.75 0.60
+}
+
+// Four islands evolve apart, and now and then each sends its best member to the next.
+func ExamplePopulation() {
+	problem := metasched.Problem{
+		Sizes: slices.Repeat([]int{10}, 20),
+		Cost: func(x []int) (misplaced float64) {
+			for i, v := range x {
+				misplaced += math.Abs(float64(v - i%10))
+			}
+			return misplaced
+		},
+	}
+	options := metasched.Options{Target: new(0.0)}
+	result, err := metasched.Search(context.Background(), problem, options, func(run *metasched.Run) (err error) {
+		islands := make([]*ga.Population, 4)
+		for k := range islands {
+			islands[k], err = ga.NewPopulation(run, ga.Solver{Population: 12})
+			if err != nil {
+				return err
+			}
+		}
+		for turn := 0; err == nil && run.Next(); turn++ {
+			island, next := islands[turn%4], islands[(turn+1)%4]
+			err = island.Evolve()
+			members, _ := island.Members()
+			if err == nil && turn%21 == 0 && len(members) > 0 {
+				err = next.Add(members[0])
+			}
+		}
+		return err
+	})
+	fmt.Println(result.Cost, err)
+	// Output: 0 <nil>
 }

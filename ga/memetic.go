@@ -11,17 +11,21 @@ import (
 )
 
 // The initial population is sizeFactor·searches^sizeExponent, where searches is how many the budget has room for.
-// Both were chosen by measurement, on job shops, projects and quadratic assignment.
+// These were chosen by measurement, on job shops, projects, quadratic assignment and colouring.
 const (
 	sizeFactor, sizeExponent = 1.0, 0.4
+	patience                 = 3   // the child that is the last of so many failures in a row replaces a parent
 	mostGenes                = 8e6 // of all members together
 )
 
 // A memetic is a genetic algorithm that improves each child by local search.
 //
-// It stays diverse by deterministic crowding: a child competes only with its closest parent. The population is as
-// large as the budget can bring to converge, and loses its worst members as the budget is spent. It changes only
-// between rounds. During one, the breeders read it.
+// It stays diverse by deterministic crowding: a child competes only with its closest parent. Parents that are too
+// unlike have only bad children, so one that keeps failing takes the worse parent's place all the same, which draws
+// the members together.
+//
+// The population is as large as the budget can bring to converge, and loses its worst members as the budget is spent.
+// It changes only between rounds. During one, the breeders read it.
 type memetic struct {
 	run       *metasched.Run
 	operators *operators
@@ -46,6 +50,9 @@ func newMemetic(run *metasched.Run, settings Solver) *memetic {
 	if settings.CrossoverRate == nil { // a child of one parent mostly returns to it
 		settings.CrossoverRate = Adaptive(1, 0.9)
 	}
+	if settings.Crossover == nil && problem.Crossover == nil && problem.Shape == metasched.ShapePosition {
+		settings.Crossover = uniformPlaces
+	}
 	m := &memetic{
 		run:       run,
 		operators: newOperators(settings.withDefaults(problem), problem),
@@ -67,16 +74,44 @@ func newMemetic(run *metasched.Run, settings Solver) *memetic {
 		}
 		m.breeders = append(m.breeders, b)
 	}
-	run.Annotate(m.annotate)
 	return m
 }
 
-func (m *memetic) annotate(stats *metasched.Stats) {
-	var vectors [][]int
+func (m *memetic) vectors() (xs [][]int, costs []float64) {
 	for _, member := range m.members {
-		vectors = append(vectors, member.X)
+		xs = append(xs, member.X)
 	}
-	stats.Diversity = diversity(m.operators.problem.Shape, vectors)
+	return xs, m.costs()
+}
+
+// costs returns the members' costs, with +Inf for the infeasible.
+func (m *memetic) costs() []float64 {
+	costs := make([]float64, len(m.members))
+	for k, member := range m.members {
+		costs[k] = member.Cost
+		if member.Violation > 0 {
+			costs[k] = math.Inf(1)
+		}
+	}
+	return costs
+}
+
+// add keeps the worst member if there are too few to breed.
+func (m *memetic) add(x []int) error {
+	result := localsearch.Result{X: slices.Clone(x), Cost: m.run.Evaluate(x)}
+	if violation := m.operators.problem.Violation; violation != nil {
+		result.Violation = violation(x)
+	}
+	if len(m.members) < 2 {
+		m.members = append(m.members, new(member))
+	}
+	m.members[len(m.members)-1].Result = result
+	m.sort()
+	return m.setRates()
+}
+
+func (m *memetic) sort() {
+	slices.SortStableFunc(m.members, func(a, b *member) int { return localsearch.Compare(a.Result, b.Result) })
 }
 
 // evolve is a round, in which the breeders make about as many children as there are members.
@@ -92,7 +127,7 @@ func (m *memetic) evolve() error {
 	for _, b := range m.breeders {
 		m.admit(b)
 	}
-	slices.SortStableFunc(m.members, func(a, b *member) int { return localsearch.Compare(a.Result, b.Result) })
+	m.sort()
 	if !m.fixedSize {
 		m.resize()
 	}
@@ -103,10 +138,10 @@ func (m *memetic) evolve() error {
 func (m *memetic) admit(b *breeder) {
 	for _, c := range b.children {
 		switch {
-		case c.closestParent == nil:
+		case c.replaces == nil:
 			m.members = append(m.members, &member{Result: c.Result})
-		case localsearch.Compare(c.Result, c.closestParent.Result) <= 0:
-			c.closestParent.Result = c.Result
+		case localsearch.Compare(c.claim, c.replaces.Result) <= 0:
+			c.replaces.Result = c.Result
 		}
 	}
 	m.searches += b.searches
@@ -133,13 +168,7 @@ func (m *memetic) resize() {
 
 // setRates works out each member's Pc and Pm, so that the breeders need call no Rate.
 func (m *memetic) setRates() (err error) {
-	costs := make([]float64, len(m.members))
-	for k, member := range m.members {
-		costs[k] = member.Cost
-		if member.Violation > 0 {
-			costs[k] = math.Inf(1)
-		}
-	}
+	costs := m.costs()
 	population := fitnessOf(costs)
 	for k, member := range m.members {
 		member.rates, err = m.operators.ratesFor(costs[k], costs[k], population)
@@ -156,6 +185,7 @@ type breeder struct {
 	warmStart []int // nil once it is used
 
 	first, second *member // the parents of the current child; nil for one of the initial population
+	failures      int     // children in a row that were worse than both parents
 
 	// Of this round:
 	children []child // that may join the population
@@ -164,7 +194,10 @@ type breeder struct {
 
 type child struct {
 	localsearch.Result
-	closestParent *member // nil if it has no parents
+	replaces *member // nil if it has no parents
+
+	// claim is what that member must not beat, should another child have taken its place in the same round.
+	claim localsearch.Result
 }
 
 func (b *breeder) Start(rng *rand.Rand, x []int) bool {
@@ -198,15 +231,30 @@ func (b *breeder) Finish(result localsearch.Result) {
 		b.children = append(b.children, child{Result: result.Clone()})
 		return
 	}
-	beats := func(parent *member) bool { return localsearch.Compare(result, parent.Result) <= 0 }
-	if !beats(b.first) && !beats(b.second) {
+	worse := b.first
+	if localsearch.Compare(b.second.Result, worse.Result) > 0 {
+		worse = b.second
+	}
+	if localsearch.Compare(result, worse.Result) > 0 {
+		b.noteFailure(result, worse)
 		return
 	}
 	closest := b.first
 	if b.memetic.distance(result.X, b.second.X) < b.memetic.distance(result.X, b.first.X) {
 		closest = b.second
 	}
-	if beats(closest) {
-		b.children = append(b.children, child{Result: result.Clone(), closestParent: closest})
+	if localsearch.Compare(result, closest.Result) <= 0 {
+		b.failures = 0
+		result = result.Clone()
+		b.children = append(b.children, child{Result: result, replaces: closest, claim: result})
+	}
+}
+
+// noteFailure takes a child that is worse than both of its parents.
+func (b *breeder) noteFailure(result localsearch.Result, worseParent *member) {
+	b.failures++
+	if b.failures >= patience {
+		b.failures = 0
+		b.children = append(b.children, child{Result: result.Clone(), replaces: worseParent, claim: worseParent.Result})
 	}
 }

@@ -37,8 +37,12 @@ type MultiProblem struct {
 	// Shape tells whether vectors are permutations, and chooses the default operators.
 	Shape metasched.Shape
 
-	// Violation tells how far x is from feasible: 0 if it is. A feasible vector dominates any other,
-	// and of two others the one with the lower violation does. Cost is called on those too. Nil means 0.
+	// Ordered marks the positions whose values are the steps of a number. They are crossed by [Blend], and take small
+	// steps. Nil means that all values are unrelated choices.
+	Ordered []bool
+
+	// Violation tells how far x is from feasible: 0 if it is. Only feasible vectors join the front, but the search
+	// crosses others under a penalty that it adapts, so Cost is called on those too. Nil means 0.
 	Violation func(x []int) float64
 
 	// Init fills x with a vector to start from. Nil draws one uniformly.
@@ -67,7 +71,9 @@ func (p MultiProblem) Validate() error {
 	return first.Validate()
 }
 
+func (p MultiProblem) isCostly() bool { return p.Evaluate != nil || p.Costly != nil }
+
 // space returns the part of a Problem that draws, repairs and checks vectors.
 func (p MultiProblem) space() metasched.Problem {
-	return metasched.Problem{Sizes: p.Sizes, Shape: p.Shape, Init: p.Init, Repair: p.Repair}
+	return metasched.Problem{Sizes: p.Sizes, Shape: p.Shape, Ordered: p.Ordered, Init: p.Init, Repair: p.Repair}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/internal/budget"
@@ -13,7 +14,7 @@ import (
 )
 
 // NSGA2 is NSGA-II, the genetic algorithm of Deb, Pratap, Agarwal and Meyarivan for several
-// objectives. Its zero value works well, unless a gene's many values are ordered: see [Polynomial].
+// objectives. Its zero value works well.
 //
 // With several workers, Crossover and Mutate are called from several goroutines at once.
 type NSGA2 struct {
@@ -23,10 +24,12 @@ type NSGA2 struct {
 	// search [metasched.Costly.Batch]. It does not limit the size of the front.
 	Population int
 
-	// Crossover mixes two parents. Nil means [Uniform], or by the shape [Cycle], [Order] or [Edge].
+	// Crossover mixes two parents. Nil means [Uniform], or [Blend] for Ordered genes, or by the shape
+	// [Cycle], [Order] or [Edge].
 	Crossover Crossover `json:",omitzero"`
 
-	// Mutate changes one gene. Nil means [Reset], or by the shape [Swap], [Insert] or [Reverse].
+	// Mutate changes one gene. Nil means [Reset], or a step for an Ordered gene, or by the shape
+	// [Swap], [Insert] or [Reverse].
 	Mutate Mutation `json:",omitzero"`
 
 	// CrossoverRate and MutationRate give Pc and Pm as in [Solver]. An individual's fitness is the
@@ -36,12 +39,12 @@ type NSGA2 struct {
 
 // Validate returns an error that matches [metasched.ErrInvalid] if a setting is
 // out of range. Solve calls it.
-func (s NSGA2) Validate() error { return s.settings(metasched.ShapeFree).Validate() }
+func (s NSGA2) Validate() error { return s.settings(metasched.Problem{}).Validate() }
 
 // settings returns the Solver that breeds as s does. In a population that is sorted by
 // rank and crowding distance, a tournament of two is NSGA-II's crowded comparison.
-func (s NSGA2) settings(shape metasched.Shape) Solver {
-	if s.Crossover == nil && shape == metasched.ShapeFree {
+func (s NSGA2) settings(space metasched.Problem) Solver {
+	if s.Crossover == nil && space.Shape == metasched.ShapeFree && !slices.Contains(space.Ordered, true) {
 		s.Crossover = Uniform
 	}
 	if s.CrossoverRate == nil {
@@ -57,7 +60,7 @@ func (s NSGA2) settings(shape metasched.Shape) Solver {
 		Mutate:        s.Mutate,
 		CrossoverRate: s.CrossoverRate,
 		MutationRate:  s.MutationRate,
-	}.withDefaults(metasched.Problem{Shape: shape})
+	}.withDefaults(space)
 }
 
 // Solve returns the front of all the vectors that it scores. It keeps the promises of a
@@ -69,10 +72,13 @@ func (s NSGA2) Solve(ctx context.Context, problem MultiProblem, options metasche
 	if err := cmp.Or(s.Validate(), problem.Validate(), checkOptions(options, problem)); err != nil {
 		return Front{}, err
 	}
+	if err := tryOperators(Solver{Crossover: s.Crossover, Mutate: s.Mutate}, problem.space()); err != nil {
+		return Front{}, err
+	}
 	if options.Time == 0 && options.Evaluations == 0 {
 		options.Evaluations = budget.Evaluations(len(problem.Sizes))
 	}
-	if problem.Evaluate != nil || problem.Costly != nil {
+	if problem.isCostly() {
 		return s.solveCostly(ctx, problem, options)
 	}
 	return s.search(ctx, problem, plainEvaluator{problem}, options)
@@ -93,11 +99,16 @@ func checkOptions(options metasched.Options, problem MultiProblem) error {
 
 func (s NSGA2) search(ctx context.Context, p MultiProblem, e multiEvaluator, options metasched.Options) (Front, error) {
 	search := frontSearch{
-		operators: newOperators(s.settings(p.Shape), p.space()),
+		operators: newOperators(s.settings(p.space()), p.space()),
 		evaluator: e,
 		archive:   &archive{size: cmp.Or(options.Elite, defaultFront)},
+		survivors: new(frontPenalty).survivors,
 	}
-	stats, err := metasched.Spend(ctx, options, func(b *metasched.Budget) error {
+	if p.isCostly() { // it has too few generations in which to adapt a penalty
+		search.survivors = survivors
+	}
+	stats, err := metasched.Spend(ctx, options, func(b *metasched.Budget) (err error) {
+		defer catchMisfit(&err)
 		search.budget = b
 		return search.run(options.Starts)
 	})

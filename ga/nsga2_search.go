@@ -15,6 +15,7 @@ type frontSearch struct {
 	operators *operators
 	evaluator multiEvaluator
 	archive   *archive
+	survivors func(candidates []*individual, size int) []*individual // best first
 	rng       *rand.Rand
 
 	members []*individual // best first
@@ -58,7 +59,7 @@ func (s *frontSearch) populate(starts [][]int) error {
 	if err == nil && s.budget.Stats().Evaluations == 0 { // however short the time, the caller gets a vector
 		drawn, err = s.evaluate(batch{size: 1, required: true, fill: draw})
 	}
-	s.members = survivors(append(members, drawn...), size)
+	s.members = s.survivors(append(members, drawn...), size)
 	return err
 }
 
@@ -72,7 +73,7 @@ func (s *frontSearch) evolve() error {
 		return err
 	}
 	children, err := s.evaluate(batch{size: len(s.matings), fill: s.breed, vary: s.vary})
-	s.members = survivors(slices.Concat(children, s.members), len(s.matings))
+	s.members = s.survivors(slices.Concat(children, s.members), len(s.matings))
 	return err
 }
 

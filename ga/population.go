@@ -1,159 +1,85 @@
 package ga
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/localsearch"
+	"github.com/metasched/metasched/internal/tour"
 )
 
-// A population's patience is leastPatience generations, plus as many as it takes to
-// try each possible change of one gene triesPerMutation times.
-const (
-	leastPatience    = 20
-	triesPerMutation = 10
-)
-
-// A population is the generational algorithm. It has two generations that take turns as parents and as children,
-// so that evolving allocates nothing and no child shares memory with a parent.
-type population struct {
-	operators *operators
-	run       *metasched.Run
-
-	parents   generation // best first
-	children  generation
-	matings   []mating // one for each individual, though only the first offspring are bred
-	offspring int      // the children of a generation that are not survivors
-
-	// A population that has not beaten its best cost for more generations than its
-	// patience has converged, and makes way for a new one.
-	bestCost       float64
-	idle, patience float64
-
-	chosen, order []int // scratch
+// A Population is the genetic algorithm, one step at a time, for use inside a solver of your own. Several may share
+// a run, as islands. For a steady state, set [Solver.Survivors] to one less than [Solver.Population].
+type Population struct {
+	run  *metasched.Run
+	form form
 }
 
-type generation struct {
-	genes [][]int
-	costs []float64
+// A form is one of the algorithms that [Solver] describes.
+type form interface {
+	evolve() error
+
+	// vectors returns the members, best first. The caller may neither keep nor change them.
+	vectors() (xs [][]int, costs []float64)
+
+	// add takes a valid vector, which it must copy.
+	add(x []int) error
 }
 
-func newGeneration(size int) generation {
-	return generation{genes: make([][]int, size), costs: make([]float64, size)}
+// NewPopulation returns a population that works on run's problem and budget, and begins with its warm starts.
+func NewPopulation(run *metasched.Run, settings Solver) (*Population, error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	p := &Population{run: run, form: settings.newForm(run)}
+	run.Annotate(func(stats *metasched.Stats) {
+		xs, _ := p.form.vectors()
+		stats.Diversity = diversity(run.Problem().Shape, xs)
+	})
+	return p, nil
 }
 
-func newPopulation(run *metasched.Run, settings Solver) *population {
-	size := settings.Population
-	p := &population{
-		operators: newOperators(settings, run.Problem()),
-		run:       run,
-		parents:   newGeneration(size),
-		children:  newGeneration(size),
-		matings:   make([]mating, size),
-		offspring: size - *settings.Survivors,
-		order:     make([]int, size),
+// newForm returns the form that suits the problem and the settings.
+func (s Solver) newForm(run *metasched.Run) form {
+	problem := run.Problem()
+	wantsGenerations := s.Select != nil || s.Survivors != nil
+	ownOperators := s.Crossover != nil || s.Mutate != nil || s.MutationRate != nil ||
+		problem.Crossover != nil || problem.NewLocalSearch != nil
+	model := tour.Of(problem)
+	switch {
+	case !wantsGenerations && !ownOperators && model != nil && model.Exact:
+		return newAssembly(run, s, model)
+	case !wantsGenerations && localsearch.Offered(problem):
+		return newMemetic(run, s)
 	}
-	p.chosen = make([]int, 2*p.offspring)
-	for _, values := range run.Problem().Sizes {
-		p.patience += triesPerMutation * float64(values-1) / float64(size)
-	}
-	p.patience += leastPatience
-	for k := range p.matings {
-		p.matings[k].rng = run.NewRand()
-	}
-
-	p.populate(run.Starts())
-	run.Annotate(func(stats *metasched.Stats) { stats.Diversity = diversity(run.Problem().Shape, p.parents.genes) })
-	return p
+	return newGenerational(run, s.forRounds(run.Batch()).withDefaults(problem))
 }
 
-// populate makes a first generation of the starts and of random vectors: steps 3 and 4 of MAG's flow.
-func (p *population) populate(starts [][]int) {
-	genes, costs := p.children.genes, p.children.costs
-	known := copy(genes, starts)
-	for k := range known {
-		p.allocate(k)
-		_, _, costs[k] = p.run.StartScore(k)
-	}
-
-	end := len(genes)
-	if p.run.Batch() > 0 { // a round has room for no more than a generation's offspring
-		end = min(end, known+p.offspring)
-	}
-	draw := func(k int) {
-		p.allocate(known + k)
-		p.operators.problem.Draw(p.matings[known+k].rng, genes[known+k])
-	}
-	vary := func(k, tries int) { p.vary(known+k, tries) }
-	p.run.EvaluateNew(genes[known:end], costs[known:end], draw, vary)
-
-	for k := end; k < len(genes); k++ {
-		p.allocate(k)
-		copy(genes[k], genes[k-end])
-		costs[k] = costs[k-end]
-	}
-	p.promoteChildren()
-	p.bestCost = p.parents.costs[0]
-	p.idle = 0
-}
-
-// allocate gives place k of both generations its memory. That is done late, so that a large population with
-// little time spends none on individuals that are never scored.
-func (p *population) allocate(k int) {
-	for _, g := range []generation{p.parents, p.children} {
-		if g.genes[k] == nil {
-			g.genes[k] = make([]int, len(p.operators.problem.Sizes))
-		}
-	}
-}
-
-// evolve makes the next generation: steps 5 to 8 of MAG's flow.
-func (p *population) evolve() error {
-	if p.idle > p.patience {
-		p.populate(nil)
+// Evolve makes one iteration, as [Solver.Solve] describes. Call [metasched.Run.Next] between iterations. It does
+// nothing once the run has stopped.
+func (p *Population) Evolve() (err error) {
+	defer catchMisfit(&err)
+	if p.run.Stopped() {
 		return nil
 	}
-	n := p.offspring
-	if err := p.operators.pair(p.run.Rand(), p.parents.costs, p.matings[:n], p.chosen); err != nil {
+	return p.form.evolve()
+}
+
+// Members returns copies of the members, best first, and their costs. An infeasible member's cost includes a penalty,
+// or is +Inf. A population whose members are improved by local search is empty at first, and fills as it evolves.
+func (p *Population) Members() (vectors [][]int, costs []float64) {
+	xs, costs := p.form.vectors()
+	for _, x := range xs {
+		vectors = append(vectors, slices.Clone(x))
+	}
+	return vectors, slices.Clone(costs)
+}
+
+// Add scores a vector, such as a migrant from another island, and puts a copy in the place of the worst member.
+// It does nothing once the run has stopped.
+func (p *Population) Add(x []int) error {
+	if err := p.run.Problem().Check(x); err != nil || p.run.Stopped() {
 		return err
 	}
-	p.run.EvaluateNew(p.children.genes[:n], p.children.costs[:n], p.breed, p.vary)
-
-	survivors := generation{genes: p.children.genes[n:], costs: p.children.costs[n:]}
-	for k := range survivors.genes {
-		copy(survivors.genes[k], p.parents.genes[k])
-		survivors.costs[k] = p.parents.costs[k]
-	}
-	if p.operators.problem.Violation != nil { // the penalty has changed
-		p.run.EvaluateAll(survivors.genes, survivors.costs, nil)
-	}
-	p.promoteChildren()
-
-	p.idle++
-	if p.parents.costs[0] < p.bestCost {
-		p.bestCost = p.parents.costs[0]
-		p.idle = 0
-	}
-	return nil
-}
-
-func (p *population) breed(k int) {
-	m := p.matings[k]
-	p.operators.breed(m.rng, m.rates, p.children.genes[k], p.parents.genes[m.first], p.parents.genes[m.second])
-}
-
-func (p *population) vary(k, _ int) { p.operators.vary(p.matings[k].rng, p.children.genes[k]) }
-
-// promoteChildren makes the children the parents, best first. A survivor ranks
-// behind a child of equal cost, so that the population drifts across plateaus.
-func (p *population) promoteChildren() {
-	for k := range p.order {
-		p.order[k] = k
-	}
-	costs := p.children.costs
-	slices.SortFunc(p.order, func(a, b int) int { return cmp.Or(cmp.Compare(costs[a], costs[b]), a-b) })
-	for rank, k := range p.order {
-		p.parents.genes[rank], p.children.genes[k] = p.children.genes[k], p.parents.genes[rank]
-		p.parents.costs[rank] = costs[k]
-	}
+	return p.form.add(x)
 }

@@ -4,18 +4,22 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/internal/localsearch"
 )
 
-// A Solver is a genetic algorithm. Its zero value works well, and takes one of two forms.
+// A Solver is a genetic algorithm. Its zero value works well, and takes one of three forms.
 //
 // If the problem has a local search or a walker, it is a memetic algorithm: every child is improved by that search,
 // or by a short annealing, and then competes with its closest parent. Otherwise it is generational, as in the MAG
 // paper. Setting Select or Survivors asks for the generational form in any case, and so does a costly problem.
 //
-// It also uses the problem's Shape, Violation, Init, Repair, Neighbor, Crossover and Distance. With several workers,
+// For a tour whose cost is the sum of its Links, it improves its first members by 3-opt, and crosses them by edge
+// assembly (Nagata and Kobayashi, 2013), with no mutation. Any crossover, mutation or local search of your own asks for
+// the memetic form instead.
+//
+// It also uses the problem's Shape, Ordered, Violation, Init, Repair, Neighbor, Crossover and Distance. With several workers,
 // Crossover and Mutate are called from several goroutines at once.
 type Solver struct {
 	_ [0]func()
@@ -32,12 +36,12 @@ type Solver struct {
 	// Select chooses the parents. Nil means Tournament(4).
 	Select Selection `json:",omitzero"`
 
-	// Crossover mixes two parents. Nil means the problem's own, or else [TwoPoint], or by the shape [Cycle],
-	// [Order] or [Edge].
+	// Crossover mixes two parents. Nil means the problem's own, or else [TwoPoint], or [Blend] for Ordered genes,
+	// or by the shape [Cycle], [Order] or [Edge]. The memetic form has a uniform crossover in place of Cycle.
 	Crossover Crossover `json:",omitzero"`
 
-	// Mutate changes one gene. Nil means a call of the problem's Neighbor, or else [Reset], or by the shape [Swap],
-	// [Insert] or [Reverse].
+	// Mutate changes one gene. Nil means a call of the problem's Neighbor, or else [Reset], or a step for an Ordered
+	// gene, or by the shape [Swap], [Insert] or [Reverse].
 	Mutate Mutation `json:",omitzero"`
 
 	// CrossoverRate gives Pc, the probability that a child has two parents, from
@@ -73,13 +77,22 @@ func (s Solver) Validate() error {
 	return nil
 }
 
+// ValidateFor is Validate, and also returns an error if Crossover or Mutate is an operator of this package that does
+// not suit the problem's shape. It evaluates nothing.
+func (s Solver) ValidateFor(problem metasched.Problem, _ metasched.Options) error {
+	if err := cmp.Or(s.Validate(), problem.Validate()); err != nil {
+		return err
+	}
+	return tryOperators(s, problem)
+}
+
 func (s Solver) withDefaults(problem metasched.Problem) Solver {
 	s.Population = cmp.Or(s.Population, defaultPopulation)
 	s.Survivors = cmp.Or(s.Survivors, new(1))
 	if s.Select == nil {
 		s.Select = Tournament(4)
 	}
-	crossover, mutation := operatorsFor(problem.Shape)
+	crossover, mutation := operatorsFor(problem)
 	if neighbor := problem.Neighbor; neighbor != nil {
 		mutation = func(rng *rand.Rand, x, _ []int, _ int) { neighbor(rng, x) }
 	}
@@ -109,8 +122,11 @@ func (s Solver) forRounds(batch int) Solver {
 	return s
 }
 
-func operatorsFor(shape metasched.Shape) (Crossover, Mutation) {
-	switch shape {
+func operatorsFor(problem metasched.Problem) (Crossover, Mutation) {
+	if slices.Contains(problem.Ordered, true) {
+		return blend(problem.Sizes, problem.Ordered), mutationFor(problem.Ordered)
+	}
+	switch problem.Shape {
 	case metasched.ShapePosition:
 		return Cycle, Swap
 	case metasched.ShapeOrder:
@@ -129,25 +145,14 @@ func operatorsFor(shape metasched.Shape) (Crossover, Mutation) {
 // Options.Time each worker improves children of its own. Otherwise two are improved at once, since the result must
 // not depend on the workers.
 func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
-	if err := s.Validate(); err != nil {
+	if err := s.ValidateFor(p, options); err != nil {
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
-		evolve := s.algorithm(run)
-		for run.Next() {
-			if err := evolve(); err != nil {
-				return err
-			}
+		population, err := NewPopulation(run, s)
+		for err == nil && run.Next() {
+			err = population.Evolve()
 		}
-		return nil
+		return err
 	})
-}
-
-// algorithm returns the iteration of the form that suits the problem and the settings.
-func (s Solver) algorithm(run *metasched.Run) (evolve func() error) {
-	generational := s.Select != nil || s.Survivors != nil
-	if localsearch.Offered(run.Problem()) && !generational {
-		return newMemetic(run, s).evolve
-	}
-	return newPopulation(run, s.forRounds(run.Batch()).withDefaults(run.Problem())).evolve
 }

@@ -37,9 +37,17 @@ func (a ACOSA) Validate() error {
 	return cmp.Or(a.ACO.Validate(), a.SA.Validate())
 }
 
+// ValidateFor is Validate, and also returns an error if the ants cannot take the problem.
+func (a ACOSA) ValidateFor(problem metasched.Problem, options metasched.Options) error {
+	if err := a.Validate(); err != nil || tooShortForAnts(problem, options.Time) {
+		return err
+	}
+	return a.ACO.ValidateFor(problem, options)
+}
+
 // Solve follows the steps of the paper's section 4.
 func (a ACOSA) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
-	if err := a.Validate(); err != nil {
+	if err := a.ValidateFor(p, options); err != nil {
 		return metasched.Result{}, err
 	}
 	if a.Rounds == 0 && a.SA.Reheats != nil {
@@ -49,7 +57,7 @@ func (a ACOSA) Solve(ctx context.Context, p metasched.Problem, options metasched
 }
 
 func (a ACOSA) search(run *metasched.Run) error {
-	if tooShortForAnts(run) {
+	if tooShortForAnts(run.Problem(), timeLimit(run)) {
 		_, err := run.Sub(a.SA, metasched.Phase{Starts: run.Starts()})
 		return err
 	}
@@ -61,7 +69,7 @@ func (a ACOSA) search(run *metasched.Run) error {
 	}
 	colony.Seed(run.Starts())
 
-	annealing := a.annealing()
+	annealing := colony.Aiming(a.annealing())
 	for round := 0; (a.Rounds == 0 || round < a.Rounds) && run.Next(); round++ {
 		// Step 2: the ants build, keeping to the builder's tabu rule.
 		ant, _, err := colony.Construct()
@@ -76,17 +84,18 @@ func (a ACOSA) search(run *metasched.Run) error {
 		phase := a.annealingPhase(run, round)
 		phase.Starts = startFrom(run, ant, round)
 		annealed, err := run.Sub(annealing, phase)
-		if err == nil && annealed.Best != nil && hasLocalSearch(run) {
-			annealed, err = run.Sub(ls.Solver{Once: true}, metasched.Phase{Starts: annealed.Elite})
+		if err == nil && len(found(annealed)) > 0 && hasLocalSearch(run) {
+			annealed, err = run.Sub(ls.Solver{Once: true}, metasched.Phase{Starts: found(annealed)})
 		}
 		if err != nil {
 			return err
 		}
 
 		// Step 7: the global update, from the annealed vector and the best so far.
+		best, cost := bestOf(run, annealed)
 		colony.Evaporate()
-		colony.Deposit(annealed.Best, 0.5)
-		colony.Deposit(colony.Lead(annealed.Best, annealed.Cost), 0.5)
+		colony.Deposit(best, 0.5)
+		colony.Deposit(colony.Lead(best, cost), 0.5)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
@@ -37,8 +38,8 @@ type MAG struct {
 	MutationEvaluations int64
 
 	// GAShare is the genetic phase's part of the budget, above 0 and below 1. 0 means 0.1, or 0.8 if the problem has
-	// a local search, or two generations in a costly search. If the share is few evaluations, and GA sets neither
-	// Population nor Survivors, the population shrinks to allow some generations.
+	// a local search or a Link, or two generations in a costly search. If the share is few evaluations, and GA sets
+	// neither Population nor Survivors, the population shrinks to allow some generations.
 	GAShare float64
 
 	// Seeders is how many of the genetic phase's best lay the first pheromone.
@@ -69,19 +70,35 @@ func (m MAG) Validate() error {
 	return cmp.Or(m.GA.Validate(), m.ACO.Validate())
 }
 
+// ValidateFor is Validate, and also returns an error if a phase cannot take the problem.
+func (m MAG) ValidateFor(problem metasched.Problem, options metasched.Options) error {
+	err := cmp.Or(m.Validate(), m.GA.ValidateFor(problem, options))
+	if err != nil || m.withoutAnts(problem, options.Time) {
+		return err
+	}
+	if m.Mutation != nil {
+		err = metasched.ValidateSolverFor(m.Mutation, problem, options)
+	}
+	return cmp.Or(err, m.ACO.ValidateFor(problem, options))
+}
+
+func (m MAG) withoutAnts(problem metasched.Problem, limit time.Duration) bool {
+	return m.Mutation == nil && tooShortForAnts(problem, limit)
+}
+
 func (m MAG) reward() float64  { return *cmp.Or(m.Reward, new(0.6)) }
 func (m MAG) penalty() float64 { return *cmp.Or(m.Penalty, new(0.1)) }
 
 // Solve follows the steps of the paper's section 2.5.
 func (m MAG) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
-	if err := m.Validate(); err != nil {
+	if err := m.ValidateFor(p, options); err != nil {
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, p, options, m.search)
 }
 
 func (m MAG) search(run *metasched.Run) error {
-	withoutAnts := m.Mutation == nil && tooShortForAnts(run)
+	withoutAnts := m.withoutAnts(run.Problem(), timeLimit(run))
 	if withoutAnts && hasLocalSearch(run) {
 		_, err := run.Sub(m.GA, metasched.Phase{Starts: run.Starts()})
 		return err
@@ -93,7 +110,7 @@ func (m MAG) search(run *metasched.Run) error {
 		return err
 	}
 	if withoutAnts {
-		_, err := run.Sub(sa.Solver{}, metasched.Phase{Starts: bred.Elite})
+		_, err := run.Sub(sa.Solver{}, metasched.Phase{Starts: found(bred)})
 		return err
 	}
 
@@ -105,9 +122,10 @@ func (m MAG) search(run *metasched.Run) error {
 	if err != nil {
 		return err
 	}
-	colony.Seed(bred.Elite)
+	colony.Seed(found(bred))
 
 	mutation, phase := m.mutationPhase(run)
+	mutation = colony.Aiming(mutation)
 	for round := 0; run.Next(); round++ {
 		// Steps 13 and 14: the ants build.
 		ant, _, err := colony.Construct()
@@ -118,18 +136,19 @@ func (m MAG) search(run *metasched.Run) error {
 		// The mutation step improves the best ant. A local search can take all at once.
 		phase.Starts = startFrom(run, ant, round)
 		if m.Mutation == nil && hasLocalSearch(run) {
-			phase.Starts = colony.Ants()
+			phase.Starts, _ = colony.Ants()
 		}
-		mutant, err := run.Sub(mutation, phase)
+		mutated, err := run.Sub(mutation, phase)
 		if err != nil {
 			return err
 		}
 
 		// Step 15: equation 11, by fitness. What the best vector chose is rewarded,
 		// and what an ant chose instead, to no gain, is penalised.
-		leader := colony.Lead(mutant.Best, mutant.Cost)
-		if !slices.Equal(mutant.Best, leader) {
-			colony.Penalize(mutant.Best, m.penalty())
+		mutant, cost := bestOf(run, mutated)
+		leader := colony.Lead(mutant, cost)
+		if !slices.Equal(mutant, leader) {
+			colony.Penalize(mutant, m.penalty())
 		}
 		colony.Evaporate()
 		colony.Reward(leader, m.reward())
@@ -148,7 +167,7 @@ func (m MAG) geneticPhase(run *metasched.Run) (ga.Solver, metasched.Phase) {
 		if m.GAShare == 0 {
 			phase.Evaluations = costlyGenerations * int64(max(run.Batch(), solver.Population))
 		}
-	case hasLocalSearch(run):
+	case hasLocalSearch(run) || hasLinks(run):
 		phase.Share = cmp.Or(m.GAShare, 0.8)
 	default:
 		phase.Share = cmp.Or(m.GAShare, 0.1)

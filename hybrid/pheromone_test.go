@@ -94,3 +94,39 @@ func TestACOSAUpdatesThePheromoneBeforeItAnneals(t *testing.T) {
 	assert.Less(t, convergence[1], convergence[0], "the ant has strengthened some weak trails")
 	assert.Positive(t, convergence[1])
 }
+
+// An aimCounter is a walker on a problem whose cost is its first value. It counts the moves that it is told to try.
+type aimCounter struct {
+	x     []int
+	value int
+	aims  *int
+}
+
+func (w *aimCounter) Propose(rng *rand.Rand) (float64, bool) {
+	w.value = rng.IntN(values)
+	return float64(w.value - w.x[0]), true
+}
+
+func (w *aimCounter) Aim(_ *rand.Rand, i, v int) (float64, bool) {
+	*w.aims++
+	w.value = v
+	return float64(v - w.x[0]), i == 0
+}
+
+func (w *aimCounter) Accept()         { w.x[0] = w.value }
+func (w *aimCounter) Value(i int) int { return w.x[i] }
+func (w *aimCounter) Cost() float64   { return float64(w.x[0]) }
+func (w *aimCounter) CopyTo(x []int)  { copy(x, w.x) }
+
+func TestTheHybridsAimMostOfTheirMoves(t *testing.T) {
+	for _, solver := range []metasched.Solver{hybrid.MAG{}, hybrid.ACOSA{}} {
+		aims := 0
+		result, err := solver.Solve(t.Context(), metasched.Problem{
+			Sizes:     all(values),
+			Cost:      func(x []int) float64 { return float64(x[0]) },
+			NewWalker: func(x []int) metasched.Walker { return &aimCounter{x: x, aims: &aims} },
+		}, metasched.Options{Evaluations: 2000})
+		require.NoError(t, err)
+		assert.Greater(t, float64(aims), 0.8*float64(result.Moves), "%T", solver)
+	}
+}

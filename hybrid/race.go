@@ -30,9 +30,14 @@ func (r Race) Validate() error {
 	return nil
 }
 
+// ValidateFor is Validate, and also returns an error if a solver cannot take the problem.
+func (r Race) ValidateFor(problem metasched.Problem, options metasched.Options) error {
+	return cmp.Or(r.Validate(), validateAllFor(r, problem, options))
+}
+
 // Solve runs the trials, and then the winner.
 func (r Race) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
-	if err := r.Validate(); err != nil {
+	if err := r.ValidateFor(p, options); err != nil {
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {
@@ -67,7 +72,7 @@ func (r Race) winner(run *metasched.Run) (metasched.Solver, error) {
 	return winner, nil
 }
 
-// bestKnown returns the warm starts for a later phase: the elite, or the run's own if nothing is feasible yet.
+// bestKnown returns the warm starts for a later phase: the elite, or the run's own if all have cost +Inf.
 func bestKnown(run *metasched.Run) [][]int {
 	if elite := run.Elite(); len(elite) > 0 {
 		return elite

@@ -1,6 +1,7 @@
 package hybrid
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -50,6 +51,20 @@ func (s Sequence) Validate() error {
 	return nil
 }
 
+// ValidateFor is Validate, and also returns an error if a phase cannot take the problem.
+func (s Sequence) ValidateFor(problem metasched.Problem, options metasched.Options) error {
+	return cmp.Or(s.Validate(), validateAllFor(s.Solvers, problem, options))
+}
+
+func validateAllFor(solvers []metasched.Solver, problem metasched.Problem, options metasched.Options) error {
+	for _, solver := range solvers {
+		if err := metasched.ValidateSolverFor(solver, problem, options); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s Sequence) share(k int) float64 {
 	if s.Shares == nil {
 		return 1
@@ -59,7 +74,7 @@ func (s Sequence) share(k int) float64 {
 
 // Solve runs the phases.
 func (s Sequence) Solve(ctx context.Context, p metasched.Problem, options metasched.Options) (metasched.Result, error) {
-	if err := s.Validate(); err != nil {
+	if err := s.ValidateFor(p, options); err != nil {
 		return metasched.Result{}, err
 	}
 	return metasched.Search(ctx, p, options, func(run *metasched.Run) error {

@@ -28,7 +28,7 @@ type Problem[S any] struct {
 }
 
 // Anneal is [Solver.Solve] for states of your own type. It returns the best state,
-// which is Start itself if none was better, or none feasible.
+// which is Start itself if none was better. If none was feasible, it is the least violating.
 //
 // The default budget is 20,000 evaluations. Options.Starts and Options.Elite are
 // about vectors, and must not be set.
@@ -41,7 +41,8 @@ func Anneal[S any](
 	}
 	stats, err := metasched.Spend(ctx, options, func(budget *metasched.Budget) error {
 		record := func(state S, s score) {
-			if budget.Record(s.cost, s.violation) {
+			before := budget.Stats().Violation
+			if budget.Record(s.cost, s.violation) || budget.Stats().Violation != before {
 				best = state
 			}
 		}

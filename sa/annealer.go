@@ -163,8 +163,10 @@ func (a *annealer[S]) merge(c *chain[S]) {
 	best := c.best()
 	nothingFeasible := math.IsInf(min(best.cost, a.budget.Stats().Cost), 1)
 	switch {
-	case a.constrained && nothingFeasible && c.err == nil && c.mover != nil:
-		a.evaluateCurrent(c) // for the search to see how far from feasible it is
+	case nothingFeasible && c.hasOnlyViolating() && c.err == nil:
+		if least := a.budget.Stats().Violation; least == 0 || c.leastViolating.violation < least {
+			a.evaluate(c.leastViolating.state)
+		}
 	case a.incremental && c.restartBest.cost <= c.target:
 		// If the search goes on after this, rounding has put the walker's cost on the wrong
 		// side of the target. The chain would wait there for ever, so it stops watching.

@@ -18,8 +18,8 @@ type calibration struct {
 	penalty    penalty
 }
 
-// Temperatures are calibrated by a descent. Its last gains show the size of the steps by which
-// good states differ. Most other moves are far worse, and say nothing however many they are.
+// Temperatures are calibrated by a descent. Its last gains show the size of the steps by which good states differ, and
+// its larger gains the steps that a cooling must also be able to undo.
 type descent struct {
 	gains, losses        recent // of the moves that were taken, and refused
 	moves, idle          int64  // in all, and since the last gain
@@ -89,19 +89,72 @@ func (d *descent) extend() {
 	d.lateGains = 0
 }
 
-// temperatures returns the range that suits the problem, and a top that would undo even large gains.
-// If all moves were level, they are next to 0.
+// temperatures returns the range that suits the problem, and a top that would undo even the gains of a penalty. If all
+// moves were level, they are next to 0.
+//
+// A range that is too wide wastes some of the time, but one that is too narrow leaves a choice frozen or unsettled
+// however long a cooling is. So it covers the steps of all sizes.
 func (d *descent) temperatures() (start, end, top float64) {
+	start, end = d.fineTemperatures()
+	gains, losses := d.gains.tail(math.MaxInt), d.losses.tail(math.MaxInt)
+	if len(gains) == 0 {
+		return start, end, 0
+	}
+	top = topFactor * quantile(gains, topQuantile)
+
+	all := merged(gains, losses)
+	rounding := all[len(all)-1] * roundingNoise
+	end = min(end, smallFactor*quantile(all[len(below(all, rounding)):], smallQuantile))
+
+	limit := penaltyLevel(all, sureGap)
+	gains = below(gains, limit)
+	if len(gains) > 0 {
+		undoing := topFactor * quantile(gains, topQuantile)
+		start = max(start, undoing, min(accepting(below(losses, limit)), mostAboveTop*undoing))
+	}
+	return min(start, hottest), max(end, coldest), top
+}
+
+// fineTemperatures returns the range that suits the last gains. Most other moves are far worse, and say nothing however
+// many they are.
+func (d *descent) fineTemperatures() (start, end float64) {
 	steps := d.steps()
 	if len(steps) == 0 {
-		return coldest, coldest, coldest
+		return coldest, coldest
 	}
 	start = max(startFactor*quantile(steps, startQuantile), coldest)
 	end = max(min(endFactor*quantile(steps, endQuantile), start/leastSpan), coldest)
-	if gains := d.gains.tail(math.MaxInt); len(gains) > 0 {
-		top = topFactor * quantile(gains, topQuantile)
+	return start, end
+}
+
+// hasSeveralScales reports whether some steps are far larger than the others, with none between.
+func (d *descent) hasSeveralScales() bool {
+	all := merged(d.gains.tail(math.MaxInt), d.losses.tail(math.MaxInt))
+	return penaltyLevel(all, likelyGap) < math.Inf(1)
+}
+
+// accepting returns the temperature at which the share startAcceptance of some sorted losses would be taken.
+func accepting(losses []float64) float64 {
+	if len(losses) == 0 {
+		return 0
 	}
-	return start, end, top
+	const precision = 0.05
+	// The temperature for the smallest loss alone is too low, and the one for the largest too high.
+	low := math.Log(losses[0]) - math.Log(-math.Log(startAcceptance))
+	high := low + math.Log(losses[len(losses)-1]) - math.Log(losses[0])
+	for high-low > precision {
+		middle := (low + high) / 2
+		temperature, taken := math.Exp(middle), 0.0
+		for _, loss := range losses {
+			taken += math.Exp(-loss / temperature)
+		}
+		if taken > startAcceptance*float64(len(losses)) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return math.Exp(low)
 }
 
 // steps returns a sorted sample of the sizes by which good states differ.
@@ -109,7 +162,7 @@ func (d *descent) steps() []float64 {
 	const enough = 8
 	gains := d.gains.tail(max(int(lateShare*float64(d.gains.count)), enough))
 	losses := d.losses.tail(math.MaxInt)
-	limit := penaltyLevel(merged(gains, losses))
+	limit := penaltyLevel(merged(gains, losses), likelyGap)
 	steps := below(gains, limit)
 	if len(steps) >= enough/2 {
 		return steps
@@ -124,11 +177,11 @@ func quantile(sorted []float64, share float64) float64 {
 	return min(sorted[int(share*float64(len(sorted)))], hottest)
 }
 
-// penaltyLevel takes sorted sizes of deltas. If a cost holds penalties, they lie above a wide gap, and
-// it returns the first size past that. A gap among the very smallest is chance.
-func penaltyLevel(sizes []float64) float64 {
+// penaltyLevel takes sorted sizes of deltas. If a cost holds penalties, they lie above a gap of at least some ratio,
+// and it returns the first size past that. A gap among the very smallest is chance.
+func penaltyLevel(sizes []float64, gap float64) float64 {
 	for k := max(len(sizes)/32, 6); k < len(sizes); k++ {
-		if sizes[k] > penaltyGap*sizes[k-1] && sizes[k-1] > sizes[len(sizes)-1]*roundingNoise {
+		if sizes[k] > gap*sizes[k-1] && sizes[k-1] > sizes[len(sizes)-1]*roundingNoise {
 			return sizes[k]
 		}
 	}

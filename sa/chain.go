@@ -16,9 +16,10 @@ type chain[S any] struct {
 	index    int
 	rng      *rand.Rand
 
-	mover  mover
-	save   func(S) S
-	guided metasched.GuidedWalker // the mover, if it is one
+	mover     mover
+	save      func(S) S
+	guided    metasched.GuidedWalker // the mover, if it is one
+	penalised *penalised             // the mover, if the problem has a violation
 
 	// A chain reheats from restartBest, the best state since it last began afresh.
 	// When it begins afresh, it keeps the best of those as earlierBest.
@@ -26,6 +27,10 @@ type chain[S any] struct {
 	fruitless                int     // coolings since restartBest improved
 	credit                   int64   // see keepIfAffordable
 	target                   float64 // the cost at which it pauses, for the search to look at its best
+
+	// Until a state is feasible, it reheats from the least violating one, whose cost it does not know.
+	// The violation is +Inf before the first such state, and 0 once one is feasible.
+	leastViolating scored[S]
 
 	cooling     cooling
 	stage       stage
@@ -44,9 +49,15 @@ type chain[S any] struct {
 
 func newChain[S any](a *annealer[S], index int, rng *rand.Rand) *chain[S] {
 	c := &chain[S]{annealer: a, index: index, rng: rng, target: a.target, stride: 1}
+	c.forget()
+	return c
+}
+
+// forget gives up all the states that the chain has kept.
+func (c *chain[S]) forget() {
 	c.restartBest.cost = math.Inf(1)
 	c.earlierBest.cost = math.Inf(1)
-	return c
+	c.leastViolating.score = score{cost: math.NaN(), violation: math.Inf(1)}
 }
 
 // advance makes up to quota moves, for at most the time slice if there is one.
@@ -137,7 +148,7 @@ func (c *chain[S]) walk(moves int64) {
 			c.acceptance.taken++
 			c.cooling.lastRise = c.made
 		}
-		if cost := w.Cost(); cost < c.restartBest.cost || math.IsNaN(cost) {
+		if cost := w.Cost(); cost < c.restartBest.cost || math.IsNaN(cost) || c.violatesLeast() {
 			c.keepIfAffordable(cost)
 		}
 	}
@@ -166,7 +177,7 @@ func (c *chain[S]) keepIfAffordable(cost float64) {
 	}
 }
 
-// keep makes the current state, of the given cost, the restart's best if it is better.
+// keep makes the current state, of the given cost, the restart's best or the least violating, if it is.
 func (c *chain[S]) keep(cost float64) {
 	switch {
 	case math.IsNaN(cost) || math.IsInf(cost, -1):
@@ -174,7 +185,27 @@ func (c *chain[S]) keep(cost float64) {
 	case cost < c.restartBest.cost:
 		c.restartBest = scored[S]{c.save(c.restartBest.state), score{cost: cost}}
 		c.fruitless = 0
+		c.leastViolating.violation = 0
+	case c.violatesLeast():
+		c.leastViolating.state = c.save(c.leastViolating.state)
+		c.leastViolating.violation = c.penalised.violation
 	}
+}
+
+func (c *chain[S]) violatesLeast() bool {
+	return c.penalised != nil && c.penalised.violation > 0 && c.penalised.violation < c.leastViolating.violation
+}
+
+// fallback returns the state from which to go on: the restart's best, or else the least violating.
+func (c *chain[S]) fallback() (state scored[S], found bool) {
+	if c.restartBest.cost < math.Inf(1) {
+		return c.restartBest, true
+	}
+	return c.leastViolating, c.hasOnlyViolating()
+}
+
+func (c *chain[S]) hasOnlyViolating() bool {
+	return c.leastViolating.violation > 0 && c.leastViolating.violation < math.Inf(1)
 }
 
 // standOn moves the chain to a state.
@@ -191,7 +222,8 @@ func (c *chain[S]) standOn(from scored[S]) {
 			c.fail(metasched.Invalidf(text, w))
 			return
 		}
-		w = newPenalised(inner, &c.calibration.penalty)
+		c.penalised = newPenalised(inner, &c.calibration.penalty)
+		w = c.penalised
 	}
 	c.mover = w
 	c.save = save

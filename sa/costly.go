@@ -119,7 +119,7 @@ func (c *costlyChain) calibrate() (known bool) {
 	if !c.descent.ended(size) {
 		return false
 	}
-	c.calibration.start, c.calibration.end, _ = c.descent.temperatures()
+	c.calibration.start, c.calibration.end = c.descent.fineTemperatures() // a small budget has no room for more
 	c.calibration.unit = float64(c.descent.moves)
 	c.descent = nil
 	return true

@@ -1,12 +1,14 @@
 package sa
 
-import "math"
+import (
+	"math"
+)
 
 // beginDescent takes the descent that the chain has made before this one, if any.
 func (c *chain[S]) beginDescent(earlier *descent) {
 	c.descent = &descent{earlier: earlier}
-	if w, ok := c.mover.(*penalised); ok {
-		w.strict = true
+	if c.penalised != nil {
+		c.penalised.strict = true
 	}
 }
 
@@ -49,34 +51,41 @@ func (c *chain[S]) continueDescent() {
 // endDescent calibrates, and begins the first cooling. It hears whether the descent has come to its own end.
 func (c *chain[S]) endDescent(complete bool) {
 	d := c.descent
+	stuck := c.penalised != nil && c.penalised.violation > 0
 	if d.earlier != nil {
 		c.keep(c.mover.Cost())
-		if c.restartBest.cost < math.Inf(1) {
-			c.standOn(c.restartBest)
+		if from, found := c.fallback(); found {
+			c.standOn(from)
 		}
 		if !complete || d.gains.count <= d.earlier.gains.count {
 			d = d.earlier
 		}
 	}
-	c.calibrate(d)
+	c.calibrate(d, stuck)
 	c.descent = nil
 	c.cooling.from = c.used()
 	c.planCooling()
 }
 
-func (c *chain[S]) calibrate(d *descent) {
+// calibrate hears whether the descent has ended infeasible.
+func (c *chain[S]) calibrate(d *descent, stuck bool) {
 	learnt := &c.calibration
 	learnt.start, learnt.end, learnt.top = d.temperatures()
 	learnt.unit = float64(max(d.moves, int64(c.annealer.size)))
-	w, ok := c.mover.(*penalised)
-	if !ok {
+	if c.penalised == nil {
 		return
 	}
-	w.strict = false
+	c.penalised.strict = false
 	p := &learnt.penalty
 	p.settle()
-	if p.costs == 0 && p.violations > 0 { // only the violation varies
+	switch {
+	case p.costs == 0 && p.violations > 0: // only the violation varies
 		learnt.start = p.violations / float64(p.samples) / 2
 		learnt.end = learnt.start / 20
+	case stuck:
+		p.settleForSeeking(learnt.start)
+	case p.violations > 0 && !d.hasSeveralScales():
+		// Infeasible states lead round the barriers, and more heat would only drive up the weight.
+		learnt.start, _ = d.fineTemperatures()
 	}
 }

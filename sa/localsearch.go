@@ -32,9 +32,8 @@ type annealing struct {
 func (l *annealing) Begin(from []int) {
 	c := l.chain
 	l.start = append(l.start[:0], from...)
-	c.annealer.starts = append(c.annealer.starts[:0], scored[[]int]{l.start, unscored()})
-	c.restartBest.cost = math.Inf(1)
-	c.earlierBest.cost = math.Inf(1)
+	c.annealer.starts = []scored[[]int]{{l.start, unscored()}}
+	c.forget()
 	c.cooling = cooling{}
 	c.descent = nil
 	c.finished = false
@@ -51,11 +50,14 @@ func (l *annealing) Advance(evaluations int64) (spent int64, ended bool) {
 	return spent, !c.mayMove()
 }
 
-// Best returns where the chain stands, at a cost of +Inf, if it has found nothing feasible.
+// Best returns the least violating state, or where the chain stands, at a cost of +Inf if it has found nothing feasible.
 func (l *annealing) Best() ([]int, float64) {
 	best := l.chain.best()
 	if best.cost < math.Inf(1) {
 		return best.state, best.cost
+	}
+	if l.chain.hasOnlyViolating() {
+		return l.chain.leastViolating.state, best.cost
 	}
 	l.current = l.chain.save(l.current)
 	return l.current, best.cost
@@ -75,7 +77,11 @@ func (s Solver) annealAndImprove(run *metasched.Run) error {
 		if err != nil {
 			return err
 		}
-		if _, err := pool.Improve(annealed.Elite[:min(len(annealed.Elite), pool.Size())]); err != nil {
+		best := annealed.Elite[:min(len(annealed.Elite), pool.Size())]
+		if annealed.LeastViolating != nil {
+			best = [][]int{annealed.LeastViolating}
+		}
+		if _, err := pool.Improve(best); err != nil {
 			return err
 		}
 		starts = run.Elite()

@@ -17,6 +17,13 @@ type penalty struct {
 
 	costs, violations float64 // the sums of those moves' absolute changes
 	samples           int
+
+	falls int // the stages in a row after which the weight has fallen
+
+	// If the descent has ended infeasible, the violation has local minima, and has to be annealed itself. A cooling
+	// then begins at the weight seeking, which is otherwise 0, and stays hot until a state is feasible.
+	seeking float64
+	gains   recent // of the violation, in the descent
 }
 
 // penalised adds the penalty to the deltas of a mover. An infeasible state costs +Inf, so
@@ -29,7 +36,13 @@ type penalised struct {
 	strict bool
 
 	violation, proposed float64
-	moves, feasible     int // in this stage: all moves, and the ones from a feasible state
+	counts
+}
+
+// The counts of a stage.
+type counts struct {
+	moves, feasible int // all moves, and the ones from a feasible state
+	rises           int // the moves that were taken and raised the violation
 }
 
 func newPenalised(inner constrainedMover, p *penalty) *penalised {
@@ -90,21 +103,61 @@ func (p *penalty) settle() {
 	p.weight = p.first
 }
 
-// adapt ends a stage. It steers the weight so that the chain is feasible for a small share of its time.
-func (w *penalised) adapt() {
-	if p := w.penalty; p.costs > 0 && w.moves > 0 {
-		factor := weightStep
-		if float64(w.feasible) > feasibleShare*float64(w.moves) {
-			factor = 1 / weightStep
-		}
+// settleForSeeking sets a weight at which a small rise of the violation is just within reach of a temperature.
+func (p *penalty) settleForSeeking(temperature float64) {
+	const lastGains = 8
+	if steps := p.gains.tail(lastGains); len(steps) > 0 {
+		p.seeking = min(max(p.first, seekingDepth*temperature/quantile(steps, 0.5)), p.first*weightRange)
+	}
+}
+
+// adapt ends a stage. It steers the weight so that the chain is feasible for a small share of its time. A weight that
+// is too high freezes the chain, so it falls faster than it rises, unless it is late in the cooling.
+func (w *penalised) adapt(late bool) {
+	p := w.penalty
+	switch {
+	case w.moves == 0:
+	case late && w.feasible == 0:
+		p.falls = 0
+		p.scale(lateWeightStep)
+	case float64(w.feasible) <= feasibleShare*float64(w.moves):
+		p.falls = 0
+		p.scale(weightStep)
+	case p.seeking > 0: // once it is too low, a cold chain would not find its way back
+		p.scale(1 / weightStep)
+	default:
+		p.falls = min(p.falls+1, mostStepsDown)
+		p.scale(math.Pow(weightStep, -float64(p.falls)))
+	}
+	w.counts = counts{}
+}
+
+// seek ends a stage in which a hot chain has sought a feasible state of so many parts. It keeps the weight as high as
+// it can be without freezing the violation in a local minimum.
+func (w *penalised) seek(size int) {
+	if float64(w.rises)*float64(size) < leastRises*float64(w.moves) {
+		w.penalty.scale(1 / weightStep)
+	} else {
+		w.penalty.scale(seekingStep)
+	}
+	w.counts = counts{}
+}
+
+// scale changes the weight, unless only the violation varies.
+func (p *penalty) scale(factor float64) {
+	if p.costs > 0 {
 		p.weight = min(max(p.weight*factor, p.first/weightRange), p.first*weightRange)
 	}
-	w.moves = 0
-	w.feasible = 0
 }
 
 func (w *penalised) Accept() {
 	w.inner.Accept()
+	if w.proposed > w.violation {
+		w.rises++
+	}
+	if gain := w.violation - w.proposed; w.strict && gain > 0 && gain < math.Inf(1) {
+		w.penalty.gains.add(gain)
+	}
 	w.violation = w.proposed
 }
 

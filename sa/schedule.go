@@ -17,6 +17,10 @@ type cooling struct {
 	stages      int
 	next        int // the next stage
 
+	// While it seeks a feasible state it stays hot; see [penalty]. held is the share of its stages for which it has.
+	seeking bool
+	held    float64
+
 	// The chain's moves when it began, and when it last took a worsening one.
 	began, lastRise int64
 }
@@ -48,8 +52,8 @@ func (c *chain[S]) nextStage() {
 // lowerTemperature begins the next stage of a cooling.
 func (c *chain[S]) lowerTemperature() {
 	c.keep(c.mover.Cost())
-	if w, ok := c.mover.(*penalised); ok {
-		w.adapt()
+	if c.penalised != nil {
+		c.adaptPenalty()
 	}
 
 	// Stages whose part of the budget has passed are skipped.
@@ -59,7 +63,11 @@ func (c *chain[S]) lowerTemperature() {
 		due := min((c.used()-k.from)/span, float64(k.stages-1))
 		k.next = max(k.next, int(due))
 	}
-	progress := k.progress + (1-k.progress)*float64(k.next)/float64(k.stages-1)
+	elapsed := float64(k.next) / float64(k.stages-1)
+	if k.seeking {
+		k.held = min(elapsed, longestHold)
+	}
+	progress := k.progress + (1-k.progress)*(elapsed-k.held)/(1-k.held)
 	k.next++
 
 	start, end := c.calibration.start, c.calibration.end
@@ -83,10 +91,30 @@ func (c *chain[S]) lowerTemperature() {
 	}
 }
 
+// adaptPenalty sets the weight of violation for the next stage, and notes whether the cooling still seeks a feasible
+// state.
+func (c *chain[S]) adaptPenalty() {
+	k, p := &c.cooling, &c.calibration.penalty
+	if c.penalised.feasible > 0 {
+		k.seeking = false
+	}
+	elapsed := float64(k.next) / float64(k.stages)
+	if k.seeking && elapsed < longestHold {
+		c.penalised.seek(c.annealer.size)
+	} else {
+		c.penalised.adapt(elapsed >= lateFrom)
+	}
+	if k.next == 0 && k.progress == 0 && p.seeking > 0 {
+		k.seeking = true
+		p.weight = p.seeking
+	}
+}
+
 // frozen reports whether a default cooling has long taken no worsening move, so that it might as well end.
 func (c *chain[S]) frozen() bool {
 	sinceRise := float64(c.made - c.cooling.lastRise)
-	return c.alternates() && sinceRise > frozenLength*c.calibration.unit
+	length := float64(c.made - c.cooling.began)
+	return c.alternates() && sinceRise > max(frozenLength*c.calibration.unit, frozenShare*length)
 }
 
 // alternates reports whether the chain has the default coolings, which reheat and begin afresh in turn.
@@ -176,12 +204,13 @@ func (c *chain[S]) restart() (reheat bool) {
 			c.restartBest, c.earlierBest = c.earlierBest, c.restartBest
 		}
 	}
-	if afresh || math.IsInf(c.restartBest.cost, 1) {
+	from, found := c.fallback()
+	if afresh || !found {
 		c.beginAfresh()
 		return false
 	}
 	c.fruitless++
-	c.standOn(c.restartBest)
+	c.standOn(from)
 	return true
 }
 
@@ -209,6 +238,15 @@ func (c *chain[S]) notePace() {
 	}
 }
 
+// moveShare returns the share of the budget that a move of every chain takes, or 0 if that is not known yet.
+func (c *chain[S]) moveShare() float64 {
+	a := c.annealer
+	if a.timed {
+		return max(a.moveShare, c.calibration.pace/float64(a.budget.Options().Time))
+	}
+	return a.moveShare
+}
+
 // planCooling sets the length of a cooling. One that would leave too little for the next takes all that is left.
 func (c *chain[S]) planCooling() {
 	a, k := c.annealer, &c.cooling
@@ -220,15 +258,12 @@ func (c *chain[S]) planCooling() {
 	k.stages = max(2, int(s.stages*(1-k.progress)))
 	k.moves = s.first * c.calibration.unit * math.Pow(float64(c.calibration.coolings), s.growth)
 
-	moveShare := a.moveShare
-	if a.timed {
-		moveShare = max(moveShare, c.calibration.pace/float64(a.budget.Options().Time))
-	}
+	moveShare := c.moveShare()
 	if moveShare > 0 {
 		k.moves = max(k.moves, s.leastShare/moveShare)
 	}
 	wanted := stretch * k.moves
-	if c.calibration.coolings == 1 { // a few short ones are worse than one
+	if c.calibration.coolings == 1 || a.use == asSolver { // a few short ones are worse than one
 		wanted = max(wanted, leastSplit*c.calibration.unit)
 	}
 	last := c.guided == nil && wanted*moveShare > 1-k.from

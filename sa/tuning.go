@@ -1,6 +1,7 @@
 package sa
 
-// These constants were chosen by measurement, on tours, quadratic and generalised assignment, and flow shops.
+// These constants were chosen by measurement, on tours, quadratic and generalised assignment, flow shops, routing and
+// rosters.
 
 // The descent (descent.go).
 const (
@@ -17,17 +18,31 @@ const (
 	startFactor, startQuantile = 0.6, 0.7
 	endFactor, endQuantile     = 0.25, 0.3
 	topFactor, topQuantile     = 0.7, 0.95
-	leastSpan                  = 5 // start over end
+	smallFactor, smallQuantile = 0.5, 0.02 // of gains and losses, for the end
+	leastSpan                  = 5         // start over end
 
-	penaltyGap    = 6     // the ratio between two sizes of deltas above which the larger is a penalty
+	// The start also takes this share of the descent's last losses, if that needs no more than so many times the top.
+	startAcceptance, mostAboveTop = 0.2, 4
+
+	// The ratio between two sizes of deltas above which the larger is likely to be a penalty, and above which it surely is.
+	likelyGap, sureGap = 6, 200
+
 	roundingNoise = 1e-13 // the share of the largest delta below which one is a rounding error
 )
 
 // The weight of violation (penalty.go).
 const (
-	feasibleShare = 0.01 // of a stage's moves, above which it falls, and otherwise rises
+	feasibleShare = 0.002 // of a stage's moves, above which it falls, and otherwise rises
 	weightStep    = 1.06
+	mostStepsDown = 4   // after one stage
 	weightRange   = 1e4 // how far it may go from its first value
+
+	lateFrom, lateWeightStep = 0.65, 1.4 // past this share of a cooling's stages, the step after one with nothing feasible
+
+	seekingDepth = 3 // the penalty of a small rise of the violation, in temperatures, when a cooling begins to seek
+	seekingStep  = 1.03
+	leastRises   = 0.5  // of the violation, in as many moves as the state has parts; with fewer, the weight falls
+	longestHold  = 0.85 // the share of a cooling for which it may stay hot
 )
 
 // The annealing of a costly problem (costly.go, costly_chain.go).
@@ -38,12 +53,13 @@ const (
 
 // The coolings (schedule.go). A length is in descents.
 const (
-	stretch      = 3   // a cooling takes the whole budget if that is less than so many times its length
-	leastSplit   = 150 // the first one does so too if the budget is less than this
-	frozenLength = 2   // a cooling ends after so long with no worsening move
-	reheatFactor = 2   // on a start temperature at which none was taken
-	hotEvery     = 3   // of a stepwise solver's coolings, one in so many is as hot as one from a random state
-	patience     = 3   // how many reheats in a row may fail before a chain begins afresh
+	stretch      = 3    // a cooling takes the whole budget if that is less than so many times its length
+	leastSplit   = 400  // it does so too if the budget is less than this
+	frozenLength = 2    // a cooling ends after so long with no worsening move,
+	frozenShare  = 0.05 // if that is also this share of its moves
+	reheatFactor = 2    // on a start temperature at which none was taken
+	hotEvery     = 3    // of a stepwise solver's coolings, one in so many is as hot as one from a random state
+	patience     = 3    // how many reheats in a row may fail before a chain begins afresh
 )
 
 // A series is the shape of the default coolings.
@@ -73,5 +89,5 @@ func seriesFor(guided bool, use use) series {
 	case use == asStep:
 		return series{stages: 30, first: 3, growth: 0.8, coldestReheat: 0.3, perStep: 1}
 	}
-	return series{stages: 70, first: 8, growth: 1, coldestReheat: 0.5}
+	return series{stages: 70, first: 8, growth: 2, coldestReheat: 0.5}
 }

@@ -160,7 +160,7 @@ func failureEnds(solver metasched.Solver) error {
 		return err
 	}
 	if !errors.Is(err, errTrial) || t.result.Stop != metasched.StopError {
-		return fmt.Errorf("Evaluate failed, the search ended with %q and %w", t.result.Stop, wrongError(err, errTrial))
+		return fmt.Errorf("after Evaluate failed, the search ended with %q and %w", t.result.Stop, wrongError(err, errTrial))
 	}
 	for _, cost := range t.evaluated {
 		if cost < t.result.Cost {

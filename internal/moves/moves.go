@@ -27,13 +27,13 @@ func For(problem metasched.Problem) func() Neighbourhood {
 	case problem.Neighbor != nil:
 		step = problem.Neighbor
 	case shape == metasched.ShapeAdjacency:
-		return func() Neighbourhood { return newTourMoves(len(problem.Sizes)) }
+		return func() Neighbourhood { return newTourMoves(problem) }
 	case shape == metasched.ShapePosition:
 		step = exchange
 	case shape == metasched.ShapeOrder:
 		step = reorder
 	default:
-		step = reassign(problem.Sizes)
+		step = reassign(problem)
 	}
 	return func() Neighbourhood { return step }
 }
@@ -53,8 +53,18 @@ func other(rng *rand.Rand, value, size int) int {
 }
 
 // reassign exchanges two values in three of eight moves, changes two in one of eight, and otherwise changes one.
-func reassign(sizes []int) stateless {
+// Ordered values take small steps instead.
+func reassign(problem metasched.Problem) stateless {
 	const kinds, exchanges = 8, 3
+	sizes := problem.Sizes
+	ordered := func(i int) bool { return len(problem.Ordered) > 0 && problem.Ordered[i] }
+	change := func(rng *rand.Rand, x []int, i int) {
+		if ordered(i) {
+			x[i] = Nudge(rng, x[i], sizes[i])
+		} else {
+			x[i] = other(rng, x[i], sizes[i])
+		}
+	}
 	var free []int // the positions that have more than one value
 	for i, size := range sizes {
 		if size > 1 {
@@ -67,13 +77,15 @@ func reassign(sizes []int) stateless {
 		kind := rng.IntN(kinds)
 		exchangeable := x[i] != x[j] && x[i] < sizes[j] && x[j] < sizes[i]
 		switch {
-		case kind < exchanges && exchangeable:
+		case kind < exchanges && ordered(i) && ordered(j) && i != j:
+			nudgeTogether(rng, x, sizes, i, j)
+		case kind < exchanges && exchangeable && !ordered(i) && !ordered(j):
 			x[i], x[j] = x[j], x[i]
 		case kind == exchanges && i != j:
-			x[i] = other(rng, x[i], sizes[i])
-			x[j] = other(rng, x[j], sizes[j])
+			change(rng, x, i)
+			change(rng, x, j)
 		default:
-			x[i] = other(rng, x[i], sizes[i])
+			change(rng, x, i)
 		}
 	}
 }

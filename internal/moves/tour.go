@@ -4,7 +4,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/internal/permute"
+	"github.com/metasched/metasched/internal/tour"
 )
 
 // These constants were chosen by measurement, on tours of TSPLIB.
@@ -24,8 +26,18 @@ type tourMoves struct {
 	started  bool
 }
 
-func newTourMoves(n int) *tourMoves {
-	return &tourMoves{where: make([]int, n), partners: make([][partners]int32, n)}
+// newTourMoves begins the lists with the cheapest links, if the problem tells them.
+func newTourMoves(problem metasched.Problem) *tourMoves {
+	n := len(problem.Sizes)
+	t := &tourMoves{where: make([]int, n), partners: make([][partners]int32, n)}
+	if model := tour.Of(problem); model != nil {
+		for a := range n {
+			for _, b := range slices.Backward(model.Successors(nil, a)) {
+				t.remember(a, b)
+			}
+		}
+	}
+	return t
 }
 
 func (t *tourMoves) Arrive(x []int) {

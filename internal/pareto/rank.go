@@ -65,8 +65,10 @@ func newTree(points [][]float64) tree {
 		box := boxes[2*at*width:]
 		root := &t.nodes[at]
 		*root = node{costs: points[k][1:], rank: -1, top: -1}
-		root.low = append(box[:0], root.costs...)
-		root.high = append(box[width:width], root.costs...)
+		root.low = box[:width]
+		root.high = box[width : 2*width]
+		copy(root.low, root.costs)
+		copy(root.high, root.costs)
 		t.where[k] = at
 		if half > 0 {
 			root.enclose(build(members[:half], from, depth+1))

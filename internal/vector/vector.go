@@ -17,17 +17,27 @@ func Check(x, sizes []int, permutation bool) error {
 	if !permutation {
 		return nil
 	}
+	if i := firstMisplaced(x); i >= 0 {
+		return fmt.Errorf("has %d again at position %d, want a permutation, as Problem.Shape says", x[i], i)
+	}
+	return nil
+}
 
+// IsPermutation reports whether x has each of 0 to len(x)-1.
+func IsPermutation(x []int) bool { return firstMisplaced(x) < 0 }
+
+// firstMisplaced returns the first position whose value has come before or is out of a permutation's range, or -1.
+func firstMisplaced(x []int) int {
 	var small [1024]bool // spares most permutations an allocation
 	seen := small[:]
 	if len(x) > len(seen) {
 		seen = make([]bool, len(x))
 	}
 	for i, v := range x {
-		if seen[v] {
-			return fmt.Errorf("has %d again at position %d, want a permutation, as Problem.Shape says", v, i)
+		if uint(v) >= uint(len(x)) || seen[v] {
+			return i
 		}
 		seen[v] = true
 	}
-	return nil
+	return -1
 }

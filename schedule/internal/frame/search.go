@@ -37,6 +37,7 @@ func (s Search) Options(defaultEvaluations int64) metasched.Options {
 		options.Progress = func(stats metasched.Stats) {
 			if stats.Stop == 0 {
 				stats.Elapsed = s.clock.Elapsed()
+				stats.BestSoFar = nil // the vectors are the planner's own encoding
 				progress(stats)
 			}
 		}

@@ -22,13 +22,12 @@ func (s *Space) DefaultSolver() metasched.Solver {
 	onLists := method{ga.Solver{}, s.listOperators()}
 	annealing := method{sa.Solver{}, operators{}}
 
-	makespanAlone := m.Weights.MakespanAlone() && s.previous == nil
 	switch {
-	case makespanAlone && isShop(m) && tabu.Suits(m):
+	case s.makespanAlone() && isShop(m) && tabu.Suits(m):
 		return onGraph
 	case tabu.Suits(m):
 		return hybrid.Race{onGraph, onLists, annealing}
-	case makespanAlone && len(m.Machines) == 1: // a project
+	case s.isProject():
 		return onLists
 	}
 	return hybrid.Race{onLists, annealing}
@@ -46,6 +45,11 @@ func (m method) Solve(ctx context.Context, p metasched.Problem, o metasched.Opti
 	p.Repair = nil // the local searches justify, and the walker needs none
 	return m.solver.Solve(ctx, p, o)
 }
+
+func (s *Space) makespanAlone() bool { return s.model.Weights.MakespanAlone() && s.previous == nil }
+
+// isProject reports whether the only choice is the order of the tasks, and the only aim the makespan.
+func (s *Space) isProject() bool { return s.makespanAlone() && len(s.model.Machines) == 1 }
 
 // isShop reports whether the tasks compete only for nodes that run one at a time.
 func isShop(m *model.Model) bool {

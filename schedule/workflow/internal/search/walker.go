@@ -9,15 +9,16 @@ import (
 )
 
 // A walker makes the moves of moves.go. It prices each by generating the schedule anew, so a move takes as long as
-// an evaluation.
+// an evaluation. In a project it also justifies the schedule, without which few moves would gain.
 type walker struct {
 	*worker
 	current, proposed *model.Schedule
 	cost, nextCost    float64
+	justifies         bool
 }
 
 func (s *Space) newWalker(x []int) metasched.Walker {
-	w := &walker{worker: s.newWorker(), proposed: new(model.Schedule)}
+	w := &walker{worker: s.newWorker(), proposed: new(model.Schedule), justifies: s.isProject()}
 	w.current = w.decode(x)
 	w.cost = s.Cost(w.current)
 	return w
@@ -30,6 +31,9 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	w.proposed.CopyFrom(w.current)
 	w.mutate(rng, w.proposed)
 	w.generator.Generate(w.proposed)
+	if w.justifies {
+		w.justify(w.proposed)
+	}
 	w.nextCost = w.Space.Cost(w.proposed)
 	if math.IsInf(w.cost, 1) && math.IsInf(w.nextCost, 1) { // both reach the horizon
 		return 0, true
