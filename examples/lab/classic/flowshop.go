@@ -17,7 +17,8 @@ type flowShop [][]int
 func parseFlowShop(text string) (metasched.Problem, error) {
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && !unicode.IsLetter(rune(line[0])) {
+		line = strings.TrimSpace(line)
+		if line != "" && !unicode.IsLetter(rune(line[0])) {
 			lines = append(lines, line)
 		}
 	}
@@ -32,9 +33,17 @@ func parseFlowShop(text string) (metasched.Problem, error) {
 	}
 	f := flowShop(transpose(times))
 	return metasched.Problem{
-		Sizes: slices.Repeat([]int{jobs}, jobs), Shape: metasched.ShapeOrder, Cost: f.makespan,
+		Sizes: slices.Repeat([]int{jobs}, jobs),
+		Shape: metasched.ShapeOrder,
+		Cost:  f.makespan,
 		NewWalker: func(x []int) metasched.Walker {
-			return &flowWalker{shop: f, x: x, makespan: f.makespan(x), ends: make([]int, machines), tails: make([]int, jobs*machines)}
+			return &flowWalker{
+				shop:     f,
+				x:        x,
+				makespan: f.makespan(x),
+				ends:     make([]int, machines),
+				tails:    make([]int, jobs*machines),
+			}
 		},
 		NewBuilder: func() metasched.Builder {
 			return &flowBuilder{shop: f, ends: make([]int, machines), placed: make([]bool, jobs)}
@@ -70,30 +79,21 @@ type flowWalker struct {
 }
 
 func (w *flowWalker) Propose(rng *rand.Rand) (float64, bool) {
-	from, machines := rng.IntN(len(w.x)), len(w.ends)
-	w.job, w.rest = w.x[from], append(append(w.rest[:0], w.x[:from]...), w.x[from+1:]...)
+	from := rng.IntN(len(w.x))
+	w.job = w.x[from]
+	w.rest = slices.Delete(append(w.rest[:0], w.x...), from, from+1)
+	w.fillTails()
 
-	// tails[i][k] is the time from the start of rest[i] on machine k to the end. The last row is 0.
-	for i, job := range slices.Backward(w.rest) {
-		times, tails, later, tail := w.shop[job], w.tails[i*machines:][:machines], w.tails[(i+1)*machines:][:machines], 0
-		for k := machines - 1; k >= 0; k-- {
-			tail = max(tail, later[k]) + times[k]
-			tails[k] = tail
-		}
-	}
 	clear(w.ends)
 	best, ties := math.MaxInt, 0
 	for to := range w.x {
-		end, makespan, tails := 0, 0, w.tails[to*machines:][:machines]
-		for k, time := range w.shop[w.job] {
-			end = max(end, w.ends[k]) + time
-			makespan = max(makespan, end+tails[k])
-		}
-		if to != from && makespan <= best {
+		if makespan := w.makespanAt(to); to != from && makespan <= best {
 			if makespan < best {
-				best, ties = makespan, 0
+				best = makespan
+				ties = 0
 			}
-			if ties++; rng.IntN(ties) == 0 {
+			ties++
+			if rng.IntN(ties) == 0 {
 				w.to = to
 			}
 		}
@@ -105,9 +105,35 @@ func (w *flowWalker) Propose(rng *rand.Rand) (float64, bool) {
 	return w.next - w.makespan, true
 }
 
-func (w *flowWalker) Accept() {
-	w.x, w.rest, w.makespan = slices.Insert(w.rest, w.to, w.job), w.x, w.next
+// tailsOf returns the time from the start of rest[i] on each machine to the end. Past the last job it is 0.
+func (w *flowWalker) tailsOf(i int) []int { return w.tails[i*len(w.ends):][:len(w.ends)] }
+
+func (w *flowWalker) fillTails() {
+	for i, job := range slices.Backward(w.rest) {
+		tails, later := w.tailsOf(i), w.tailsOf(i+1)
+		tail := 0
+		for k, time := range slices.Backward(w.shop[job]) {
+			tail = max(tail, later[k]) + time
+			tails[k] = tail
+		}
+	}
 }
+
+// makespanAt returns the makespan with the job before rest[i], given the ends of the jobs before that.
+func (w *flowWalker) makespanAt(i int) (makespan int) {
+	end, tails := 0, w.tailsOf(i)
+	for k, time := range w.shop[w.job] {
+		end = max(end, w.ends[k]) + time
+		makespan = max(makespan, end+tails[k])
+	}
+	return makespan
+}
+
+func (w *flowWalker) Accept() {
+	w.x, w.rest = slices.Insert(w.rest, w.to, w.job), w.x
+	w.makespan = w.next
+}
+
 func (w *flowWalker) Cost() float64  { return w.makespan }
 func (w *flowWalker) CopyTo(x []int) { copy(x, w.x) }
 
@@ -127,12 +153,15 @@ func (b *flowBuilder) Reset(*rand.Rand) {
 
 func (b *flowBuilder) Next(desirability []float64) int {
 	for job, times := range b.shop {
-		if desirability[job] = 0; b.placed[job] {
+		desirability[job] = 0
+		if b.placed[job] {
 			continue
 		}
 		end, idle, work := 0, 0, 1
 		for k, time := range times {
-			idle, work, end = idle+max(end-b.ends[k], 0), work+time, max(end, b.ends[k])+time
+			idle += max(end-b.ends[k], 0)
+			work += time
+			end = max(end, b.ends[k]) + time
 		}
 		desirability[job] = float64(work) / float64(work+idle)
 	}
@@ -141,5 +170,6 @@ func (b *flowBuilder) Next(desirability []float64) int {
 
 func (b *flowBuilder) Choose(job int) {
 	b.shop.run(b.ends, job)
-	b.placed[job], b.count = true, b.count+1
+	b.placed[job] = true
+	b.count++
 }

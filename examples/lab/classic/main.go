@@ -1,4 +1,4 @@
-// Classic runs the generic searches on four classic problems, through the public API alone.
+// Classic runs the generic searches on classic problems, through the public API alone.
 //
 // Usage:
 //
@@ -10,19 +10,26 @@
 //	.qap  quadratic assignment; QAPLIB
 //	.fsp  a permutation flow shop; Taillard's format, with one instance
 //	.gap  generalised assignment; that of Chu and Beasley, with one instance, whose cost is minimised
+//	.vrp  capacitated vehicle routing; CVRPLIB, with EUC_2D distances and any number of vehicles
+//	.col  colouring a graph, with -colours or its record's number of colours; DIMACS
+//	.txt  a nurse roster; the format of Curtois and Qu
 //
 // A file may have up to 64 MiB, 5,000 cities, jobs or the like, and figures up to 100,000,000.
 //
-// Every solver gets the same walker and builder, which are models for your own. The program prints how
-// far each solver ends above the best known cost, in percent, with a 95% confidence interval over
-// the seeds. That cost comes from -records, or else is the best of all runs. Times leave out reading the file.
+// Every solver gets the same problem. A tour has only Cost and Link, a roster only Cost and Violation, a graph a tabu
+// search and a crossover, and the others a walker. They are models for your own.
+//
+// The program prints how far each solver ends above the best known cost, in percent, with a 95% confidence interval
+// over the seeds. That cost comes from -records, or else is the best of all runs. For a graph it prints the conflicts
+// that are left. Times leave out reading the file.
 //
 //	classic -solver sa,mag,acosa -records best-known.csv classic/*
 //	classic -plain -evaluations 100000 kroA100.tsp
 //	classic -json -solver acosa -time 1s -workers 2 -seed 7 nug30.qap
 //
 // With -json it prints the cost and the best vector of one run: the tour, the permutation,
-// the order of the jobs, or each job's agent, all counted from 0.
+// the order of the jobs, each job's agent, each vertex's colour, or each nurse's shifts with 0 for a day off. All
+// are counted from 0. Routes are one tour, in which 0 and any value past the last customer are the depot.
 package main
 
 import (

@@ -21,7 +21,10 @@ type quadratic struct {
 func parseQuadratic(text string) (metasched.Problem, error) {
 	s := newScanner(text)
 	n := s.count("facilities")
-	q := &quadratic{a: s.matrix("an entry of the first matrix", n, n), b: s.matrix("an entry of the second matrix", n, n)}
+	q := &quadratic{
+		a: s.matrix("an entry of the first matrix", n, n),
+		b: s.matrix("an entry of the second matrix", n, n),
+	}
 	if err := s.end(); err != nil {
 		return metasched.Problem{}, err
 	}
@@ -38,7 +41,9 @@ func parseQuadratic(text string) (metasched.Problem, error) {
 		q.pairs = [][2][][]int{{q.a, q.b}, {ta, tb}}
 	}
 	return metasched.Problem{
-		Sizes: slices.Repeat([]int{n}, n), Shape: metasched.ShapePosition, Cost: q.cost,
+		Sizes:      slices.Repeat([]int{n}, n),
+		Shape:      metasched.ShapePosition,
+		Cost:       q.cost,
 		NewWalker:  func(x []int) metasched.Walker { return &quadraticWalker{quadratic: q, x: x, cost: q.cost(x)} },
 		NewBuilder: func() metasched.Builder { return &anyOrder{shuffled: newShuffled(n)} },
 	}, nil
@@ -81,14 +86,18 @@ type quadraticWalker struct {
 }
 
 func (w *quadraticWalker) Propose(*rand.Rand) (float64, bool) {
-	if w.j++; w.j >= w.i {
-		w.i, w.j = w.i%(len(w.x)-1)+1, 0
+	w.j++
+	if w.j >= w.i {
+		w.i = w.i%(len(w.x)-1) + 1
+		w.j = 0
 	}
-	x, i, j, a, b := w.x, w.i, w.j, w.quadratic.a, w.quadratic.b
+	x, i, j := w.x, w.i, w.j
+	a, b := w.quadratic.a, w.quadratic.b
 	u, v := x[i], x[j]
 	delta := (a[i][i]-a[j][j])*(b[v][v]-b[u][u]) + (a[i][j]-a[j][i])*(b[v][u]-b[u][v])
 	for _, pair := range w.quadratic.pairs {
-		ai, aj, bu, bv := pair[0][i][:len(x)], pair[0][j][:len(x)], pair[1][u], pair[1][v]
+		ai, aj := pair[0][i][:len(x)], pair[0][j][:len(x)]
+		bu, bv := pair[1][u], pair[1][v]
 		for k, site := range x {
 			delta += (ai[k] - aj[k]) * (bv[site] - bu[site])
 		}
@@ -99,8 +108,10 @@ func (w *quadraticWalker) Propose(*rand.Rand) (float64, bool) {
 }
 
 func (w *quadraticWalker) Accept() {
-	w.x[w.i], w.x[w.j], w.cost = w.x[w.j], w.x[w.i], w.cost+w.delta
+	w.x[w.i], w.x[w.j] = w.x[w.j], w.x[w.i]
+	w.cost += w.delta
 }
+
 func (w *quadraticWalker) Cost() float64  { return w.cost }
 func (w *quadraticWalker) CopyTo(x []int) { copy(x, w.x) }
 

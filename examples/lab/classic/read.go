@@ -22,13 +22,21 @@ const (
 	mostFigure = 100_000_000
 )
 
-// readProblem reads a file in the format that its suffix names.
-func readProblem(path string) (metasched.Problem, error) {
+const suffixes = ".tsp, .qap, .fsp, .gap, .vrp, .col or .txt"
+
+// readProblem reads a file in the format that its suffix names. A graph gets so many colours.
+func readProblem(path string, colours int) (metasched.Problem, error) {
 	parse, ok := map[string]func(string) (metasched.Problem, error){
-		".tsp": parseTour, ".qap": parseQuadratic, ".fsp": parseFlowShop, ".gap": parseAssignment,
-	}[strings.ToLower(filepath.Ext(path))]
+		".tsp": parseTour,
+		".qap": parseQuadratic,
+		".fsp": parseFlowShop,
+		".gap": parseAssignment,
+		".vrp": parseRouting,
+		".col": func(text string) (metasched.Problem, error) { return parseColouring(text, colours) },
+		".txt": parseRoster,
+	}[suffix(path)]
 	if !ok {
-		return metasched.Problem{}, fmt.Errorf("%s: want a name that ends in .tsp, .qap, .fsp or .gap", path)
+		return metasched.Problem{}, fmt.Errorf("%s: want a name that ends in %s", path, suffixes)
 	}
 	text, err := readText(path)
 	if err != nil {
@@ -40,6 +48,8 @@ func readProblem(path string) (metasched.Problem, error) {
 	}
 	return problem, nil
 }
+
+func suffix(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
@@ -62,19 +72,28 @@ type scanner struct {
 
 func newScanner(text string) *scanner { return &scanner{words: strings.Fields(text)} }
 
-func (s *scanner) number(what string, least, most int) int {
+func (s *scanner) word(what string) string {
 	if s.err == nil && len(s.words) == 0 {
-		s.err = fmt.Errorf("the file ends early, want %s", what)
+		s.err = fmt.Errorf("it ends early, want %s", what)
 	}
+	if s.err != nil {
+		return ""
+	}
+	word := s.words[0]
+	s.words = s.words[1:]
+	return word
+}
+
+func (s *scanner) number(what string, least, most int) int {
+	word := s.word(what)
 	if s.err != nil {
 		return least
 	}
-	value, err := strconv.Atoi(s.words[0])
+	value, err := strconv.Atoi(word)
 	if err != nil || value < least || value > most {
-		s.err = fmt.Errorf("%s is %.40q, want a whole number from %d to %d", what, s.words[0], least, most)
+		s.err = fmt.Errorf("%s is %.40q, want a whole number from %d to %d", what, word, least, most)
 		return least
 	}
-	s.words = s.words[1:]
 	return value
 }
 

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"github.com/metasched/metasched/examples/lab/internal/ablation"
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
+	"github.com/metasched/metasched/ls"
 	"github.com/metasched/metasched/sa"
 )
 
@@ -24,13 +27,14 @@ type settings struct {
 	options     metasched.Options
 	seeds       int
 	plain, json bool
-	records     string
+	colours     int
+	records     map[string]float64 // the best known costs, by the names of their files
 }
 
 func solvers() []ablation.Variant {
 	return append([]ablation.Variant{
 		{Name: "ga", Solver: ga.Solver{}}, {Name: "aco", Solver: aco.Solver{}}, {Name: "sa", Solver: sa.Solver{}},
-		{Name: "mag", Solver: hybrid.MAG{}}, {Name: "acosa", Solver: hybrid.ACOSA{}},
+		{Name: "mag", Solver: hybrid.MAG{}}, {Name: "acosa", Solver: hybrid.ACOSA{}}, {Name: "ls", Solver: ls.Solver{}},
 	}, ablation.Variants()...)
 }
 
@@ -50,11 +54,13 @@ func parseSettings(args []string, stderr io.Writer) (*settings, error) {
 	flags.IntVar(&s.seeds, "seeds", 5, "runs for each file and solver, in a table")
 	flags.BoolVar(&s.plain, "plain", false, "give solvers only Cost, Shape and Violation")
 	flags.BoolVar(&s.json, "json", false, "make one run on one file, and print its cost and its best vector")
-	flags.StringVar(&s.records, "records", "", "CSV `file` with the columns file and best_known")
+	flags.IntVar(&s.colours, "colours", 0, "colours for a graph (default its best known number)")
+	records := flags.String("records", "", "CSV `file` with the columns file and best_known")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
-	if s.files = flags.Args(); s.options.Time == 0 && s.options.Evaluations == 0 {
+	s.files = flags.Args()
+	if s.options.Time == 0 && s.options.Evaluations == 0 {
 		s.options.Time = time.Second
 	}
 	for name := range strings.SplitSeq(*names, ",") {
@@ -67,7 +73,7 @@ func parseSettings(args []string, stderr io.Writer) (*settings, error) {
 	const mostSeeds = 10_000
 	switch {
 	case len(s.files) == 0:
-		return nil, errors.New("no files: name some that end in .tsp, .qap, .fsp or .gap (-h lists the flags)")
+		return nil, fmt.Errorf("no files: name some that end in %s (-h lists the flags)", suffixes)
 	case slices.ContainsFunc(s.files, func(file string) bool { return strings.HasPrefix(file, "-") }):
 		return nil, errors.New("a flag follows a file: put the flags first")
 	case s.json && len(s.files)+len(s.solvers) > 2:
@@ -75,14 +81,21 @@ func parseSettings(args []string, stderr io.Writer) (*settings, error) {
 	case s.seeds < 1 || s.seeds > mostSeeds:
 		return nil, fmt.Errorf("-seeds is %d, want 1 to %d", s.seeds, mostSeeds)
 	}
-	return &s, s.options.Validate()
+	var err error
+	s.records, err = readRecords(*records)
+	return &s, cmp.Or(s.options.Validate(), err)
 }
 
 // load reads a file's problem, without its accelerators if -plain is set.
 func (s *settings) load(file string) (metasched.Problem, error) {
-	problem, err := readProblem(file)
+	problem, err := readProblem(file, cmp.Or(s.colours, int(s.records[filepath.Base(file)])))
 	if s.plain {
-		problem.NewWalker, problem.NewBuilder = nil, nil
+		problem = metasched.Problem{
+			Sizes:     problem.Sizes,
+			Shape:     problem.Shape,
+			Cost:      problem.Cost,
+			Violation: problem.Violation,
+		}
 	}
 	return problem, err
 }

@@ -28,7 +28,6 @@ type row struct {
 
 // measure returns the rows that it has finished, even with an error.
 func (s *settings) measure(ctx context.Context, stderr io.Writer) (rows []row, err error) {
-	records, err := readRecords(s.records)
 	for k := 0; k < len(s.files) && err == nil; k++ { // a bad file must not wait for the runs on the others
 		_, err = s.load(s.files[k])
 	}
@@ -53,13 +52,28 @@ func (s *settings) measure(ctx context.Context, stderr io.Writer) (rows []row, e
 				bar.Step()
 			}
 		}
-		var known bool
-		if r.best, known = records[r.name]; !known {
-			r.best = slices.Min(slices.Concat(r.costs...))
-		}
+		r.best = s.bestKnown(r)
 		rows = append(rows, r)
 	}
 	return rows, nil
+}
+
+func (s *settings) bestKnown(r row) float64 {
+	if suffix(r.name) == ".col" { // its record is a number of colours, with which no conflict is left
+		return 0
+	}
+	if best, known := s.records[r.name]; known {
+		return best
+	}
+	return slices.Min(slices.Concat(r.costs...))
+}
+
+// excess returns how far a cost is above the best: in percent, or in its own unit if the best is 0.
+func (r row) excess(cost float64) float64 {
+	if r.best == 0 {
+		return cost
+	}
+	return 100 * (cost/r.best - 1)
 }
 
 // readRecords returns the best known costs, by the last part of their files' paths.
@@ -124,8 +138,8 @@ func (s *settings) cell(solver int, rows []row) string {
 		for seed, cost := range r.costs[solver] {
 			if math.IsInf(cost, 1) {
 				failed++
-			} else if cost != r.best {
-				means[seed] += 100 * (cost/r.best - 1) / float64(len(rows))
+			} else {
+				means[seed] += r.excess(cost) / float64(len(rows))
 			}
 		}
 	}

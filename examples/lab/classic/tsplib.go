@@ -6,41 +6,77 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/metasched/metasched"
 )
+
+// A tsplib is a file in the format of TSPLIB or CVRPLIB: the words of each of its keys and sections.
+type tsplib map[string][]string
+
+func parseTSPLIB(text string) tsplib {
+	file := tsplib{}
+	section := ""
+	for line := range strings.Lines(text) {
+		words := strings.Fields(strings.Replace(line, ":", " ", 1))
+		switch {
+		case len(words) == 0:
+		case words[0] == "EOF":
+			return file
+		case strings.HasSuffix(words[0], "_SECTION"):
+			section = words[0]
+			file[section] = words[1:]
+		case section == "":
+			file[words[0]] = words[1:]
+		default:
+			file[section] = append(file[section], words...)
+		}
+	}
+	return file
+}
+
+// number returns the value of a key.
+func (f tsplib) number(key string, least, most int) (int, error) {
+	s := scanner{words: f[key]}
+	return s.number(key, least, most), s.err
+}
+
+// distances returns the rounded distance between each two cities.
+func (f tsplib) distances() ([][]int32, error) {
+	cities, err := f.cities()
+	if err != nil {
+		return nil, err
+	}
+	distances := make([][]int32, len(cities))
+	for a, from := range cities {
+		distances[a] = make([]int32, len(cities))
+		for b, to := range cities {
+			distances[a][b] = int32(math.Round(math.Hypot(to.x-from.x, to.y-from.y)))
+		}
+	}
+	return distances, nil
+}
 
 type city struct{ x, y float64 }
 
-// parseTour reads the TSPLIB format, with EUC_2D distances.
-func parseTour(text string) (metasched.Problem, error) {
-	head, body, _ := strings.Cut(text, "NODE_COORD_SECTION")
-	header := map[string]string{}
-	for line := range strings.Lines(head) {
-		key, value, _ := strings.Cut(line, ":")
-		header[strings.TrimSpace(key)] = strings.TrimSpace(value)
+func (f tsplib) cities() ([]city, error) {
+	if kind := strings.Join(f["EDGE_WEIGHT_TYPE"], " "); kind != "EUC_2D" {
+		return nil, fmt.Errorf("EDGE_WEIGHT_TYPE is %.40q, want EUC_2D", kind)
 	}
-	if kind := header["EDGE_WEIGHT_TYPE"]; kind != "EUC_2D" {
-		return metasched.Problem{}, fmt.Errorf("EDGE_WEIGHT_TYPE is %.40q, want EUC_2D", kind)
+	n, err := f.number("DIMENSION", 1, mostItems)
+	if err != nil {
+		return nil, err
 	}
-	dimension := scanner{words: []string{header["DIMENSION"]}}
-	n := dimension.number("DIMENSION", 1, mostItems)
-	if dimension.err != nil {
-		return metasched.Problem{}, dimension.err
-	}
-	body, _, _ = strings.Cut(strings.TrimLeft(body, " :"), "EOF")
-	words := strings.Fields(body)
+	words := f["NODE_COORD_SECTION"]
 	if len(words) != 3*n {
-		return metasched.Problem{}, fmt.Errorf("NODE_COORD_SECTION has %d figures, want 3 for each of %d cities", len(words), n)
+		return nil, fmt.Errorf("NODE_COORD_SECTION has %d figures, want 3 for each of %d cities", len(words), n)
 	}
 	cities := make([]city, n)
 	for k := range cities {
-		x, xErr := strconv.ParseFloat(words[3*k+1], 64)
-		y, yErr := strconv.ParseFloat(words[3*k+2], 64)
+		figures := words[3*k+1 : 3*k+3]
+		x, xErr := strconv.ParseFloat(figures[0], 64)
+		y, yErr := strconv.ParseFloat(figures[1], 64)
 		if errors.Join(xErr, yErr) != nil || !(max(math.Abs(x), math.Abs(y)) <= mostFigure) {
-			return metasched.Problem{}, fmt.Errorf("city %d is at %.40q, want two numbers within ±%d", k+1, words[3*k+1:3*k+3], mostFigure)
+			return nil, fmt.Errorf("city %d is at %.40q, want two numbers within ±%d", k+1, figures, mostFigure)
 		}
 		cities[k] = city{x, y}
 	}
-	return newTours(cities).problem(), nil
+	return cities, nil
 }

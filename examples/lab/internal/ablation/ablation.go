@@ -7,6 +7,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
 )
 
@@ -20,6 +21,7 @@ type Variant struct {
 func Variants() []Variant {
 	blind := aco.Solver{Alpha: new(0.0)}
 	return []Variant{
+		{"ga-no-crossover", ga.Solver{CrossoverRate: ga.Fixed(0)}},
 		{"mag-no-pheromone", hybrid.MAG{ACO: blind}},
 		{"mag-no-ga", hybrid.MAG{GAShare: math.SmallestNonzeroFloat64}},
 		{"mag-no-annealing", hybrid.MAG{Mutation: unchanged{}}},
