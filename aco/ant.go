@@ -14,9 +14,10 @@ type ant struct {
 	rng          *rand.Rand
 	builder      metasched.Builder // nil if the problem has none
 	desirability []float64
+	built        bool // its vector, in this iteration
 	err          error
 
-	// While it varies its tour, it has that tour's choices to repeat, and a step at which to depart from them.
+	// While it varies its vector, it has that vector's choices to repeat, and a step at which to depart from them.
 	earlier []int
 	depart  int
 
@@ -28,15 +29,16 @@ type ant struct {
 
 const unset = -1
 
-// build has ant k fill its tour. An ant gets its memory on first use, so that a
+// build has ant k fill its vector. An ant gets its memory on first use, so that a
 // colony with little time spends none on ants that never leave.
 func (c *Colony) build(k int) {
 	a := &c.ants[k]
-	if c.tours[k] == nil {
-		c.tours[k] = make([]int, len(c.problem.Sizes))
+	a.built = true
+	if c.vectors[k] == nil {
+		c.vectors[k] = make([]int, len(c.problem.Sizes))
 		a.equip(c.problem)
 	}
-	x := c.tours[k]
+	x := c.vectors[k]
 	switch {
 	case c.links != nil:
 		c.followLinks(a, x)

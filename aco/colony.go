@@ -39,9 +39,9 @@ type Colony struct {
 	patience   float64
 	candidates [][]int // of a tour with a builder: the most desirable successors of each value
 
-	ants  []ant
-	tours [][]int
-	costs []float64
+	ants    []ant
+	vectors [][]int
+	costs   []float64
 }
 
 // NewColony returns a colony that works on run's problem and budget. The sum of
@@ -57,7 +57,7 @@ func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
 	for range c.settings.Ants {
 		c.ants = append(c.ants, ant{rng: run.NewRand()})
 	}
-	c.tours = make([][]int, len(c.ants))
+	c.vectors = make([][]int, len(c.ants))
 	c.costs = make([]float64, len(c.ants))
 	c.best = restartBest{x: run.Best(), cost: run.Stats().Cost}
 	run.Annotate(c.annotate)
@@ -160,7 +160,10 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 		c.carryForward()
 	}
 	raise(c.appeal, *c.settings.Alpha)
-	c.run.EvaluateNew(c.tours, c.costs, c.build, c.vary)
+	for k := range c.ants {
+		c.ants[k].built = false
+	}
+	c.run.EvaluateNew(c.vectors, c.costs, c.build, c.vary)
 
 	cost = math.Inf(1)
 	for k := range c.ants {
@@ -168,7 +171,7 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 			return nil, math.Inf(1), c.ants[k].err
 		}
 		if c.costs[k] < cost {
-			best = c.tours[k]
+			best = c.vectors[k]
 			cost = c.costs[k]
 		}
 	}
@@ -178,8 +181,8 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 // Ants returns the vectors that the last [Colony.Construct] has built, without any that the budget left no room
 // for, and their costs as that has them. The vectors are valid until its next call.
 func (c *Colony) Ants() (vectors [][]int, costs []float64) {
-	for k, x := range c.tours {
-		if x != nil {
+	for k, x := range c.vectors {
+		if c.ants[k].built {
 			vectors = append(vectors, x)
 			costs = append(costs, c.costs[k])
 		}
@@ -237,7 +240,7 @@ func (c *Colony) Deposit(x []int, share float64) {
 			*trail = min(*trail+amount, 1)
 		}
 	}
-	c.labels.judge(x, c.tours, labelShare*amount)
+	c.labels.judge(x, c.vectors, labelShare*amount)
 }
 
 // Reward applies MAG's equation 11 for a success, τ ← (1+λ₂)·τ, to the choices of x
@@ -262,5 +265,5 @@ func (c *Colony) judge(x []int, verdict float64) {
 		}
 		c.normalize(row)
 	}
-	c.labels.judge(x, c.tours, verdict)
+	c.labels.judge(x, c.vectors, verdict)
 }

@@ -41,3 +41,19 @@ func TestAColonyShowsAllItsAntsAndTakesAnyDeposit(t *testing.T) {
 	})
 	require.NoError(t, err)
 }
+
+func TestAntsLeavesOutThoseThatTheBudgetHadNoRoomFor(t *testing.T) {
+	options := metasched.Options{Evaluations: 20}
+	_, err := metasched.Search(t.Context(), testproblem.Makespan(6, 4, 1), options, func(run *metasched.Run) error {
+		colony, err := aco.NewColony(run, aco.Solver{Ants: 16})
+		require.NoError(t, err)
+		for _, want := range []int{16, 4, 0} {
+			_, _, err := colony.Construct()
+			require.NoError(t, err)
+			vectors, _ := colony.Ants()
+			assert.Len(t, vectors, want)
+		}
+		return nil
+	})
+	require.NoError(t, err)
+}

@@ -8,10 +8,10 @@ import (
 	"github.com/metasched/metasched/internal/permute"
 )
 
-// vary changes a tour that a costly run has seen before. One choice ignores the trails and differs from the
+// vary changes a vector that a costly run has seen before. One choice ignores the trails and differs from the
 // tour's, and the others stay as far as the builder and the shape allow.
 func (c *Colony) vary(k, _ int) {
-	a, x := &c.ants[k], c.tours[k]
+	a, x := &c.ants[k], c.vectors[k]
 	if a.err != nil {
 		return
 	}
@@ -34,7 +34,7 @@ func (c *Colony) vary(k, _ int) {
 	}
 }
 
-// repeat sets x[i] at a step of an ant that varies its tour. It returns false if the trails have to decide.
+// repeat sets x[i] at a step of an ant that varies its vector. It returns false if the trails have to decide.
 func (c *Colony) repeat(a *ant, x []int, step, i int) bool {
 	permuted := c.problem.Shape != metasched.ShapeFree
 	allowed := func(v int) bool { return a.desirability[v] > 0 && (!permuted || a.unused.Has(v)) }

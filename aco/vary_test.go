@@ -35,7 +35,7 @@ func TestAVariedPermutationIsOneMoveAway(t *testing.T) {
 		c, err := NewColony(run, Solver{})
 		require.NoError(t, err)
 		_, _, err = c.Construct()
-		for k, x := range c.tours {
+		for k, x := range c.vectors {
 			before := slices.Clone(x)
 			c.vary(k, 1)
 			assert.True(t, slices.ContainsFunc(x, func(moved int) bool {

@@ -17,7 +17,7 @@
 //
 // Every step is a func that you can replace, with one from here or with your own:
 //
-//	solver := ga.Solver{Select: ga.Rank, Crossover: ga.Uniform, MutationRate: ga.Fixed(0.05)}
+//	solver := ga.Solver{Crossover: ga.Uniform, MutationRate: ga.Fixed(0.05)}
 //
 // The default mutation takes a gene's values for unrelated choices. If they are the steps of a number,
 // mark it in [metasched.Problem.Ordered]. If they only name groups, use [Groups].

@@ -8,7 +8,9 @@
 // A [Race] tries several, and gives most of the budget to the one that does best.
 //
 // [MAG] seeds an ant colony from a genetic algorithm, and [ACOSA] anneals what ants
-// build. In both, pheromone chooses the moves of a [metasched.AimedWalker]. Their Solve methods follow the papers' steps and use only exported API, so
-// they are models for a hybrid of your own. Both leave out the ants if Options.Time is
-// under 0.2 s for each million in the sum of the problem's sizes.
+// build. In both, pheromone chooses the moves of a [metasched.AimedWalker]. Their Solve methods follow the papers'
+// steps and use only exported API, so they are models for a hybrid of your own.
+//
+// Both leave out the ants if Options.Time is under 0.2 s for each million of their trails (see [aco.Colony]), unless
+// the problem is costly or MAG has a Mutation.
 package hybrid

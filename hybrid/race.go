@@ -3,6 +3,7 @@ package hybrid
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"github.com/metasched/metasched"
 )
@@ -63,13 +64,21 @@ func (r Race) winner(run *metasched.Run) (metasched.Solver, error) {
 		if err != nil {
 			return nil, err
 		}
-		better := cmp.Or(cmp.Compare(result.Cost, best.Cost), cmp.Compare(result.Violation, best.Violation)) < 0
+		better := cmp.Or(cmp.Compare(result.Cost, best.Cost), cmp.Compare(violationOf(result), violationOf(best))) < 0
 		if winner == nil || better {
 			winner = solver
 			best = result
 		}
 	}
 	return winner, nil
+}
+
+// violationOf returns +Inf for a search that has found nothing, not even a vector that is near to feasible.
+func violationOf(result metasched.Result) float64 {
+	if result.Best == nil && result.Violation == 0 {
+		return math.Inf(1)
+	}
+	return result.Violation
 }
 
 // bestKnown returns the warm starts for a later phase: the elite, or the run's own if all have cost +Inf.

@@ -65,3 +65,30 @@ func TestTheWinnerOfALargeRaceGetsHalf(t *testing.T) {
 	require.NoError(t, err)
 	assert.InDelta(t, 2000, race[0].(*fixed).calls[1].Evaluations, 30)
 }
+
+// A fixedAnswer scores one vector, and counts its turns.
+type fixedAnswer struct {
+	x     []int
+	turns *int
+}
+
+func (f fixedAnswer) Solve(ctx context.Context, p metasched.Problem, o metasched.Options) (metasched.Result, error) {
+	*f.turns++
+	return metasched.Search(ctx, p, o, func(run *metasched.Run) error {
+		run.Evaluate(f.x)
+		return nil
+	})
+}
+
+func TestANearlyFeasibleTrialBeatsOneThatFoundNothing(t *testing.T) {
+	problem := metasched.Problem{
+		Sizes:     []int{2},
+		Cost:      func(x []int) float64 { return []float64{math.Inf(1), 1}[x[0]] },
+		Violation: func(x []int) float64 { return float64(x[0]) },
+	}
+	var lost, near int
+	race := hybrid.Race{fixedAnswer{[]int{0}, &lost}, fixedAnswer{[]int{1}, &near}}
+	_, err := race.Solve(t.Context(), problem, metasched.Options{})
+	require.ErrorIs(t, err, metasched.ErrInfeasible)
+	assert.Equal(t, []int{1, 2}, []int{lost, near})
+}

@@ -9,7 +9,7 @@ import (
 
 // A Solver is simulated annealing. Its zero value works well.
 //
-// It uses the problem's Shape, Violation, Neighbor, NewWalker, Init and Repair. Cooling is fitted to the
+// It uses the problem's Shape, Ordered, Link, Violation, Neighbor, NewWalker, Init and Repair. Cooling is fitted to the
 // budget, and an iteration is a hundredth of the evaluations, or 5 to 100 ms of
 // a time limit. If the problem has a local search, that improves the result of each annealing, which then takes 70%
 // of what is left of the budget.

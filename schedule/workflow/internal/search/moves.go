@@ -40,7 +40,8 @@ func (w *worker) readForMoves(x []int) {
 	}
 }
 
-// mutate makes a small change to the list or the machines of a generated schedule.
+// mutate makes a small change to the list or the machines of a schedule. Its times are up to date only if due
+// times count; see readForMoves.
 func (w *worker) mutate(rng *rand.Rand, s *model.Schedule) {
 	if w.model.Weights.Due && rng.Float64() < advanceShare {
 		if position, found := w.randomLateTask(rng, s); found {
