@@ -38,6 +38,25 @@ func TestEverySolverReturnsTheLeastViolatingVector(t *testing.T) {
 	}
 }
 
+// A violatingWalker is never feasible, and never nearer to it.
+type violatingWalker struct{ *sumWalker }
+
+func (violatingWalker) Violation() (current, proposed float64) { return 1, 1 }
+
+func TestTheCheapestOfEquallyViolatingVectorsIsReturned(t *testing.T) {
+	problem := metasched.Problem{
+		Sizes:     slices.Repeat([]int{8}, 50),
+		Cost:      sum,
+		Violation: func([]int) float64 { return 1 },
+		NewWalker: func(x []int) metasched.Walker { return violatingWalker{&sumWalker{x: x, cost: sum(x)}} },
+	}
+	for _, solver := range zeroValues {
+		result, err := solver.Solve(t.Context(), problem, metasched.Options{Evaluations: 3000})
+		require.ErrorIs(t, err, metasched.ErrInfeasible, solver.name)
+		assert.Zero(t, sum(result.LeastViolating), solver.name)
+	}
+}
+
 func TestAFeasibleResultHasNoLeastViolatingVector(t *testing.T) {
 	for _, solver := range zeroValues {
 		assert.Nil(t, solve(t, solver, testproblem.Quotas(), metasched.Options{Evaluations: 20_000}).LeastViolating)

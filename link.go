@@ -22,7 +22,7 @@ func (r *Run) useLinks() {
 	if model == nil {
 		return
 	}
-	model.Exact = p.Violation == nil && p.Repair == nil && r.costIsSumOfLinks(model)
+	model.Exact = p.Violation == nil && p.Repair == nil && r.costFollowsLinks(model)
 
 	p.linkModel = tour.Carry(model)
 	if p.Init == nil {
@@ -35,13 +35,20 @@ func (r *Run) useLinks() {
 	}
 }
 
-// costIsSumOfLinks tries two tours. A random one is the likeliest to show any other term of the cost. A greedy one
-// shows a small term, and is the likelier to have no forbidden link.
-func (r *Run) costIsSumOfLinks(model *tour.Model) bool {
-	x := r.rng.Perm(len(r.problem.Sizes))
-	if !model.Explains(x, r.Evaluate(x)) || r.Stopped() {
-		return false
+// costFollowsLinks tries some tours. Random ones are the likeliest to show any other term of the cost. Greedy ones
+// show a small term, and are the likelier to have no forbidden link.
+func (r *Run) costFollowsLinks(model *tour.Model) bool {
+	const eachKind = 3
+	var samples []tour.Sample
+	for k := range 2 * eachKind {
+		if r.Stopped() {
+			return false
+		}
+		x := r.rng.Perm(len(r.problem.Sizes))
+		if k%2 == 0 {
+			model.Greedy(r.rng, x)
+		}
+		samples = append(samples, model.Sample(x, r.Evaluate(x)))
 	}
-	model.Greedy(r.rng, x)
-	return model.Explains(x, r.Evaluate(x))
+	return model.Fit(samples)
 }

@@ -112,6 +112,17 @@ func TestLinksMakeEverySolverStrongOnALargeTour(t *testing.T) {
 	}
 }
 
+func TestTheCostOfATourMayHaveAnotherUnitAndAConstant(t *testing.T) {
+	const side = 20
+	problem := tourOf(side*side, gridLinks(side))
+	length := problem.Cost
+	problem.Cost = func(x []int) float64 { return length(x)/60 - 1000 }
+	for _, solver := range zeroValues {
+		result := solve(t, solver, problem, metasched.Options{Evaluations: 2000})
+		assert.Less(t, length(result.Best), 1.01*side*side, solver.name)
+	}
+}
+
 // One tour of links that cost 1 is planted among dearer ones, and some that are cheaper lead astray.
 func TestDirectedLinksLeadToAPlantedTour(t *testing.T) {
 	const n = 200
@@ -167,6 +178,8 @@ func TestTheWalkerOfLinksAgreesWithTheCost(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 5))
 	for _, directed := range []bool{false, true} {
 		problem := tourOf(40, tableOf(40, directed, rng.Float64))
+		length := problem.Cost
+		problem.Cost = func(x []int) float64 { return 3*length(x) + 7 }
 		_, err := metasched.Search(t.Context(), problem, metasched.Options{}, func(run *metasched.Run) error {
 			require.NotNil(t, run.Problem().NewWalker)
 			return sa.CheckWalker(run.Problem(), 1, 500)

@@ -119,7 +119,7 @@ func (r *Run) merge(result Result) {
 
 	r.recordViolation(result.Violation)
 	if x := result.LeastViolating; x != nil && r.problem.Check(x) == nil {
-		r.keepInfeasible(x, score{cost: math.Inf(1), violation: result.Violation}) // its cost is not told
+		r.keepInfeasible(x, score{cost: result.leastViolatingCost, violation: result.Violation})
 	}
 	if result.Best != nil {
 		r.Keep(result.Best, result.Cost)

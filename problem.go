@@ -47,9 +47,9 @@ type Problem struct {
 	// Link tells what it costs in a tour to go from value a to value b: a number, or +Inf if that is forbidden. It
 	// needs ShapeAdjacency. A search begins by calling it for every pair, which is not counted as evaluations.
 	//
-	// If Cost is the sum of the links round the tour, and there is no Violation or Repair, the solvers use 3-opt
-	// and edge assembly, which are far stronger than their general moves. Otherwise the links only guide their
-	// starts, moves and ants.
+	// If Cost is the sum of the links round the tour, in any unit and with any constant added, and there is no
+	// Violation or Repair, the solvers use 3-opt and edge assembly, which are far stronger than their general moves.
+	// They find that out by evaluating six tours. Otherwise the links only guide their starts, moves and ants.
 	Link func(a, b int) float64
 
 	// Violation tells how far x is from feasible, in any unit: 0 if it is feasible, and more the

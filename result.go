@@ -21,9 +21,11 @@ type Result struct {
 	EliteCosts []float64
 
 	// LeastViolating comes with [ErrInfeasible], or with any other end before a vector was feasible. It is the vector
-	// that came nearest, and Stats.Violation tells how near. It shows which constraints are hard to keep, and can be
-	// the next search's warm start. It is nil if there is a Best, or no [Problem.Violation].
+	// that came nearest, or the cheapest of several such, and Stats.Violation tells how near. It shows which constraints
+	// are hard to keep, and can be the next search's warm start. It is nil if there is a Best, or no [Problem.Violation].
 	LeastViolating []int `json:",omitzero"`
+
+	leastViolatingCost float64 // for the run of which this was a phase
 
 	Stats
 }

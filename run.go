@@ -103,7 +103,12 @@ func (r *Run) addBestToReports() {
 
 func (r *Run) result() (Result, error) {
 	r.stats.Cost = math.Inf(1) // only a vector that was kept counts
-	result := Result{Best: r.Best(), Elite: copyVectors(r.elite.members), LeastViolating: r.leastViolating.x}
+	result := Result{
+		Best:               r.Best(),
+		Elite:              copyVectors(r.elite.members),
+		LeastViolating:     r.leastViolating.x,
+		leastViolatingCost: r.leastViolating.cost,
+	}
 	for _, member := range r.elite.members {
 		result.EliteCosts = append(result.EliteCosts, member.cost)
 		r.stats.Cost = min(r.stats.Cost, member.cost)

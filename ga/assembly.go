@@ -194,11 +194,11 @@ func (a *assembly) shrink() {
 // pair puts the members in a random ring, and crosses each with the next by its Pc.
 func (a *assembly) pair() error {
 	rng := a.run.Rand()
-	population := fitnessOf(a.lengths())
+	population := fitnessOf(a.costs())
 	ring := rng.Perm(len(a.members))
 	for at, k := range ring {
 		t, mate := a.members[k], a.members[ring[(at+1)%len(ring)]]
-		rates, err := a.operators.ratesFor(t.Length, mate.Length, population)
+		rates, err := a.operators.ratesFor(a.cost(t), a.cost(mate), population)
 		if err != nil {
 			return err
 		}
@@ -212,12 +212,14 @@ func (a *assembly) pair() error {
 	return nil
 }
 
-func (a *assembly) lengths() []float64 {
-	lengths := make([]float64, len(a.members))
+func (a *assembly) cost(t *tourMember) float64 { return a.model.CostOf(t.Length) }
+
+func (a *assembly) costs() []float64 {
+	costs := make([]float64, len(a.members))
 	for k, t := range a.members {
-		lengths[k] = t.Length
+		costs[k] = a.cost(t)
 	}
-	return lengths
+	return costs
 }
 
 // charge counts the work on some places. It keeps back an evaluation, to have the best member scored.
@@ -234,7 +236,7 @@ func (a *assembly) submit() {
 	if len(a.members) == 0 {
 		return
 	}
-	if best := a.members[0]; best.Length < a.run.Stats().Cost || a.run.EvaluationsLeft() == 1 {
+	if best := a.members[0]; a.cost(best) < a.run.Stats().Cost || a.run.EvaluationsLeft() == 1 {
 		a.run.Evaluate(a.vector(best))
 	}
 }
@@ -249,7 +251,7 @@ func (a *assembly) vectors() (xs [][]int, costs []float64) {
 	for _, t := range a.members {
 		xs = append(xs, a.vector(t))
 	}
-	return xs, a.lengths()
+	return xs, a.costs()
 }
 
 func (a *assembly) add(x []int) error {

@@ -21,7 +21,7 @@ func Hypervolume(costs [][]float64, reference []float64) (float64, error) {
 	var inside [][]float64
 	for k, point := range costs {
 		if len(point) != len(reference) || !(slices.Min(point) > math.Inf(-1)) {
-			return 0, metasched.Invalidf("ga: costs[%d] is %v, want %d numbers, as the reference has",
+			return 0, metasched.Invalidf("ga: costs[%d] is %v, want a number for each of the reference's %d",
 				k, point, len(reference))
 		}
 		if slices.EqualFunc(point, reference, func(cost, limit float64) bool { return cost < limit }) {

@@ -3,6 +3,7 @@ package sa
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"github.com/metasched/metasched"
@@ -40,10 +41,13 @@ func Anneal[S any](
 		return best, metasched.Stats{}, err
 	}
 	stats, err := metasched.Spend(ctx, options, func(budget *metasched.Budget) error {
+		closest := farthest()
 		record := func(state S, s score) {
-			before := budget.Stats().Violation
-			if budget.Record(s.cost, s.violation) || budget.Stats().Violation != before {
+			isRecord := budget.Record(s.cost, s.violation)
+			nothingFeasible := math.IsInf(budget.Stats().Cost, 1)
+			if isRecord || nothingFeasible && s.violation > 0 && s.closerThan(closest) {
 				best = state
+				closest = s
 			}
 		}
 		evaluate := func(state S) score {

@@ -22,6 +22,8 @@ type annealer[S any] struct {
 	target    float64 // -Inf if there is none
 	moveShare float64 // the share of the evaluations that one move of every chain uses
 	best      float64 // the lowest cost that was merged
+
+	leastViolating score // that was merged
 }
 
 // A use says what an annealer is for, which decides the lengths of its coolings.
@@ -43,6 +45,8 @@ func newAnnealer[S any](budget *metasched.Budget, settings Solver, space space[S
 		timed:    options.Time > 0,
 		target:   *cmp.Or(options.Target, new(math.Inf(-1))),
 		best:     math.Inf(1),
+
+		leastViolating: farthest(),
 	}
 	if options.Evaluations > 0 {
 		a.moveShare = float64(chains) / float64(a.movesPerEvaluation) / float64(options.Evaluations)
@@ -164,7 +168,8 @@ func (a *annealer[S]) merge(c *chain[S]) {
 	nothingFeasible := math.IsInf(min(best.cost, a.budget.Stats().Cost), 1)
 	switch {
 	case nothingFeasible && c.hasOnlyViolating() && c.err == nil:
-		if least := a.budget.Stats().Violation; least == 0 || c.leastViolating.violation < least {
+		if c.leastViolating.closerThan(a.leastViolating) {
+			a.leastViolating = c.leastViolating.score
 			a.evaluate(c.leastViolating.state)
 		}
 	case a.incremental && c.restartBest.cost <= c.target:

@@ -28,7 +28,7 @@ type chain[S any] struct {
 	credit                   int64   // see keepIfAffordable
 	target                   float64 // the cost at which it pauses, for the search to look at its best
 
-	// Until a state is feasible, it reheats from the least violating one, whose cost it does not know.
+	// Until a state is feasible, it reheats from the least violating one, and of several such from the cheapest.
 	// The violation is +Inf before the first such state, and 0 once one is feasible.
 	leastViolating scored[S]
 
@@ -57,7 +57,7 @@ func newChain[S any](a *annealer[S], index int, rng *rand.Rand) *chain[S] {
 func (c *chain[S]) forget() {
 	c.restartBest.cost = math.Inf(1)
 	c.earlierBest.cost = math.Inf(1)
-	c.leastViolating.score = score{cost: math.NaN(), violation: math.Inf(1)}
+	c.leastViolating.score = farthest()
 }
 
 // advance makes up to quota moves, for at most the time slice if there is one.
@@ -187,13 +187,12 @@ func (c *chain[S]) keep(cost float64) {
 		c.fruitless = 0
 		c.leastViolating.violation = 0
 	case c.violatesLeast():
-		c.leastViolating.state = c.save(c.leastViolating.state)
-		c.leastViolating.violation = c.penalised.violation
+		c.leastViolating = scored[S]{c.save(c.leastViolating.state), c.penalised.score()}
 	}
 }
 
 func (c *chain[S]) violatesLeast() bool {
-	return c.penalised != nil && c.penalised.violation > 0 && c.penalised.violation < c.leastViolating.violation
+	return c.penalised != nil && c.penalised.violation > 0 && c.penalised.score().closerThan(c.leastViolating.score)
 }
 
 // fallback returns the state from which to go on: the restart's best, or else the least violating.

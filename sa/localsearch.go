@@ -50,14 +50,14 @@ func (l *annealing) Advance(evaluations int64) (spent int64, ended bool) {
 	return spent, !c.mayMove()
 }
 
-// Best returns the least violating state, or where the chain stands, at a cost of +Inf if it has found nothing feasible.
+// Best returns the least violating state if none was feasible, or else where the chain stands, at a cost of +Inf.
 func (l *annealing) Best() ([]int, float64) {
 	best := l.chain.best()
 	if best.cost < math.Inf(1) {
 		return best.state, best.cost
 	}
 	if l.chain.hasOnlyViolating() {
-		return l.chain.leastViolating.state, best.cost
+		return l.chain.leastViolating.state, l.chain.leastViolating.cost
 	}
 	l.current = l.chain.save(l.current)
 	return l.current, best.cost

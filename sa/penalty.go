@@ -161,6 +161,8 @@ func (w *penalised) Accept() {
 	w.violation = w.proposed
 }
 
+func (w *penalised) score() score { return score{cost: w.inner.Cost(), violation: w.violation} }
+
 func (w *penalised) Cost() float64 {
 	cost := w.inner.Cost()
 	if w.violation > 0 && cost > math.Inf(-1) {

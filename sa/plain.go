@@ -18,6 +18,14 @@ func unscored() score { return score{cost: math.NaN()} }
 
 func (s score) known() bool { return !math.IsNaN(s.cost) }
 
+// closerThan compares infeasible scores, by violation and then by cost.
+func (s score) closerThan(other score) bool {
+	return s.violation < other.violation || s.violation == other.violation && s.cost < other.cost
+}
+
+// farthest is a score that no other infeasible one is behind.
+func farthest() score { return score{cost: math.Inf(1), violation: math.Inf(1)} }
+
 // scoreOf takes a violation that may be nil.
 func scoreOf[S any](state S, cost, violation func(S) float64) score {
 	s := score{cost: cost(state)}

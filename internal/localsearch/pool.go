@@ -162,7 +162,7 @@ func (p *Pool) isRecord(result Result) bool {
 		return result.Cost < stats.Cost
 	}
 	nothingFeasible := math.IsInf(stats.Cost, 1)
-	return nothingFeasible && (stats.Violation == 0 || result.Violation < stats.Violation)
+	return nothingFeasible && (stats.Violation == 0 || result.Violation <= stats.Violation) // it may be cheaper
 }
 
 // spendLastEvaluation scores a start as it is.

@@ -27,6 +27,8 @@ type Model struct {
 	// Exact tells whether the sum of a tour's links is all that matters. If not, they only guide a search.
 	Exact bool
 
+	scale, offset float64 // see [Model.CostOf]
+
 	values   int
 	link     func(a, b int) float64
 	directed bool
@@ -51,7 +53,7 @@ type Workers interface {
 // NewModel looks at every link between so many values, at least [FewestValues]. It returns nil if the workers are
 // stopped first, and an error for a link that is NaN or -Inf.
 func NewModel(values int, link func(a, b int) float64, workers Workers) (*Model, error) {
-	m := &Model{values: values, link: link}
+	m := &Model{values: values, link: link, scale: 1}
 	successors, err := listCheapest(values, link, workers)
 	if successors == nil {
 		return nil, err
@@ -214,18 +216,6 @@ func (m *Model) Nearness(a, b int) float64 {
 	const leastShare = 0.1 // of the typical link, that even a free one counts as
 	above := m.capped(a, b) - min(m.lowest, 0)
 	return 1 / (min(above/m.typical, mostCost) + leastShare)
-}
-
-// Explains reports whether a cost is the sum of a tour's links, but for rounding.
-func (m *Model) Explains(x []int, cost float64) bool {
-	const tolerance = 1e-4 // enough for a sum in float32
-	var sum, size float64
-	for i, a := range x {
-		link := m.link(a, x[(i+1)%len(x)])
-		sum += link
-		size += math.Abs(link)
-	}
-	return sum == cost || size < math.Inf(1) && math.Abs(sum-cost) <= tolerance*size
 }
 
 // A Carrier holds a model, or nil. A problem embeds one, which hands the model from phase to phase and to the

@@ -40,7 +40,7 @@ func (s *threeOpt) enqueue(vertices ...int32) {
 
 // descend makes moves until the queue is empty, and returns their gain.
 func (s *threeOpt) descend() (gain float64) {
-	const mostVisits = 100 // for each vertex; only a Link that changes its mind needs so many
+	const mostVisits = 100              // for each vertex; only a Link that changes its mind needs so many
 	for k := 0; k < len(s.queue); k++ { //nolint:intrange // the queue grows
 		v := s.queue[k]
 		s.queued[v] = false

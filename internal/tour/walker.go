@@ -13,16 +13,16 @@ const shortShare, longestShort = 0.3, 50
 //
 // It makes a move in order to price it, and takes it back at the next call unless it was accepted.
 type Walker struct {
-	search      threeOpt
-	cost, delta float64
-	descended   bool
+	search        threeOpt
+	length, delta float64
+	descended     bool
 }
 
 // NewWalker returns a walker that stands on a copy of x.
 func (m *Model) NewWalker(x []int) *Walker {
 	w := &Walker{search: newThreeOpt(m)}
 	w.search.begin(x)
-	w.cost = w.search.length(m)
+	w.length = w.search.length(m)
 	return w
 }
 
@@ -34,22 +34,22 @@ func (w *Walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	if !w.descended { // the new length is summed afresh, since a start may be far longer than a good tour
 		w.descended = true
 		s.descend()
-		w.delta = s.length(s.Model) - w.cost
-		return w.delta, len(s.reversals) > 0
+		w.delta = s.length(s.Model) - w.length
+		return s.scale * w.delta, len(s.reversals) > 0
 	}
 	w.delta = s.kick(rng)
 	w.delta -= s.descend()
-	return w.delta, true
+	return s.scale * w.delta, true
 }
 
 // Accept implements metasched.Walker.
 func (w *Walker) Accept() {
 	w.search.reversals = w.search.reversals[:0]
-	w.cost += w.delta
+	w.length += w.delta
 }
 
 // Cost implements metasched.Walker.
-func (w *Walker) Cost() float64 { return w.cost }
+func (w *Walker) Cost() float64 { return w.search.CostOf(w.length) }
 
 // CopyTo implements metasched.Walker.
 func (w *Walker) CopyTo(x []int) {
