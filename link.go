@@ -35,8 +35,8 @@ func (r *Run) useLinks() {
 	}
 }
 
-// costFollowsLinks tries some tours. Random ones are the likeliest to show any other term of the cost. Greedy ones
-// show a small term, and are the likelier to have no forbidden link.
+// costFollowsLinks tries some tours. Random ones are the likeliest to show any other term of the cost, and greedy ones
+// show a small term.
 func (r *Run) costFollowsLinks(model *tour.Model) bool {
 	const eachKind = 3
 	var samples []tour.Sample
@@ -44,10 +44,7 @@ func (r *Run) costFollowsLinks(model *tour.Model) bool {
 		if r.Stopped() {
 			return false
 		}
-		x := r.rng.Perm(len(r.problem.Sizes))
-		if k%2 == 0 {
-			model.Greedy(r.rng, x)
-		}
+		x := model.Probe(r.rng, k%2 == 0)
 		samples = append(samples, model.Sample(x, r.Evaluate(x)))
 	}
 	return model.Fit(samples)

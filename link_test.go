@@ -114,12 +114,20 @@ func TestLinksMakeEverySolverStrongOnALargeTour(t *testing.T) {
 
 func TestTheCostOfATourMayHaveAnotherUnitAndAConstant(t *testing.T) {
 	const side = 20
-	problem := tourOf(side*side, gridLinks(side))
-	length := problem.Cost
-	problem.Cost = func(x []int) float64 { return length(x)/60 - 1000 }
-	for _, solver := range zeroValues {
-		result := solve(t, solver, problem, metasched.Options{Evaluations: 2000})
-		assert.Less(t, length(result.Best), 1.01*side*side, solver.name)
+	distance := gridLinks(side)
+	for _, longest := range []float64{math.Inf(1), 12} {
+		problem := tourOf(side*side, func(a, b int) float64 {
+			if distance(a, b) > longest {
+				return math.Inf(1)
+			}
+			return distance(a, b)
+		})
+		length := problem.Cost
+		problem.Cost = func(x []int) float64 { return length(x)/60 - 1000 }
+		for _, solver := range zeroValues {
+			result := solve(t, solver, problem, metasched.Options{Evaluations: 2000})
+			assert.Less(t, length(result.Best), 1.01*side*side, "%s, with links up to %v", solver.name, longest)
+		}
 	}
 }
 

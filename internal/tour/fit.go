@@ -3,6 +3,7 @@ package tour
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -10,6 +11,23 @@ import (
 type Sample struct {
 	cost, length float64
 	size         float64 // the sum of the links' absolute values, which bounds the rounding error
+}
+
+// Probe returns a greedy or a random tour for a sample. One with a forbidden link would tell nothing, so it is
+// replaced by a 3-opt optimum.
+func (m *Model) Probe(rng *rand.Rand, greedy bool) []int {
+	x := rng.Perm(m.values)
+	forbidden := func() bool { return math.IsInf(m.Sample(x, 0).length, 1) }
+	if greedy || forbidden() {
+		m.Greedy(rng, x)
+	}
+	if forbidden() {
+		search := newThreeOpt(m)
+		search.begin(x)
+		search.descend()
+		search.write(m, x)
+	}
+	return x
 }
 
 // Sample takes a tour and its cost.
