@@ -7,13 +7,13 @@ import (
 	"github.com/metasched/metasched"
 )
 
-// Aiming returns a solver for the phases of the colony's run. It is the given one, but if the problem's walker is a
+// Aiming returns a solver that is the given one, but if the problem's walker is a
 // [metasched.AimedWalker], pheromone chooses that walker's moves. With an Alpha of 0 it does not.
 //
 // Each walker has trails of its own, apart from the ants'. They are laid by the moves that are accepted, so the search
 // soon spends its time on the values that a position can take at the present temperature.
-func (c *Colony) Aiming(solver metasched.Solver) metasched.Solver {
-	if *c.settings.Alpha == 0 {
+func (s Solver) Aiming(solver metasched.Solver) metasched.Solver {
+	if *s.withDefaults().Alpha == 0 {
 		return solver
 	}
 	return aiming{solver}

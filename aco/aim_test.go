@@ -62,16 +62,11 @@ func TestPheromoneAimsMovesAtTheValuesThatAreAccepted(t *testing.T) {
 		}
 		cold := sa.Solver{StartTemperature: 1, EndTemperature: 1, Reheats: new(0)}
 		options := metasched.Options{Evaluations: 5000}
-		result, err := metasched.Search(t.Context(), problem, options, func(run *metasched.Run) error {
-			colony, err := aco.NewColony(run, settings)
-			require.NoError(t, err)
-			_, err = run.Sub(colony.Aiming(cold), metasched.Phase{})
-			return err
-		})
+		result, err := settings.Aiming(cold).Solve(t.Context(), problem, options)
 		require.NoError(t, err)
 		assert.Zero(t, result.Cost)
 		return float64(good) / float64(good+bad)
 	}
-	assert.Greater(t, goodShare(aco.Solver{}), 0.85)
+	assert.Greater(t, goodShare(aco.Solver{}), 10.0*goodChoices/choices)
 	assert.InDelta(t, 1.0*goodChoices/choices, goodShare(aco.Solver{Alpha: new(0.0)}), 0.01)
 }

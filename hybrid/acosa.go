@@ -69,7 +69,7 @@ func (a ACOSA) search(run *metasched.Run) error {
 	}
 	colony.Seed(run.Starts())
 
-	annealing := colony.Aiming(a.annealing())
+	annealing := a.ACO.Aiming(a.annealing())
 	for round := 0; (a.Rounds == 0 || round < a.Rounds) && run.Next(); round++ {
 		// Step 2: the ants build, keeping to the builder's tabu rule.
 		ant, _, err := colony.Construct()

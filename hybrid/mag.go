@@ -37,8 +37,8 @@ type MAG struct {
 	// Mutation gets 48, or two rounds of a costly search.
 	MutationEvaluations int64
 
-	// GAShare is the genetic phase's part of the budget, above 0 and below 1. 0 means 0.1, or 0.8 if the problem has
-	// a local search or a Link, or two generations in a costly search. If the share is few evaluations, and GA sets
+	// GAShare is the genetic phase's part of the budget, above 0 and below 1. 0 means 0.1, or 0.8 if GA is not in
+	// its generational form, or two generations in a costly search. If the share is few evaluations, and GA sets
 	// neither Population nor Survivors, the population shrinks to allow some generations.
 	GAShare float64
 
@@ -125,7 +125,7 @@ func (m MAG) search(run *metasched.Run) error {
 	colony.Seed(found(bred))
 
 	mutation, phase := m.mutationPhase(run)
-	mutation = colony.Aiming(mutation)
+	mutation = m.ACO.Aiming(mutation)
 	for round := 0; run.Next(); round++ {
 		// Steps 13 and 14: the ants build.
 		ant, _, err := colony.Construct()
@@ -157,27 +157,28 @@ func (m MAG) search(run *metasched.Run) error {
 }
 
 // geneticPhase returns the first phase's solver and its part of the budget.
-func (m MAG) geneticPhase(run *metasched.Run) (ga.Solver, metasched.Phase) {
+func (m MAG) geneticPhase(run *metasched.Run) (metasched.Solver, metasched.Phase) {
 	const generations, costlyGenerations = 4, 2
 	const fewest, usual = 4, 50 // individuals
 	solver := m.GA
 	phase := metasched.Phase{Share: m.GAShare, Starts: run.Starts(), Elite: cmp.Or(m.Seeders, 5)}
+	improvable := hasLocalSearch(run) || run.Problem().NewWalker != nil
+	generational := solver.Select != nil || solver.Survivors != nil
 	switch {
 	case run.Batch() > 0:
 		if m.GAShare == 0 {
 			phase.Evaluations = costlyGenerations * int64(max(run.Batch(), solver.Population))
 		}
-	case hasLocalSearch(run) || hasLinks(run):
+	case improvable && !generational:
 		phase.Share = cmp.Or(m.GAShare, 0.8)
 	default:
 		phase.Share = cmp.Or(m.GAShare, 0.1)
 		size := phase.Share * float64(run.Options().Evaluations) / generations
-		memetic := run.Problem().NewWalker != nil && solver.Select == nil // which fits its population itself
-		if solver.Population == 0 && solver.Survivors == nil && !memetic && size > 0 {
+		if solver.Population == 0 && solver.Survivors == nil && size > 0 {
 			solver.Population = int(min(max(size, fewest), usual))
 		}
 	}
-	return solver, phase
+	return m.ACO.Aiming(solver), phase
 }
 
 // mutationPhase returns the solver of the mutation step and its budget.

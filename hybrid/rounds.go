@@ -11,12 +11,6 @@ import (
 
 func hasLocalSearch(run *metasched.Run) bool { return run.Problem().NewLocalSearch != nil }
 
-// hasLinks reports whether the problem is a tour that has the moves which follow from its links.
-func hasLinks(run *metasched.Run) bool {
-	problem := run.Problem()
-	return problem.Link != nil && problem.NewWalker != nil
-}
-
 // timeLimit returns Options.Time. It does not ask a costly run, which would take the question for a plan that depends
 // on its budget.
 func timeLimit(run *metasched.Run) time.Duration {

@@ -87,7 +87,7 @@ func seriesFor(guided bool, use use) series {
 	case use == asLocalSearch:
 		return series{stages: 20, first: 3, leastShare: 0.01, coldestReheat: 0.3, perStep: 1}
 	case use == asStep:
-		return series{stages: 30, first: 3, growth: 0.8, coldestReheat: 0.3, perStep: 1}
+		return series{stages: 30, first: 3, growth: 2, coldestReheat: 0.3, perStep: 1}
 	}
 	return series{stages: 70, first: 8, growth: 2, coldestReheat: 0.5}
 }
