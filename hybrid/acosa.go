@@ -106,7 +106,13 @@ func (a ACOSA) annealingPhase(run *metasched.Run, round int) metasched.Phase {
 	if a.Rounds > 0 {
 		phase.Share = 1 / float64(a.Rounds-round)
 	}
-	if hasLocalSearch(run) { // which must have its turn, even where annealing would take all that it gets
+	// A local search must have its turn, even where annealing would take all that it gets. Without a walker,
+	// annealing is far the slower of the two.
+	switch {
+	case !hasLocalSearch(run):
+	case run.Problem().NewWalker != nil:
+		phase.Share = cmp.Or(phase.Share, 1) / 2
+	default:
 		phase.Share = cmp.Or(phase.Share/2, 0.02)
 	}
 	return phase
