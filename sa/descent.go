@@ -72,6 +72,9 @@ func (c *chain[S]) calibrate(d *descent, stuck bool) {
 	learnt := &c.calibration
 	learnt.start, learnt.end, learnt.top = d.temperatures()
 	learnt.unit = float64(max(d.moves, int64(c.annealer.size)))
+	if !stuck {
+		c.narrowToBudget(d)
+	}
 	if c.penalised == nil {
 		return
 	}
@@ -87,5 +90,23 @@ func (c *chain[S]) calibrate(d *descent, stuck bool) {
 	case p.violations > 0 && !d.hasSeveralScales():
 		// Infeasible states lead round the barriers, and more heat would only drive up the weight.
 		learnt.start, _ = d.fineTemperatures()
+	}
+}
+
+// narrowToBudget draws the temperatures in toward the fine ones if the budget has room for few descents, since a chain
+// would have no time to settle again after great heat. A walker whose move takes as long as an evaluation mostly makes
+// large steps, and settles quickly.
+func (c *chain[S]) narrowToBudget(d *descent) {
+	if a := c.annealer; a.incremental && a.movesPerEvaluation == 1 {
+		return
+	}
+	c.notePace()
+	learnt := &c.calibration
+	descents := 1 / (c.moveShare() * learnt.unit)
+	narrowing := min(math.Log(wideAbove/descents)/math.Log(wideAbove/fineBelow), 1)
+	if narrowing > 0 {
+		start, end := d.fineTemperatures()
+		learnt.start = Geometric(learnt.start, start, narrowing)
+		learnt.end = Geometric(learnt.end, end, narrowing)
 	}
 }

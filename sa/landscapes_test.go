@@ -169,3 +169,8 @@ func TestAUsersOwnPenaltyIsToldFromTheCost(t *testing.T) {
 	own.Violation, own.Cost = nil, func(x []int) float64 { return graded.Cost(x) + 1e6*graded.Violation(x) }
 	assert.Less(t, coolingCalls(t, sa.Solver{}, own, 8000)[0].start, 120.0)
 }
+
+// With the heat that suits a long search, this ends near 270.
+func TestASmallBudgetGetsLessHeat(t *testing.T) {
+	assert.Less(t, testproblem.MeanCost(t, sa.Solver{}, testproblem.Makespan(100, 10, 1), 5000), 240.0)
+}
