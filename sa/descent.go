@@ -93,17 +93,17 @@ func (c *chain[S]) calibrate(d *descent, stuck bool) {
 	}
 }
 
-// narrowToBudget draws the temperatures in toward the fine ones if the budget has room for few descents, since a chain
-// would have no time to settle again after great heat. A walker whose move takes as long as an evaluation mostly makes
-// large steps, and settles quickly.
+// narrowToBudget draws the temperatures in toward the fine ones if the budget has few moves for each part of the state,
+// since a chain would have no time to settle again after great heat.
 func (c *chain[S]) narrowToBudget(d *descent) {
-	if a := c.annealer; a.incremental && a.movesPerEvaluation == 1 {
+	a, learnt := c.annealer, &c.calibration
+	largeSteps := a.incremental && a.movesPerEvaluation == 1 // which settle quickly
+	if largeSteps || d.hasSeveralScales() {
 		return
 	}
 	c.notePace()
-	learnt := &c.calibration
-	descents := 1 / (c.moveShare() * learnt.unit)
-	narrowing := min(math.Log(wideAbove/descents)/math.Log(wideAbove/fineBelow), 1)
+	movesPerPart := 1 / (c.moveShare() * float64(a.size))
+	narrowing := min(math.Log(wideAbove/movesPerPart)/math.Log(wideAbove/fineBelow), 1)
 	if narrowing > 0 {
 		start, end := d.fineTemperatures()
 		learnt.start = Geometric(learnt.start, start, narrowing)

@@ -24,8 +24,9 @@ const (
 	// The start also takes this share of the descent's last losses, if that needs no more than so many times the top.
 	startAcceptance, mostAboveTop = 0.2, 4
 
-	// The budgets, in descents, below which the temperatures are the fine ones, and above which they cover all steps.
-	fineBelow, wideAbove = 25.0, 75.0
+	// The budgets, in moves for each part, below which the temperatures are the fine ones, and above which they cover
+	// all steps.
+	fineBelow, wideAbove = 1000.0, 4000.0
 
 	// The ratio between two sizes of deltas above which the larger is likely to be a penalty, and above which it surely is.
 	likelyGap, sureGap = 6, 200
