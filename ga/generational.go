@@ -14,8 +14,8 @@ const (
 	triesPerMutation = 10
 )
 
-// A generational is the genetic algorithm of the MAG paper. It has two generations that take turns as parents and as children,
-// so that evolving allocates nothing and no child shares memory with a parent.
+// A generational is the genetic algorithm of the MAG paper. It has two generations that take turns as parents and
+// as children, so that evolving allocates nothing and no child shares memory with a parent.
 type generational struct {
 	operators *operators
 	run       *metasched.Run
