@@ -18,6 +18,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/internal/longtest"
 	"github.com/metasched/metasched/internal/testproblem"
 )
 
@@ -27,6 +28,7 @@ func journalPath(tb testing.TB) string {
 }
 
 func TestAJournalCutAnywhereResumesExactly(t *testing.T) {
+	longtest.Only(t)
 	const evaluations, record = 300, 5 + 8 + 5 // 20 values of 2 bits, a cost, a flag and a checksum
 	plain := tasks()
 	plain.Violation = func(x []int) float64 { return math.Abs(float64(x[0] - x[1])) }
@@ -49,6 +51,7 @@ func TestAJournalCutAnywhereResumesExactly(t *testing.T) {
 }
 
 func TestALargerBudgetReusesAllOfTheJournal(t *testing.T) {
+	longtest.Only(t)
 	for _, solver := range allSolvers {
 		for _, plain := range []metasched.Problem{testproblem.Makespan(30, 4, 1), testproblem.Grid(4)} {
 			problem := testproblem.Batched(plain, metasched.Costly{Journal: journalPath(t)}, nil)

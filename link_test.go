@@ -11,6 +11,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/internal/longtest"
 	"github.com/metasched/metasched/sa"
 )
 
@@ -133,6 +134,7 @@ func TestTheCostOfATourMayHaveAnotherUnitAndAConstant(t *testing.T) {
 
 // One tour of links that cost 1 is planted among dearer ones, and some that are cheaper lead astray.
 func TestDirectedLinksLeadToAPlantedTour(t *testing.T) {
+	longtest.Only(t)
 	const n = 200
 	rng := rand.New(rand.NewPCG(2, 2))
 	others := tableOf(n, true, func() float64 { return 0.9 + 10*rng.Float64() })

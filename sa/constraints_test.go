@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/longtest"
 	"github.com/metasched/metasched/sa"
 )
 
@@ -53,6 +54,7 @@ func roster() metasched.Problem {
 }
 
 func TestEverySeedFindsAFeasibleRoster(t *testing.T) {
+	longtest.Only(t)
 	for seed := range uint64(8) {
 		_, err := sa.Solver{}.Solve(t.Context(), roster(), metasched.Options{Seed: seed, Evaluations: 100_000})
 		assert.NoError(t, err, "seed %d", seed)

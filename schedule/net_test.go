@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/longtest"
 	"github.com/metasched/metasched/sa"
 	"github.com/metasched/metasched/schedule"
 )
@@ -88,6 +89,7 @@ func TestAHugeCostIsAsGoodAsNever(t *testing.T) {
 }
 
 func TestNoFeatureIsIgnoredFromSomeSizeOn(t *testing.T) {
+	longtest.Only(t)
 	for name, add := range map[string]func(p *schedule.Problem){
 		"cost":     func(p *schedule.Problem) { p.Objective.Cost = func(i, j int) float64 { return float64(j*(i%5)) / 2 } },
 		"response": func(p *schedule.Problem) { p.Objective.Response = 0.5 },

@@ -55,6 +55,7 @@ func drawSized(k int) (schedule.Problem, workload) {
 }
 
 func TestPlansAreSoundAtEverySize(t *testing.T) {
+	longtest.Only(t)
 	solverNames, heuristicNames := slices.Sorted(maps.Keys(solvers)), slices.Sorted(maps.Keys(heuristics))
 	large, refused := 0, 0
 	for k := *first; k < *first+*problems; k++ {

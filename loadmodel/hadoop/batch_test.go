@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/metasched/metasched/internal/longtest"
 	"github.com/metasched/metasched/loadmodel"
 )
 
@@ -100,6 +101,7 @@ func grow(t *testing.T, sleepers int, power bool) (took time.Duration, refreshes
 }
 
 func TestGrowingFrom200To800(t *testing.T) {
+	longtest.Only(t)
 	t.Parallel()
 	// 600 hosts are 3 turns of 256, at 2 seconds each.
 	const pass = 6 * time.Second

@@ -159,6 +159,7 @@ func requirePrioritiesHold(t *testing.T, p place.Problem, plan place.Plan) {
 }
 
 func TestEveryFeatureAtARealSize(t *testing.T) {
+	longtest.Only(t)
 	for _, f := range []features{everything, everything | balance, selectors}[:longtest.Count(1, 3)] {
 		p := generate(1, 2100, 700, f) // past the limits of a scan, and of the bound's clique
 		audit(t, p, solve(t, p, 3000))

@@ -135,6 +135,7 @@ func TestRandomProblemsAgainstThePlainChecker(t *testing.T) {
 }
 
 func TestEveryFeatureAtARealSize(t *testing.T) {
+	longtest.Only(t)
 	for _, size := range [][2]int{{1500, 3}, {1100, 1000}} { // long profiles; no table of pairs
 		p := generate(1, size[0], size[1], 300, everything)
 		plan := solve(t, p, 6)
