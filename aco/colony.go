@@ -115,10 +115,12 @@ func (c *Colony) readPrior() error {
 			v := c.valueOf(i, slot)
 			if v == unset {
 				row[slot] = 0
-			} else if c.problem.Prior != nil {
+				continue
+			}
+			if c.problem.Prior != nil {
 				row[slot] = c.problem.Prior(i, v)
 			}
-			if v != unset && !(row[slot] > 0 && row[slot] < math.Inf(1)) {
+			if !(row[slot] > 0 && row[slot] < math.Inf(1)) {
 				const text = "aco: Problem.Prior(%d, %d) is %v, want a finite number above 0"
 				return metasched.Invalidf(text, i, v, row[slot])
 			}

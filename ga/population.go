@@ -76,7 +76,8 @@ func (p *Population) Members() (vectors [][]int, costs []float64) {
 }
 
 // Add scores a vector, such as a migrant from another island, and puts a copy in the place of the worst member.
-// Edge assembly improves it first, and keeps it waiting while the population fills. It does nothing once the run has stopped.
+// Edge assembly improves it first, and keeps it waiting while the population fills. It does nothing once the run
+// has stopped.
 func (p *Population) Add(x []int) error {
 	if err := p.run.Problem().Check(x); err != nil || p.run.Stopped() {
 		return err

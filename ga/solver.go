@@ -16,11 +16,11 @@ import (
 // paper. Setting Select or Survivors asks for the generational form in any case, and so does a costly problem.
 //
 // For a tour whose cost is the sum of its Links, it improves its first members by 3-opt, and crosses them by edge
-// assembly (Nagata and Kobayashi, 2013), with no mutation. Setting Crossover, Mutate or MutationRate rules that out, and
-// so does a Crossover or a local search of the problem.
+// assembly (Nagata and Kobayashi, 2013), with no mutation. Setting Crossover, Mutate or MutationRate rules that out,
+// and so does a Crossover or a local search of the problem.
 //
-// It also uses the problem's Shape, Ordered, Violation, Init, Repair, Neighbor, Crossover and Distance. With several workers,
-// Crossover and Mutate are called from several goroutines at once.
+// It also uses the problem's Shape, Ordered, Violation, Init, Repair, Neighbor, Crossover and Distance. With several
+// workers, Crossover and Mutate are called from several goroutines at once.
 type Solver struct {
 	_ [0]func()
 

@@ -1,8 +1,6 @@
 package sa
 
-import (
-	"math"
-)
+import "math"
 
 // beginDescent takes the descent that the chain has made before this one, if any.
 func (c *chain[S]) beginDescent(earlier *descent) {
