@@ -24,7 +24,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/metasched/metasched/internal/clustersim"
+	"github.com/metasched/metasched/examples/lab/internal/clustersim"
 	"github.com/metasched/metasched/internal/parallel"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/metasched/metasched/internal/clustersim"
+	"github.com/metasched/metasched/examples/lab/internal/clustersim"
 )
 
 func TestEveryMasterGetsARow(t *testing.T) {

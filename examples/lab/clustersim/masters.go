@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/metasched/metasched/internal/clustersim"
+	"github.com/metasched/metasched/examples/lab/internal/clustersim"
 	"github.com/metasched/metasched/schedule/dispatch"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/metasched/metasched/examples/lab/internal/clustersim"
 	"github.com/metasched/metasched/examples/lab/internal/estimate"
-	"github.com/metasched/metasched/internal/clustersim"
 )
 
 // report prints a row for each master. results holds its runs by seed.

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/metasched/metasched/internal/clustersim"
+import "github.com/metasched/metasched/examples/lab/internal/clustersim"
 
 // scenarios change the paper's cluster to ones on which plans or pheromone should matter. The greedy
 // masters take a stage's tasks to be alike, so they are no fair baseline where those are unequal.

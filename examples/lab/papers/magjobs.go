@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/metasched/metasched/internal/clustersim"
+	"github.com/metasched/metasched/examples/lab/internal/clustersim"
 	"github.com/metasched/metasched/schedule/dispatch"
 )
 
