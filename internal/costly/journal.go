@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/metasched/metasched/internal/filelock"
 )
 
 // A write survives the process at once. Syncing, which makes it survive the machine, is too slow to follow each.
@@ -32,13 +34,16 @@ type journal struct {
 
 // openJournal creates the file or checks all of it, and only then cuts off a torn end.
 func openJournal(path string, header []byte, recordLength int) (*journal, error) {
-	file, err := openLocked(path)
+	file, err := filelock.Open(path)
+	if errors.Is(err, filelock.ErrLocked) {
+		err = errLocked
+	}
 	if err != nil {
 		return nil, journalError(path, err)
 	}
 	j := &journal{file: file, first: int64(len(header)), length: int64(recordLength), synced: time.Now()}
 	if err := j.recover(header); err != nil {
-		return nil, journalError(path, errors.Join(err, closeLocked(file)))
+		return nil, journalError(path, errors.Join(err, filelock.Close(file)))
 	}
 	return j, nil
 }
@@ -132,5 +137,5 @@ func (j *journal) append(records []byte) error {
 }
 
 func (j *journal) close() error {
-	return journalError(j.file.Name(), errors.Join(j.file.Sync(), closeLocked(j.file)))
+	return journalError(j.file.Name(), errors.Join(j.file.Sync(), filelock.Close(j.file)))
 }

@@ -1,6 +1,6 @@
 //go:build unix && !aix && !solaris
 
-package costly
+package filelock
 
 import (
 	"errors"
@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// openLocked opens or creates a file under a lock that ends with the process.
-func openLocked(path string) (*os.File, error) {
+// Open opens or creates a file under a lock that ends with the process.
+func Open(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, err
@@ -19,12 +19,12 @@ func openLocked(path string) (*os.File, error) {
 		return file, nil
 	}
 	if errors.Is(err, syscall.EWOULDBLOCK) {
-		err = errLocked
+		err = ErrLocked
 	}
 	return nil, errors.Join(err, file.Close())
 }
 
-// closeLocked unlocks first, since a child process that is just starting shares the open file.
-func closeLocked(file *os.File) error {
+// Close unlocks first, since a child process that is just starting shares the open file.
+func Close(file *os.File) error {
 	return errors.Join(syscall.Flock(int(file.Fd()), syscall.LOCK_UN), file.Close())
 }
