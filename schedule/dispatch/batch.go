@@ -8,12 +8,11 @@ import (
 	"time"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule"
 )
 
 // A round is the head of one pool's queue, and a copy of its slots. It is solved
-// without the lock, so it reads only those fields of jobs, tasks and nodes that never
+// without the lock, so it reads only the fields of jobs, tasks and nodes that never
 // change.
 type round struct {
 	now     float64
@@ -23,20 +22,21 @@ type round struct {
 
 // A batch is the part of a round that belongs to one job.
 type batch struct {
-	job    *job
-	booked []booking // by an earlier plan
-	tasks  []*task   // to be planned now
-	terms  []terms   // of each node that may get some
-	seed   uint64
-	result []booking
+	job        *job
+	booked     []booking // by an earlier plan
+	tasks      []*task   // to be planned now
+	candidates []candidate
+	seed       uint64
+	result     []booking
 }
 
-type terms struct {
-	quote
+// A candidate is a node that may get tasks of a batch.
+type candidate struct {
+	estimate
 	host         *node
 	joins        int
 	slots, width int // the width is how many of the tasks the idle node holds
-	hardware     aco.Resources
+	hardware     Hardware
 }
 
 // survey copies a node's busy slots, once. It needs the lock.
@@ -58,7 +58,8 @@ func (r *round) survey(n *node, p *pool) {
 func (r *round) occupy(n *node, slots int, time float64) (start float64) {
 	busy := r.busy[n]
 	if len(busy) >= slots {
-		start, busy = busy[0], busy[1:]
+		start = busy[0]
+		busy = busy[1:]
 	}
 	place, _ := slices.BinarySearch(busy, start+time)
 	r.busy[n] = slices.Insert(busy, place, start+time)
@@ -66,7 +67,7 @@ func (r *round) occupy(n *node, slots int, time float64) (start float64) {
 }
 
 // wait returns the seconds until a node can start one of a batch's tasks.
-func (r *round) wait(t *terms) float64 {
+func (r *round) wait(t *candidate) float64 {
 	if busy := r.busy[t.host]; len(busy) >= t.width {
 		return busy[len(busy)-t.width]
 	}
@@ -79,19 +80,19 @@ const mostTasks, mostNodes = 128, 192
 // solve plans b, its longest tasks first, and takes the slots that it needs out of the round.
 func (r *round) solve(ctx context.Context, c *config, b *batch) error {
 	for tasks := range slices.Chunk(b.tasks, mostTasks) {
-		if len(b.terms) == 0 || ctx.Err() != nil {
+		if len(b.candidates) == 0 || ctx.Err() != nil {
 			break
 		}
-		part := &batch{job: b.job, tasks: tasks, terms: r.shortlist(b.terms, tasks)}
+		part := &batch{job: b.job, tasks: tasks, candidates: r.shortlist(b.candidates, tasks)}
 		p := r.problem(c, part, len(b.tasks))
 		options := metasched.Options{Seed: b.seed, Evaluations: c.evaluations, Starts: [][]int{nearInput(p, part)}}
 		plan, err := schedule.Solve(ctx, p, c.solver, options)
 		for i, at := range plan.Assignment {
 			if at >= 0 {
-				terms := &part.terms[at]
-				time := terms.time(tasks[i])
-				start := r.now + r.occupy(terms.host, terms.slots, time)
-				b.result = append(b.result, booking{bookingState{Joins: terms.joins, Start: start, Time: time}, tasks[i], terms.host})
+				on := &part.candidates[at]
+				time := on.time(tasks[i])
+				start := r.now + r.occupy(on.host, on.slots, time)
+				b.result = append(b.result, booking{task: tasks[i], node: on.host, joins: on.joins, start: start, time: time})
 			}
 		}
 		if err != nil {
@@ -102,23 +103,24 @@ func (r *round) solve(ctx context.Context, c *config, b *batch) error {
 }
 
 // shortlist returns the nodes that would finish a task first, where each takes one whose input it holds.
-func (r *round) shortlist(all []terms, tasks []*task) (best []terms) {
+func (r *round) shortlist(all []candidate, tasks []*task) (best []candidate) {
 	if len(all) <= mostNodes {
 		return all
 	}
 	holders := map[string]bool{}
 	for _, t := range tasks {
-		for _, name := range t.Holders {
+		for _, name := range t.holders {
 			holders[name] = true
 		}
 	}
 	order, finish := make([]int, len(all)), make([]float64, len(all))
 	for at := range all {
-		typical := task{taskState: taskState{Work: tasks[0].Work}}
+		typical := task{work: tasks[0].work}
 		if !holders[all[at].node] {
-			typical.Bytes = tasks[0].Bytes
+			typical.bytes = tasks[0].bytes
 		}
-		order[at], finish[at] = at, r.wait(&all[at])+all[at].cost(&typical)
+		order[at] = at
+		finish[at] = r.wait(&all[at]) + all[at].cost(&typical)
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(finish[a], finish[b]), a-b) })
 	for _, at := range order[:mostNodes] {
@@ -131,33 +133,37 @@ func (r *round) shortlist(all []terms, tasks []*task) (best []terms) {
 const slotPrice = 2
 
 // problem states b, which is a part of so many tasks, as a scheduling problem. A schedule holds a demand for the whole
-// plan, while here it is released when a task ends. So demands are left out, and a
-// node gets only as many slots as its capacity can fill.
+// plan, while here it is released when a task ends. So demands are left out, and a node gets only as many slots as its
+// capacity can fill.
 func (r *round) problem(c *config, b *batch, queued int) schedule.Problem {
-	p := schedule.Problem{Tasks: make([]schedule.Task, len(b.tasks)), Nodes: make([]schedule.Node, len(b.terms))}
-	waits := make([]float64, len(b.terms))
-	for at := range b.terms {
-		terms, node := &b.terms[at], &p.Nodes[at]
-		busy := r.busy[terms.host]
-		busy, node.Slots = busy[max(len(busy)-terms.width, 0):], min(terms.width, len(b.tasks))
-		for _, free := range busy[:max(node.Slots-(terms.width-len(busy)), 0)] {
+	p := schedule.Problem{Tasks: make([]schedule.Task, len(b.tasks)), Nodes: make([]schedule.Node, len(b.candidates))}
+	waits := make([]float64, len(b.candidates))
+	for at := range b.candidates {
+		on, node := &b.candidates[at], &p.Nodes[at]
+		busy := r.busy[on.host]
+		busy = busy[max(len(busy)-on.width, 0):]
+		idle := on.width - len(busy)
+		node.Slots = min(on.width, len(b.tasks))
+		for _, free := range busy[:max(node.Slots-idle, 0)] {
 			node.FreeAt = append(node.FreeAt, duration(free))
 		}
-		if waits[at] = r.wait(terms); c.pheromone > 0 {
-			node.Hardware = terms.hardware
+		waits[at] = r.wait(on)
+		if c.pheromone > 0 {
+			node.Hardware = on.hardware
 		}
 	}
 
 	const invalid = -1
-	times := make([]time.Duration, 0, len(b.tasks)*len(b.terms))
-	costs := make([]float64, len(b.terms))
+	times := make([]time.Duration, 0, len(b.tasks)*len(b.candidates))
+	costs := make([]float64, len(b.candidates))
 	for i, t := range b.tasks {
-		p.Tasks[i].Weights = b.job.Weights
+		p.Tasks[i].Weights = b.job.weights
 		// A node is valid if it would finish about as soon as the earliest could, with all helping with the rest.
 		earliest, throughput := math.Inf(1), 0.0
-		for at := range b.terms {
-			costs[at] = b.terms[at].cost(t)
-			earliest, throughput = min(earliest, waits[at]+costs[at]), throughput+float64(b.terms[at].width)/costs[at]
+		for at := range b.candidates {
+			costs[at] = b.candidates[at].cost(t)
+			earliest = min(earliest, waits[at]+costs[at])
+			throughput += float64(b.candidates[at].width) / costs[at]
 		}
 		for at, cost := range costs {
 			if waits[at]+cost <= (1+c.tolerance)*(earliest+float64(queued-1)/throughput) {
@@ -168,12 +174,12 @@ func (r *round) problem(c *config, b *batch, queued int) schedule.Problem {
 		}
 	}
 	p.Time = func(task, node int) (time.Duration, bool) {
-		time := times[task*len(b.terms)+node]
+		time := times[task*len(b.candidates)+node]
 		return time, time != invalid
 	}
 	// The job ends with its last task, but slot time that it wastes delays the next.
 	p.Objective.Cost = func(task, node int) float64 {
-		return slotPrice * times[task*len(b.terms)+node].Seconds() / float64(len(b.tasks))
+		return slotPrice * times[task*len(b.candidates)+node].Seconds() / float64(len(b.tasks))
 	}
 	return p
 }
@@ -195,7 +201,7 @@ func nearInput(p schedule.Problem, b *batch) []int {
 		}
 		task, node, earliest := 0, 0, time.Duration(math.MaxInt64)
 		for at := range p.Nodes {
-			for next[at] < len(b.tasks) && (assignment[next[at]] >= 0 || b.terms[at].transfer(b.tasks[next[at]]) > 0) {
+			for next[at] < len(b.tasks) && (assignment[next[at]] >= 0 || b.candidates[at].transfer(b.tasks[next[at]]) > 0) {
 				next[at]++
 			}
 			for _, i := range [...]int{next[at], longest} {
@@ -210,7 +216,8 @@ func nearInput(p schedule.Problem, b *batch) []int {
 				}
 			}
 		}
-		assignment[task], free[node][0] = node, earliest
+		assignment[task] = node
+		free[node][0] = earliest
 		slices.Sort(free[node])
 	}
 	return assignment

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule"
 )
 
@@ -21,7 +20,7 @@ type plant struct {
 	*rig
 	rng       *rand.Rand
 	names     []string
-	resources []aco.Resources
+	resources []Hardware
 	running   []Attempt
 	jobSize   int
 }
@@ -31,7 +30,7 @@ func newPlant(b *testing.B, jobSize int) *plant {
 	p := &plant{rig: newRig(b, Settings{MaxFailures: 100}), rng: rand.New(rand.NewPCG(1, 1)), jobSize: jobSize}
 	for i := range 1000 {
 		p.names = append(p.names, fmt.Sprint("node", i))
-		p.resources = append(p.resources, aco.Resources{CPU: 1 + p.rng.Float64(), Bandwidth: 1e8})
+		p.resources = append(p.resources, Hardware{CPU: 1 + p.rng.Float64(), Bandwidth: 1e8})
 		node := Node{Name: p.names[i], Slots: 8, Cores: 4, Capacity: map[string]int64{"ram": 18}, Hardware: p.resources[i]}
 		require.NoError(b, p.Join(p.clock, node))
 	}
@@ -50,7 +49,7 @@ func (p *plant) keep(a Attempt, ok bool) {
 
 func (p *plant) refill() {
 	for p.cluster.pools[""].queued < 100_000 {
-		j := uniform(fmt.Sprint(p.counts.Submissions), p.jobSize, time.Duration(20+p.rng.IntN(20))*time.Second)
+		j := uniform(fmt.Sprint(p.counts.submissions), p.jobSize, time.Duration(20+p.rng.IntN(20))*time.Second)
 		j.Kind, j.Demand = fmt.Sprint(p.rng.IntN(10)), map[string]int64{"ram": 1 + p.rng.Int64N(4)}
 		for i := range j.Tasks {
 			j.Tasks[i].Input = schedule.Data{Size: 1e8, Nodes: []string{p.anyName(), p.anyName(), p.anyName()}}
@@ -80,10 +79,10 @@ func BenchmarkEvents(b *testing.B) {
 				}
 				n := p.cluster.byName[ending.Node]
 				reports.time(func() error { _, err := report(p.clock, ending.ID); return err })
-				heartbeats.time(func() error { return p.Heartbeat(p.clock, n.Spec.Name, n.Spec.Hardware) })
+				heartbeats.time(func() error { return p.Heartbeat(p.clock, n.spec.Name, n.spec.Hardware) })
 				for more := true; more && len(n.running) < 8; {
 					pulls.time(func() error {
-						next, ok, err := p.Pull(p.clock, n.Spec.Name)
+						next, ok, err := p.Pull(p.clock, n.spec.Name)
 						more = ok
 						p.keep(next, ok)
 						return err
@@ -150,7 +149,7 @@ func BenchmarkDemands(b *testing.B) {
 			var pulls stopwatch
 			fill := func(name string) {
 				for r.cluster.pools[""].queued < 100_000 {
-					j := uniform(fmt.Sprint(r.counts.Submissions), 10, 30*time.Second)
+					j := uniform(fmt.Sprint(r.counts.submissions), 10, 30*time.Second)
 					j.Demand = map[string]int64{"ram": 2000 + rng.Int64N(20_000)}
 					c.edit(&j, rng)
 					r.submit(j)
@@ -236,7 +235,7 @@ func BenchmarkDeadline(b *testing.B) {
 			for seed := uint64(0); b.Loop(); seed++ {
 				r, rng := newRig(b, Settings{Batch: maxBatch, Evaluations: pick[int64](rand.New(rand.NewPCG(seed, 2)), 1, 100, 1e6)}), rand.New(rand.NewPCG(seed, 1))
 				for i := range 10_000 {
-					require.NoError(b, r.Join(r.clock, Node{Name: fmt.Sprint(i), Slots: 4, Hardware: aco.Resources{CPU: 1 + rng.Float64(), Bandwidth: 1e8}}))
+					require.NoError(b, r.Join(r.clock, Node{Name: fmt.Sprint(i), Slots: 4, Hardware: Hardware{CPU: 1 + rng.Float64(), Bandwidth: 1e8}}))
 				}
 				for k := range maxBatch / size {
 					j := uniform(fmt.Sprint(k), size, 0)

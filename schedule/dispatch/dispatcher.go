@@ -1,90 +1,101 @@
 package dispatch
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/metasched/metasched/schedule/dispatch/internal/health"
 )
 
-// A Dispatcher decides which node runs which task, and learns from the outcome.
-// Make one with [New] or [Restore]. It is safe for concurrent use and keeps none of the maps
-// and slices that it is given.
+// A Dispatcher decides which node runs which task, and learns from the outcome. Make one with [New], [Open] or
+// [Restore]. It is safe for concurrent use and keeps none of the maps and slices that it is given.
 //
-// Every time passed to it must come from one clock, real or not. A time before
-// one that it has already seen counts as that one, so goroutines may read the
-// clock before they call.
+// Every time passed to it must come from one clock, real or not. A time before one that it has already seen counts
+// as that one, so goroutines may read the clock before they call.
 type Dispatcher struct {
-	config config
+	mu sync.Mutex
 
-	mu    sync.Mutex
-	clock clock
+	// The parts, of which each refers only to those before it.
+	*shared
+	cluster   *cluster
+	estimator *estimator
+	queue     *queue
+	workflows *workflows
+	retries   *retries
+	admission *admission
+	fleet     *fleet
+	tracker   *tracker
+	reports   *reports
+	offer     *offer
+	planner   *planner
 
-	cluster      cluster
-	queue        queue
-	reservations reservations
-	health       health.Monitor
-	predictor    predictor
-	stragglers   stragglers
-
-	jobs     map[string]*job // the active ones
-	outcomes outcomes
-	attempts map[AttemptID]*attempt
-	receipts []Receipt // that no call has returned yet
-	counts   counts
-
-	offer    offer // scratch
-	planning bool
+	log     *eventLog // nil unless it was made by Open
+	changed changeSignal
 }
 
-// New returns a Dispatcher without nodes or jobs, or an error that matches
-// metasched.ErrInvalid if a setting is out of range.
+// shared is what every part may use.
+type shared struct {
+	config  config
+	clock   clock
+	counts  counts
+	history history
+}
+
+// New returns a Dispatcher without nodes or jobs, which is kept in memory alone. If a setting is out of range, the
+// error matches metasched.ErrInvalid.
 func New(settings Settings) (*Dispatcher, error) {
 	c, err := settings.config()
 	if err != nil {
 		return nil, err
 	}
-	d := &Dispatcher{
-		config: c, cluster: newCluster(), reservations: newReservations(),
-		health: health.NewMonitor(c.halfLife, c.trail), predictor: newPredictor(&c),
-		jobs: map[string]*job{}, attempts: map[AttemptID]*attempt{}, counts: counts{LastID: max(settings.FirstID, 1) - 1},
-	}
-	d.queue = newQueue(d.cluster.capacity)
+	s := &shared{config: c}
+	d := &Dispatcher{shared: s, cluster: newCluster(s)}
+	d.estimator = newEstimator(s, d.cluster.health)
+	d.queue = newQueue(s, d.cluster.capacity)
+	d.workflows = &workflows{queue: d.queue}
+	d.retries = &retries{shared: s, health: d.cluster.health}
+	d.admission = newAdmission(s, d.estimator, d.queue, d.retries)
+	d.fleet = &fleet{shared: s, cluster: d.cluster, predictor: d.estimator.predictor, queue: d.queue}
+	d.tracker = newTracker(d.fleet, d.estimator, d.workflows, d.retries, d.admission)
+	d.reports = &reports{shared: s, fleet: d.fleet, tracker: d.tracker}
+	d.offer = newOffer(d.tracker)
+	d.planner = &planner{shared: s, cluster: d.cluster, estimator: d.estimator, queue: d.queue}
 	return d, nil
 }
 
-// A clock counts seconds from the first time that it was given, like every time inside the package.
-type clock struct {
-	epoch, latest time.Time
-
-	Started bool
-	Now     float64
-	Resumed float64 // the end of the master's last pause
+// update makes a change under the lock, and returns once the log has it on disk.
+func (d *Dispatcher) update(change func() error) error {
+	record, err := d.updateUnsynced(change)
+	return cmp.Or(d.log.sync(record), err)
 }
 
-// advance sets the clock. Calls do it only once they know that they will succeed.
+// updateUnsynced makes a change under the lock, and returns the number of its record in the log, or 0.
+func (d *Dispatcher) updateUnsynced(change func() error) (record int64, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.log.failure(); err != nil {
+		return 0, err
+	}
+	changeErr := change()
+	d.changed.notify(d.history.version)
+	record, err = d.log.write(d)
+	return record, cmp.Or(err, changeErr)
+}
+
+// advance sets the clock, and does what has come due. Calls do it only once they know that they will succeed.
 func (d *Dispatcher) advance(now time.Time) {
-	c := &d.clock
-	if !c.Started {
-		c.Started, c.epoch, c.latest = true, now, now
+	if !d.clock.started {
+		d.counts.lastID = max(d.counts.lastID, d.config.firstID(now)-1)
 	}
-	seconds := now.Sub(c.epoch).Seconds()
-	if seconds <= c.Now {
-		return
+	restored := d.clock.restored
+	passed := d.clock.set(now)
+	switch {
+	case restored:
+		d.fleet.resumeAfterRestore(passed)
+	case d.config.maxPause > 0 && passed > d.config.maxPause:
+		d.fleet.resumeAfterPause(passed)
 	}
-	if pause := seconds - c.Now; d.config.maxPause > 0 && pause > d.config.maxPause {
-		c.Resumed, d.counts.Pauses = seconds, d.counts.Pauses+1
-		for _, n := range d.cluster.nodes {
-			n.Heard = min(n.Heard+pause, seconds)
-		}
-	}
-	c.Now, c.latest = seconds, now
-}
-
-// duration converts seconds, stopping short of overflow.
-func duration(seconds float64) time.Duration {
-	return time.Duration(min(seconds, 4e9) * float64(time.Second))
+	d.tracker.releaseDelayed()
 }
 
 // without removes an element that is in the slice, and keeps the order of the rest.

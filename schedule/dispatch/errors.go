@@ -21,8 +21,11 @@ var (
 	// ErrUnknownAttempt matches the error for a report on an ID that was never issued.
 	ErrUnknownAttempt = errors.New("dispatch: unknown attempt")
 
-	// ErrStaleAttempt matches the error for a duplicate or late report: the attempt
-	// was already reported, was taken back when its node left or expired, began after the state
-	// was saved, or lost to a speculative copy.
+	// ErrStaleAttempt matches the error for a duplicate or late report: the attempt was already reported, was taken
+	// back when its node left or expired, is an earlier master's, or lost to a speculative copy.
 	ErrStaleAttempt = errors.New("dispatch: stale attempt")
 )
+
+// ErrLog matches the error for a file of [Open] that is in use, is closed or cannot be written. A call whose write
+// fails may or may not have taken effect, and every later change is refused. Close the dispatcher and open it again.
+var ErrLog = errors.New("dispatch: log file")

@@ -25,9 +25,9 @@ func pick[T int | int64 | float64 | time.Duration](rng *rand.Rand, values ...T) 
 	return values[rng.IntN(len(values))]
 }
 
-func extremeResources(rng *rand.Rand) aco.Resources {
+func extremeResources(rng *rand.Rand) Hardware {
 	amount := func() float64 { return pick(rng, 0, 0, tiny, 1, huge, huge) }
-	return aco.Resources{CPU: amount(), Memory: amount(), Disk: amount(), Bandwidth: amount()}
+	return Hardware{CPU: amount(), Memory: amount(), Disk: amount(), Bandwidth: amount()}
 }
 
 func extremeSettings(rng *rand.Rand) Settings {
@@ -104,11 +104,11 @@ func TestExtremeValuesLoseNoJob(t *testing.T) {
 func TestTheScaleOfWeightsChangesNoPlan(t *testing.T) {
 	planned := func(weight float64) Snapshot {
 		r := newRig(t, Settings{Solver: aco.Solver{}},
-			Node{Name: "a", Hardware: aco.Resources{CPU: 7, Memory: 2}},
-			Node{Name: "b", Hardware: aco.Resources{CPU: 3, Memory: 5}},
-			Node{Name: "c", Hardware: aco.Resources{CPU: 1, Memory: 3}},
+			Node{Name: "a", Hardware: Hardware{CPU: 7, Memory: 2}},
+			Node{Name: "b", Hardware: Hardware{CPU: 3, Memory: 5}},
+			Node{Name: "c", Hardware: Hardware{CPU: 1, Memory: 3}},
 		)
-		j := Job{Name: "j", Weights: aco.Resources{CPU: weight, Memory: weight}}
+		j := Job{Name: "j", Weights: Hardware{CPU: weight, Memory: weight}}
 		for i := range 11 {
 			j.Tasks = append(j.Tasks, Task{Duration: time.Duration(20+i*i) * time.Second})
 		}
@@ -150,9 +150,9 @@ func (r *rig) requireFinite() {
 			require.True(r.t, figure >= 0 && figure <= huge, "%+v", n)
 		}
 	}
-	for _, j := range r.jobs {
+	for _, j := range r.tracker.jobs {
 		for _, b := range j.pool.nodes {
-			q := r.quote(j, b)
+			q := r.estimator.estimate(j, b)
 			for i := range j.tasks {
 				cost := q.cost(&j.tasks[i])
 				require.True(r.t, cost > 0 && cost <= huge, "%+v: a cost of %v", q, cost)

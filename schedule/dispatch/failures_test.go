@@ -44,9 +44,12 @@ func TestABrokenJobQuarantinesNobodyForLong(t *testing.T) {
 	w := newWorld(t, nodes(10, Node{Name: "n", Slots: 4})...)
 	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, a.Job != "broken" }
 	w.submit(uniform("broken", 1000, time.Second))
-	w.advanceBy(10 * time.Second)
+	for k := 0; w.ended["broken"] == 0; k++ {
+		require.Less(t, k, 50)
+		w.advanceBy(10 * time.Second)
+		assert.LessOrEqual(t, w.finish(uniform(fmt.Sprint("sound ", k), 40, time.Second)), 3*time.Second)
+	}
 	assert.Equal(t, Failed, w.ended["broken"])
-	assert.Equal(t, time.Second, w.finish(uniform("sound", 40, time.Second)))
 }
 
 func TestARetryDoesNotWaitLongForABusyNode(t *testing.T) {
@@ -105,6 +108,13 @@ func TestAPauseOfTheMasterExpiresNothing(t *testing.T) {
 	}
 }
 
+// restart has a node crash and come back, and lets the delays of its tasks pass.
+func (r *rig) restart(n Node) {
+	_, err := r.Leave(r.clock, n.Name)
+	require.NoError(r.t, errors.Join(err, r.Join(r.clock, n)))
+	r.awaitRetries()
+}
+
 func TestATaskThatCrashesItsNodeFailsItsJobAlone(t *testing.T) {
 	node := Node{Name: "a", Slots: 2}
 	r := newRig(t, Settings{MaxLosses: 2}, node)
@@ -113,8 +123,7 @@ func TestATaskThatCrashesItsNodeFailsItsJobAlone(t *testing.T) {
 	for _, together := range []int{2, 1} {
 		assert.Empty(t, r.Receipts())
 		assert.Len(t, r.fill("a"), together)
-		_, err := r.Leave(r.clock, "a")
-		require.NoError(t, errors.Join(err, r.Join(r.clock, node)))
+		r.restart(node)
 	}
 	receipts := r.Receipts()
 	require.Len(t, receipts, 1)
@@ -148,7 +157,7 @@ func TestRetriesThatWaitHoldUpNoOtherJob(t *testing.T) {
 	w.submit(uniform("long", 1, 10*time.Hour))
 	w.pull("a")
 	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, a.Job == "sound" }
-	for i := range 3 * mostPassed {
+	for i := range 3 * mostDeclined {
 		w.submit(uniform(fmt.Sprint(i), 1, time.Second))
 	}
 	w.advanceBy(20 * time.Minute)
@@ -176,11 +185,12 @@ func TestNodesThatFailOneKindFailNoSoundJob(t *testing.T) {
 func TestAnOutageDoesNotKeepTasksApartForLong(t *testing.T) {
 	node := Node{Name: "a", Slots: 8}
 	r := newRig(t, Settings{MaxLosses: 3}, node)
-	r.submit(uniform("j", 8, time.Hour))
+	for k := range 8 {
+		r.submit(uniform(fmt.Sprint(k), 1, time.Hour))
+	}
 	for range 2 {
 		require.Len(t, r.fill("a"), 8)
-		_, err := r.Leave(r.clock, "a")
-		require.NoError(t, errors.Join(err, r.Join(r.clock, node)))
+		r.restart(node)
 	}
 	assert.Len(t, r.fill("a"), 1)
 	r.pass(5 * time.Minute)

@@ -53,7 +53,7 @@ func TestAGangStopsAndStartsAgainTogether(t *testing.T) {
 	assert.Equal(t, []Attempt{other}, r.fail(failing).Stop)
 	r.idle("n3")
 	assert.Equal(t, WaitGang, r.why("gang"))
-	r.fail(other)
+	r.failAndWait(other)
 
 	r.idle("n1") // it has just failed, and three others have room
 	again := []Attempt{r.pull("n0"), r.pull("n2"), r.pull("n3")}
@@ -63,7 +63,7 @@ func TestAGangStopsAndStartsAgainTogether(t *testing.T) {
 }
 
 func TestAGangPreemptsAndIsPreemptedWhole(t *testing.T) {
-	r := newRig(t, Settings{}, a, b, Node{Name: "c"})
+	r := newRig(t, preemptAtOnce, a, b, Node{Name: "c"})
 	r.submit(gang("low", 2))
 	low := []Attempt{r.pull("a"), r.pull("b")}
 	top, urgent := uniform("top", 1, time.Hour), gang("urgent", 3)
@@ -120,12 +120,12 @@ func TestAGangStartsAgainOnOtherNodes(t *testing.T) {
 	assert.Equal(t, 4, w.starts["bad0"]+w.starts["bad1"]+w.starts["bad2"]+w.starts["bad3"])
 }
 
-func TestAGangShunsNodesWhoseFailureItMayHaveMissed(t *testing.T) {
+func TestAGangAvoidsNodesWhoseFailureItMayHaveMissed(t *testing.T) {
 	r := newRig(t, Settings{}, a, b, Node{Name: "c"}, Node{Name: "d"})
 	r.submit(gang("gang", 2))
 	first, second := r.pull("a"), r.pull("b")
 	r.fail(first)
-	r.fail(second)
+	r.failAndWait(second)
 	r.idle("b")
 	assert.Equal(t, [2]string{"gang", "gang"}, [2]string{r.pull("c").Job, r.pull("d").Job})
 }
@@ -137,7 +137,7 @@ func TestAGangThatHasFailedWaitsForSoundNodes(t *testing.T) {
 	r.submit(gang("gang", 2))
 	running := r.pull("b")
 	r.fail(r.pull("a"))
-	r.fail(running)
+	r.failAndWait(running)
 	r.idle("a")
 	r.succeed(other)
 	assert.Equal(t, [2]string{"gang", "gang"}, [2]string{r.pull("b").Job, r.pull("c").Job})

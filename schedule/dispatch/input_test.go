@@ -62,7 +62,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 
 func TestInputsAreCopied(t *testing.T) {
 	capacity, demand := map[string]int64{"ram": 1}, map[string]int64{"ram": 1}
-	r := newRig(t, Settings{}, Node{Name: "a", Capacity: capacity, Hardware: aco.Resources{Bandwidth: 1}})
+	r := newRig(t, Settings{}, Node{Name: "a", Capacity: capacity, Hardware: Hardware{Bandwidth: 1}})
 	tasks := []Task{{Input: schedule.Data{Size: 100, Nodes: []string{"a"}}}}
 	r.submit(Job{Name: "j", Demand: demand, Tasks: tasks})
 	capacity["ram"], demand["ram"], tasks[0].Input.Nodes[0], tasks[0].Duration = 0, 9, "b", time.Hour

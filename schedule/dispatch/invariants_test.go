@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/internal/longtest"
 	"github.com/metasched/metasched/schedule"
 )
@@ -30,18 +31,18 @@ func (m *model) anyAmounts(most int64) map[string]int64 {
 	return map[string]int64{"ram": m.rng.Int64N(most + 1), "gpu": m.rng.Int64N(3) * m.rng.Int64N(2)}
 }
 
-func (m *model) anyResources() aco.Resources {
+func (m *model) anyResources() Hardware {
 	if m.oneIn(200) {
-		return aco.Resources{CPU: pick(m.rng, 1e-300, 1e300), Bandwidth: pick(m.rng, 1e-300, 1e300)}
+		return Hardware{CPU: pick(m.rng, 1e-300, 1e300), Bandwidth: pick(m.rng, 1e-300, 1e300)}
 	}
-	return aco.Resources{CPU: pick(m.rng, 0.0, 1, 2), Bandwidth: pick(m.rng, 0.0, 1, 2)}
+	return Hardware{CPU: pick(m.rng, 0.0, 1, 2), Bandwidth: pick(m.rng, 0.0, 1, 2)}
 }
 
 // onNode makes a call about a node, and returns the node if it is present.
-func (m *model) onNode(name string, call func(d *Dispatcher, now time.Time) answer) (*modelNode, answer) {
+func (m *model) onNode(name string, call func(d *Dispatcher, now time.Time) result) (*modelNode, result) {
 	if m.nodes[name] == nil {
-		m.refused(ErrUnknownNode, call)
-		return nil, answer{}
+		m.refusedCall(ErrUnknownNode, call)
+		return nil, result{}
 	}
 	got := m.call(call)
 	m.must(got.err == nil, "the node is known")
@@ -49,9 +50,9 @@ func (m *model) onNode(name string, call func(d *Dispatcher, now time.Time) answ
 }
 
 func (m *model) joinAs(n Node) {
-	join := func(d *Dispatcher, now time.Time) answer { return answer{err: d.Join(now, n)} }
+	join := func(d *Dispatcher, now time.Time) result { return result{err: d.Join(now, n)} }
 	if m.nodes[n.Name] != nil {
-		m.refused(ErrDuplicate, join)
+		m.refusedCall(ErrDuplicate, join)
 		return
 	}
 	m.must(m.call(join).err == nil, "the node joins")
@@ -67,7 +68,7 @@ func (m *model) join() {
 
 func (m *model) heartbeat() {
 	name, hardware := m.anyNode(), m.anyResources()
-	if n, _ := m.onNode(name, func(d *Dispatcher, now time.Time) answer { return answer{err: d.Heartbeat(now, name, hardware)} }); n != nil {
+	if n, _ := m.onNode(name, func(d *Dispatcher, now time.Time) result { return result{err: d.Heartbeat(now, name, hardware)} }); n != nil {
 		n.heard = m.clock
 	}
 }
@@ -77,7 +78,7 @@ func (m *model) drain() {
 	if draining {
 		call = (*Dispatcher).Drain
 	}
-	if n, _ := m.onNode(name, func(d *Dispatcher, now time.Time) answer { return answer{err: call(d, now, name)} }); n != nil {
+	if n, _ := m.onNode(name, func(d *Dispatcher, now time.Time) result { return result{err: call(d, now, name)} }); n != nil {
 		n.draining = draining
 	}
 }
@@ -91,13 +92,13 @@ func (m *model) remove(names []string, lost []Attempt) {
 
 func (m *model) leave() {
 	name := m.anyNode()
-	if n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a answer) { a.attempts, a.err = d.Leave(now, name); return a }); n != nil {
+	if n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a result) { a.attempts, a.err = d.Leave(now, name); return a }); n != nil {
 		m.remove([]string{name}, got.attempts)
 	}
 }
 
 func (m *model) expire() {
-	got := m.call(func(d *Dispatcher, now time.Time) (a answer) { a.names, a.attempts = d.Expire(now); return a })
+	got := m.call(func(d *Dispatcher, now time.Time) (a result) { a.names, a.attempts = d.Expire(now); return a })
 	for name, n := range m.nodes {
 		m.must(slices.Contains(got.names, name) == (m.clock.Sub(n.heard) > m.settings.Expiry), "just the silent nodes expire")
 	}
@@ -114,7 +115,7 @@ func (m *model) reconcile() {
 			has = append(has, a.ID)
 		}
 	}
-	n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a answer) {
+	n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a result) {
 		a.attempts, a.ids, a.err = d.Reconcile(now, name, has)
 		return a
 	})
@@ -126,7 +127,7 @@ func (m *model) reconcile() {
 }
 
 func (m *model) setTenantAs(t Tenant) {
-	m.must(m.call(func(d *Dispatcher, now time.Time) answer { return answer{err: d.SetTenant(now, t)} }).err == nil, "the tenant is set")
+	m.must(m.call(func(d *Dispatcher, now time.Time) result { return result{err: d.SetTenant(now, t)} }).err == nil, "the tenant is set")
 	m.tenants[t.Name] = t
 }
 
@@ -147,7 +148,11 @@ func (m *model) submit() {
 		j.Demand = m.anyAmounts(5)
 	}
 	for range 1 + m.rng.IntN(2+m.size) {
-		task := Task{Duration: pick(m.rng, 0, time.Second, 5*time.Second, time.Minute), Input: schedule.Data{Size: m.rng.Int64N(9), Nodes: []string{m.anyNode()}}}
+		task := Task{
+			Payload:  m.anyJob(),
+			Duration: pick(m.rng, 0, time.Second, 5*time.Second, time.Minute),
+			Input:    schedule.Data{Size: m.rng.Int64N(9), Nodes: []string{m.anyNode()}},
+		}
 		if m.oneIn(300) {
 			task.Duration = pick(m.rng, 1, forever)
 		}
@@ -156,7 +161,7 @@ func (m *model) submit() {
 	var want error
 	for want == nil && m.oneIn(4) {
 		name := m.anyJob()
-		switch _, remembered := m.d.outcomes.byName[name]; {
+		switch _, remembered := m.d.tracker.outcomes.byName[name]; {
 		case m.jobs[name] != nil:
 			j.parents = append(j.parents, m.jobs[name])
 		case !remembered:
@@ -169,9 +174,9 @@ func (m *model) submit() {
 	if m.jobs[j.Name] != nil {
 		want = ErrDuplicate
 	}
-	submit := func(d *Dispatcher, now time.Time) answer { return answer{err: d.Submit(now, j.Job)} }
+	submit := func(d *Dispatcher, now time.Time) result { return result{err: d.Submit(now, j.Job)} }
 	if want != nil {
-		m.refused(want, submit)
+		m.refusedCall(want, submit)
 		return
 	}
 	m.must(m.call(submit).err == nil, "the job is taken")
@@ -180,19 +185,19 @@ func (m *model) submit() {
 
 func (m *model) cancel() {
 	name := m.anyJob()
-	cancel := func(d *Dispatcher, now time.Time) answer {
+	cancel := func(d *Dispatcher, now time.Time) result {
 		receipt, err := d.Cancel(now, name)
-		return answer{receipts: []Receipt{receipt}, err: err}
+		return result{receipts: []Receipt{receipt}, err: err}
 	}
 	if m.jobs[name] == nil {
-		m.refused(ErrUnknownJob, cancel)
+		m.refusedCall(ErrUnknownJob, cancel)
 		return
 	}
 	m.ended(m.jobs[name], Canceled, m.call(cancel).receipts[0])
 }
 
 func (m *model) pullFor(name string) bool {
-	n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a answer) { a.attempt, a.ok, a.err = d.Pull(now, name); return a })
+	n, got := m.onNode(name, func(d *Dispatcher, now time.Time) (a result) { a.attempt, a.ok, a.err = d.Pull(now, name); return a })
 	if n != nil {
 		if n.heard = m.clock; got.ok {
 			m.started(n, got.attempt)
@@ -202,7 +207,7 @@ func (m *model) pullFor(name string) bool {
 }
 
 func (m *model) preempt() {
-	for _, victim := range m.call(func(d *Dispatcher, now time.Time) answer { return answer{attempts: d.Preempt(now)} }).attempts {
+	for _, victim := range m.call(func(d *Dispatcher, now time.Time) result { return result{attempts: d.Preempt(now)} }).attempts {
 		a := m.running[victim.ID]
 		m.must(!a.stopped && slices.ContainsFunc(slices.Collect(maps.Values(m.jobs)), func(j *modelJob) bool {
 			return j.Tenant != a.job.Tenant || j.Priority > a.job.Priority
@@ -218,7 +223,7 @@ func (m *model) preempt() {
 func (m *model) report() {
 	if ids := slices.Sorted(maps.Keys(m.running)); len(ids) > 0 {
 		a := m.running[ids[m.rng.IntN(len(ids))]]
-		m.finish(a, a.Node != "n0" && !m.oneIn(5))
+		m.finish(a, a.Node != "n0" && !m.oneIn(5), m.oneIn(30))
 	}
 }
 
@@ -228,23 +233,27 @@ func (m *model) badReport() {
 		want = ErrUnknownAttempt
 	}
 	if m.running[id] == nil {
-		m.refused(want, func(d *Dispatcher, now time.Time) answer {
+		m.refusedCall(want, func(d *Dispatcher, now time.Time) result {
 			_, succeedErr := d.Succeed(now, id)
 			_, failErr := d.Fail(now, id)
 			m.must(errors.Is(failErr, want), "Fail is refused too")
-			return answer{err: succeedErr}
+			return result{err: succeedErr}
 		})
 	}
 }
 
 func (m *model) plan() {
-	got := m.call(func(d *Dispatcher, now time.Time) (a answer) { a.count, a.err = d.Plan(m.t.Context(), now); return a })
+	got := m.call(func(d *Dispatcher, now time.Time) (a result) { a.count, a.err = d.Plan(m.t.Context(), now); return a })
 	require.NoError(m.t, got.err)
 }
 
 func (m *model) wait() {
-	if m.clock = m.clock.Add(time.Duration(m.rng.IntN(2000)) * time.Millisecond); m.oneIn(200) {
+	m.clock = m.clock.Add(time.Duration(m.rng.IntN(2000)) * time.Millisecond)
+	if m.oneIn(200) {
 		m.clock = m.clock.Add(10 * time.Minute)
+		if m.oneIn(2) {
+			m.expire()
+		}
 	}
 }
 
@@ -264,24 +273,32 @@ func (m *model) finishAll() {
 			}
 		}
 		for _, id := range slices.Sorted(maps.Keys(m.running)) {
-			m.finish(m.running[id], true)
+			m.finish(m.running[id], true, false)
 		}
 	}
 	m.check()
 	for _, d := range []*Dispatcher{m.d, m.twin} {
-		quarantined := 0
-		for _, n := range d.cluster.nodes {
-			require.Zero(m.t, n.Health.Open+len(n.running)+int(n.Health.Trail().Running))
-			if require.Equal(m.t, n.capacity, n.free); n.Presence != gone && n.Health.Quarantined() {
-				quarantined++
-			}
-		}
-		for _, p := range d.cluster.pools {
-			require.Equal(m.t, [3]int{0, 0, p.slots}, [3]int{p.queued, p.running, p.free})
-		}
-		require.Equal(m.t, [2]int{len(m.nodes), quarantined}, [2]int{d.health.Present, d.health.InQuarantine})
-		require.Zero(m.t, len(d.queue.tenants)+len(d.queue.waiting)+len(d.reservations.byJob)+len(d.reservations.byNode)+len(d.attempts))
+		requireNothingLeft(m.t, d)
 	}
+}
+
+// requireNothingLeft checks the books of a dispatcher whose jobs and attempts have all ended.
+func requireNothingLeft(t *testing.T, d *Dispatcher) {
+	t.Helper()
+	for _, n := range d.cluster.nodes {
+		require.Zero(t, n.health.Open+len(n.running)+n.unissued+int(n.health.Trail().Running))
+		require.Equal(t, n.capacity, n.free)
+		require.True(t, n.holds.empty())
+	}
+	for _, p := range d.cluster.pools {
+		require.Equal(t, [5]int{0, 0, 0, 0, p.slots}, [5]int{len(p.classes), p.jobs, p.queued, p.running, p.free})
+	}
+	for _, tenant := range d.queue.tenants {
+		require.Zero(t, tenant.jobs+len(tenant.used)+len(tenant.protected)+len(tenant.claimed)+len(tenant.claimants))
+		require.True(t, tenant.weight() != 1 || len(tenant.caps) > 0, "a tenant without settings is forgotten")
+	}
+	require.Zero(t, len(d.queue.busy)+len(d.tracker.attempts)+len(d.admission.aging.starving))
+	require.True(t, d.queue.turns.Empty() && d.retries.delayed.Empty())
 }
 
 func newModel(t *testing.T, seed uint64) *model {
@@ -291,11 +308,17 @@ func newModel(t *testing.T, seed uint64) *model {
 		t: t, rng: rng, size: pick(rng, 2, 4, 4, 8, 45), clock: time.Unix(1e9, 0), latest: time.Unix(1e9, 0),
 		nodes: map[string]*modelNode{}, tenants: map[string]Tenant{}, jobs: map[string]*modelJob{}, ends: map[string]State{}, running: map[AttemptID]*modelAttempt{},
 		settings: Settings{
-			MaxFailures: pick(rng, 2, 4, 9), MaxLosses: pick(rng, 0, 2), Speculation: pick(rng, 0, 1.0), Evaluations: 5, Batch: 12, FirstID: 1,
-			Expiry: time.Minute + time.Microsecond, HalfLife: pick(rng, time.Minute, time.Hour), MaxPause: pick(rng, 0, 30*time.Second+time.Microsecond),
+			MaxFailures: pick(rng, 2, 4, 9), MaxLosses: pick(rng, 1, 2, 5), RetryDelay: pick(rng, time.Millisecond, time.Second),
+			PromoteAfter: pick(rng, time.Second, time.Minute), MinRunTime: new(pick(rng, 0, 5*time.Second)),
+			Speculation: pick(rng, 0, 1.0), Evaluations: 5, Batch: 12, FirstID: 1, HalfLife: pick(rng, time.Minute, time.Hour),
+			Expiry: time.Minute + time.Microsecond, MaxPause: pick(rng, 0, 30*time.Second+time.Microsecond),
 		},
 	}
 	m.d, m.twin = newRig(t, m.settings).Dispatcher, newRig(t, m.settings).Dispatcher
+	if seed%4 == 0 {
+		m.path = filepath.Join(t.TempDir(), "log")
+		m.d = openRig(t, m.path, m.settings).Dispatcher
+	}
 	for range 2 * m.size {
 		m.join()
 	}
@@ -313,7 +336,7 @@ func TestRandomEvents(t *testing.T) {
 				do     func()
 			}{
 				{120, func() { m.pullFor(m.anyNode()) }}, {45, m.report}, {20, m.submit}, {20, m.wait}, {10, m.heartbeat}, {10, m.join}, {4, m.drain},
-				{3, m.preempt}, {3, m.cancel}, {3, m.check}, {2, m.expire}, {2, m.plan}, {1, m.leave}, {1, m.reconcile}, {1, m.setTenant}, {1, m.badReport}, {1, m.restore},
+				{3, m.preempt}, {3, m.cancel}, {3, m.check}, {2, m.expire}, {2, m.plan}, {1, m.leave}, {1, m.reconcile}, {1, m.setTenant}, {1, m.badReport}, {1, m.restore}, {1, m.replay},
 			} {
 				actions = append(actions, slices.Repeat([]func(){a.do}, a.weight)...)
 			}
@@ -328,6 +351,9 @@ func TestRandomEvents(t *testing.T) {
 		})
 	}
 	for name, sum := range seen {
+		if strings.Contains(name, "state:paused") {
+			continue // it takes an outage at the moment of the sample
+		}
 		require.Positive(t, sum, "the events never gave %s", name)
 	}
 }

@@ -70,7 +70,7 @@ func TestPheromoneFollowsEquations6And9To11(t *testing.T) {
 	r.submit(uniform("j", 1, time.Second))
 	first := r.pull("a")
 	assert.InDelta(t, 0.8*0.5, r.status("a").Pheromone, 1e-9)
-	r.fail(first)
+	r.failAndWait(first)
 	assert.InDelta(t, 1, r.status("a").Pheromone, 1e-9, "the task may be to blame")
 	r.run("b", 0)
 	assert.InDelta(t, 0.8, r.status("a").Pheromone, 1e-9)
@@ -119,7 +119,7 @@ func TestTaskThatFailsEverywhereBlamesNobody(t *testing.T) {
 	for i := range 50 {
 		r.submit(uniform(fmt.Sprint(i), 5, time.Second))
 		for turn := 0; len(r.Snapshot().Jobs) > 0; turn++ {
-			r.fail(r.pull(nodeNames[turn%2]))
+			r.failAndWait(r.pull(nodeNames[turn%2]))
 		}
 	}
 	r.Expire(r.clock)
@@ -139,7 +139,7 @@ func (r *rig) shareOf(minutes int, onB func(Attempt)) (taken int) {
 			taken++
 			onB(running)
 		}
-		if len(r.jobs) > 0 {
+		if len(r.tracker.jobs) > 0 {
 			r.run("a", 10*time.Second)
 		}
 		r.clock = next
@@ -150,7 +150,7 @@ func (r *rig) shareOf(minutes int, onB func(Attempt)) (taken int) {
 
 func TestRecoveredNodeGetsWorkAgain(t *testing.T) {
 	faults := map[string]func(*rig, Attempt){
-		"failing": func(r *rig, running Attempt) { r.fail(running) },
+		"failing": func(r *rig, running Attempt) { r.failAndWait(running) },
 		"slow":    func(r *rig, running Attempt) { r.pass(50 * time.Second); r.succeed(running) },
 	}
 	for name, fault := range faults {
@@ -215,7 +215,7 @@ func TestMemoryAndPheromoneStayBounded(t *testing.T) {
 		r.submit(Job{Name: name + "+", Kind: name, Pool: name, Tasks: make([]Task, 2)})
 		r.pull(name) // never reported
 		if i%7 == 0 {
-			r.fail(r.pull("a"))
+			r.failAndWait(r.pull("a"))
 		}
 		r.run("a", 5*time.Minute)
 		r.run("a", 5*time.Minute)
@@ -227,8 +227,8 @@ func TestMemoryAndPheromoneStayBounded(t *testing.T) {
 		}
 	}
 	assert.Less(t, heap()-early, int64(200_000))
-	assert.Less(t, len(r.cluster.nodes)+len(r.cluster.pools)+len(r.attempts), 60)
-	assert.LessOrEqual(t, len(r.predictor.kinds), 2*idleKinds+2)
+	assert.Less(t, len(r.cluster.nodes)+len(r.cluster.pools)+len(r.tracker.attempts), 60)
+	assert.LessOrEqual(t, len(r.estimator.predictor.kinds), 2*idleKinds+2)
 	for _, n := range r.Snapshot().Nodes {
 		assert.True(t, n.Pheromone > 0 && n.Pheromone <= 2 && !math.IsInf(n.FailureRate, 0), "%+v", n)
 	}

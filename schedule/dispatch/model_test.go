@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,12 +16,13 @@ import (
 )
 
 // A model keeps its own books from what the API returns, and holds the dispatcher to them. It makes every call on a
-// twin too, which is saved and restored at random, and has to give the same answers.
+// twin too, which is saved and restored at random, and has to give the same results.
 type model struct {
 	t        *testing.T
 	rng      *rand.Rand
 	settings Settings
 	d, twin  *Dispatcher
+	path     string // of the log of d, or ""
 	clock    time.Time
 	latest   time.Time // that a call has given
 	size     int       // the number of names for nodes
@@ -53,8 +56,8 @@ type modelAttempt struct {
 	stopped bool
 }
 
-// An answer is what any call returns.
-type answer struct {
+// An result is what any call returns.
+type result struct {
 	attempt  Attempt
 	ok       bool
 	attempts []Attempt
@@ -77,7 +80,7 @@ func (m *model) must(holds bool, what string) {
 }
 
 // ask makes a call on both dispatchers.
-func (m *model) ask(call func(*Dispatcher) answer) answer {
+func (m *model) ask(call func(*Dispatcher) result) result {
 	m.calls++
 	got, twins := call(m.d), call(m.twin)
 	if !reflect.DeepEqual(got, twins) {
@@ -87,18 +90,18 @@ func (m *model) ask(call func(*Dispatcher) answer) answer {
 }
 
 // call is ask for a call that has a time and succeeds.
-func (m *model) call(call func(*Dispatcher, time.Time) answer) answer {
+func (m *model) call(call func(*Dispatcher, time.Time) result) result {
 	if pause := m.clock.Sub(m.latest); m.settings.MaxPause > 0 && pause > m.settings.MaxPause {
 		for _, n := range m.nodes {
 			n.heard = n.heard.Add(pause)
 		}
 	}
 	m.latest = m.clock
-	return m.ask(func(d *Dispatcher) answer { return call(d, m.clock) })
+	return m.ask(func(d *Dispatcher) result { return call(d, m.clock) })
 }
 
 // refused checks that a call gives an error. The twin does not get it, so it must change nothing, the clock included.
-func (m *model) refused(want error, call func(*Dispatcher, time.Time) answer) {
+func (m *model) refusedCall(want error, call func(*Dispatcher, time.Time) result) {
 	m.calls++
 	require.ErrorIs(m.t, call(m.d, m.clock.Add(time.Hour)).err, want, "call %d", m.calls)
 }
@@ -109,6 +112,41 @@ func (m *model) restore() {
 	var err error
 	m.twin, err = Restore(&stored, m.settings)
 	require.NoError(m.t, err)
+	m.twin.clock.restored = false // the master was never away
+}
+
+// replay checks that the log, under other settings, gives the same jobs, attempts and counters.
+func (m *model) replay() {
+	if m.path == "" {
+		return
+	}
+	data, err := os.ReadFile(m.path)
+	require.NoError(m.t, err)
+	other := Settings{MaxFailures: pick(m.rng, 1, 99), MaxLosses: pick(m.rng, 1, 99), RetryDelay: pick(m.rng, 1, time.Hour)}
+	replayed, err := Restore(bytes.NewReader(data), other)
+	require.NoError(m.t, err)
+	require.Equal(m.t, books(m.d), books(replayed), "call %d", m.calls)
+}
+
+// books lists what a log has to keep.
+func books(d *Dispatcher) (lines []string) {
+	snapshot := d.Snapshot()
+	for _, j := range snapshot.Jobs {
+		lines = append(lines, fmt.Sprintf("%+v", j))
+	}
+	for _, n := range snapshot.Nodes {
+		lines = append(lines, fmt.Sprint(n.Name, n.Draining))
+		for _, a := range n.Running {
+			lines = append(lines, fmt.Sprint(a.ID, a.Node, a.Job, a.Task, a.Payload, a.Speculative, d.tracker.attempts[a.ID].stopping))
+		}
+	}
+	for _, metric := range d.Metrics() {
+		if name := metric.Name; strings.Contains(name, "_ended") || strings.Contains(name, "_share") || strings.Contains(name, "_preempt") {
+			lines = append(lines, fmt.Sprint(metric.Name, metric.Labels, metric.Value))
+		}
+	}
+	slices.Sort(lines)
+	return append(lines, fmt.Sprint(d.reports.kept))
 }
 
 func (m *model) attempts(keep func(*modelAttempt) bool) (attempts []Attempt) {
@@ -136,6 +174,7 @@ func (m *model) rivals(a *modelAttempt) []Attempt {
 func (m *model) started(n *modelNode, a Attempt) {
 	j := m.jobs[a.Job]
 	m.must(j != nil && !j.done[a.Task] && a.ID == m.last+1 && a.Node == n.Name, "the attempt is of an unfinished task")
+	m.must(a.Payload == j.Tasks[a.Task].Payload, "the payload comes back")
 	m.must(!n.draining || j.Gang, "a draining node gets no work")
 	m.must(!slices.ContainsFunc(j.parents, func(p *modelJob) bool { return p.state != Succeeded }), "parents go first")
 	started := &modelAttempt{Attempt: a, job: j}
@@ -209,14 +248,16 @@ func (m *model) restOfGang(a *modelAttempt) []Attempt {
 }
 
 // finish reports an attempt.
-func (m *model) finish(a *modelAttempt, succeeds bool) {
-	got := m.call(func(d *Dispatcher, now time.Time) answer {
+func (m *model) finish(a *modelAttempt, succeeds, permanent bool) {
+	got := m.call(func(d *Dispatcher, now time.Time) result {
 		report := d.Fail
 		if succeeds {
 			report = d.Succeed
+		} else if permanent {
+			report = d.FailPermanently
 		}
 		receipt, err := report(now, a.ID)
-		return answer{receipts: []Receipt{receipt}, err: err}
+		return result{receipts: []Receipt{receipt}, err: err}
 	})
 	j, receipt := a.job, got.receipts[0]
 	delete(m.running, a.ID)
@@ -233,7 +274,8 @@ func (m *model) finish(a *modelAttempt, succeeds bool) {
 		m.stopped(slices.Clip(m.attempts(func(twin *modelAttempt) bool { return twin.job == j && twin.Task == a.Task && !twin.stopped })), receipt.Stop)
 		m.must(!receipt.Ended, "the job goes on")
 	default:
-		if j.failures[a.Task]++; j.failures[a.Task] >= m.settings.MaxFailures && len(m.rivals(a)) == 0 {
+		j.failures[a.Task]++
+		if permanent || j.failures[a.Task] >= m.settings.MaxFailures && len(m.rivals(a)) == 0 {
 			m.ended(j, Failed, receipt)
 			return
 		}
@@ -250,12 +292,13 @@ func (m *model) lose(want, got []Attempt, crashed func(node string) bool) {
 	for _, lost := range got {
 		a := m.running[lost.ID]
 		delete(m.running, lost.ID)
-		if broken[a.job] = broken[a.job] || !a.stopped; crashed(a.Node) && !a.stopped && m.settings.MaxLosses > 0 {
+		broken[a.job] = broken[a.job] || !a.stopped
+		if crashed(a.Node) && !a.job.done[a.Task] {
 			a.job.losses[a.Task]++
 			doomed[a.job] = doomed[a.job] || a.job.losses[a.Task] >= m.settings.MaxLosses
 		}
 	}
-	for _, receipt := range m.ask(func(d *Dispatcher) answer { return answer{receipts: d.Receipts()} }).receipts {
+	for _, receipt := range m.ask(func(d *Dispatcher) result { return result{receipts: d.Receipts()} }).receipts {
 		j := m.jobs[receipt.Job.Name]
 		if receipt.Stop = slices.DeleteFunc(receipt.Stop, func(a Attempt) bool { return m.running[a.ID] == nil }); len(receipt.Stop) == 0 {
 			receipt.Stop = nil // they were on another node of the same expiry
@@ -271,14 +314,14 @@ func (m *model) lose(want, got []Attempt, crashed func(node string) bool) {
 		m.must(!broken[j] || len(m.restOfGang(&modelAttempt{job: j})) == 0, "a gang stops whole")
 		for task, losses := range j.losses {
 			twin := m.rivals(&modelAttempt{Attempt: Attempt{Task: task}, job: j})
-			m.must(j.state != Active || losses < m.settings.MaxLosses || m.settings.Speculation > 0 || j.Gang || len(twin) > 0, "losses are limited")
+			m.must(j.state != Active || losses <= m.settings.MaxLosses || m.settings.Speculation > 0 || len(twin) > 0, "losses are limited")
 		}
 	}
 }
 
 // check compares all that can be seen.
 func (m *model) check() {
-	got := m.ask(func(d *Dispatcher) answer { return answer{snapshot: d.Snapshot(), metrics: d.Metrics()} })
+	got := m.ask(func(d *Dispatcher) result { return result{snapshot: d.Snapshot(), metrics: d.Metrics()} })
 	m.must(len(got.snapshot.Jobs) == len(m.jobs) && len(got.snapshot.Nodes) == len(m.nodes), "jobs and nodes are listed")
 	for _, status := range got.snapshot.Jobs {
 		j, running := m.jobs[status.Name], map[int]bool{}
@@ -289,7 +332,7 @@ func (m *model) check() {
 		}
 		m.must(status.Succeeded == len(j.done) && status.Queued+status.Running+status.Succeeded == len(j.Tasks), "no task is lost")
 		m.must(status.Running == len(running) || j.Gang && status.Running > len(running), "running tasks are counted")
-		wait := m.ask(func(d *Dispatcher) answer { wait, err := d.Why(j.Name); return answer{wait: wait, err: err} }).wait
+		wait := m.ask(func(d *Dispatcher) result { wait, err := d.Why(j.Name); return result{wait: wait, err: err} }).wait
 		m.must((wait.Reason == NotWaiting) == (status.Queued == 0) && wait.Detail != "", "a wait has a reason")
 	}
 	for _, status := range got.snapshot.Nodes {

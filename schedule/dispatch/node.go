@@ -13,6 +13,9 @@ import (
 	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
 )
 
+// Hardware describes what a node offers, in CPU, Memory, Disk and Bandwidth, or how much a job cares for each.
+type Hardware = aco.Resources
+
 // A Node is a machine that runs tasks.
 type Node struct {
 	_ [0]func()
@@ -28,10 +31,9 @@ type Node struct {
 	// that name them. Nil means none.
 	Pools map[string]int
 
-	// Cores is how many tasks run at once before they slow each other down. With 1,
-	// a run time is proportional to the number of running tasks, as in MAG's
-	// equation 7. Past that, and half of the slots, a large job
-	// may leave a slot free rather than slow the jobs ahead of it. 0 means that tasks never slow each other.
+	// Cores is how many tasks run at once before they slow each other down. With 1, a run time is proportional to
+	// the number of running tasks, as in MAG's equation 7. Past that, and half of the slots, a large job may leave a
+	// slot free rather than slow the jobs ahead of it. 0 means that tasks never slow each other.
 	Cores int
 
 	// Capacity is the amount of each resource that running tasks may demand in all.
@@ -42,7 +44,7 @@ type Node struct {
 	// pheromone by equation 4, and the predictions until there are run times. Bandwidth
 	// is in bytes a second, where 0 makes transfers free; the rest is in any units that
 	// all nodes share. The zero value counts as the best in the cluster.
-	Hardware aco.Resources
+	Hardware Hardware
 }
 
 const maxSlots = 1 << 16
@@ -83,6 +85,13 @@ func (n *Node) slots() map[string]int {
 	return slots
 }
 
+// clone returns a copy that shares no memory with the node.
+func (n Node) clone() Node {
+	n.Pools, n.Capacity = maps.Clone(n.Pools), maps.Clone(n.Capacity)
+	return n
+}
+
+// A presence says whether a node takes work. The numbers are stored.
 type presence int
 
 const (
@@ -92,41 +101,65 @@ const (
 )
 
 type node struct {
-	nodeState
-	capacity, free resource.Vector
+	spec     Node // as it last joined, with its latest Hardware
+	serial   uint64
+	joins    int
+	presence presence
+	heard    float64
+
 	pools          []*pool
-	running        []*attempt // oldest first
-	estimates      map[*kind]*predict.Estimate
-}
+	capacity, free resource.Vector // the slots of the pools, in their order, and then the other resources
+	running        []*attempt      // oldest first
+	unissued       int             // how many of them it has yet to pull
+	holds          holds
 
-type nodeState struct {
-	Spec     Node // as it last joined, with its latest Hardware
-	Serial   uint64
-	Joins    int
-	Presence presence
-	Heard    float64
-	Health   health.Record
+	health    health.Record
+	estimates map[*kind]*predict.Estimate
 
-	// Crowded is the integral of the crowding up to CrowdedAt. The difference between
+	// crowded is the integral of the crowding up to crowdedAt. The difference between
 	// two readings gives an attempt's mean crowding.
-	Crowded, CrowdedAt float64
+	crowded, crowdedAt float64
+
+	lastPull emptyPull
 }
 
-// available reports whether the node takes work now. In quarantine it takes one probe at a time.
-func (n *node) available(now float64) bool {
-	return n.Presence == open && (!n.Health.Quarantined() || now >= n.Health.Until && len(n.running) == 0)
+func (n *node) hasFreeSlot() bool {
+	return slices.ContainsFunc(n.free[:len(n.pools)], func(slots resource.Amount) bool { return slots.Value > 0 })
 }
+
+// couldHold reports whether a task of a job would fit on the node if it were idle.
+func (n *node) couldHold(j *job) bool { return n.capacity.Holds(j.demand) > 0 }
 
 // crowding returns the factor by which so many running tasks slow each other.
 func (n *node) crowding(running float64) float64 {
-	if n.Spec.Cores == 0 {
+	if n.spec.Cores == 0 {
 		return 1
 	}
-	return max(running/float64(n.Spec.Cores), 1)
+	return max(running/float64(n.spec.Cores), 1)
 }
 
 // countCrowding must precede each change to what the node runs.
 func (n *node) countCrowding(now float64) {
-	n.Crowded += (now - n.CrowdedAt) * n.crowding(float64(len(n.running)))
-	n.CrowdedAt = now
+	n.crowded += (now - n.crowdedAt) * n.crowding(float64(len(n.running)))
+	n.crowdedAt = now
+}
+
+// estimate returns the node's estimate for a kind, which it adds if there is none.
+func (n *node) estimate(k *kind) *predict.Estimate {
+	if n.estimates == nil {
+		n.estimates = map[*kind]*predict.Estimate{}
+	}
+	if n.estimates[k] == nil {
+		n.estimates[k] = new(predict.Estimate)
+	}
+	return n.estimates[k]
+}
+
+// streak returns how many tasks the node has failed since its last success, at anything or at a kind, and whether it
+// has ever succeeded at that kind.
+func (n *node) streak(k *kind) (failures int, proven bool) {
+	if e := n.estimates[k]; e != nil {
+		return max(n.health.Streak, e.Failures), e.Samples > 0
+	}
+	return n.health.Streak, false
 }

@@ -1,209 +1,189 @@
 package dispatch
 
-import (
-	"cmp"
-	"slices"
+import "slices"
 
-	"github.com/metasched/metasched/schedule/dispatch/internal/fittree"
-	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
-)
-
-// An offer is a node's free room on its way down the queue.
+// An offer takes a node's free room down the queue, to the first job that admission allows and that wants the node.
 type offer struct {
-	d    *Dispatcher
-	node *node
+	*shared
+	tracker    *tracker
+	admission  *admission
+	retries    *retries
+	matcher    *matcher
+	gangs      *gangPlacer
+	stragglers *stragglers
 
-	turns   []turn          // for each of the node's pools
-	blocked []*job          // jobs that it has passed because they do not fit yet, and that may reserve the node
-	vetoes  int             // by reservations
-	room    resource.Vector // what is free, and after a few vetoes, what reservations leave of that
-	seats   []*node         // for each task of a gang that has been chosen
-
-	// For the current tenant:
-	cursors []cursor
-	limits  []int64 // their memory
-	capped  resource.Vector
+	node    *node
+	walk    walk
+	retryAt float64 // when time alone may change the answer
 }
 
-// A turn is how far the offer has come in one pool.
-type turn struct {
-	refusals int
-	queued   int // the tasks of the jobs that it has reached
-}
-
-// A cursor goes down a line. At first it meets all jobs that the idle node could run, and after a few that are
-// blocked, only those that fit the offer's room.
-type cursor struct {
-	line            *line
-	turn            *turn
-	head            *job // nil at the end
-	limits          []int64
-	blocked, passed int
-}
-
-// These bound the cost of a pull.
-const (
-	mostBlocked = 3  // jobs of a line that may reserve the node
-	mostClaims  = 9  // the same in all
-	mostVetoes  = 4  // jobs that may try to backfill by time
-	mostPassed  = 32 // jobs of a line that turn the node down for any cause but its speed
-)
-
-// make returns the job that takes the room and its task, or nil. For a gang it sets the seats instead.
-func (o *offer) make(d *Dispatcher, n *node) (*job, *task) {
-	clear(o.blocked)
-	o.d, o.node, o.blocked, o.vetoes = d, n, o.blocked[:0], 0
-	o.turns, o.room = append(o.turns[:0], make([]turn, len(n.pools))...), append(o.room[:0], n.free...)
-	for _, t := range d.queue.byShare() {
-		if j, task := o.toTenant(t); j != nil {
-			d.queue.served(j, n)
-			return j, task
-		}
-	}
-	return nil, nil
-}
-
-func (o *offer) toTenant(t *tenant) (*job, *task) {
-	overdue := o.begin(t)
-	for _, j := range overdue {
-		if task, ok := o.toJob(j, &cursor{turn: &o.turns[slices.Index(o.node.pools, j.pool)]}); ok {
-			return j, task
-		}
-	}
-	for c := o.first(); c != nil; c = o.first() {
-		j := c.head
-		if !slices.Contains(overdue, j) {
-			if task, ok := o.toJob(j, c); ok {
-				return j, task
-			}
-		}
-		o.advance(t, c, &j.place.order.Key)
-	}
-	return nil, nil
-}
-
-// begin sets a cursor on each of a tenant's lines, and returns the overdue jobs that go first.
-func (o *offer) begin(t *tenant) (overdue []*job) {
-	clear(o.cursors)
-	o.cursors, o.limits, o.capped = o.cursors[:0], o.limits[:0], o.capped[:0]
-	for _, b := range t.backlog {
-		k := slices.Index(o.node.pools, b.pool)
-		if k < 0 {
-			continue
-		}
-		for _, l := range b.lines {
-			first := len(o.limits)
-			o.limits = append(o.limits, make([]int64, len(l.resources))...)
-			c := cursor{line: l, turn: &o.turns[k], limits: o.limits[first:]}
-			if o.advance(t, &c, nil); c.head != nil {
-				o.cursors = append(o.cursors, c)
-			}
-		}
-		if b.overdue > 0 {
-			if j := t.oldest(b, o.node); j != nil && j.Overdue {
-				overdue = append(overdue, j)
-			}
-		}
-	}
-	slices.SortFunc(overdue, func(a, b *job) int { return cmp.Compare(a.Ticket, b.Ticket) })
-	return overdue
-}
-
-// advance moves a cursor to its next job after a key.
-func (o *offer) advance(t *tenant, c *cursor, after *fittree.Key) {
-	l, room := c.line, o.node.capacity
-	if c.blocked >= mostBlocked || len(o.blocked) >= mostClaims || o.vetoes >= mostVetoes || len(l.resources) == 0 && !l.gangs {
-		room = o.room
-	}
-	if c.head = nil; c.passed < mostPassed && room.Of(l.backlog.pool.id) > 0 && (!l.gangs || c.blocked < mostBlocked) {
-		c.head = l.order.Next(after, t.limits(c.limits[:0], l, room))
+func newOffer(tr *tracker) *offer {
+	return &offer{
+		shared:     tr.shared,
+		tracker:    tr,
+		admission:  tr.admission,
+		retries:    tr.retries,
+		matcher:    &matcher{shared: tr.shared, estimator: tr.estimator, retries: tr.retries},
+		gangs:      &gangPlacer{shared: tr.shared, cluster: tr.cluster, admission: tr.admission},
+		stragglers: &stragglers{shared: tr.shared, cluster: tr.cluster, admission: tr.admission},
 	}
 }
 
-// first returns the cursor whose job is next, or nil.
-func (o *offer) first() (first *cursor) {
-	for k := range o.cursors {
-		c := &o.cursors[k]
-		lookahead, _ := c.line.backlog.pool.effort()
-		if c.head == nil || !c.line.gangs && c.turn.refusals > lookahead || o.capped.Overlaps(c.head.demand) {
-			continue
+// choose returns the attempt to issue to a node, or nil: its part of a gang, a queued task, or a speculative copy.
+func (o *offer) choose(n *node) *attempt {
+	o.node, o.retryAt = n, never
+	cluster := o.tracker.cluster
+	if n.health.Failing() {
+		o.askAgainAt(cluster.health.Resumes(&n.health))
+	}
+	// A gang that starts may leave this node out, so the room may have to be offered again.
+	for n.unissued == 0 {
+		if !cluster.available(n) || !n.hasFreeSlot() {
+			return nil
 		}
-		if first == nil || inOrder(c.head, first.head) < 0 {
-			first = c
+		o.tracker.workflows.refresh()
+		o.tracker.queue.refresh()
+		o.admission.aging.refresh()
+		if !o.startFirst() && !o.startCopy() {
+			return nil
 		}
 	}
-	return first
+	if n.unissued == 1 && n.running[len(n.running)-1].id == 0 {
+		return n.running[len(n.running)-1]
+	}
+	return n.running[slices.IndexFunc(n.running, func(a *attempt) bool { return a.id == 0 })]
 }
 
-// toJob reports whether a job takes the room, and with which task.
-func (o *offer) toJob(j *job, c *cursor) (*task, bool) {
-	d, n := o.d, o.node
-	if !feasible(j) {
-		return nil, false
+func (o *offer) askAgainAt(seconds float64) {
+	if seconds > o.clock.now {
+		o.retryAt = min(o.retryAt, seconds)
 	}
-	if id, over := j.tenant.overCap(j, j.tenant.used); over {
-		// The tenant's later jobs wait too, or small ones would keep it at its cap for ever.
-		o.capped = append(o.capped, resource.Amount{ID: id})
-		return nil, false
+}
+
+// startFirst starts the first job that takes the room, and reports whether there is one.
+func (o *offer) startFirst() bool {
+	o.walk.begin(o.node)
+	if o.offerToHolders(claim) {
+		return true
 	}
+	for _, j := range o.admission.aging.promoted {
+		if o.offerTo(j).answer == taken {
+			return true
+		}
+	}
+	for j := o.walk.next(); j != nil; j = o.walk.next() {
+		r := o.offerTo(j)
+		if r.answer == taken {
+			return true
+		}
+		o.walk.note(r)
+	}
+	// The walk looks at only so many jobs, and room that is kept for one has to reach it.
+	return o.offerToHolders(reservation)
+}
+
+func (o *offer) offerToHolders(kind holdKind) bool {
+	var holders []*job
+	for _, h := range o.node.holds[kind] {
+		if o.node.free.Holds(h.job.demand) > 0 {
+			holders = append(holders, h.job)
+		}
+	}
+	slices.SortFunc(holders, inOrder)
+	return slices.ContainsFunc(holders, func(j *job) bool { return o.offerTo(j).answer == taken })
+}
+
+// offerTo offers the room to a job, and starts it if it may take it and wants to.
+func (o *offer) offerTo(j *job) reply {
+	n := o.node
 	switch {
-	case j.Gang && o.seat(j):
-		return nil, true
-	case j.Gang || n.free.Holds(j.demand) == 0:
-		if c.blocked++; len(o.blocked) < mostClaims {
-			o.blocked = append(o.blocked, j)
-		}
-		return nil, false
-	case !d.wants(j, n) || d.crowdsOut(j, n):
-		d.reservations.drop(j, n)
-		c.passed++
-		return nil, false
+	case j.gang && j.roomIfIdle() < j.queued:
+		return reply{answer: tooLarge, room: j.roomIfIdle()}
+	case !o.admission.caps.haveRoom(j):
+		return reply{answer: declined}
+	case n.free.Holds(j.demand) == 0:
+		return reply{answer: blocked, room: j.together()}
+	case j.gang:
+		return o.offerToGang(j)
 	}
 
-	q := d.quote(j, n)
-	length := q.atMost(j.longestQueued())
-	if veto := o.veto(j, length); veto != nil {
-		c.passed++
-		// A job that is overdue may be bound by a reservation that the jobs after it are not.
-		if o.vetoes++; o.vetoes >= mostVetoes && !j.Overdue {
-			_, spare := d.reservations.leaves(*veto, j, length, d.clock.Now)
-			o.room.Limit(spare)
-		}
-		return nil, false
+	claimed := findHold(claim, j, n) != nil
+	if !claimed && !o.retries.accepts(j, n) {
+		o.admission.reserver.release(j, n)
+		o.askAgainAt(o.clock.now + o.config.retryDelay)
+		return reply{answer: declined}
 	}
-	t := o.pick(j, c.turn, &q)
-	return t, t != nil
+	if crowdsOut(j, n) {
+		return reply{answer: declined}
+	}
+	e := o.matcher.estimator.estimate(j, n)
+	allowed := o.admission.admit(request{job: j, node: n, length: e.atMost(j.longestQueued())}, o.walk.blocked)
+	if allowed.tasks == 0 {
+		return o.heldBack(allowed)
+	}
+
+	t := o.matcher.pick(j, n, &e, o.walk.competition(j))
+	if t == nil && claimed {
+		t = j.next() // a retry that would rather run elsewhere
+	}
+	if t == nil {
+		o.askAgainAt(o.clock.now + max(e.cost(j.next())/10, 1e-3))
+		return reply{answer: refused}
+	}
+	o.start(j, t, n)
+	return reply{answer: taken}
 }
 
-// veto returns a reservation that a task of a job and some length would delay, or nil. Reservations are made here, when
-// a job that is blocked is about to be passed.
-func (o *offer) veto(j *job, length float64) *reservation {
-	r, n, now := &o.d.reservations, o.node, o.d.clock.Now
-	o.reserveGangs(j)
-	if tasks, strictest := r.allows(j, n, length, now); tasks == 0 {
-		return strictest
+func (o *offer) offerToGang(j *job) reply {
+	if room := o.gangs.freeRoom(j); room < j.queued {
+		return reply{answer: blocked, room: room}
 	}
-	for _, ahead := range o.blocked {
-		if ahead.Gang || n.Health.Quarantined() || r.find(ahead, n) != nil || ahead.Overdue && o.reservedAgainst(ahead) {
-			continue
-		}
-		if tasks, _ := r.leaves(reservation{ahead, n, 1}, j, length, now); tasks > 0 {
-			continue
-		}
-		// Idling many nodes is worth it for a better right, not for a shorter job.
-		most := 1
-		if ahead.tenant != j.tenant || ahead.Priority > j.Priority {
-			most = ahead.queued
-		}
-		if o.d.wants(ahead, n) && r.reserve(ahead, n, most, now) {
-			return r.find(ahead, n)
-		}
+	allowed := o.admission.admit(o.admission.request(j, o.node), o.walk.blocked)
+	if allowed.tasks == 0 {
+		return o.heldBack(allowed)
 	}
-	return nil
+	nodes := o.gangs.place(j)
+	if len(nodes) < j.queued {
+		return reply{answer: blocked, room: len(nodes)}
+	}
+	o.start(j, nil, nodes...)
+	return reply{answer: taken}
 }
 
-func (o *offer) reservedAgainst(j *job) bool {
-	return slices.ContainsFunc(o.d.reservations.byNode[o.node], func(held *reservation) bool {
-		return o.d.reservations.binds(held, j) && held.job.demand.Overlaps(j.demand)
-	})
+func (o *offer) heldBack(allowed allowance) reply {
+	if allowed.reason == WaitCap {
+		return reply{answer: declined}
+	}
+	return reply{answer: conflict, spare: o.admission.spareBeside(allowed.holder, o.node)}
+}
+
+// start starts a task on a node, or if that is nil, a gang's tasks on one node each.
+func (o *offer) start(j *job, t *task, nodes ...*node) {
+	protection := o.admission.protection(j)
+	o.tracker.queue.countPass(j, nodes[0])
+	o.admission.aging.countPass(j)
+	for _, n := range nodes {
+		if j.gang {
+			t = j.localTo(n)
+		}
+		if t == nil {
+			t = j.next()
+		}
+		o.tracker.start(t, n, protection)
+	}
+	o.admission.aging.takeTurn()
+}
+
+// startCopy starts a speculative copy on a node that no queued task wants, and reports whether it did.
+func (o *offer) startCopy() bool {
+	if o.config.speculation == 0 {
+		return false
+	}
+	t := o.stragglers.taskFor(o.node, o.walk.blocked)
+	if t != nil {
+		o.tracker.start(t, o.node, protection{})
+	} else if len(o.tracker.attempts) > 0 {
+		o.askAgainAt(o.stragglers.nextLook)
+	}
+	return t != nil
 }

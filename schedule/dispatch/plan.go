@@ -21,69 +21,100 @@ import (
 //
 // If ctx ends, it returns within milliseconds. Then, or if the solver fails, what was solved is kept.
 func (d *Dispatcher) Plan(ctx context.Context, now time.Time) (planned int, err error) {
-	rounds := d.beginPlan(now)
+	var rounds []*round
+	err = d.update(func() error {
+		d.advance(now)
+		d.workflows.refresh()
+		rounds = d.planner.begin()
+		return nil
+	})
 	if len(rounds) == 0 {
-		return 0, nil
+		return 0, err
 	}
-	defer func() { planned = d.endPlan(rounds) }() // also if the solver panics
+	defer func() { // also if the solver panics
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		planned = d.planner.end(rounds)
+		d.changed.notify(d.history.version)
+	}()
 	for _, r := range rounds {
 		for _, b := range r.batches {
-			if err = ctx.Err(); err == nil {
-				d.prepare(r, b)
-				err = r.solve(ctx, &d.config, b)
-			}
-			if err != nil {
-				return 0, fmt.Errorf("dispatch: planning job %q: %w", b.job.Name, err)
+			if err := d.solveBatch(ctx, r, b); err != nil {
+				return 0, fmt.Errorf("dispatch: planning job %q: %w", b.job.name, err)
 			}
 		}
 	}
 	return 0, nil
 }
 
-// beginPlan lists what there is to plan. If that is anything, endPlan must follow.
-func (d *Dispatcher) beginPlan(now time.Time) (rounds []*round) {
+func (d *Dispatcher) solveBatch(ctx context.Context, r *round, b *batch) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.planning {
+	d.planner.prepare(r, b)
+	d.mu.Unlock()
+	return r.solve(ctx, &d.config, b)
+}
+
+// A planner does the steps of a plan that need the lock.
+type planner struct {
+	*shared
+	cluster   *cluster
+	estimator *estimator
+	queue     *queue
+	planning  bool
+}
+
+// begin lists what there is to plan. If that is anything, end must follow.
+func (pl *planner) begin() (rounds []*round) {
+	if pl.planning {
 		return nil
 	}
-	d.advance(now)
-	for _, name := range slices.Sorted(maps.Keys(d.cluster.pools)) {
-		if r := d.newRound(d.cluster.pools[name]); r != nil {
+	pl.queue.refresh()
+	for _, name := range slices.Sorted(maps.Keys(pl.cluster.pools)) {
+		if r := pl.newRound(pl.cluster.pools[name]); r != nil {
 			rounds = append(rounds, r)
 		}
 	}
-	d.planning = len(rounds) > 0
+	pl.planning = len(rounds) > 0
 	return rounds
 }
 
 // plannedJobs bounds the jobs in a round.
 const plannedJobs = 16
 
-// newRound returns the round for the head of p's queue, or nil if it is all planned.
-func (d *Dispatcher) newRound(p *pool) *round {
-	effort := 200_000 // looks at nodes, which bounds the time for which jobs that fit none hold the lock
-	runnable := func(j *job) bool {
-		if j.pool != p || j.Gang || effort <= 0 {
-			return false
+// firstJobs returns the first jobs of a pool that could be planned.
+func (p *pool) firstJobs() (jobs []*job) {
+	for _, c := range p.classes {
+		if c.gangs {
+			continue
 		}
-		return slices.ContainsFunc(p.nodes, func(n *node) bool { effort--; return n.capacity.Holds(j.demand) > 0 })
-	}
-	var jobs []*job
-	for _, t := range d.queue.byShare() {
-		if len(jobs) < plannedJobs {
-			jobs = append(jobs, t.front(plannedJobs-len(jobs), runnable)...)
+		var first []*job
+		for l := range c.lines.All() {
+			first = l.appendFront(first, plannedJobs-len(first))
+			if len(first) == plannedJobs {
+				break
+			}
 		}
+		jobs = append(jobs, first...)
 	}
+	slices.SortFunc(jobs, inOrder)
+	return jobs[:min(len(jobs), plannedJobs)]
+}
 
-	r := &round{now: d.clock.Now, busy: map[*node][]float64{}}
-	room, needed := d.config.batch, 0
-	for _, j := range jobs {
-		if room -= j.queued; room < 0 {
+// newRound returns the round for the head of p's queue, or nil if it is all planned.
+func (pl *planner) newRound(p *pool) *round {
+	r := &round{now: pl.clock.now, busy: map[*node][]float64{}}
+	room, needed := pl.config.batch, 0
+	for _, j := range p.firstJobs() {
+		room -= j.queued
+		if room < 0 {
 			break
 		}
 		b := &batch{job: j, tasks: j.unplanned(), booked: slices.Clone(j.planned)}
-		if r.batches = append(r.batches, b); len(b.tasks) > 0 {
+		r.batches = append(r.batches, b)
+		if len(b.tasks) > 0 {
 			needed = len(r.batches)
 		}
 	}
@@ -101,71 +132,78 @@ func (j *job) unplanned() (tasks []*task) {
 		return nil
 	}
 	for k := j.fresh; len(tasks) < j.queued-len(j.retries); k++ {
-		if t := &j.tasks[k]; !t.Started {
+		if t := &j.tasks[k]; !t.started {
 			tasks = append(tasks, t)
 		}
 	}
 	return tasks
 }
 
+// mostCandidates is how many nodes a batch may choose from.
+const mostCandidates = 4096
+
 // prepare copies what the solver needs to know of the nodes for one batch.
-func (d *Dispatcher) prepare(r *round, b *batch) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	j := b.job
+func (pl *planner) prepare(r *round, b *batch) {
+	j, p := b.job, b.job.pool
 	for _, old := range b.booked {
 		if old.stands() {
-			r.survey(old.node, j.pool)
-			r.occupy(old.node, int(old.node.capacity.Of(j.pool.id)), old.Time)
+			r.survey(old.node, p)
+			r.occupy(old.node, int(old.node.capacity.Of(p.id)), old.time)
 		}
 	}
-	if len(b.tasks) == 0 || j.State != Active {
+	if len(b.tasks) == 0 || j.state != Active {
 		return
 	}
-	d.counts.Batches++
-	b.seed = d.config.seed + d.counts.Batches*0x9e3779b97f4a7c15 // far apart, so that seeds 1 and 2 share no streams
+	pl.counts.batches++
+	b.seed = pl.config.seed + pl.counts.batches*0x9e3779b97f4a7c15 // far apart, so that seeds 1 and 2 share no streams
 
 	// In a large pool, a batch gets the nodes that hold its input and a sample of the others.
-	p, seen := j.pool, map[*node]bool{}
+	seen := map[*node]bool{}
 	consider := func(n *node) {
-		if n == nil || seen[n] || n.Presence != open || n.Health.Quarantined() || n.capacity.Holds(j.demand) == 0 {
+		if n == nil || seen[n] || n.presence != open || n.health.Failing() || !n.couldHold(j) {
 			return
 		}
 		seen[n] = true
 		r.survey(n, p)
-		b.terms = append(b.terms, terms{d.quote(j, n), n, n.Joins, int(n.capacity.Of(p.id)), n.capacity.Holds(j.demand), n.Spec.Hardware})
+		b.candidates = append(b.candidates, candidate{
+			estimate: pl.estimator.estimate(j, n),
+			host:     n,
+			joins:    n.joins,
+			slots:    int(n.capacity.Of(p.id)),
+			width:    n.capacity.Holds(j.demand),
+			hardware: n.spec.Hardware,
+		})
 	}
-	if len(p.nodes) > mostQuoted {
+	if len(p.nodes) > mostCandidates {
 		for _, t := range b.tasks {
-			for k := 0; k < len(t.Holders) && len(b.terms) < mostQuoted/2; k++ {
-				consider(d.cluster.byName[t.Holders[k]])
+			for k := 0; k < len(t.holders) && len(b.candidates) < mostCandidates/2; k++ {
+				consider(pl.cluster.byName[t.holders[k]])
 			}
 		}
 	}
-	for k := 0; k < len(p.nodes) && len(b.terms) < mostQuoted; k++ {
-		consider(p.nodes[(p.Cursor+k)%len(p.nodes)])
+	for k := 0; k < len(p.nodes) && len(b.candidates) < mostCandidates; k++ {
+		consider(p.nodes[(p.cursor+k)%len(p.nodes)])
 	}
 }
 
-const mostQuoted = 4096
-
-// endPlan books the tasks that are still queued, and returns their number.
-func (d *Dispatcher) endPlan(rounds []*round) (planned int) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.planning = false
+// end books the tasks that are still queued, and returns their number.
+func (pl *planner) end(rounds []*round) (planned int) {
+	pl.planning = false
 	for _, r := range rounds {
 		for _, batch := range r.batches {
 			j := batch.job
 			for _, b := range batch.result {
-				if j.State == Active && !b.task.Started && b.stands() {
-					b.task.Booked = true
+				if j.state == Active && !b.task.started && b.stands() {
+					b.task.booked = true
 					j.planned = append(j.planned, b)
 					planned++
 				}
 			}
-			slices.SortStableFunc(j.planned, func(a, b booking) int { return cmp.Compare(a.Start+a.Time, b.Start+b.Time) })
+			slices.SortStableFunc(j.planned, func(a, b booking) int { return cmp.Compare(a.start+a.time, b.start+b.time) })
 		}
+	}
+	if planned > 0 {
+		pl.history.version++
 	}
 	return planned
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/schedule"
 )
@@ -153,10 +152,10 @@ func TestPlansForOthersDoNotIdleANode(t *testing.T) {
 }
 
 func TestALargeBatchOnALargePoolIsPlannedWhole(t *testing.T) {
-	r := newRig(t, Settings{Batch: 300, Evaluations: 1}, nodes(mostQuoted+500, Node{Name: "n", Hardware: aco.Resources{Bandwidth: 1}})...)
+	r := newRig(t, Settings{Batch: 300, Evaluations: 1}, nodes(mostCandidates+500, Node{Name: "n", Hardware: Hardware{Bandwidth: 1}})...)
 	j := uniform("j", 2*mostTasks+1, 0)
 	for i := range j.Tasks {
-		j.Tasks[i] = Task{Duration: time.Duration(100+i) * time.Second, Input: schedule.Data{Size: 1e6, Nodes: []string{fmt.Sprint("n", mostQuoted+i)}}}
+		j.Tasks[i] = Task{Duration: time.Duration(100+i) * time.Second, Input: schedule.Data{Size: 1e6, Nodes: []string{fmt.Sprint("n", mostCandidates+i)}}}
 	}
 	r.submit(j)
 	require.Equal(t, len(j.Tasks), r.plan())

@@ -1,225 +1,291 @@
 package dispatch
 
 import (
-	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
-	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
+	"github.com/metasched/metasched/schedule/dispatch/internal/fittree"
 )
 
-// Preempt names the attempts to stop so that waiting jobs with a better right can start, and reserves the room for those.
-// Nothing is pre-empted unless you call it, such as after a submission or from a timer.
+// Preempt names the attempts to stop so that waiting jobs with a better right can start, and keeps the room for those
+// jobs. Nothing is pre-empted unless you call it, such as from a timer.
 //
-// A job may displace its own tenant's lower priorities, and the attempts of another tenant that would still have at least
-// its share. Lower priorities go first, and then those that have run least. A gang goes whole. Nothing is stopped unless that makes enough
-// room, and room that is free or being freed counts first.
+// A job may displace its own tenant's lower priorities, and the attempts of another tenant that would still have at
+// least its share. Free room counts first. Then it takes the lowest priorities and the least work lost, and a gang goes
+// whole. Every attempt that it names is needed, on a node or under a cap.
 //
-// Each attempt keeps its slot until it is reported. Fail then queues its task again and blames nobody; Succeed
-// is accepted too. A call serves the first 256 waiting jobs of each tenant, or fewer if that takes over a million looks.
+// It spares attempts that have run for less than [Settings.MinRunTime], and attempts of jobs that were promoted past
+// those with a better right. Room that a tenant has won by pre-emption is taken only for jobs that came later.
+//
+// Each attempt keeps its slot until it is reported. Fail then queues its task again and blames nobody; Succeed is
+// accepted too. A call serves the first 256 waiting jobs of each tenant, and of the tenants that run nothing, at least
+// the first 256. It serves fewer if that takes over a million looks at nodes and attempts.
 func (d *Dispatcher) Preempt(now time.Time) (stop []Attempt) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.advance(now)
-	d.queue.strict = true
-	p := d.newPreemption()
-	for _, t := range d.queue.byShare() {
-		if p.effort <= 0 {
-			break
-		}
-		for _, j := range t.front(256, feasible) {
-			if p.effort > 0 {
-				p.serve(j)
-			}
-		}
+	err := d.update(func() error {
+		d.advance(now)
+		d.workflows.refresh()
+		d.queue.refresh()
+		d.admission.aging.refresh()
+		stop = d.reports.stop(newPreemption(d.admission, d.queue).run(d.cluster.pools))
+		d.counts.preempted += uint64(len(stop))
+		return nil
+	})
+	if err != nil {
+		return nil // the next call that returns an error returns the log's
 	}
-	seats := map[reservation]int{}
-	for _, s := range p.seats {
-		if seats[s]++; p.cleared[s.node] {
-			d.reservations.drop(s.job, s.node)
-			d.reservations.add(s.job, s.node, seats[s])
-		}
-	}
-	stop = d.stop(p.victims, false)
-	d.counts.Preempted += uint64(len(stop))
 	return stop
 }
 
-// A preemption is the cluster as it will be once the victims have stopped, and the jobs served so far have started.
-type preemption struct {
-	d       *Dispatcher
-	free    map[*node]resource.Vector
-	used    map[*tenant]resource.Totals
-	chosen  map[*attempt]bool
-	cleared map[*node]bool // those with a victim
-	effort  int            // the looks at nodes and attempts that are left
+const (
+	mostServed = 256       // jobs of a tenant, and tenants that run nothing
+	mostLooks  = 1_000_000 // at nodes and attempts
+)
 
-	// The steps so far, in order, so that they can be undone.
-	victims []*attempt
-	seats   []reservation
+// A preemption serves waiting tasks one at a time, each time from the tenant with the least share.
+type preemption struct {
+	admission *admission
+	queue     *queue
+	future    *future
+	chooser   *victimChooser
+
+	// What a job has to beat to displace anything.
+	largestShare   float64
+	lowestPriority map[*tenant]int
 }
 
-func (d *Dispatcher) newPreemption() *preemption {
-	p := &preemption{d: d, free: map[*node]resource.Vector{}, used: map[*tenant]resource.Totals{}, chosen: map[*attempt]bool{}, cleared: map[*node]bool{}, effort: 1_000_000}
-	for _, t := range d.queue.tenants {
-		p.used[t] = maps.Clone(t.used)
+func newPreemption(ad *admission, q *queue) *preemption {
+	f := newFuture(q.capacity)
+	p := &preemption{
+		admission:      ad,
+		queue:          q,
+		future:         f,
+		chooser:        &victimChooser{shared: ad.shared, future: f},
+		lowestPriority: map[*tenant]int{},
 	}
-	for _, n := range d.cluster.nodes {
-		p.free[n] = slices.Clone(n.free)
-		for _, a := range n.running {
-			if a.Stopped {
-				p.occupy(a.task.job, n, -1)
-			}
+	for t := range q.busy {
+		lowest := math.MaxInt
+		for a := range t.attempts {
+			lowest = min(lowest, a.task.job.priority)
 		}
+		p.lowestPriority[t] = lowest
+		p.largestShare = max(p.largestShare, t.share)
 	}
 	return p
 }
 
-func (p *preemption) occupy(j *job, n *node, sign int) {
-	if p.free[n].Add(j.demand, -sign); sign > 0 {
-		p.used[j.tenant].Add(j.demand)
-	} else {
-		p.used[j.tenant].Remove(j.demand)
-	}
+func (p *preemption) mayDisplace(j *job) bool {
+	lowest, running := p.lowestPriority[j.tenant]
+	return running && lowest < j.priority || j.tenant.share < p.largestShare
 }
 
-func (p *preemption) share(t *tenant) float64 {
-	return p.used[t].DominantShare(p.d.cluster.capacity) / t.weight()
-}
-
-// undo goes back to when there were so many victims and seats.
-func (p *preemption) undo(victims, seats int) {
-	for _, s := range p.seats[seats:] {
-		p.occupy(s.job, s.node, -1)
-	}
-	for _, a := range p.victims[victims:] {
-		p.occupy(a.task.job, a.node, +1)
-		delete(p.chosen, a)
-	}
-	p.victims, p.seats = p.victims[:victims], p.seats[:seats]
-}
-
-// serve seats as many of a job's tasks as it can, in rounds that each begin with the nodes where that does least harm.
-func (p *preemption) serve(j *job) {
-	type option struct {
-		node *node
-		harm harm
-	}
-	firstVictim, firstSeat := len(p.victims), len(p.seats)
-	left := func() int { return j.queued - (len(p.seats) - firstSeat) }
-	var options []option
-	p.effort -= len(j.pool.nodes)
-	for _, n := range j.pool.nodes {
-		if !n.Health.Quarantined() && n.capacity.Holds(j.demand) > 0 && (j.Gang || p.d.wants(j, n)) {
-			for left() > 0 && p.fits(j, n) {
-				p.seat(j, n)
-			}
-			options = append(options, option{node: n})
-		}
-	}
-	for len(options) > 0 && left() > 0 {
-		// A large pool is looked at in parts.
-		var possible []option
-		for ; len(options) > 0 && len(possible) < 64+left(); options = options[1:] {
-			if victims, seats, n := len(p.victims), len(p.seats), options[0].node; p.clear(j, n) {
-				possible = append(possible, option{n, p.harmOf(p.victims[victims:])})
-				p.undo(victims, seats)
+// tenantsToServe returns the tenants that run something, and the first of the others.
+func (p *preemption) tenantsToServe(pools map[string]*pool) map[*tenant]struct{} {
+	tenants := maps.Clone(p.queue.busy)
+	for _, pool := range pools {
+		for _, c := range pool.classes {
+			added := 0
+			for l := range c.lines.All() {
+				tenants[l.tenant] = struct{}{}
+				added++
+				if added == mostServed {
+					break
+				}
 			}
 		}
-		slices.SortStableFunc(possible, func(a, b option) int { return a.harm.compare(b.harm) })
-		for k := 0; k < len(possible) && left() > 0 && possible[k].harm.priority == possible[0].harm.priority; k++ {
-			p.clear(j, possible[k].node)
-		}
-		options = append(options, possible...)
 	}
-	if j.Gang && left() > 0 {
-		p.undo(firstVictim, firstSeat)
-	}
-	for _, a := range p.victims[firstVictim:] {
-		p.cleared[a.node] = true
-	}
+	return tenants
 }
 
-func (p *preemption) fits(j *job, n *node) bool {
-	return p.free[n].Holds(j.demand) > 0 && !slices.ContainsFunc(j.demand, func(need resource.Amount) bool { return p.overCap(j, need) })
+// A petition is the jobs of one tenant that have yet to be served.
+type petition struct {
+	jobs   []*job
+	search *roomSearch // for the first of them, or nil
+	entry  fittree.Entry[*petition]
 }
 
-func (p *preemption) overCap(j *job, need resource.Amount) bool {
-	return j.tenant.caps.Index(need.ID) >= 0 && j.tenant.cap(need.ID)-p.used[j.tenant].Of(need.ID) < need.Value
-}
-
-func (p *preemption) seat(j *job, n *node) {
-	p.occupy(j, n, +1)
-	p.seats = append(p.seats, reservation{j, n, 1})
-}
-
-// clear seats one task on a node, after choosing the victims that it needs. If it cannot, it changes nothing and returns false.
-func (p *preemption) clear(j *job, n *node) bool {
-	victims, seats := len(p.victims), len(p.seats)
-	var candidates []*attempt
-	p.effort -= len(n.running)
-	for _, a := range n.running {
-		if other := a.task.job; !a.Stopped && (other.tenant != j.tenant || other.Priority < j.Priority) {
-			candidates = append(candidates, a)
+// run makes the claims, and returns the victims.
+func (p *preemption) run(pools map[string]*pool) []*attempt {
+	var petitions fittree.Tree[*petition]
+	list := func(pt *petition) {
+		t := pt.jobs[0].tenant
+		pt.entry.Init(pt, nil)
+		pt.entry.Key = fittree.Key{Rank: p.future.plannedShare(t), Serial: t.served}
+		petitions.Insert(&pt.entry)
+	}
+	hopeful := 0 // jobs that may displace something
+	for t := range p.tenantsToServe(pools) {
+		jobs := t.front(mostServed)
+		for _, j := range jobs {
+			if p.mayDisplace(j) {
+				hopeful++
+			}
+		}
+		if len(jobs) > 0 {
+			list(&petition{jobs: jobs})
 		}
 	}
-	slices.SortFunc(candidates, func(a, b *attempt) int {
-		return cmp.Or(cmp.Compare(a.task.job.Priority, b.task.job.Priority), byStart(b, a))
-	})
-	for _, a := range candidates {
-		other := a.task.job
-		helps := slices.ContainsFunc(j.demand, func(need resource.Amount) bool {
-			return other.demand.Index(need.ID) >= 0 && (p.free[n].Of(need.ID) < need.Value || other.tenant == j.tenant && p.overCap(j, need))
-		})
-		if !helps || p.chosen[a] {
-			continue
+
+	// Jobs that need no victim take room too. They are given claims only if a later job needs one.
+	var needed mark
+	for hopeful > 0 && p.future.looks < mostLooks {
+		pt := petitions.First()
+		petitions.Delete(&pt.entry)
+		j := pt.jobs[0]
+		if pt.search == nil {
+			pt.search = newRoomSearch(j, p.admission, p.chooser, p.mayDisplace(j))
 		}
-		before := len(p.victims)
-		if p.evict(a); other.tenant != j.tenant && !p.fair(j, other.tenant) {
-			p.undo(before, seats)
+		served := p.serve(pt.search)
+		if len(p.future.victims) > needed.victims {
+			needed = p.future.mark()
+		}
+		if !served {
+			if p.mayDisplace(j) {
+				hopeful--
+			}
+			pt.jobs, pt.search = pt.jobs[1:], nil
+		}
+		if len(pt.jobs) > 0 {
+			list(pt)
 		}
 	}
-	if !p.fits(j, n) {
-		p.undo(victims, seats)
+
+	p.future.undo(needed)
+	for _, h := range p.future.claims {
+		p.admission.trim(h.job)
+	}
+	return p.chooser.finalVictims()
+}
+
+// serve claims room for a job's next task, or for all of a gang, and reports whether it could.
+func (p *preemption) serve(s *roomSearch) bool {
+	j := s.job
+	if j.standing.claimed >= j.queued {
 		return false
 	}
-	p.seat(j, n)
+	before := p.future.mark()
+	for range j.together() {
+		if !s.claimRoom() {
+			p.future.undo(before)
+			return false
+		}
+	}
 	return true
 }
 
-// fair reports whether a tenant would have at least the share of a job's, once that has another task. So no room is won back.
-func (p *preemption) fair(j *job, other *tenant) bool {
-	p.used[j.tenant].Add(j.demand)
-	defer p.used[j.tenant].Remove(j.demand)
-	return p.share(other) >= p.share(j.tenant)
-}
-
-func (p *preemption) evict(victim *attempt) {
-	all := []*attempt{victim}
-	if j := victim.task.job; j.Gang {
-		all = j.attempts
+// front returns the tenant's first feasible jobs, up to so many.
+func (t *tenant) front(most int) (jobs []*job) {
+	for _, l := range t.lines {
+		jobs = l.appendFront(jobs, most)
 	}
-	for _, a := range all {
-		p.occupy(a.task.job, a.node, -1)
-		p.victims, p.chosen[a] = append(p.victims, a), true
+	if j := t.starving; j != nil && j.standing.promoted != 0 && !slices.Contains(jobs, j) {
+		jobs = append(jobs, j)
 	}
+	slices.SortFunc(jobs, inOrder)
+	return jobs[:min(len(jobs), most)]
 }
 
-// harm is the highest priority among some victims, and how long they have run in all.
-type harm struct {
-	priority int
-	lost     time.Duration // whole, so that the order of the sum does not matter
+// A roomSearch finds room for one job's tasks in a preemption.
+type roomSearch struct {
+	job         *job
+	admission   *admission
+	chooser     *victimChooser
+	accepts     func(*node) bool
+	mayDisplace bool
+
+	// Free room is looked for on the pool's nodes, and then on the nodes of the victims so far.
+	nextNode, nextVictim int
+
+	options []option // least harm first
+	listed  bool
 }
 
-func (p *preemption) harmOf(victims []*attempt) harm {
-	h := harm{priority: -1 << 31}
-	for _, a := range victims {
-		h = harm{max(h.priority, a.task.job.Priority), h.lost + duration(min(p.d.clock.Now-a.Began, 1e6))}
+// An option is a node on which victims could make room, and the harm that was when it was last looked at.
+type option struct {
+	node *node
+	harm harm
+}
+
+func newRoomSearch(j *job, ad *admission, chooser *victimChooser, mayDisplace bool) *roomSearch {
+	return &roomSearch{job: j, admission: ad, chooser: chooser, accepts: ad.retries.acceptance(j), mayDisplace: mayDisplace}
+}
+
+// claimRoom claims room for one task, and reports whether it could.
+func (s *roomSearch) claimRoom() bool {
+	n := s.freeNode()
+	if n == nil && s.mayDisplace {
+		n = s.clearNode()
 	}
-	return h
+	if n != nil {
+		s.chooser.future.claim(s.job, n)
+	}
+	return n != nil
 }
 
-func (h harm) compare(other harm) int {
-	return cmp.Or(cmp.Compare(h.priority, other.priority), cmp.Compare(h.lost, other.lost))
+// usable reports whether admission would let the job start on a node, if there were room.
+func (s *roomSearch) usable(n *node) bool {
+	if n.presence != open || n.health.Failing() || !n.couldHold(s.job) || !s.accepts(n) {
+		return false
+	}
+	unheld := len(n.holds[reservation]) == 0 && len(s.job.tenant.caps) == 0
+	return unheld || s.admission.allowsOnceFree(s.admission.request(s.job, n))
 }
+
+// freeNode returns a node on which a task needs no further victim, or nil.
+func (s *roomSearch) freeNode() *node {
+	j, f := s.job, s.chooser.future
+	if !f.fitsCaps(j) {
+		return nil
+	}
+	for ; s.nextNode < len(j.pool.nodes); s.nextNode++ {
+		if n := j.pool.nodes[s.nextNode]; f.fitsNode(j, n) && s.usable(n) {
+			return n
+		}
+	}
+	for ; s.nextVictim < len(f.victims); s.nextVictim++ {
+		if n := f.victims[s.nextVictim].node; f.fitsNode(j, n) && s.usable(n) {
+			return n
+		}
+	}
+	return nil
+}
+
+// clearNode evicts the victims that do least harm to make room for a task, and returns the node, or nil.
+func (s *roomSearch) clearNode() *node {
+	if !s.listed {
+		s.listed = true
+		for _, n := range s.job.pool.nodes {
+			if _, h, possible := s.victimsOn(n); possible {
+				s.options = append(s.options, option{n, h})
+			}
+		}
+		slices.SortStableFunc(s.options, byHarm)
+	}
+	for len(s.options) > 0 {
+		best := &s.options[0]
+		victims, h, possible := s.victimsOn(best.node)
+		switch {
+		case !possible:
+			s.options = s.options[1:]
+		case h.compare(best.harm) <= 0:
+			for _, a := range victims {
+				s.chooser.future.evict(a)
+			}
+			return best.node
+		default: // it has got worse since, and goes to its place
+			worse := option{best.node, h}
+			at, _ := slices.BinarySearchFunc(s.options[1:], worse, byHarm)
+			copy(s.options, s.options[1:at+1])
+			s.options[at] = worse
+		}
+	}
+	return nil
+}
+
+func (s *roomSearch) victimsOn(n *node) (victims []*attempt, h harm, possible bool) {
+	victims, h, possible = s.chooser.choose(s.job, n)
+	return victims, h, possible && s.usable(n)
+}
+
+func byHarm(a, b option) int { return a.harm.compare(b.harm) }

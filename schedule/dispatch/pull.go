@@ -1,42 +1,77 @@
 package dispatch
 
 import (
-	"slices"
+	"math"
 	"time"
 )
 
-// Pull starts a task in a free slot of a node, in any of its pools. Call it until it
-// returns false.
+// Pull starts a task in a free slot of a node, in any of its pools. Call it until it returns false.
 //
-// False does not mean that nothing is queued: a task may be held for a node that
-// would finish it sooner, and room may be kept for a larger task. So pull again after each
-// submission and report, if you can, and in any case at each heartbeat. [Dispatcher.Why] explains a wait.
+// False does not mean that nothing is queued: a task may wait for its retry or for a node that would finish it sooner,
+// and room may be kept for a larger task. [Dispatcher.NextPull] says when to ask again, and [Dispatcher.Why] explains
+// a wait.
 func (d *Dispatcher) Pull(now time.Time, name string) (attempt Attempt, ok bool, err error) {
-	err = d.onNode(now, name, func(n *node) {
-		n.Heard = d.clock.Now
-		if a := d.choose(n); a != nil {
-			attempt, ok = d.issue(a), true
-		}
+	// A power cut may lose the start of an attempt, which costs no more than the loss of its node.
+	_, err = d.updateUnsynced(func() error {
+		return d.onNode(now, name, func(n *node) {
+			n.heard = d.clock.now
+			a := d.offer.choose(n)
+			if a == nil {
+				n.lastPull = emptyPull{version: d.history.version, retryAt: d.offer.retryAt}
+				return
+			}
+			d.tracker.issue(a, d.counts.lastID+1)
+			attempt, ok = a.public(), true
+		})
 	})
-	return attempt, ok, err
+	if err != nil {
+		return Attempt{}, false, err
+	}
+	return attempt, ok, nil
 }
 
-// choose returns the attempt to issue to a node, or nil: its part of a gang, a queued task, or a speculative copy.
-func (d *Dispatcher) choose(n *node) *attempt {
-	for {
-		if k := slices.IndexFunc(n.running, func(a *attempt) bool { return a.ID == 0 }); k >= 0 {
-			return n.running[k]
-		}
-		if !n.available(d.clock.Now) || !slices.ContainsFunc(n.pools, func(p *pool) bool { return n.free.Of(p.id) > 0 }) {
-			return nil
-		}
-		j, t := d.offer.make(d, n)
-		switch {
-		case j == nil:
-			return d.speculate(n)
-		case !j.Gang:
-			return d.start(t, n)
-		}
-		d.startGang(j, d.offer.seats) // perhaps on other nodes alone
+// An emptyPull is a node's last pull that gave nothing.
+type emptyPull struct {
+	version uint64  // of the history at the time
+	retryAt float64 // when time alone may change the answer
+}
+
+// NextPull tells a node whose last [Dispatcher.Pull] gave nothing when to pull again: at a time, or as soon as the
+// channel is closed, which any later call does that may change the answer.
+//
+// The time is at most a quarter of [Settings.Expiry] after the node was last heard, so an idle node needs no other
+// heartbeat. It has come already if something has changed since that pull, or if the node is not present.
+func (d *Dispatcher) NextPull(name string) (at time.Time, changed <-chan struct{}) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	changed = d.changed.channel(d.history.version)
+	n, err := d.cluster.present(name)
+	if err != nil || n.lastPull.version != d.history.version {
+		return d.clock.latest, changed
+	}
+	seconds := min(n.heard+d.config.heartbeat(), n.lastPull.retryAt, d.retries.nextDue())
+	return d.clock.time(seconds), changed
+}
+
+// A changeSignal wakes the callers that wait for the history to change.
+type changeSignal struct {
+	waiting chan struct{} // or nil
+	version uint64
+}
+
+func (s *changeSignal) channel(version uint64) <-chan struct{} {
+	if s.waiting == nil {
+		s.waiting = make(chan struct{})
+		s.version = version
+	}
+	return s.waiting
+}
+
+func (s *changeSignal) notify(version uint64) {
+	if s.waiting != nil && version != s.version {
+		close(s.waiting)
+		s.waiting = nil
 	}
 }
+
+var never = math.Inf(1)

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule"
 )
 
@@ -90,7 +89,7 @@ func TestTaskIsHeldNoLongerThanItGains(t *testing.T) {
 }
 
 func TestNodeGetsTheTaskWhoseInputItHolds(t *testing.T) {
-	link := aco.Resources{Bandwidth: 100}
+	link := Hardware{Bandwidth: 100}
 	r := newRig(t, Settings{}, Node{Name: "a", Hardware: link}, Node{Name: "b", Hardware: link})
 	on := func(node string) Task { return Task{Input: schedule.Data{Size: 1000, Nodes: []string{node}}} }
 	r.submit(Job{Name: "j", Tasks: []Task{on("a"), on("b"), on("elsewhere")}})
@@ -107,7 +106,7 @@ func TestRetryGoesElsewhereUntilTheLimit(t *testing.T) {
 	assert.False(t, r.fail(r.pull("a")).Ended)
 	r.pass(time.Hour)
 	r.idle("a")
-	assert.False(t, r.fail(r.pull("b")).Ended)
+	assert.False(t, r.failAndWait(r.pull("b")).Ended)
 	receipt := r.fail(r.pull("a")) // no other is left
 	assert.True(t, receipt.Ended)
 	assert.Equal(t, Failed, receipt.Job.State)

@@ -1,268 +1,317 @@
 package dispatch
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/dispatch/internal/fittree"
 	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
 )
 
-// A queue holds the waiting jobs in the order in which they are served: by their tenants' shares, then by priority, and
-// then by least work.
+// A queue keeps the waiting jobs in order: by their tenants' shares, then by priority, and then by least work.
+//
+// It finds the first job that fits some room without looking at the others. To that end each pool's jobs are split
+// into classes, and each class into a line for each tenant.
 type queue struct {
-	tenants  map[string]*tenant // those that have jobs or settings
-	waiting  []*tenant          // those that have waiting jobs, by share
-	capacity resource.Totals    // the cluster's
-	stale    bool               // whether that has changed since the shares were worked out
+	*shared
+	tenants  map[string]*tenant   // that have jobs or settings
+	busy     map[*tenant]struct{} // that have attempts
+	capacity resource.Totals      // the cluster's
+	resized  bool                 // whether that has changed since the shares were measured
+	moved    []*tenant            // whose lines have to be listed anew
 	tickets  uint64
-	strict   bool // whether the user pre-empts, and so would stop a task that passed a higher priority
+
+	turns      fittree.Tree[*tenant] // the tenants that have waiting jobs, in rotation
+	turnsGiven uint64
 }
 
-// A backlog is the waiting jobs of one tenant in one pool.
-type backlog struct {
-	pool  *pool
-	lines []*line
-
-	// Serving the least work first minimises the mean completion time, but would starve a large job.
-	// So once passed reaches patience, the job that has waited longest becomes overdue, and goes first. Since its tasks
-	// may be long, those that have passed a higher priority hold little more than a tenth of the slots.
-	passed, overdue int
-}
-
-const patience = 9
-
-// A line is those jobs of a backlog that demand the same resources, in any amounts. Gangs have their own, and
-// so have jobs with nothing but retries, which may turn many nodes down.
-type line struct {
-	backlog         *backlog
-	resources       resource.Vector // a job's demand, without the slot; only the IDs count
-	gangs, retries  bool
-	order, arrivals fittree.Tree[*job]
-}
-
-// A place is where a job stands in the queue.
-type place struct {
+// A position is where a job stands in the queue.
+type position struct {
 	line           *line // nil unless it is waiting
 	order, arrival fittree.Entry[*job]
 	counted        int // its part of pool.queued
+
+	rank, tie float64 // within its priority, least first
+	overdue   bool    // whether it goes first in its priority all the same
+
+	ticket uint64 // taken when it entered the queue
+
+	// The job has waited since it entered the queue or last started a task, and took this ticket then.
+	since      float64
+	waitTicket uint64
 }
 
-func newQueue(capacity resource.Totals) queue {
-	return queue{tenants: map[string]*tenant{}, capacity: capacity}
+// patience is how many starts may pass a job before it moves ahead.
+const patience = 9
+
+func newQueue(s *shared, capacity resource.Totals) *queue {
+	return &queue{shared: s, tenants: map[string]*tenant{}, busy: map[*tenant]struct{}{}, capacity: capacity}
 }
 
-func (q *queue) holdTenant(name string) *tenant {
+// inOrder compares two waiting jobs. A promoted job comes before all others.
+func inOrder(a, b *job) int {
+	if first, second := a.standing.promoted, b.standing.promoted; first != second {
+		return cmp.Compare(cmp.Or(first, math.MaxUint64), cmp.Or(second, math.MaxUint64))
+	}
+	if a.tenant != b.tenant {
+		return a.tenant.key().Compare(b.tenant.key())
+	}
+	return a.position.order.Key.Compare(b.position.order.Key)
+}
+
+func precedes(a, b *job) bool { return inOrder(a, b) < 0 }
+
+func (q *queue) nextTicket() uint64 {
+	q.tickets++
+	return q.tickets
+}
+
+// useTenant returns a tenant, which is kept until each use has been released and it has no settings.
+func (q *queue) useTenant(name string) *tenant {
 	t := q.tenants[name]
 	if t == nil {
-		t = &tenant{tenantState: tenantState{Spec: Tenant{Name: name}}, used: resource.Totals{}}
+		t = newTenant(name, q.nextTicket())
 		q.tenants[name] = t
 	}
 	t.jobs++
 	return t
 }
 
-func (q *queue) dropTenant(t *tenant) {
-	if t.jobs--; t.jobs == 0 && t.weight() == 1 && len(t.caps) == 0 {
-		delete(q.tenants, t.Spec.Name)
+func (q *queue) releaseTenant(t *tenant) {
+	t.jobs--
+	if t.jobs == 0 && t.weight() == 1 && len(t.caps) == 0 {
+		delete(q.tenants, t.spec.Name)
 	}
 }
 
-func (q *queue) configure(spec Tenant) {
-	t := q.holdTenant(spec.Name)
+func (q *queue) configure(t *tenant, spec Tenant) {
 	t.configure(spec)
-	q.dropTenant(t)
-	q.resized()
+	q.measure(t)
 }
 
-// resized must follow each change to the cluster's capacity.
-func (q *queue) resized() { q.stale = true }
-
-// byShare returns the tenants that have waiting jobs, in the order in which they are served.
-func (q *queue) byShare() []*tenant {
-	if q.stale {
-		for _, t := range q.tenants {
-			q.measure(t)
-		}
-		slices.SortFunc(q.waiting, byShare)
-		q.stale = false
-	}
-	return q.waiting
-}
-
-func (q *queue) measure(t *tenant) { t.share = t.used.DominantShare(q.capacity) / t.weight() }
-
-func (q *queue) list(t *tenant) {
-	at, _ := slices.BinarySearchFunc(q.waiting, t, byShare)
-	q.waiting = slices.Insert(q.waiting, at, t)
-}
-
-func (q *queue) unlist(t *tenant) {
-	at, _ := slices.BinarySearchFunc(q.waiting, t, byShare)
-	q.waiting = slices.Delete(q.waiting, at, at+1)
-}
-
-// charge counts a task of a job toward its tenant's share (+1), or no longer (-1).
-func (q *queue) charge(j *job, sign int) {
+// charge counts an attempt toward its tenant's share.
+func (q *queue) charge(a *attempt) {
+	j := a.task.job
 	t := j.tenant
-	if len(t.backlog) > 0 {
-		q.unlist(t)
-		defer q.list(t)
-	}
-	if sign > 0 {
-		q.tickets++
-		t.Served = q.tickets
-		t.used.Add(j.demand)
-	} else {
-		t.used.Remove(j.demand)
+	t.attempts[a] = struct{}{}
+	q.busy[t] = struct{}{}
+	t.served = q.nextTicket()
+	t.used.Add(j.demand)
+	if a.protection.always {
+		t.protected.Add(j.demand)
 	}
 	q.measure(t)
 }
 
-// update moves a job to the place that it now earns, or out of the queue.
-func (q *queue) update(j *job) {
-	p := &j.place
-	j.pool.queued, p.counted = j.pool.queued-p.counted, 0
-	if p.line != nil {
-		if p.line.order.Delete(&p.order); !j.waiting() {
-			q.leave(j)
-		} else if old := p.line; old.retries != j.onlyRetries() {
-			old.arrivals.Delete(&p.arrival)
-			p.line = q.lineFor(j)
-			p.line.arrivals.Insert(&p.arrival)
-			q.prune(j.tenant, old)
+// discharge undoes charge.
+func (q *queue) discharge(a *attempt) {
+	j := a.task.job
+	t := j.tenant
+	delete(t.attempts, a)
+	if len(t.attempts) == 0 {
+		delete(q.busy, t)
+	}
+	t.used.Remove(j.demand)
+	if a.protection.always {
+		t.protected.Remove(j.demand)
+	}
+	q.measure(t)
+}
+
+func (q *queue) measure(t *tenant) {
+	t.changes++
+	t.measure(q.capacity)
+	q.markMoved(t)
+}
+
+func (q *queue) markMoved(t *tenant) {
+	if !t.moved && len(t.lines) > 0 {
+		t.moved = true
+		q.moved = append(q.moved, t)
+	}
+	if len(q.moved) > 2*len(q.tenants) { // tenants come and go, and no node pulls
+		q.relist()
+	}
+}
+
+// refresh must precede a look at the order of tenants.
+func (q *queue) refresh() {
+	if q.resized {
+		q.resized = false
+		for t := range q.busy {
+			q.measure(t)
 		}
 	}
+	q.relist()
+}
+
+func (q *queue) relist() {
+	for _, t := range q.moved {
+		t.moved = false
+		for _, l := range t.lines {
+			l.relist()
+		}
+	}
+	clear(q.moved)
+	q.moved = q.moved[:0]
+}
+
+// update moves a job to the position that it now earns, or out of the queue.
+func (q *queue) update(j *job) {
+	p := &j.position
 	if !j.waiting() {
+		p.overdue = false
+		q.remove(j)
 		return
 	}
 	if p.line == nil {
-		q.tickets++
-		j.Ticket = q.tickets
+		p.ticket = q.nextTicket()
+		p.waitTicket = p.ticket
+		p.since = q.clock.now
 	}
-	j.Rank = j.Backlog * j.kind.Pace
-	q.insert(j)
+	if j.workflow == nil {
+		p.rank, p.tie = j.workQueued(), 0
+	}
+	q.place(j)
 }
 
-// insert puts a waiting job where its Ticket and Rank say.
-func (q *queue) insert(j *job) {
-	p := &j.place
-	if p.line == nil {
-		amounts := make([]int64, 0, 8)
-		for _, need := range j.demand[1:] {
-			amounts = append(amounts, need.Value)
-		}
-		p.order.Init(j, amounts)
-		p.arrival.Init(j, amounts)
-		if p.line, p.arrival.Key.Serial = q.lineFor(j), j.Ticket; j.Overdue {
-			p.line.backlog.overdue++
-		}
-		p.line.arrivals.Insert(&p.arrival)
-		j.pool.jobs++
+// place puts a waiting job where its position says.
+func (q *queue) place(j *job) {
+	p := &j.position
+	old := p.line
+	if old != nil {
+		old.delete(j)
 	}
-	p.order.Key = fittree.Key{Class: ^j.Priority, Rank: j.Rank, Serial: j.Serial} // unlike -, ^ cannot overflow
-	p.line.order.Insert(&p.order)
-	j.pool.queued, p.counted = j.pool.queued+j.queued, j.queued
+	if old == nil || !old.class.takes(j) {
+		p.line = q.lineFor(j)
+	}
+	p.line.insert(j)
+	if old != nil {
+		q.prune(old)
+	}
+	q.markMoved(j.tenant)
+}
+
+func (q *queue) remove(j *job) {
+	if l := j.position.line; l != nil {
+		l.delete(j)
+		j.position.line = nil
+		q.prune(l)
+		q.markMoved(j.tenant)
+	}
 }
 
 func (q *queue) lineFor(j *job) *line {
 	t := j.tenant
-	if len(t.backlog) == 0 {
-		q.list(t)
-	}
-	at := slices.IndexFunc(t.backlog, func(b *backlog) bool { return b.pool == j.pool })
-	if at < 0 {
-		at, t.backlog = len(t.backlog), append(t.backlog, &backlog{pool: j.pool})
-	}
-	b := t.backlog[at]
-	for _, l := range b.lines {
-		if l.gangs == j.Gang && l.retries == j.onlyRetries() && slices.EqualFunc(l.resources, j.demand[1:], func(a, b resource.Amount) bool { return a.ID == b.ID }) {
+	for _, l := range t.lines {
+		if l.class.takes(j) {
 			return l
 		}
 	}
-	b.lines = append(b.lines, &line{backlog: b, resources: j.demand[1:], gangs: j.Gang, retries: j.onlyRetries()})
-	return b.lines[len(b.lines)-1]
-}
-
-func (q *queue) leave(j *job) {
-	l, t := j.place.line, j.tenant
-	if j.Overdue {
-		l.backlog.overdue--
+	if len(t.lines) == 0 {
+		q.giveTurn(t)
 	}
-	j.place.line, j.Overdue, j.pool.jobs = nil, false, j.pool.jobs-1
-	l.arrivals.Delete(&j.place.arrival)
-	q.prune(t, l)
+	l := newLine(j)
+	t.lines = append(t.lines, l)
+	return l
 }
 
-// prune drops a line if it is empty, and then likewise its backlog.
-func (q *queue) prune(t *tenant, l *line) {
-	if !l.arrivals.Empty() {
+// prune drops a line if it is empty.
+func (q *queue) prune(l *line) {
+	if !l.order.Empty() {
 		return
 	}
-	if l.backlog.lines = without(l.backlog.lines, l); len(l.backlog.lines) > 0 {
-		return
-	}
-	if t.backlog = without(t.backlog, l.backlog); len(t.backlog) == 0 {
-		q.unlist(t)
-	}
-}
-
-// served records that a job has been chosen on a node.
-func (q *queue) served(j *job, n *node) {
-	b := j.place.line.backlog
-	if j.Overdue {
-		j.Overdue, b.overdue = false, b.overdue-1
-		return
-	}
-	switch oldest := j.tenant.oldest(b, n); {
-	case j == oldest || oldest.Overdue:
-	case oldest.Priority < j.Priority && (q.strict || b.pool.jumped > b.pool.slots/10):
-	case b.passed+1 < patience:
-		b.passed++
-	default:
-		b.passed, b.overdue = 0, b.overdue+1
-		oldest.Overdue, oldest.Jumps = true, oldest.Priority < j.Priority
+	l.close()
+	t := l.tenant
+	t.lines = without(t.lines, l)
+	if len(t.lines) == 0 {
+		q.turns.Delete(&t.turn)
 	}
 }
 
-// oldest returns the job of a backlog that has waited longest of those that a node could run, or nil.
-func (t *tenant) oldest(b *backlog, n *node) (oldest *job) {
-	for _, l := range b.lines {
-		limits := t.limits(make([]int64, 0, 8), l, n.capacity)
-		j := l.arrivals.Next(nil, limits)
-		for j != nil && !feasible(j) {
-			j = l.arrivals.Next(&j.place.arrival.Key, limits)
+// giveTurn adds a tenant to the end of the rotation.
+func (q *queue) giveTurn(t *tenant) {
+	q.turnsGiven++
+	t.turn.Init(t, nil)
+	t.turn.Key = fittree.Key{Serial: q.turnsGiven}
+	q.turns.Insert(&t.turn)
+}
+
+// nextTurn returns the tenants that have waiting jobs in rotation, or nil.
+func (q *queue) nextTurn() *tenant {
+	t := q.turns.First()
+	if t != nil {
+		q.turns.Delete(&t.turn)
+		q.giveTurn(t)
+	}
+	return t
+}
+
+// served begins a job's wait anew, as it starts a task. An update must follow.
+func (q *queue) served(j *job) {
+	p := &j.position
+	p.waitTicket = q.nextTicket()
+	p.since = q.clock.now
+	p.overdue = false
+}
+
+// sendBack puts a job that cannot run at present behind all that wait, so that it holds up no other's turn.
+func (q *queue) sendBack(j *job) {
+	p := &j.position
+	p.ticket = q.nextTicket()
+	p.waitTicket = p.ticket
+	p.overdue = false
+	q.place(j)
+}
+
+// countPass records that a job is about to start on a node. Serving the least work first minimises the mean completion
+// time, but would starve a large job. So after some starts have passed the job of the same priority that has been
+// queued longest, that one becomes overdue.
+func (q *queue) countPass(j *job, n *node) {
+	oldest := q.oldestRival(j, n)
+	if oldest == j || oldest.position.overdue {
+		return
+	}
+	t := j.tenant
+	t.passes++
+	if t.passes >= patience {
+		t.passes = 0
+		oldest.position.overdue = true
+		q.place(oldest)
+	}
+}
+
+// oldestRival returns the job that has been queued longest, of a job and the others of its tenant and priority that
+// compete with it on a node.
+func (q *queue) oldestRival(j *job, n *node) *job {
+	oldest := j
+	var infeasible []*job
+	for _, l := range j.tenant.lines {
+		rival := l.oldestWith(j.priority)
+		switch {
+		case rival == nil || rival.position.ticket >= j.position.ticket || !rival.demand.Overlaps(j.demand):
+		case !rival.feasible():
+			infeasible = append(infeasible, rival)
+		case n.couldHold(rival) && rival.position.ticket < oldest.position.ticket:
+			oldest = rival
 		}
-		if j != nil && (oldest == nil || j.Ticket < oldest.Ticket) {
-			oldest = j
-		}
+	}
+	slices.SortFunc(infeasible, byTicket)
+	for _, rival := range infeasible {
+		q.sendBack(rival)
 	}
 	return oldest
 }
 
-// limits appends the most that a job of one of the tenant's lines may demand, in some room.
-func (t *tenant) limits(limits []int64, l *line, room resource.Vector) []int64 {
-	for _, r := range l.resources {
-		limits = append(limits, min(room.Of(r.ID), t.cap(r.ID)))
-	}
-	return limits
-}
+func byTicket(a, b *job) int { return cmp.Compare(a.position.ticket, b.position.ticket) }
 
-// inOrder compares two waiting jobs of one tenant, whether overdue or not.
-func inOrder(a, b *job) int { return a.place.order.Key.Compare(b.place.order.Key) }
-
-// front returns the first waiting jobs of a tenant for which keep is true, up to so many, from among
-// the first 1,024 of each line.
-func (t *tenant) front(most int, keep func(*job) bool) (jobs []*job) {
-	for _, b := range t.backlog {
-		for _, l := range b.lines {
-			found, looked := 0, 0
-			for j := l.order.Next(nil, nil); j != nil && found < most && looked < 1024; j = l.order.Next(&j.place.order.Key, nil) {
-				if looked++; keep(j) {
-					jobs, found = append(jobs, j), found+1
-				}
-			}
+// longestWaiting returns the job that has gone longest without a start, of a tenant that has waiting jobs.
+func (t *tenant) longestWaiting() (longest *job) {
+	for _, l := range t.lines {
+		if j := l.longestWaiting(); longest == nil || j.position.waitTicket < longest.position.waitTicket {
+			longest = j
 		}
 	}
-	slices.SortFunc(jobs, inOrder)
-	return jobs[:min(len(jobs), most)]
+	return longest
 }

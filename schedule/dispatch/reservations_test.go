@@ -70,7 +70,7 @@ func TestPriorityAndReservationsCrossPools(t *testing.T) {
 // The stream's oldest job is overdue again and again, and the large job has the lower priority in one case.
 func TestNeitherAStreamNorALargeDemandStarves(t *testing.T) {
 	for _, priority := range []int{1, -1} {
-		w := newWorld(t, nodes(3, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
+		w := newWorldWith(t, Settings{PromoteAfter: 30 * time.Second}, nodes(3, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
 		for second := 0; w.ended["large"] == 0; second++ {
 			require.Less(t, second, 200)
 			for k := range 3 {

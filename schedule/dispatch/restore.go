@@ -1,200 +1,279 @@
 package dispatch
 
 import (
-	"bytes"
-	"encoding/binary"
-	"encoding/gob"
-	"errors"
-	"fmt"
 	"io"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"time"
 
-	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/reliability"
+	"github.com/metasched/metasched/schedule/dispatch/internal/health"
 	"github.com/metasched/metasched/schedule/dispatch/internal/predict"
+	"github.com/metasched/metasched/schedule/dispatch/internal/stored"
 )
 
-// Restore returns the dispatcher that [Dispatcher.Save] wrote. Given the same settings and calls, it decides
-// exactly as the original would have. A state that is damaged, cut short or from a later release gives an error that
-// matches metasched.ErrInvalid. It reads no further than the state's end.
+// Restore returns the dispatcher that [Dispatcher.Save] wrote, and reads no further than the state's end. Given the
+// same settings and calls, it decides as the original would have. From a file of [Open], it replays the log too. The
+// result is kept in memory alone. A state that is damaged, cut short or from a later release gives an error that
+// matches metasched.ErrInvalid.
+//
+// No node expires until [Settings.Expiry] after the first call. Have each of them [Dispatcher.Reconcile].
 //
 // Attempts that were running can be reported as before. The original may have issued more after it was saved, so
 // new ones get IDs from a range of their own, and a late report can never complete another task. Only for a replay,
 // set [Settings.FirstID] to 1, and the IDs are the original's too.
-//
-// Set [Settings.MaxPause], or the nodes expire for the master's absence, and have each node [Dispatcher.Reconcile].
 func Restore(r io.Reader, settings Settings) (*Dispatcher, error) {
 	d, err := New(settings)
 	if err != nil {
 		return nil, err
 	}
-	im, err := readImage(r)
+	state, err := stored.Read(r)
 	if err != nil {
 		return nil, err
 	}
-	d.restore(im)
-	if settings.FirstID == 0 {
-		// Random, since one file may be restored twice, and whatever the clock says. Some 500 restarts stay below 2⁵³, for JSON's sake.
-		d.counts.LastID += 1<<40 + AttemptID(rand.Uint64N(1<<45))
-	} else {
-		d.counts.LastID = max(d.counts.LastID, settings.FirstID-1)
+	l := loader{d: d, nodes: map[uint64]*node{}, jobs: map[uint64]*job{}}
+	l.load(state)
+	if state.LogFollows {
+		if err := replayLog(r, d, l.attempts); err != nil {
+			return nil, err
+		}
 	}
+
+	if settings.FirstID == 0 {
+		// Random, since one file may be restored twice at one time. Some 200,000 restarts stay below 2⁵³.
+		d.counts.lastID += 1<<28 + AttemptID(rand.Uint64N(1<<36))
+	} else {
+		d.counts.lastID = max(d.counts.lastID, settings.FirstID-1)
+	}
+	d.history.version++ // every node has to pull anew
 	return d, nil
 }
 
-func readImage(r io.Reader) (*image, error) {
-	damaged := func(cause string) error { return metasched.Invalidf("dispatch: the stored state %s", cause) }
-	var start struct {
-		Magic  [len(magic)]byte
-		Header header
-	}
-	switch err := binary.Read(r, binary.BigEndian, &start); {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, damaged("is cut short, before the end of its header")
-	case err != nil:
-		return nil, err
-	case string(start.Magic[:]) != magic:
-		return nil, damaged("does not begin as those of Save do")
-	case start.Header.Version != version:
-		return nil, damaged(fmt.Sprintf("has version %d, want %d; it is damaged or from a later release", start.Header.Version, version))
-	}
-	body, err := io.ReadAll(io.LimitReader(r, int64(min(start.Header.Length, math.MaxInt64))))
-	switch {
-	case err != nil:
-		return nil, err
-	case uint64(len(body)) < start.Header.Length:
-		return nil, damaged(fmt.Sprintf("is cut short, after %d of %d bytes", len(body), start.Header.Length))
-	case checksum(body) != start.Header.Checksum:
-		return nil, damaged("is damaged: its checksum is wrong")
-	}
-	im := new(image)
-	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(im); err != nil {
-		return nil, damaged("is damaged: " + err.Error())
-	}
-	return im, nil
-}
-
-// A restorer turns an image's serials back into pointers.
-type restorer struct {
+// A loader fills a new dispatcher from a stored state, whose serials it turns back into pointers.
+type loader struct {
 	d        *Dispatcher
 	nodes    map[uint64]*node
 	jobs     map[uint64]*job
 	attempts []*attempt
 }
 
-func (d *Dispatcher) restore(im *image) {
-	d.clock, d.counts, d.receipts = im.Clock, im.Counts, im.Receipts
-	d.clock.epoch = time.Unix(im.Epoch.Seconds, im.Epoch.Nanoseconds)
-	d.clock.latest = d.clock.epoch.Add(im.Elapsed)
-	d.health.Resume(im.Health)
-	d.predictor.best, d.predictor.kept = im.BestHardware, im.KeptKinds
-	for _, k := range im.Kinds {
-		d.predictor.kinds[k.Name] = &kind{kindState: k}
-	}
-	for _, o := range im.Outcomes {
-		d.outcomes.add(o, 0)
+func (l *loader) load(s *stored.State) {
+	d := l.d
+	d.clock = loadClock(s.Clock, s.Epoch, s.Elapsed)
+	d.counts = loadCounts(s.Counts)
+	d.reports.kept = convertAll(s.Receipts, loadReceipt)
+	for _, o := range s.Outcomes {
+		d.tracker.outcomes.add(outcome{o.Name, State(o.State), o.At}, 0)
 	}
 
-	r := restorer{d: d, nodes: map[uint64]*node{}, jobs: map[uint64]*job{}}
-	for k := range im.Nodes {
-		r.addNode(&im.Nodes[k], im.Kinds)
+	l.loadCluster(s)
+	for k := range slices.Backward(s.Jobs) { // children first
+		l.loadJob(&s.Jobs[k])
 	}
-	for k := range slices.Backward(im.Jobs) { // children first
-		r.addJob(&im.Jobs[k])
+	l.loadAttempts(s)
+	l.loadWorkflows(s)
+	l.loadQueue(s)
+	for k := range s.Jobs {
+		l.loadHolds(&s.Jobs[k])
 	}
-	r.addAttempts(im.Stragglers)
-	d.stragglers.nextLook = im.NextLook
-
-	for _, p := range im.Pools {
-		d.cluster.pools[p.Name].poolState = p
-	}
-	for _, stored := range im.Tenants {
-		d.queue.configure(stored.State.Spec)
-		t := d.queue.tenants[stored.State.Spec.Name]
-		t.Served = stored.State.Served
-		for _, b := range t.backlog {
-			b.passed = stored.Passed[b.pool.Name]
-		}
-	}
-	d.queue.tickets, d.queue.strict = im.Tickets, im.Strict
-	d.queue.byShare()
 }
 
-func (r *restorer) addNode(im *nodeImage, kinds []kindState) {
-	d, n := r.d, &node{nodeState: im.State, estimates: map[*kind]*predict.Estimate{}}
-	n.Health = d.health.ResumeRecord(n.Health, im.Trail)
-	for _, e := range im.Estimates {
-		n.estimates[d.predictor.kinds[kinds[e.Kind].Name]] = &e.Estimate
+func (l *loader) loadCluster(s *stored.State) {
+	c, p := l.d.cluster, l.d.estimator.predictor
+	c.health.Figures = health.Figures{
+		Prior: reliability.Tally(s.Health.Prior), MeanLevel: s.Health.MeanLevel,
+		Reviewed: s.Health.Reviewed, Events: s.Health.Events,
 	}
-	r.nodes[n.Serial] = n
-	if d.cluster.remember(n); im.State.Presence != gone {
-		d.cluster.add(n)
+	p.best = loadHardware(s.BestHardware)
+	p.kept = s.KeptKinds
+	for _, k := range s.Kinds {
+		p.kinds[k.Name] = &kind{Kind: predict.Kind(k.Kind), name: k.Name, used: k.Used, weights: loadHardware(k.Weights)}
 	}
-	if im.State.Presence == open {
-		d.cluster.open(n)
+
+	for _, entry := range s.Nodes {
+		n := loadNode(&entry, c.health)
+		for _, e := range entry.Estimates {
+			*n.estimate(p.kinds[s.Kinds[e.Kind].Name]) = predict.Estimate(e.Estimate)
+		}
+		l.nodes[n.serial] = n
+		c.remember(n)
+		was := presence(entry.State.Presence)
+		if was != gone {
+			c.add(n)
+		}
+		if was == open {
+			c.open(n)
+		}
+	}
+}
+
+// loadNode returns a node that is not present yet.
+func loadNode(entry *stored.Node, monitor *health.Monitor) *node {
+	s, h := entry.State, entry.State.Health
+	history := health.History{
+		Failures: reliability.Tally(h.Failures), Open: h.Open, Streak: h.Streak, UsualStreak: h.UsualStreak,
+		Epoch: h.Epoch, Pardoned: h.Pardoned, Backoff: h.Backoff, Until: h.Until,
+	}
+	trail := aco.TrailState{Standing: entry.Trail.Standing, Running: entry.Trail.Running, Ended: entry.Trail.Ended}
+	return &node{
+		spec: loadNodeSpec(s.Spec), serial: s.Serial, joins: s.Joins, presence: gone, heard: s.Heard,
+		health: monitor.RestoreRecord(history, trail), crowded: s.Crowded, crowdedAt: s.CrowdedAt,
 	}
 }
 
 // node returns a stand-in for one that has been forgotten.
-func (r *restorer) node(serial uint64) *node {
-	if r.nodes[serial] == nil {
-		r.nodes[serial] = &node{nodeState: nodeState{Serial: serial, Presence: gone, Health: r.d.health.NewRecord()}}
+func (l *loader) node(serial uint64) *node {
+	if l.nodes[serial] == nil {
+		l.nodes[serial] = &node{serial: serial, presence: gone, health: l.d.cluster.health.NewRecord()}
 	}
-	return r.nodes[serial]
+	return l.nodes[serial]
 }
 
-func (r *restorer) addJob(im *jobImage) {
-	d := r.d
-	j := &job{
-		jobState: im.State, demand: newDemand(im.Pool, im.Demand), tasks: make([]task, len(im.Tasks)), queued: im.Queued,
-		kind: d.predictor.kinds[im.Kind], pool: d.cluster.holdPool(im.Pool), tenant: d.queue.holdTenant(im.Tenant),
-	}
+func (l *loader) loadJob(s *stored.Job) {
+	d := l.d
+	j := loadJobState(&s.State)
+	j.demand = newDemand(s.Pool, s.Demand)
+	j.queued = s.Queued
+	j.pool = d.cluster.usePool(s.Pool)
+	j.tenant = d.queue.useTenant(s.Tenant)
+	j.kind = d.estimator.predictor.kinds[s.Kind]
 	j.kind.jobs++
-	for k, t := range im.Tasks {
-		j.tasks[k].taskState = t
+	l.jobs[j.serial] = j
+	if j.state == Active {
+		d.tracker.jobs[j.name] = j
 	}
-	j.indexTasks()
-	for _, serial := range im.Children {
-		if child := r.jobs[serial]; child != nil {
+	for _, serial := range s.Children {
+		if child := l.jobs[serial]; child != nil {
 			j.children = append(j.children, child)
 		}
 	}
-	for _, k := range im.Retries {
-		j.retries = append(j.retries, &j.tasks[k])
+
+	j.tasks = make([]task, len(s.Tasks))
+	for k, t := range s.Tasks {
+		j.tasks[k] = task{
+			index: t.Index, work: t.Work, bytes: t.Bytes, holders: t.Holders, payload: t.Payload,
+			booked: t.Booked, started: t.Started, losses: t.Losses, readyAt: t.ReadyAt,
+		}
 	}
-	for _, f := range im.Failures {
-		j.tasks[f.Task].failures = append(j.tasks[f.Task].failures, failure{r.node(f.Node), f.State})
+	j.indexTasks()
+	j.retries = convertAll(s.Retries, func(k int) *task { return &j.tasks[k] })
+	for _, k := range s.Delayed {
+		d.retries.delay(&j.tasks[k])
 	}
-	for _, a := range im.Attempts {
-		r.attempts = append(r.attempts, &attempt{attemptState: a.State, task: &j.tasks[a.Task], node: r.node(a.Node)})
+	for _, f := range s.Failures {
+		t := &j.tasks[f.Task]
+		t.failures = append(t.failures, failure{l.node(f.Node), health.Failure(f.State)})
 	}
-	for _, b := range im.Bookings {
-		j.planned = append(j.planned, booking{b.State, &j.tasks[b.Task], r.node(b.Node)})
+	for _, a := range s.Attempts {
+		l.attempts = append(l.attempts, loadAttempt(a.State, &j.tasks[a.Task], l.node(a.Node)))
 	}
-	for _, held := range im.Reservations {
-		d.reservations.add(j, r.node(held.Node), held.State)
-		d.reservations.byJob[j].claimState = im.Claim
-	}
-	if r.jobs[j.Serial] = j; j.State == Active {
-		d.jobs[j.Name] = j
-	}
-	if j.waiting() {
-		d.queue.insert(j)
+	for _, b := range s.Bookings {
+		j.planned = append(j.planned, booking{
+			task: &j.tasks[b.Task], node: l.node(b.Node),
+			joins: b.State.Joins, start: b.State.Start, time: b.State.Time, declined: b.State.Declined,
+		})
 	}
 }
 
-func (r *restorer) addAttempts(stragglers []uint64) {
-	slices.SortFunc(r.attempts, byStart)
-	for _, a := range r.attempts {
-		if r.d.enter(a); a.ID != 0 {
-			r.d.attempts[a.ID] = a
+func loadJobState(s *stored.JobState) *job {
+	residuals := convertAll(s.Scale.Recent, func(r stored.Residual) predict.Residual { return predict.Residual(r) })
+	return &job{
+		name: s.Name, serial: s.Serial, priority: s.Priority, weights: loadHardware(s.Weights),
+		gang: s.Gang, guessed: s.Guessed, submittedAt: s.SubmittedAt, readyAt: s.ReadyAt,
+		state: State(s.State), parents: s.Parents, running: s.Running, succeeded: s.Succeeded,
+		backlog: s.Backlog, scale: predict.Scale{Recent: residuals},
+		position: position{
+			rank: s.Rank, tie: s.Tie, overdue: s.Overdue, ticket: s.Ticket, since: s.Since, waitTicket: s.WaitTicket,
+		},
+		failedRuns: s.Spoilt, firstFailed: s.FirstFailed, failsWidely: s.FailsWidely,
+		refused: s.Refused, refusedAt: s.RefusedAt,
+	}
+}
+
+func loadAttempt(s stored.Attempt, t *task, n *node) *attempt {
+	return &attempt{
+		task: t, node: n, id: AttemptID(s.ID), serial: s.Serial,
+		speculative: s.Copy, stopping: s.Stopped, superseded: s.Superseded,
+		protection: protection{always: s.Protected, claimedAfter: s.ClaimedAfter},
+		began:      s.Began, waited: s.Waited, predicted: s.Predicted, transfer: s.Transfer, crowded: s.Crowded,
+	}
+}
+
+func (l *loader) loadAttempts(s *stored.State) {
+	slices.SortFunc(l.attempts, byStart)
+	for _, a := range l.attempts {
+		l.d.tracker.enter(a)
+	}
+	stragglers := l.d.offer.stragglers
+	stragglers.nextLook = s.NextLook
+	for _, serial := range s.Stragglers {
+		if k, running := slices.BinarySearchFunc(l.attempts, &attempt{serial: serial}, byStart); running {
+			stragglers.list = append(stragglers.list, l.attempts[k])
 		}
 	}
-	for _, serial := range stragglers {
-		if k, running := slices.BinarySearchFunc(r.attempts, &attempt{attemptState: attemptState{Serial: serial}}, byStart); running {
-			r.d.stragglers.list = append(r.d.stragglers.list, r.attempts[k])
+}
+
+func (l *loader) loadWorkflows(s *stored.State) {
+	for _, entry := range s.Workflows {
+		w := &workflow{size: entry.Size, changes: entry.Changes, rank: entry.Rank}
+		for _, serial := range entry.Jobs {
+			j := l.jobs[serial]
+			j.workflow = w
+			w.jobs = append(w.jobs, j)
 		}
+		l.d.workflows.schedule(w)
+	}
+}
+
+func (l *loader) loadQueue(s *stored.State) {
+	q, aging := l.d.queue, l.d.admission.aging
+	for _, p := range s.Pools {
+		l.d.cluster.pools[p.Name].cursor = p.Cursor
+	}
+	for _, entry := range s.Tenants {
+		t := q.useTenant(entry.State.Spec.Name)
+		t.served = entry.State.Served
+		t.passes = entry.Passes
+		q.configure(t, loadTenantSpec(entry.State.Spec))
+		q.releaseTenant(t)
+	}
+	for k := range s.Jobs {
+		if j := l.jobs[s.Jobs[k].State.Serial]; j.waiting() {
+			q.place(j)
+		}
+	}
+	for _, name := range s.Turns {
+		q.turns.Delete(&q.tenants[name].turn)
+		q.giveTurn(q.tenants[name])
+	}
+	q.tickets = s.Tickets
+
+	for _, entry := range s.Starving {
+		j := l.jobs[entry.Job]
+		j.tenant.starving = j
+		j.standing.promoted = entry.Promoted
+		aging.starving = append(aging.starving, &starvingJob{j, entry.Due, entry.Passes, entry.Outranked})
+		if entry.Promoted != 0 {
+			aging.promoted = append(aging.promoted, j)
+		}
+	}
+	slices.SortFunc(aging.promoted, inOrder)
+}
+
+func (l *loader) loadHolds(s *stored.Job) {
+	j := l.jobs[s.State.Serial]
+	j.standing.due = s.Claim.Due
+	j.standing.pulls = s.Claim.Pulls
+	add := func(kind holdKind, list []stored.Link[int]) {
+		for _, h := range list {
+			for range h.State {
+				addHold(kind, j, l.node(h.Node))
+			}
+		}
+	}
+	add(reservation, s.Reservations)
+	add(claim, s.Claims)
+	if j.gang && len(s.Reservations) > 0 {
+		j.pool.reservingGangs = append(j.pool.reservingGangs, j)
 	}
 }

@@ -1,42 +1,123 @@
 package dispatch
 
-import "slices"
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
 
-// mostRetries is how far down a job's retries a pull looks.
-const mostRetries = 8
+	"github.com/metasched/metasched/schedule/dispatch/internal/fittree"
+	"github.com/metasched/metasched/schedule/dispatch/internal/health"
+)
 
-// wants reports whether a job has a task that may run on a node.
-func (d *Dispatcher) wants(j *job, n *node) bool {
-	return !j.onlyRetries() || d.retryFor(j, n) != nil
+// retries decides when and where a task runs again, after it has failed or was lost.
+type retries struct {
+	*shared
+	health  *health.Monitor
+	delayed fittree.Tree[*task] // soonest first
 }
 
+const (
+	// delayGrowth is the longest delay over the first. By default that delay alone outlasts an outage of five minutes.
+	delayGrowth = 360
+
+	// mostRetries is how far down a job's retries a pull looks.
+	mostRetries = 8
+)
+
+func (r *retries) delayAfterFailure(t *task) float64 {
+	return r.delayAfter(t, len(t.failures), r.config.maxFailures)
+}
+
+// delayAfterLoss is 0 at first, since a node seldom goes for the sake of a task.
+func (r *retries) delayAfterLoss(t *task) float64 {
+	if t.losses == 1 {
+		return 0
+	}
+	return r.delayAfter(t, t.losses-1, r.config.maxLosses-1)
+}
+
+// delayAfter returns the delay after so many setbacks, where a limit of them ends the task. Delays grow by one factor,
+// of at least 2, that brings them to their longest before the last attempt.
+func (r *retries) delayAfter(t *task, setbacks, limit int) float64 {
+	factor := max(math.Pow(delayGrowth, 1/float64(max(limit-2, 1))), 2)
+	growth := min(math.Pow(factor, float64(setbacks-1)), delayGrowth)
+	random := rand.New(rand.NewPCG(r.config.seed+uint64(setbacks), t.key()))
+	return r.config.retryDelay * growth * (1 + random.Float64()/4)
+}
+
+// key tells a task from all others.
+func (t *task) key() uint64 { return t.job.serial<<32 + uint64(t.index) }
+
+// delay keeps a task until it is ready.
+func (r *retries) delay(t *task) {
+	t.delay = new(fittree.Entry[*task])
+	t.delay.Init(t, nil)
+	t.delay.Key = fittree.Key{Rank: t.readyAt, Serial: t.key()}
+	r.delayed.Insert(t.delay)
+	t.job.delayed++
+}
+
+// endDelay undoes delay.
+func (r *retries) endDelay(t *task) {
+	r.delayed.Delete(t.delay)
+	t.delay = nil
+	t.job.delayed--
+}
+
+// forget drops the delayed tasks of a job.
+func (r *retries) forget(j *job) {
+	for k := 0; j.delayed > 0; k++ {
+		if t := &j.tasks[k]; t.delay != nil {
+			r.endDelay(t)
+		}
+	}
+}
+
+// nextDue returns when the next delay is over, or +Inf.
+func (r *retries) nextDue() float64 {
+	if r.delayed.Empty() {
+		return math.Inf(1)
+	}
+	return r.delayed.First().readyAt
+}
+
+// accepts reports whether a job that is no gang has a queued task that may run on a node.
+func (r *retries) accepts(j *job, n *node) bool { return !j.onlyRetries() || r.retryFor(j, n) != nil }
+
 // retryFor returns a task to run again that may run on a node, or nil.
-func (d *Dispatcher) retryFor(j *job, n *node) *task {
+func (r *retries) retryFor(j *job, n *node) *task {
 	for _, t := range j.retries[:min(len(j.retries), mostRetries)] {
-		if !d.mixes(t, n) && !d.shuns(t, n) {
+		if !r.keptApart(t, n) && !r.avoids(t, n) {
 			return t
 		}
 	}
 	return nil
 }
 
-// mixes reports whether a task that may not be lost again would share a node with another such, and so could take it along. After an
-// outage that is true of many, so they are kept apart only for a while.
-func (d *Dispatcher) mixes(t *task, n *node) bool {
-	atRisk := func(t *task) bool { return t.Losses > 0 && t.Losses >= d.config.maxLosses-1 }
-	return atRisk(t) && d.clock.Now-t.LostAt < 10*d.health.Backoff() && slices.ContainsFunc(n.running, func(a *attempt) bool { return atRisk(a.task) })
-}
-
-// streak returns how many tasks a node has failed since its last success, at anything or at a kind, and whether it has had one at that.
-func (n *node) streak(k *kind) (failures int, proven bool) {
-	if e := n.estimates[k]; e != nil {
-		return max(n.Health.Streak, e.Failures), e.Samples > 0
+// acceptance returns whether a waiting job of any type accepts a node.
+func (r *retries) acceptance(j *job) func(*node) bool {
+	if !j.gang {
+		return func(n *node) bool { return r.accepts(j, n) }
 	}
-	return n.Health.Streak, false
+	// A gang that has failed waits for nodes that have not, if those could hold it.
+	sound := func(n *node) bool {
+		streak, _ := n.streak(j.kind)
+		return streak == 0
+	}
+	room := 0
+	for k := 0; k < len(j.pool.nodes) && len(j.failedRuns) > 0; k++ {
+		if n := j.pool.nodes[k]; sound(n) {
+			room += n.capacity.Holds(j.demand)
+		}
+		if room >= j.queued {
+			return sound
+		}
+	}
+	return func(*node) bool { return true }
 }
 
-// doubt ranks the nodes for a task that has failed. The lower, the likelier it is to succeed there.
-func doubt(t *task, n *node) (rank int) {
+// failureRank ranks the nodes for a task that has failed. The lower, the likelier it is to succeed there.
+func failureRank(t *task, n *node) (rank int) {
 	if len(t.failures) == 0 {
 		return 0
 	}
@@ -50,32 +131,83 @@ func doubt(t *task, n *node) (rank int) {
 	return rank + 4*min(streak, 2)
 }
 
-// shuns reports whether a task should wait for a node in less doubt than this one. After a back-off, which is longer before its
-// last attempt, it waits only for one that will soon have room, unless this node is failing other tasks too.
-func (d *Dispatcher) shuns(t *task, n *node) bool {
-	own := doubt(t, n)
+// avoids reports whether a task should leave a node for one of a lower failure rank. It waits for a busy one only for
+// a while, unless this node is failing other tasks too.
+func (r *retries) avoids(t *task, n *node) bool {
+	own := failureRank(t, n)
 	if own == 0 {
 		return false
 	}
-	j, now, backoff := t.job, d.clock.Now, d.health.Backoff()*float64(len(t.failures))
+	j := t.job
 	streak, _ := n.streak(j.kind)
-	if streak > 0 && len(t.failures) > 1 && len(t.failures) >= d.config.maxFailures-1 {
-		backoff = 20 * d.health.Backoff()
+	patience := r.health.FirstBackoff() * float64(len(t.failures))
+	if lastAttempt := len(t.failures) >= r.config.maxFailures-1; lastAttempt && streak > 0 && len(t.failures) > 1 {
+		patience = 20 * r.health.FirstBackoff()
 	}
+	otherFailures := streak
 	for _, f := range t.failures {
 		if f.node == n {
-			streak--
+			otherFailures--
 		}
 	}
-	patient := now-t.FailedAt < backoff || streak > 0 && (streak > 1 || t.failedOn(n))
+	failsOthers := otherFailures > 1 || otherFailures > 0 && t.failedOn(n)
+	waits := failsOthers || r.clock.now-t.readyAt < patience
+
 	return slices.ContainsFunc(j.pool.nodes, func(other *node) bool {
-		if doubt(t, other) >= own || other.Health.Quarantined() || other.capacity.Holds(j.demand) == 0 {
+		if failureRank(t, other) >= own || other.health.Failing() || !other.couldHold(j) {
 			return false
 		}
-		if patient {
-			return true
-		}
-		wait, _ := d.reservations.outlook(j, other, 1, now, 0)
-		return wait <= backoff
+		return waits || other.free.Holds(j.demand) > 0 && other.holds.empty()
 	})
+}
+
+// noteFailure records where a job has failed. All nodes of a gang's run are noted, since others may have failed too,
+// unseen behind the call to stop.
+func (j *job) noteFailure(failed *attempt) {
+	if j.firstFailed == 0 {
+		j.firstFailed = failed.node.serial
+	}
+	j.failsWidely = j.failsWidely || j.firstFailed != failed.node.serial
+	if !j.gang {
+		return
+	}
+	if j.failedRuns == nil {
+		j.failedRuns = map[uint64]int{}
+	}
+	j.failedRuns[failed.node.serial]++
+	for _, a := range j.attempts {
+		j.failedRuns[a.node.serial]++
+	}
+}
+
+// suspect reports whether a task has been lost before, and is on its last chance.
+func (r *retries) suspect(t *task) bool { return t.losses > 0 && t.losses >= r.config.maxLosses-1 }
+
+// runsOtherSuspect reports whether a node runs a suspect of another job than a task's.
+func (r *retries) runsOtherSuspect(n *node, t *task) bool {
+	return slices.ContainsFunc(n.running, func(a *attempt) bool { return a.task.job != t.job && r.suspect(a.task) })
+}
+
+// keptApart reports whether a suspect has to keep off a node, so that the task that crashes nodes takes no other with
+// it. After several outages there are many suspects, so at first they are kept apart only for a while.
+func (r *retries) keptApart(t *task, n *node) bool {
+	if !r.suspect(t) {
+		return false
+	}
+	extraChance := t.losses >= r.config.maxLosses
+	recent := r.clock.now-t.readyAt < 10*r.health.FirstBackoff()
+	return (extraChance || recent) && r.runsOtherSuspect(n, t)
+}
+
+// lossIsFinal reports whether a running attempt fails its job if its node has crashed. A suspect that shared the node
+// with another gets one extra chance.
+func (r *retries) lossIsFinal(a *attempt) bool {
+	t := a.task
+	switch {
+	case t.losses+1 < r.config.maxLosses:
+		return false
+	case t.losses >= r.config.maxLosses:
+		return true
+	}
+	return !r.runsOtherSuspect(a.node, t)
 }

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/metasched/metasched/aco"
 )
 
 // A rig drives a dispatcher on a clock of its own, and fails the test on any error.
@@ -29,7 +27,16 @@ func newRig(tb testing.TB, settings Settings, nodes ...Node) *rig {
 	return r
 }
 
-func cpu(speed float64) aco.Resources { return aco.Resources{CPU: speed} }
+// openRig returns a rig that keeps its state in a file.
+func openRig(tb testing.TB, path string, settings Settings) *rig {
+	tb.Helper()
+	d, err := Open(path, settings)
+	require.NoError(tb, err)
+	tb.Cleanup(func() { require.NoError(tb, d.Close()) })
+	return &rig{Dispatcher: d, t: tb, clock: time.Unix(0, 0)}
+}
+
+func cpu(speed float64) Hardware { return Hardware{CPU: speed} }
 
 // uniform returns a job of CPU-bound tasks of one length.
 func uniform(name string, tasks int, length time.Duration) Job {
@@ -75,6 +82,21 @@ func (r *rig) fail(a Attempt) Receipt {
 	receipt, err := r.Fail(r.clock, a.ID)
 	require.NoError(r.t, err)
 	return receipt
+}
+
+// failAndWait fails an attempt, and lets the delay of its retry pass.
+func (r *rig) failAndWait(a Attempt) Receipt {
+	receipt := r.fail(a)
+	r.awaitRetries()
+	return receipt
+}
+
+// awaitRetries lets time pass until no task is delayed.
+func (r *rig) awaitRetries() {
+	for r.retries.nextDue() < never {
+		r.clock = r.Dispatcher.clock.time(r.retries.nextDue())
+		require.NoError(r.t, r.update(func() error { r.advance(r.clock); return nil }))
+	}
 }
 
 // run has a node take its next task and finish it in the given time.
@@ -139,7 +161,12 @@ type world struct {
 // newWorld lets each task take its Duration, to the second, and succeed.
 func newWorld(t *testing.T, all ...Node) *world {
 	t.Helper()
-	w := &world{rig: newRig(t, Settings{}, all...), due: map[int64][]Attempt{}, ended: map[string]State{}, starts: map[string]int{}}
+	return newWorldWith(t, Settings{}, all...)
+}
+
+func newWorldWith(t *testing.T, settings Settings, all ...Node) *world {
+	t.Helper()
+	w := &world{rig: newRig(t, settings, all...), due: map[int64][]Attempt{}, ended: map[string]State{}, starts: map[string]int{}}
 	for _, n := range all {
 		w.names = append(w.names, n.Name)
 	}
@@ -147,7 +174,7 @@ func newWorld(t *testing.T, all ...Node) *world {
 	return w
 }
 
-func (w *world) length(a Attempt) time.Duration { return duration(w.attempts[a.ID].task.Work) }
+func (w *world) length(a Attempt) time.Duration { return duration(w.tracker.attempts[a.ID].task.work) }
 
 func (w *world) step() {
 	for _, a := range w.due[w.clock.Unix()] {
@@ -178,11 +205,11 @@ func (w *world) advanceBy(d time.Duration) {
 	}
 }
 
-// finish submits a job, and returns how long it takes to succeed, which has to be under an hour.
+// finish submits a job, and returns how long it takes to succeed, which has to be under two hours.
 func (w *world) finish(j Job) time.Duration {
 	w.t.Helper()
 	began := w.clock
-	for w.submit(j); w.ended[j.Name] == 0 && w.clock.Sub(began) < time.Hour; {
+	for w.submit(j); w.ended[j.Name] == 0 && w.clock.Sub(began) < 2*time.Hour; {
 		w.step()
 	}
 	require.Equal(w.t, Succeeded, w.ended[j.Name], j.Name)

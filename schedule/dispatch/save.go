@@ -1,213 +1,197 @@
 package dispatch
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"encoding/gob"
-	"hash/crc64"
 	"io"
 	"maps"
 	"slices"
-	"time"
 
-	"github.com/metasched/metasched/aco"
-	"github.com/metasched/metasched/schedule/dispatch/internal/health"
 	"github.com/metasched/metasched/schedule/dispatch/internal/predict"
+	"github.com/metasched/metasched/schedule/dispatch/internal/stored"
 )
-
-// A stored state is this text, a header in big-endian order, and an image in package gob's encoding.
-//
-// The exported fields of the image, and of all that it holds, are the format. A field may be added if its zero
-// value suits older files. Any other change needs a new version and a migration.
-const (
-	magic   = "metasched dispatch\n"
-	version = 1
-)
-
-type header struct {
-	Version          uint32
-	Length, Checksum uint64 // of the image; the checksum is CRC-64/ECMA
-}
-
-func checksum(data []byte) uint64 { return crc64.Checksum(data, crc64.MakeTable(crc64.ECMA)) }
-
-// An image is a dispatcher's state, with serials and names for pointers. What follows from the rest is left out.
-type image struct {
-	Clock        clock
-	Epoch        struct{ Seconds, Nanoseconds int64 }
-	Elapsed      time.Duration // from then to the latest time
-	Counts       counts
-	Health       health.Monitor
-	BestHardware aco.Resources
-	KeptKinds    int
-	Tickets      uint64
-	Strict       bool
-
-	Kinds    []kindState
-	Nodes    []nodeImage // by serial
-	Pools    []poolState
-	Tenants  []tenantImage
-	Jobs     []jobImage // by serial; also those that have ended and still have attempts
-	Outcomes []outcome
-	Receipts []Receipt
-
-	Stragglers []uint64
-	NextLook   float64
-}
-
-type nodeImage struct {
-	State     nodeState
-	Trail     aco.TrailState
-	Estimates []estimateImage
-}
-
-type estimateImage struct {
-	Kind     int // an index into Kinds
-	Estimate predict.Estimate
-}
-
-type tenantImage struct {
-	State  tenantState
-	Passed map[string]int // by pool
-}
-
-type jobImage struct {
-	State              jobState
-	Kind, Pool, Tenant string
-	Demand             map[string]int64
-	Queued             int
-	Tasks              []taskState
-	Children           []uint64
-
-	// A task is an index into Tasks.
-	Retries  []int
-	Failures []link[health.Failure]
-	Attempts []link[attemptState]
-	Bookings []link[bookingState]
-
-	Claim        claimState
-	Reservations []link[int] // of so many tasks
-}
-
-// A link is something about a task and a node.
-type link[T health.Failure | attemptState | bookingState | int] struct {
-	Task  int
-	Node  uint64
-	State T
-}
 
 // Save writes all of the dispatcher's state but its settings, for [Restore]. It changes nothing, and holds the lock
 // while it copies the state, but not while it writes.
 //
-// To survive a crash in mid-write, save to a new file, sync it, and rename it over the old one.
+// What happens after it is lost in a crash. To lose nothing, use [Open].
 func (d *Dispatcher) Save(w io.Writer) error {
-	var body bytes.Buffer
-	if err := gob.NewEncoder(&body).Encode(d.image()); err != nil {
-		return err
-	}
-	head, err := binary.Append([]byte(magic), binary.BigEndian, header{version, uint64(body.Len()), checksum(body.Bytes())})
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, io.MultiReader(bytes.NewReader(head), &body))
-	return err
-}
-
-// image shares with the dispatcher only memory that is never written again.
-func (d *Dispatcher) image() *image {
 	d.mu.Lock()
-	defer d.mu.Unlock()
-	im := &image{
-		Clock: d.clock, Counts: d.counts, Health: d.health, BestHardware: d.predictor.best, KeptKinds: d.predictor.kept,
-		Tickets: d.queue.tickets, Strict: d.queue.strict, Receipts: slices.Clone(d.receipts), NextLook: d.stragglers.nextLook,
-	}
-	for k := range im.Receipts { // whose slices go to the user
-		r := &im.Receipts[k]
-		r.Stop, r.Skipped = slices.Clone(r.Stop), slices.Clone(r.Skipped)
-	}
-	// The wall clock may have been set since the epoch, unseen by the monotonic one.
-	im.Elapsed = d.clock.latest.Sub(d.clock.epoch)
-	epoch := d.clock.latest.Round(0).Add(-im.Elapsed)
-	im.Epoch.Seconds, im.Epoch.Nanoseconds = epoch.Unix(), int64(epoch.Nanosecond())
-
-	kinds, jobs := map[*kind]int{}, map[*job]bool{}
-	for _, name := range slices.Sorted(maps.Keys(d.predictor.kinds)) {
-		kinds[d.predictor.kinds[name]], im.Kinds = len(im.Kinds), append(im.Kinds, d.predictor.kinds[name].kindState)
-	}
-	for _, n := range d.cluster.nodes {
-		im.Nodes = append(im.Nodes, imageOfNode(n, kinds))
-		for _, a := range n.running {
-			jobs[a.task.job] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.cluster.pools)) {
-		im.Pools = append(im.Pools, d.cluster.pools[name].poolState)
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.queue.tenants)) {
-		t := tenantImage{d.queue.tenants[name].tenantState, map[string]int{}}
-		for _, b := range d.queue.tenants[name].backlog {
-			t.Passed[b.pool.Name] = b.passed
-		}
-		im.Tenants = append(im.Tenants, t)
-	}
-	for _, j := range d.jobs {
-		jobs[j] = true
-	}
-	for _, j := range slices.SortedFunc(maps.Keys(jobs), func(a, b *job) int { return cmp.Compare(a.Serial, b.Serial) }) {
-		im.Jobs = append(im.Jobs, imageOfJob(j, d.reservations.byJob[j]))
-	}
-	for _, o := range d.outcomes.log {
-		im.Outcomes = append(im.Outcomes, *o)
-	}
-	for _, a := range d.stragglers.list {
-		im.Stragglers = append(im.Stragglers, a.Serial)
-	}
-	return im
+	state := storeState(d)
+	d.mu.Unlock()
+	return stored.Write(w, state)
 }
 
-func imageOfNode(n *node, kinds map[*kind]int) nodeImage {
-	im := nodeImage{State: n.nodeState, Trail: n.Health.Trail()}
+// storeState needs the lock. Its result shares with the dispatcher only memory that is never written again.
+func storeState(d *Dispatcher) *stored.State {
+	figures := d.cluster.health.Figures
+	s := &stored.State{
+		Counts: storeCounts(d.counts),
+		Health: stored.Fleet{
+			Prior: stored.Tally(figures.Prior), MeanLevel: figures.MeanLevel,
+			Reviewed: figures.Reviewed, Events: figures.Events,
+		},
+		BestHardware: storeHardware(d.estimator.predictor.best),
+		KeptKinds:    d.estimator.predictor.kept,
+		Tickets:      d.queue.tickets,
+		Receipts:     convertAll(d.reports.kept, storeReceipt),
+		Stragglers:   convertAll(d.offer.stragglers.list, func(a *attempt) uint64 { return a.serial }),
+		NextLook:     d.offer.stragglers.nextLook,
+		Outcomes: convertAll(d.tracker.outcomes.list, func(o *outcome) stored.Outcome {
+			return stored.Outcome{Name: o.name, State: int(o.state), At: o.at}
+		}),
+		Starving: convertAll(d.admission.aging.starving, func(s *starvingJob) stored.Starving {
+			return stored.Starving{
+				Job: s.job.serial, Due: s.due, Passes: s.passes, Outranked: s.outranked, Promoted: s.job.standing.promoted,
+			}
+		}),
+	}
+	s.Clock, s.Epoch, s.Elapsed = storeClock(&d.clock)
+	storeCluster(s, d.cluster, d.estimator.predictor)
+	storeTenants(s, d.queue)
+	storeJobs(s, d.tracker)
+	return s
+}
+
+func storeCluster(s *stored.State, c *cluster, p *predictor) {
+	kinds := map[*kind]int{}
+	for _, name := range slices.Sorted(maps.Keys(p.kinds)) {
+		k := p.kinds[name]
+		kinds[k] = len(s.Kinds)
+		s.Kinds = append(s.Kinds, stored.Kind{
+			Kind: stored.KindPace(k.Kind), Name: name, Used: k.used, Weights: storeHardware(k.weights),
+		})
+	}
+	s.Nodes = convertAll(c.nodes, func(n *node) stored.Node { return storeNode(n, kinds) })
+	for _, name := range slices.Sorted(maps.Keys(c.pools)) {
+		s.Pools = append(s.Pools, stored.Pool{Name: name, Cursor: c.pools[name].cursor})
+	}
+}
+
+func storeNode(n *node, kinds map[*kind]int) stored.Node {
+	h, trail := n.health.History, n.health.Trail()
+	s := stored.Node{
+		State: stored.NodeState{
+			Spec: storeNodeSpec(n.spec), Serial: n.serial, Joins: n.joins, Presence: int(n.presence), Heard: n.heard,
+			Crowded: n.crowded, CrowdedAt: n.crowdedAt,
+			Health: stored.Health{
+				Failures: stored.Tally(h.Failures), Open: h.Open, Streak: h.Streak, UsualStreak: h.UsualStreak,
+				Epoch: h.Epoch, Pardoned: h.Pardoned, Backoff: h.Backoff, Until: h.Until,
+			},
+		},
+		Trail: stored.Trail{Standing: trail.Standing, Running: trail.Running, Ended: trail.Ended},
+	}
 	for k, e := range n.estimates {
-		im.Estimates = append(im.Estimates, estimateImage{kinds[k], *e})
+		s.Estimates = append(s.Estimates, stored.KindEstimate{Kind: kinds[k], Estimate: stored.Estimate(*e)})
 	}
-	slices.SortFunc(im.Estimates, func(a, b estimateImage) int { return a.Kind - b.Kind })
-	return im
+	slices.SortFunc(s.Estimates, func(a, b stored.KindEstimate) int { return a.Kind - b.Kind })
+	return s
 }
 
-func imageOfJob(j *job, c *claim) jobImage {
-	im := jobImage{State: j.jobState, Kind: j.kind.Name, Pool: j.pool.Name, Tenant: j.tenant.Spec.Name, Queued: j.queued, Tasks: make([]taskState, len(j.tasks))}
-	if im.State.Spoilt = maps.Clone(j.Spoilt); len(j.demand) > 1 {
-		im.Demand = map[string]int64{}
+func storeTenants(s *stored.State, q *queue) {
+	for _, name := range slices.Sorted(maps.Keys(q.tenants)) {
+		t := q.tenants[name]
+		state := stored.TenantState{Spec: storeTenantSpec(t.spec), Served: t.served}
+		s.Tenants = append(s.Tenants, stored.Tenant{State: state, Passes: t.passes})
+	}
+	for t := range q.turns.All() {
+		s.Turns = append(s.Turns, t.spec.Name)
+	}
+}
+
+func storeJobs(s *stored.State, tr *tracker) {
+	jobs := slices.Collect(maps.Values(tr.jobs))
+	for _, a := range tr.attempts {
+		if j := a.task.job; j.state != Active && a.at == 0 {
+			jobs = append(jobs, j)
+		}
+	}
+	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.serial, b.serial) })
+
+	s.Jobs = make([]stored.Job, len(jobs))
+	workflows := map[*workflow]int{}
+	for k, j := range jobs {
+		s.Jobs[k] = storeJob(j)
+		w := j.workflow
+		if w == nil {
+			continue
+		}
+		if _, seen := workflows[w]; !seen {
+			workflows[w] = len(s.Workflows)
+			s.Workflows = append(s.Workflows, stored.Workflow{Size: w.size, Changes: w.changes, Rank: w.rank})
+		}
+		members := &s.Workflows[workflows[w]].Jobs
+		*members = append(*members, j.serial)
+	}
+}
+
+func storeJob(j *job) stored.Job {
+	s := stored.Job{
+		State:        storeJobState(j),
+		Kind:         j.kind.name,
+		Pool:         j.pool.name,
+		Tenant:       j.tenant.spec.Name,
+		Queued:       j.queued,
+		Tasks:        make([]stored.Task, len(j.tasks)),
+		Children:     convertAll(j.children, func(child *job) uint64 { return child.serial }),
+		Claim:        stored.Schedule{Due: j.standing.due, Pulls: j.standing.pulls},
+		Reservations: convertAll(j.standing.holds[reservation], storeHold),
+		Claims:       convertAll(j.standing.holds[claim], storeHold),
+	}
+	if len(j.demand) > 1 {
+		s.Demand = map[string]int64{}
 	}
 	for _, need := range j.demand[1:] {
-		im.Demand[need.ID.Value().Text] = need.Value
+		s.Demand[need.ID.Value().Text] = need.Value
 	}
-	position := make([]int, len(j.tasks))
+
+	at := make([]int, len(j.tasks)) // where each task is in the list
 	for k := range j.tasks {
 		t := &j.tasks[k]
-		im.Tasks[k], position[t.Index] = t.taskState, k
+		at[t.index] = k
+		s.Tasks[k] = stored.Task{
+			Index: t.index, Work: t.work, Bytes: t.bytes, Holders: t.holders, Payload: t.payload,
+			Booked: t.booked, Started: t.started, Losses: t.losses, ReadyAt: t.readyAt,
+		}
 		for _, f := range t.failures {
-			im.Failures = append(im.Failures, link[health.Failure]{k, f.node.Serial, f.record})
+			s.Failures = append(s.Failures, stored.Link[stored.Failure]{Task: k, Node: f.node.serial, State: stored.Failure(f.record)})
+		}
+		if t.delay != nil {
+			s.Delayed = append(s.Delayed, k)
 		}
 	}
-	for _, child := range j.children {
-		im.Children = append(im.Children, child.Serial)
+	s.Retries = convertAll(j.retries, func(t *task) int { return at[t.index] })
+	s.Attempts = convertAll(j.attempts, func(a *attempt) stored.Link[stored.Attempt] {
+		return stored.Link[stored.Attempt]{Task: at[a.task.index], Node: a.node.serial, State: storeAttempt(a)}
+	})
+	s.Bookings = convertAll(j.planned, func(b booking) stored.Link[stored.Booking] {
+		state := stored.Booking{Joins: b.joins, Start: b.start, Time: b.time, Declined: b.declined}
+		return stored.Link[stored.Booking]{Task: at[b.task.index], Node: b.node.serial, State: state}
+	})
+	return s
+}
+
+func storeJobState(j *job) stored.JobState {
+	p := &j.position
+	residuals := convertAll(j.scale.Recent, func(r predict.Residual) stored.Residual { return stored.Residual(r) })
+	return stored.JobState{
+		Name: j.name, Serial: j.serial, Priority: j.priority, Weights: storeHardware(j.weights),
+		Gang: j.gang, Guessed: j.guessed, SubmittedAt: j.submittedAt, ReadyAt: j.readyAt,
+		State: int(j.state), Parents: j.parents, Running: j.running, Succeeded: j.succeeded,
+		Backlog: j.backlog, Scale: stored.Scale{Recent: residuals},
+		Rank: p.rank, Tie: p.tie, Ticket: p.ticket, WaitTicket: p.waitTicket, Since: p.since, Overdue: p.overdue,
+		Spoilt: maps.Clone(j.failedRuns), FirstFailed: j.firstFailed, FailsWidely: j.failsWidely,
+		Refused: j.refused, RefusedAt: j.refusedAt,
 	}
-	for _, t := range j.retries {
-		im.Retries = append(im.Retries, position[t.Index])
+}
+
+func storeAttempt(a *attempt) stored.Attempt {
+	return stored.Attempt{
+		ID: uint64(a.id), Serial: a.serial, Copy: a.speculative, Stopped: a.stopping, Superseded: a.superseded,
+		Protected: a.protection.always, ClaimedAfter: a.protection.claimedAfter,
+		Began: a.began, Waited: a.waited, Predicted: a.predicted, Transfer: a.transfer, Crowded: a.crowded,
 	}
-	for _, a := range j.attempts {
-		im.Attempts = append(im.Attempts, link[attemptState]{position[a.task.Index], a.node.Serial, a.attemptState})
-	}
-	for _, b := range j.planned {
-		im.Bookings = append(im.Bookings, link[bookingState]{position[b.task.Index], b.node.Serial, b.bookingState})
-	}
-	if c != nil {
-		im.Claim = c.claimState
-		for _, held := range c.list {
-			im.Reservations = append(im.Reservations, link[int]{Node: held.node.Serial, State: held.tasks})
-		}
-	}
-	return im
+}
+
+func storeHold(h *hold) stored.Link[int] {
+	return stored.Link[int]{Node: h.node.serial, State: h.tasks}
 }

@@ -66,9 +66,9 @@ func TestADamagedStateIsRefused(t *testing.T) {
 			require.ErrorIs(t, err, metasched.ErrInvalid)
 		}
 	}
-	stored[len(magic)+3]++
+	stored[len("metasched dispatch\n")+3]++
 	_, err := Restore(bytes.NewReader(stored), Settings{})
-	assert.ErrorContains(t, err, "version 2, want 1")
+	assert.ErrorContains(t, err, "version 3, want at most 2")
 }
 
 // fields adds the path of each stored field of a value to a set, with whether any instance of it is not zero.
@@ -98,7 +98,7 @@ func TestVersion1StillOpens(t *testing.T) {
 	require.NoError(t, err)
 	r := newRig(t, Settings{}).restored(stored, Settings{MaxPause: time.Minute})
 	got := map[string]bool{}
-	fields(got, "", reflect.ValueOf(*r.image()))
+	fields(got, "", reflect.ValueOf(*storeState(r.Dispatcher)))
 	for path := range strings.FieldsSeq(string(want)) {
 		assert.True(t, got[path], path)
 	}

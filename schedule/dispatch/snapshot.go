@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/metasched/metasched/aco"
 )
 
 // State is where a job stands. Later releases may add states.
@@ -16,7 +14,7 @@ type State int
 const (
 	Active    State = iota + 1 // some tasks have yet to succeed
 	Succeeded                  // every task succeeded
-	Failed                     // a task failed Settings.MaxFailures times, or was lost MaxLosses times
+	Failed                     // a task failed permanently or MaxFailures times, or was lost MaxLosses times
 	Canceled                   // the caller ended it
 	Skipped                    // a job that it came after ended without success
 )
@@ -26,8 +24,10 @@ func (s State) String() string {
 	if s < Active || s > Skipped {
 		return fmt.Sprintf("State(%d)", int(s))
 	}
-	return [...]string{"active", "succeeded", "failed", "canceled", "skipped"}[s-Active]
+	return stateNames[s-Active]
 }
+
+var stateNames = []string{"active", "succeeded", "failed", "canceled", "skipped"}
 
 // JobStatus describes a job. While it is active, the three counts add up to its tasks.
 type JobStatus struct {
@@ -40,7 +40,15 @@ type JobStatus struct {
 }
 
 func (j *job) status() JobStatus {
-	return JobStatus{Name: j.Name, Pool: j.pool.Name, Tenant: j.tenant.Spec.Name, State: j.State, Queued: j.queued, Running: j.Running, Succeeded: j.Succeeded}
+	return JobStatus{
+		Name:      j.name,
+		Pool:      j.pool.name,
+		Tenant:    j.tenant.spec.Name,
+		State:     j.state,
+		Queued:    j.queued + j.delayed,
+		Running:   j.running,
+		Succeeded: j.succeeded,
+	}
 }
 
 // NodeStatus describes a node and what has been learnt about it.
@@ -79,7 +87,7 @@ type Snapshot struct {
 	Nodes []NodeStatus
 
 	// Jobs holds the active jobs by pool and tenant, and then in the order in which
-	// they are served. Those with nothing to start come last.
+	// the last pull found them. Those with nothing to start come last.
 	Jobs []JobStatus
 }
 
@@ -90,7 +98,7 @@ func (d *Dispatcher) Snapshot() Snapshot {
 	defer d.mu.Unlock()
 	var s Snapshot
 	planned := map[*node]int{}
-	for _, j := range slices.SortedFunc(maps.Values(d.jobs), listedEarlier) {
+	for _, j := range slices.SortedFunc(maps.Values(d.tracker.jobs), listedEarlier) {
 		s.Jobs = append(s.Jobs, j.status())
 		for _, b := range j.planned {
 			if b.stands() {
@@ -98,16 +106,18 @@ func (d *Dispatcher) Snapshot() Snapshot {
 			}
 		}
 	}
-	learnt := slices.DeleteFunc(slices.Collect(maps.Values(d.predictor.kinds)), func(k *kind) bool { return k.Samples == 0 })
+	learnt := slices.Collect(maps.Values(d.estimator.predictor.kinds))
+	learnt = slices.DeleteFunc(learnt, func(k *kind) bool { return k.Samples == 0 })
 	for _, name := range slices.Sorted(maps.Keys(d.cluster.byName)) {
 		n, kinds := d.cluster.byName[name], learnt
-		if n.Presence == gone {
+		if n.presence == gone {
 			continue
 		}
-		if len(learnt) > mostPaces/d.health.Present {
-			kinds = slices.DeleteFunc(slices.Collect(maps.Keys(n.estimates)), func(k *kind) bool { return n.estimates[k].Samples == 0 })
+		if len(learnt) > mostPaces/d.cluster.health.Present() {
+			kinds = slices.Collect(maps.Keys(n.estimates))
+			kinds = slices.DeleteFunc(kinds, func(k *kind) bool { return n.estimates[k].Samples == 0 })
 		}
-		s.Nodes = append(s.Nodes, d.nodeStatus(n, planned[n], kinds))
+		s.Nodes = append(s.Nodes, d.estimator.nodeStatus(n, planned[n], kinds))
 	}
 	return s
 }
@@ -115,38 +125,38 @@ func (d *Dispatcher) Snapshot() Snapshot {
 const mostPaces = 1_000_000
 
 func listedEarlier(a, b *job) int {
-	if order := cmp.Or(cmp.Compare(a.pool.Name, b.pool.Name), cmp.Compare(a.tenant.Spec.Name, b.tenant.Spec.Name)); order != 0 {
-		return order
-	}
+	order := cmp.Or(cmp.Compare(a.pool.name, b.pool.name), cmp.Compare(a.tenant.spec.Name, b.tenant.spec.Name))
 	switch {
+	case order != 0:
+		return order
 	case a.waiting() && b.waiting():
-		return inOrder(a, b)
+		return a.position.order.Key.Compare(b.position.order.Key)
 	case a.waiting():
 		return -1
 	case b.waiting():
 		return +1
 	}
-	return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Serial, b.Serial))
+	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.serial, b.serial))
 }
 
-func (d *Dispatcher) nodeStatus(n *node, planned int, kinds []*kind) NodeStatus {
+func (es *estimator) nodeStatus(n *node, planned int, kinds []*kind) NodeStatus {
 	status := NodeStatus{
-		Name:        n.Spec.Name,
-		Draining:    n.Presence == draining,
-		Quarantined: n.Health.Quarantined(),
+		Name:        n.spec.Name,
+		Draining:    n.presence == draining,
+		Quarantined: es.health.Quarantined(&n.health),
 		Planned:     planned,
-		Pheromone:   n.Health.Level() * d.predictor.fitness(n, aco.Resources{}),
-		FailureRate: d.health.FailureRate(&n.Health),
+		Pheromone:   n.health.Level() * es.predictor.fitness(n, Hardware{}),
+		FailureRate: es.health.FailureRate(&n.health),
 		Pace:        make(map[string]float64, len(kinds)),
 	}
 	for _, a := range n.running {
-		if a.ID != 0 {
+		if a.id != 0 {
 			status.Running = append(status.Running, a.public())
 		}
 	}
 	slices.SortFunc(status.Running, byID)
 	for _, k := range kinds {
-		status.Pace[k.Name] = d.predictor.pace(k, n, d.predictor.fitness(n, k.Weights), d.clock.Now)
+		status.Pace[k.name] = es.predictor.pace(k, n, es.predictor.fitness(n, k.weights), es.clock.now)
 	}
 	return status
 }

@@ -5,58 +5,69 @@ import (
 	"slices"
 )
 
-// stragglers holds the attempts that were far past their predicted time at the last look, by priority and then by age.
+// stragglers finds the attempts that are worth a speculative copy.
 type stragglers struct {
-	list     []*attempt
+	*shared
+	cluster   *cluster
+	admission *admission
+
+	list     []*attempt // far past their predicted time at the last look, by priority and then by age
 	nextLook float64
 }
 
-// speculate starts a copy of a straggler on a node that no queued task wants, or returns nil. As in Hadoop, a task has
-// one copy at most, and a job a copy for every tenth task.
-func (d *Dispatcher) speculate(n *node) *attempt {
-	s, now := &d.stragglers, d.clock.Now
-	if d.config.speculation == 0 || n.Health.Suspect() {
-		return nil
+// mayCopy reports whether an attempt may be copied. As in Hadoop, a task has one copy at most, and a job a copy for
+// every tenth task.
+func (a *attempt) mayCopy() bool {
+	t, j := a.task, a.task.job
+	return a.at != released && !a.stopping && len(t.attempts) == 1 && j.copies <= (len(j.tasks)-1)/10
+}
+
+// taskFor returns a task to copy on a node whose room has passed some blocked jobs, or nil.
+func (s *stragglers) taskFor(n *node, blocked []*job) *task {
+	if s.clock.now >= s.nextLook {
+		s.look()
 	}
-	if now >= s.nextLook {
-		d.findStragglers()
+	if n.health.Streak > 0 {
+		return nil
 	}
 	for _, a := range s.list {
 		t, j := a.task, a.task.job
-		if a.at == released || a.Stopped || a.node == n || len(t.attempts) > 1 || j.copies > (len(j.tasks)-1)/10 ||
-			n.free.Holds(j.demand) == 0 || !j.tenant.admits(j) || t.failedOn(n) {
+		if !a.mayCopy() || a.node == n || n.free.Holds(j.demand) == 0 || t.failedOn(n) {
 			continue
 		}
-		q := d.quote(j, n)
-		if q.time(t) < now-a.Began && d.offer.veto(j, q.atMost(t)) == nil {
-			return d.start(t, n)
+		e := s.admission.estimator.estimate(j, n)
+		r := request{job: j, node: n, length: e.atMost(t), speculative: true}
+		if e.time(t) < s.clock.now-a.began && s.admission.admit(r, blocked).tasks > 0 {
+			return t
 		}
 	}
 	return nil
 }
 
-// findStragglers judges each attempt by what is known now, since the first of a kind start with a bare guess.
-func (d *Dispatcher) findStragglers() {
+// look judges each attempt by what is known now, since the first of a kind start with a bare guess.
+func (s *stragglers) look() {
 	const most = 256
-	s, now := &d.stragglers, d.clock.Now
+	now := s.clock.now
 	clear(s.list)
-	s.list, s.nextLook = s.list[:0], now+d.health.Backoff()/30
-	if d.clock.Resumed > 0 && now < d.clock.Resumed+d.config.maxPause {
+	s.list = s.list[:0]
+	s.nextLook = now + s.cluster.health.FirstBackoff()/30
+	if s.clock.resumed > 0 && now < s.clock.resumed+s.config.heartbeat() {
 		return // reports are still catching up
 	}
-	for _, n := range d.cluster.nodes {
+	for _, n := range s.cluster.nodes {
 		for _, a := range n.running {
 			t, j := a.task, a.task.job
-			if j.Gang || j.kind.Samples == 0 || a.Stopped || len(t.attempts) > 1 || t.Losses > 0 || j.copies > (len(j.tasks)-1)/10 {
+			if j.gang || j.kind.Samples == 0 || t.losses > 0 || !a.mayCopy() {
 				continue
 			}
-			if q := d.quote(j, n); now-a.Began > d.config.speculation*q.time(t) {
+			e := s.admission.estimator.estimate(j, n)
+			if now-a.began > s.config.speculation*e.time(t) {
 				s.list = append(s.list, a)
 			}
 		}
 	}
 	slices.SortFunc(s.list, func(a, b *attempt) int {
-		return cmp.Or(cmp.Compare(b.task.job.Priority, a.task.job.Priority), byStart(a, b))
+		return cmp.Or(cmp.Compare(b.task.job.priority, a.task.job.priority), byStart(a, b))
 	})
 	s.list = s.list[:min(len(s.list), most)]
 }

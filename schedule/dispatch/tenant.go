@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/dispatch/internal/fittree"
 	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
 )
 
-// A Tenant is a team or a user whose jobs share the cluster with those of others, by dominant resource
-// fairness (Ghodsi et al., 2011). Its dominant share is the largest share that its attempts hold of any resource or pool.
-// Free room is offered first to the tenant with the least dominant share over weight, so what one leaves unused goes to the others.
+// A Tenant is a team or a user that shares the cluster with others, by dominant resource fairness (Ghodsi et al.,
+// 2011). Its dominant share is the largest share that its attempts hold of any resource or pool. Free room is offered
+// first to the tenant with the least dominant share over weight, so what one leaves unused goes to the others.
 //
 // A tenant that was never set has the zero value's settings.
 type Tenant struct {
@@ -38,11 +38,11 @@ func (d *Dispatcher) SetTenant(now time.Time, spec Tenant) error {
 		return metasched.Invalidf("dispatch: tenant %q: %w", spec.Name, err)
 	}
 	spec.Cap, spec.SlotCap = maps.Clone(spec.Cap), maps.Clone(spec.SlotCap)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.advance(now)
-	d.queue.configure(spec)
-	return nil
+	return d.update(func() error {
+		d.advance(now)
+		d.tracker.setTenant(spec)
+		return nil
+	})
 }
 
 func (t *Tenant) validate() error {
@@ -58,21 +58,43 @@ func (t *Tenant) validate() error {
 }
 
 type tenant struct {
-	tenantState
-	jobs    int
-	caps    resource.Vector // amounts may be 0
-	used    resource.Totals
-	share   float64 // over its weight
-	backlog []*backlog
+	spec Tenant
+	caps resource.Vector // amounts may be 0
+	jobs int
+
+	attempts  map[*attempt]struct{}
+	changes   uint64          // to the attempts
+	used      resource.Totals // by the attempts
+	protected resource.Totals // by the attempts that are never pre-empted
+	headroom  resource.Vector // the caps, less what is used
+	share     float64         // over its weight
+	served    uint64          // when it last started a task, in the queue's tickets
+
+	claimants []*job          // its jobs that have claims
+	claimed   resource.Totals // by them
+
+	starving *job // its job that is next to be promoted, or nil
+
+	lines  []*line
+	moved  bool // whether the lines have to be listed anew in their classes
+	passes int  // starts that have passed an older job, since one last became overdue
+	turn   fittree.Entry[*tenant]
 }
 
-type tenantState struct {
-	Spec   Tenant
-	Served uint64 // when it last started a task, in the queue's tickets
+func newTenant(name string, ticket uint64) *tenant {
+	return &tenant{
+		spec:      Tenant{Name: name},
+		served:    ticket,
+		attempts:  map[*attempt]struct{}{},
+		used:      resource.Totals{},
+		protected: resource.Totals{},
+		claimed:   resource.Totals{},
+	}
 }
 
 func (t *tenant) configure(spec Tenant) {
-	t.Spec, t.caps = spec, nil
+	t.spec = spec
+	t.caps = nil
 	for _, pool := range slices.Sorted(maps.Keys(spec.SlotCap)) {
 		t.caps = append(t.caps, resource.Amount{ID: resource.Slots(pool), Value: int64(spec.SlotCap[pool])})
 	}
@@ -81,37 +103,19 @@ func (t *tenant) configure(spec Tenant) {
 	}
 }
 
-func (t *tenant) weight() float64 { return cmp.Or(t.Spec.Weight, 1) }
+func (t *tenant) weight() float64 { return cmp.Or(t.spec.Weight, 1) }
 
-// cap returns the most of a resource that the tenant may hold.
-func (t *tenant) cap(id resource.ID) int64 {
-	if k := t.caps.Index(id); k >= 0 {
-		return t.caps[k].Value
-	}
-	return math.MaxInt64
+// shareOf returns the share that the tenant would have with some part of a capacity.
+func (t *tenant) shareOf(part, capacity resource.Totals) float64 {
+	return part.DominantShare(capacity) / t.weight()
 }
 
-// overCap returns a resource of which so many of a job's tasks would take the tenant past its cap, if it used so much
-// already.
-func (t *tenant) overCap(j *job, used resource.Totals) (resource.ID, bool) {
-	for _, c := range t.caps {
-		if need := j.demand.Of(c.ID); need > 0 && (c.Value-used.Of(c.ID))/need < int64(j.together()) {
-			return c.ID, true
-		}
-	}
-	return resource.ID{}, false
+// measure brings the share and the headroom up to date.
+func (t *tenant) measure(capacity resource.Totals) {
+	t.share = t.shareOf(t.used, capacity)
+	t.headroom = append(t.headroom[:0], t.caps...)
+	t.headroom.Subtract(t.used)
 }
 
-// admits reports whether the tenant's caps let a job start now.
-func (t *tenant) admits(j *job) bool {
-	_, over := t.overCap(j, t.used)
-	return !over
-}
-
-// byShare orders tenants as they are served. Of two with equal shares, the one that has waited longer goes first.
-func byShare(a, b *tenant) int {
-	if a.share != b.share {
-		return cmp.Compare(a.share, b.share)
-	}
-	return cmp.Or(cmp.Compare(a.Served, b.Served), cmp.Compare(a.Spec.Name, b.Spec.Name))
-}
+// key orders tenants as they are served. Of two with equal shares, the one that has waited longer goes first.
+func (t *tenant) key() fittree.Key { return fittree.Key{Rank: t.share, Serial: t.served} }

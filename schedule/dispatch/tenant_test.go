@@ -62,8 +62,10 @@ func TestSmallJobsDoNotKeepATenantAtItsCap(t *testing.T) {
 	assert.Less(t, w.finish(demanding("large", 1, time.Second, ram(3))), 20*time.Second)
 }
 
+var preemptAtOnce = Settings{MinRunTime: new(time.Duration(0))}
+
 func TestPreemptionStopsJustEnough(t *testing.T) {
-	r := newRig(t, Settings{MaxFailures: 1}, nodes(2, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
+	r := newRig(t, Settings{MaxFailures: 1, MinRunTime: new(time.Duration(0))}, nodes(2, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
 	r.submit(demanding("low", 100, time.Hour, ram(1)))
 	r.fill("n0")
 	r.pass(time.Minute)
@@ -85,7 +87,7 @@ func TestPreemptionStopsJustEnough(t *testing.T) {
 }
 
 func TestPreemptionRestoresAShareAndThenRests(t *testing.T) {
-	r := newRig(t, Settings{}, Node{Name: "a", Slots: 9})
+	r := newRig(t, preemptAtOnce, Node{Name: "a", Slots: 9})
 	r.submit(of("first", uniform("first", 100, time.Hour)))
 	r.fill("a")
 	r.submit(of("second", uniform("second", 100, time.Hour)))

@@ -1,12 +1,13 @@
 // Package fittree keeps items in order, and finds the first whose amounts fit within limits.
 //
-// It is a treap in which each subtree knows its least amount in each dimension, so a search passes over one
-// that has nothing small enough. With one dimension that varies, a search takes logarithmic time. The
-// least product of the amounts is kept too, which rules out most subtrees whose items are each small in another dimension.
+// It is a treap in which each subtree knows its least amount in each dimension, so a search passes over one that has
+// nothing small enough. With one dimension that varies, a search takes logarithmic time. The least product of the
+// amounts is kept too, which rules out most subtrees whose items are each small in another dimension.
 package fittree
 
 import (
 	"cmp"
+	"iter"
 	"math"
 )
 
@@ -14,6 +15,7 @@ import (
 type Key struct {
 	Class  int
 	Rank   float64
+	Tie    float64
 	Serial uint64
 }
 
@@ -24,11 +26,14 @@ func (k Key) Compare(other Key) int {
 		return cmp.Compare(k.Class, other.Class)
 	case k.Rank != other.Rank:
 		return cmp.Compare(k.Rank, other.Rank)
+	case k.Tie != other.Tie:
+		return cmp.Compare(k.Tie, other.Tie)
 	}
 	return cmp.Compare(k.Serial, other.Serial)
 }
 
-// An Entry is an item's place in one tree at a time. It must not be copied, and its Key must not change while it is in one.
+// An Entry is an item's place in one tree at a time. It must not be copied, and its Key must not change while it is
+// in a tree.
 type Entry[T comparable] struct {
 	Key          Key
 	left, right  *Entry[T]
@@ -40,10 +45,13 @@ type Entry[T comparable] struct {
 	item         T
 }
 
-// Init gives an entry that is in no tree its item, and as many amounts, of at least 0, as every other of its tree has.
+// Init sets the item and the amounts of an entry that is in no tree. Amounts are at least 0, and all entries of a tree
+// have equally many.
 func (e *Entry[T]) Init(item T, amounts []int64) {
 	both := append(append(e.inline[:0], amounts...), amounts...)
-	e.item, e.least, e.amounts, e.product = item, both[:len(amounts)], both[len(amounts):], product(amounts)
+	e.item = item
+	e.least, e.amounts = both[:len(amounts)], both[len(amounts):]
+	e.product = product(amounts)
 }
 
 // product never falls as an amount rises.
@@ -68,6 +76,26 @@ type Tree[T comparable] struct{ root *Entry[T] }
 // Empty reports whether the tree has no entry.
 func (t *Tree[T]) Empty() bool { return t.root == nil }
 
+// First returns the first item, or the zero value.
+func (t *Tree[T]) First() (item T) {
+	for e := t.root; e != nil; e = e.left {
+		item = e.item
+	}
+	return item
+}
+
+// All yields the items in order. The tree must not change meanwhile.
+func (t *Tree[T]) All() iter.Seq[T] {
+	return func(yield func(T) bool) { t.root.visit(yield) }
+}
+
+func (e *Entry[T]) visit(yield func(T) bool) (more bool) {
+	return e == nil || e.left.visit(yield) && yield(e.item) && e.right.visit(yield)
+}
+
+// Least returns the least amount in each dimension, of a tree that is not empty. It is valid until the tree changes.
+func (t *Tree[T]) Least() []int64 { return t.root.least }
+
 // Insert adds an entry.
 func (t *Tree[T]) Insert(e *Entry[T]) {
 	at, weight := &t.root, e.weight()
@@ -77,8 +105,10 @@ func (t *Tree[T]) Insert(e *Entry[T]) {
 		for k, amount := range e.amounts {
 			above.least[k] = min(above.least[k], amount)
 		}
-		if at = &above.right; e.Key.Compare(above.Key) < 0 {
+		if e.Key.Compare(above.Key) < 0 {
 			at = &above.left
+		} else {
+			at = &above.right
 		}
 	}
 	e.left, e.right = split(*at, e.Key)
@@ -141,31 +171,52 @@ func (e *Entry[T]) refresh() *Entry[T] {
 }
 
 // Next returns the first item after a key whose amounts are within the limits, or the zero value. A nil key comes
-// before all, and nil limits allow anything.
-func (t *Tree[T]) Next(after *Key, limits []int64) (item T) {
-	most := math.Inf(1)
+// before all, and nil limits allow anything. An item whose amounts are all at least those of an excluded list is
+// passed over too.
+func (t *Tree[T]) Next(after *Key, limits []int64, excluded ...[]int64) (item T) {
+	f := filter{limits: limits, product: math.Inf(1), excluded: excluded}
 	if limits != nil {
-		most = product(limits)
+		f.product = product(limits)
 	}
-	if e := t.root.next(after, limits, most); e != nil {
+	if e := t.root.next(after, &f); e != nil {
 		return e.item
 	}
 	return item
 }
 
-func (e *Entry[T]) next(after *Key, limits []int64, most float64) *Entry[T] {
-	for ; e != nil && e.leastProduct <= most && within(e.least, limits); e = e.right {
+func (e *Entry[T]) next(after *Key, f *filter) *Entry[T] {
+	for ; e != nil && e.leastProduct <= f.product && f.passes(e.least); e = e.right {
 		if after != nil && e.Key.Compare(*after) <= 0 {
 			continue
 		}
-		if found := e.left.next(after, limits, most); found != nil {
+		if found := e.left.next(after, f); found != nil {
 			return found
 		}
-		if after = nil; within(e.amounts, limits) {
+		if f.passes(e.amounts) {
 			return e
 		}
+		after = nil // all that is to the right comes after the key
 	}
 	return nil
+}
+
+// A filter says which amounts a search wants. What it refuses, it also refuses in larger amounts.
+type filter struct {
+	limits   []int64
+	product  float64 // of the limits
+	excluded [][]int64
+}
+
+func (f *filter) passes(amounts []int64) bool {
+	if !within(amounts, f.limits) {
+		return false
+	}
+	for _, least := range f.excluded {
+		if within(least, amounts) {
+			return false
+		}
+	}
+	return true
 }
 
 func within(amounts, limits []int64) bool {

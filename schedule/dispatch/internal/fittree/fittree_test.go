@@ -27,7 +27,7 @@ func TestNextAgreesWithASortedList(t *testing.T) {
 		for serial := range uint64(1000) {
 			it := &item{amounts: draw(0)}
 			it.entry.Init(it, it.amounts)
-			it.entry.Key = Key{rng.IntN(2), float64(rng.IntN(20)), serial}
+			it.entry.Key = Key{rng.IntN(2), float64(rng.IntN(20)), float64(rng.IntN(2)), serial}
 			tree.Insert(&it.entry)
 			list = append(list, it)
 			if at := rng.IntN(len(list)); rng.IntN(3) == 0 {
@@ -37,12 +37,22 @@ func TestNextAgreesWithASortedList(t *testing.T) {
 			slices.SortFunc(list, func(a, b *item) int { return a.entry.Key.Compare(b.entry.Key) })
 
 			limits := draw(4 * int64(dimensions))
+			var excluded [][]int64
+			for range rng.IntN(3) {
+				excluded = append(excluded, draw(0))
+			}
 			var got []*item
-			for it := tree.Next(nil, limits); it != nil; it = tree.Next(&it.entry.Key, limits) {
+			for it := tree.Next(nil, limits, excluded...); it != nil; it = tree.Next(&it.entry.Key, limits, excluded...) {
 				got = append(got, it)
 			}
-			require.True(t, slices.Equal(got, slices.DeleteFunc(slices.Clone(list), func(it *item) bool { return !within(it.amounts, limits) })))
+			want := slices.DeleteFunc(slices.Clone(list), func(it *item) bool {
+				isExcluded := slices.ContainsFunc(excluded, func(least []int64) bool { return within(least, it.amounts) })
+				return isExcluded || !within(it.amounts, limits)
+			})
+			require.True(t, slices.Equal(want, got))
+			require.True(t, slices.Equal(list, slices.Collect(tree.All())))
 			require.Equal(t, len(list) == 0, tree.Empty())
+			require.True(t, tree.Empty() || tree.First() == list[0])
 		}
 	}
 }

@@ -9,112 +9,164 @@ import (
 )
 
 const (
-	// benefitOfDoubt is the time without a failure that every node is credited with, in half-lives.
-	benefitOfDoubt = 0.002
+	// creditedTime is the time without a failure that every node is credited with, in half-lives.
+	creditedTime = 0.002
 
 	// failureWeight is how many events a failure counts as, since it is news.
 	failureWeight = 16
+
+	// pauseGrowth is how many times longer than its first pause a node's pauses get in an outage.
+	pauseGrowth = 16
 )
+
+// Rules are a monitor's settings.
+type Rules struct {
+	HalfLife   float64
+	FirstPause float64   // of a failing node in an outage
+	Trail      aco.Trail // a fresh one: each new node gets a copy
+}
 
 // A Monitor keeps the records, and the figures of the whole fleet against which each is judged.
 type Monitor struct {
-	halfLife float64
-	trail    aco.Trail // a fresh one
-	tallies  []reliability.Tally
+	Figures
+	rules            Rules
+	present, failing int                 // nodes; only present ones count as failing
+	tallies          []reliability.Tally // scratch
+}
 
+// Figures describe the fleet as of its last review.
+type Figures struct {
 	Prior     reliability.Tally // what the fleet's failures say about any one node
 	MeanLevel float64           // finite and above 0
 	Reviewed  float64
 	Events    int // since then
-
-	// Of the present nodes:
-	Present, InQuarantine int
 }
 
-// NewMonitor returns the monitor of an empty fleet, whose nodes get copies of the trail.
-func NewMonitor(halfLife float64, trail aco.Trail) Monitor {
-	return Monitor{halfLife: halfLife, trail: trail, MeanLevel: 1}
+// NewMonitor returns the monitor of an empty fleet.
+func NewMonitor(rules Rules) *Monitor { return &Monitor{rules: rules, Figures: Figures{MeanLevel: 1}} }
+
+// NewRecord returns the record of a node without history.
+func (m *Monitor) NewRecord() Record {
+	return m.RestoreRecord(History{Epoch: 1}, m.rules.Trail.State())
 }
 
-// Resume takes over the figures of a stored monitor.
-func (m *Monitor) Resume(stored Monitor) {
-	stored.halfLife, stored.trail = m.halfLife, m.trail
-	*m = stored
-}
-
-// NewRecord returns that of a node without history.
-func (m *Monitor) NewRecord() Record { return m.ResumeRecord(Record{Epoch: 1}, m.trail.State()) }
-
-// ResumeRecord puts a stored record and its trail together again.
-func (m *Monitor) ResumeRecord(r Record, trail aco.TrailState) Record {
-	r.trail = m.trail
+// RestoreRecord puts a stored history and trail together again.
+func (m *Monitor) RestoreRecord(history History, trail aco.TrailState) Record {
+	r := Record{History: history, trail: m.rules.Trail}
 	r.trail.SetState(trail)
 	r.refresh()
 	return r
 }
 
-// Join counts a node as present. One that left in quarantine may be probed at once.
-func (m *Monitor) Join(r *Record, now float64) {
-	if m.Present++; r.Quarantined() {
-		m.InQuarantine, r.Until = m.InQuarantine+1, now
+// Join counts a node as present.
+func (m *Monitor) Join(r *Record) {
+	m.present++
+	if r.Failing() {
+		m.failing++
 	}
 }
 
 // Leave undoes Join.
 func (m *Monitor) Leave(r *Record) {
-	if m.Present--; r.Quarantined() {
-		m.InQuarantine--
+	m.present--
+	if r.Failing() {
+		m.failing--
 	}
 }
 
-// Backoff returns the first pause after a failure: half a minute, unless memory is short.
-func (m *Monitor) Backoff() float64 { return min(m.halfLife/120, 30) }
+// Present returns the number of present nodes.
+func (m *Monitor) Present() int { return m.present }
 
-// Succeed records an attempt that has succeeded, after running for so long. That ends a quarantine, and since
-// the outage is over, its failures no longer count.
-func (m *Monitor) Succeed(r *Record, ran float64) {
-	if r.Quarantined() {
-		r.Failures.Events, r.Pardoned = max(r.Failures.Events-float64(r.Streak), 0), r.Epoch
-		r.Backoff, m.InQuarantine = 0, m.InQuarantine-1
+// Outage reports whether most nodes are failing. The cause then lies elsewhere, so they pause briefly between tries
+// and do not go into quarantine.
+func (m *Monitor) Outage() bool { return 2*m.failing > m.present }
+
+// Quarantined reports whether a present node gets nothing but one probe at a time.
+func (m *Monitor) Quarantined(r *Record) bool { return r.Failing() && !m.Outage() }
+
+// Resumes returns when a failing node may be tried again.
+func (m *Monitor) Resumes(r *Record) float64 {
+	if m.Outage() {
+		return r.Until - max(r.Backoff-m.longestPause(), 0)
 	}
-	r.UsualStreak += (float64(min(r.Streak, 4)) - r.UsualStreak) / 16
-	r.Streak, r.Epoch, m.Events = 0, r.Epoch+1, m.Events+1
+	return r.Until
+}
+
+// BackingOff reports whether a node is failing and may not be tried yet.
+func (m *Monitor) BackingOff(r *Record, now float64) bool { return r.Failing() && now < m.Resumes(r) }
+
+func (m *Monitor) longestPause() float64 { return pauseGrowth * m.rules.FirstPause }
+
+// FirstBackoff returns how long a quarantine lasts at first: half a minute, unless memory is short.
+func (m *Monitor) FirstBackoff() float64 { return min(m.rules.HalfLife/120, 30) }
+
+// Succeed records an attempt that has succeeded, after running for so long. If the node was failing, that is over,
+// and the failures of that streak no longer count.
+func (m *Monitor) Succeed(r *Record, ran float64) {
+	if r.Failing() {
+		r.Failures.Events = max(r.Failures.Events-float64(r.Streak), 0)
+		r.Pardoned = r.Epoch
+		r.Backoff = 0
+		m.failing--
+	} else {
+		r.UsualStreak += (float64(min(r.Streak, 4)) - r.UsualStreak) / 16
+	}
+	r.Streak = 0
+	r.Epoch++
+	m.Events++
 	r.Failures.Exposure += ran
 	r.trail.Reward()
 	r.refresh()
 }
 
-// Fail records that a released attempt has failed, perhaps at a task that the node has failed before. At most half of
-// the nodes go into quarantine: if more fail everything, the tasks are the likelier cause.
-func (m *Monitor) Fail(r *Record, now float64, again bool) Failure {
-	if r.Open, m.Events = r.Open+1, m.Events+failureWeight; !again || r.Streak == 0 {
-		r.Streak, again = r.Streak+1, false
+// Fail records that a released attempt has failed. If the task is the likelier cause, the failure may begin a streak
+// but does not lengthen one.
+func (m *Monitor) Fail(r *Record, now float64, taskIsSuspect bool) Failure {
+	r.Open++
+	m.Events += failureWeight
+	inStreak := !taskIsSuspect || r.Streak == 0
+	if inStreak {
+		r.Streak++
 	}
 	switch {
-	case r.Quarantined() && now >= r.Until: // a probe
-		r.Backoff = min(2*r.Backoff, m.halfLife/4)
-		r.Until = now + r.Backoff
-	case !r.Quarantined() && r.failsEverything() && 2*(m.InQuarantine+1) <= m.Present:
-		r.Backoff, r.Until, m.InQuarantine = m.Backoff(), now+m.Backoff(), m.InQuarantine+1
+	case !r.Failing() && r.longStreak():
+		m.failing++
+		m.backOff(r, now)
+	case r.Failing() && now >= m.Resumes(r):
+		m.backOff(r, now)
 	}
-	return Failure{Epoch: r.Epoch, InStreak: !again}
+	return Failure{Epoch: r.Epoch, InStreak: inStreak}
 }
 
-// Convict settles a failure whose task has succeeded.
-func (m *Monitor) Convict(r *Record, f Failure) {
-	if r.Open--; f.Epoch != r.Pardoned {
-		r.Convict()
+// backOff begins a node's back-off, or doubles it.
+func (m *Monitor) backOff(r *Record, now float64) {
+	first, longest := m.FirstBackoff(), m.rules.HalfLife/4
+	if m.Outage() {
+		first, longest = m.rules.FirstPause, m.longestPause()
+	}
+	r.Backoff = min(max(2*r.Backoff, first), longest)
+	r.Until = now + r.Backoff
+}
+
+// Confirm settles a failure whose task has succeeded, so that the node was at fault.
+func (m *Monitor) Confirm(r *Record, f Failure) {
+	r.Open--
+	if f.Epoch != r.Pardoned {
+		r.RecordFailure()
 	}
 }
 
-// Acquit settles a failure whose job has ended without success, and ends a quarantine that rested on it.
-func (m *Monitor) Acquit(r *Record, f Failure, present bool) {
-	if r.Open--; !f.InStreak || f.Epoch != r.Epoch {
+// Dismiss settles a failure whose job has ended without success, and ends a back-off that rested on it.
+func (m *Monitor) Dismiss(r *Record, f Failure, present bool) {
+	r.Open--
+	if !f.InStreak || f.Epoch != r.Epoch {
 		return
 	}
-	if r.Streak--; !r.failsEverything() && r.Quarantined() {
-		if r.Backoff = 0; present {
-			m.InQuarantine--
+	r.Streak--
+	if r.Failing() && !r.longStreak() {
+		r.Backoff = 0
+		if present {
+			m.failing--
 		}
 	}
 }
@@ -122,9 +174,9 @@ func (m *Monitor) Acquit(r *Record, f Failure, present bool) {
 // FailureRate returns a node's failures per second of an attempt.
 func (m *Monitor) FailureRate(r *Record) float64 {
 	tally := r.tally().Add(m.Prior)
-	// A node that is shunned gathers no exposure, so its rate would stay as it is while
+	// A node that gets no work gathers no exposure, so its rate would stay as it is while
 	// both figures fade. This much credit lets the fading show.
-	tally.Exposure += m.halfLife * benefitOfDoubt
+	tally.Exposure += m.rules.HalfLife * creditedTime
 	rate, _ := tally.Rate() // sums of counts and of times are valid
 	return rate
 }
@@ -132,20 +184,27 @@ func (m *Monitor) FailureRate(r *Record) float64 {
 // ReviewDue spaces reviews so that an event pays for a few of the records, whatever their number.
 func (m *Monitor) ReviewDue(records int) bool { return m.Events >= max(records/4, failureWeight) }
 
-// Review lets every record fade, and brings the fleet's figures up to date from those of the present nodes.
+// Review lets every record fade, and brings the fleet's figures up to date. With each record comes whether its node
+// is present.
 func (m *Monitor) Review(now float64, records iter.Seq2[*Record, bool]) {
-	kept, levels := math.Exp2(-(now-m.Reviewed)/m.halfLife), 0.0
-	m.Reviewed, m.Events, m.MeanLevel, m.tallies = now, 0, 1, m.tallies[:0]
+	kept := math.Exp2(-(now - m.Reviewed) / m.rules.HalfLife)
+	levels := 0.0
+	m.tallies = m.tallies[:0]
 	for r, present := range records {
 		r.Failures.Exposure *= kept
-		if r.Failures.Events *= kept; r.Failures.Events < 1e-9 { // or it would underflow together with the exposure
+		r.Failures.Events *= kept
+		if r.Failures.Events < 1e-9 { // or it would underflow together with the exposure
 			r.Failures.Events = 0
 		}
 		r.trail.Evaporate(1 - kept)
-		if r.refresh(); present {
-			levels, m.tallies = levels+r.level, append(m.tallies, r.tally())
+		r.refresh()
+		if present {
+			levels += r.level
+			m.tallies = append(m.tallies, r.tally())
 		}
 	}
+
+	m.Figures = Figures{Reviewed: now, MeanLevel: 1}
 	if len(m.tallies) > 0 {
 		// Levels at the ends of the trail's range can overflow or vanish.
 		m.MeanLevel = min(max(levels/float64(len(m.tallies)), math.SmallestNonzeroFloat64), math.MaxFloat64)

@@ -1,5 +1,4 @@
-// Package health judges nodes by their successes and failures. Times are in seconds. Exported fields are
-// part of the dispatcher's stored format.
+// Package health judges nodes by their successes and failures. Times are in seconds.
 package health
 
 import (
@@ -12,21 +11,26 @@ import (
 // A failure may be the task's fault. It raises the node's failure rate at once, but goes on the record only when
 // the task later succeeds.
 type Record struct {
+	History
+
 	// trail starts at 1. Its updates are all products, so equation 4 can be a separate
 	// factor that follows the heartbeats and each job's weights.
 	trail aco.Trail
 	level float64 // the trail's, times the load factor of equation 6
+}
 
+// History is a record without its pheromone.
+type History struct {
 	Failures reliability.Tally
 	Open     int // failures whose blame is not settled
 
 	// Streak counts the tasks that have failed since the last success. Each success begins a new Epoch, and
-	// Pardoned is the last one that ended a quarantine.
+	// Pardoned is the last one in which the node was failing.
 	Streak          int
-	UsualStreak     float64 // a moving mean of those that successes have ended
+	UsualStreak     float64 // a moving mean of the streaks that successes have ended
 	Epoch, Pardoned uint64
 
-	// In quarantine, Backoff is above 0, and the next probe is due at Until.
+	// A failing node has a Backoff above 0, which ends at Until.
 	Backoff, Until float64
 }
 
@@ -57,22 +61,19 @@ func (r *Record) Release(ran float64) {
 	r.refresh()
 }
 
-// Convict records a failure that is the node's fault, and whose attempt has been released.
-func (r *Record) Convict() {
+// RecordFailure records a failure that is the node's fault, and whose attempt has been released.
+func (r *Record) RecordFailure() {
 	r.Failures.Events++
 	r.trail.Assign() // since Penalize releases one
 	r.trail.Penalize()
 	r.refresh()
 }
 
-// Suspect reports whether the node's last verdict was a failure.
-func (r *Record) Suspect() bool { return r.Streak > 0 }
+// longStreak is true after three tasks in a row. A node that has always been flaky gets more than chance explains.
+func (r *Record) longStreak() bool { return r.Streak >= 3+int(20*r.UsualStreak) }
 
-// failsEverything is true after three tasks in a row, or for a node that has always been flaky, after more than chance explains.
-func (r *Record) failsEverything() bool { return r.Streak >= 3+int(20*r.UsualStreak) }
-
-// Quarantined reports whether the node gets nothing but probes.
-func (r *Record) Quarantined() bool { return r.Backoff > 0 }
+// Failing reports whether the node seems to fail whatever it gets. It is then in quarantine, or paused in an outage.
+func (r *Record) Failing() bool { return r.Backoff > 0 }
 
 func (r *Record) tally() reliability.Tally {
 	return r.Failures.Add(reliability.Tally{Events: float64(r.Open)})

@@ -1,7 +1,7 @@
 // Package predict learns run times. A pace is the seconds that a node, running nothing else, takes for a unit of work.
 // It is the product of the node's pace for the kind of work, and of the job's scale.
 //
-// Times are in seconds. Exported fields are part of the dispatcher's stored format.
+// Times are in seconds.
 package predict
 
 import "math"
@@ -63,33 +63,37 @@ func (m Model) Pace(k *Kind, e *Estimate, fitness, now float64) float64 {
 // Paces are kept at n = 1, and the first few run times weigh more than ρ.
 func (m Model) Learn(k *Kind, e *Estimate, observed, fitness, now float64) {
 	const slow, outlier = 1.3, 4 // times the usual pace
-	known, expected := k.Known(), m.Pace(k, &Estimate{Pace: e.Pace, Samples: e.Samples, At: e.At}, fitness, now)
+	known := k.Known()
+	expected := m.Pace(k, &Estimate{Pace: e.Pace, Samples: e.Samples, At: e.At}, fitness, now)
 	usual := expected
 	if e.Slow > 0 {
 		usual = e.Usual
 	}
 
 	k.Samples++
-	if fleet := observed * fitness; known && k.Pace > 0 {
-		k.Pace += max(m.Smoothing/8, 1/k.Samples) * (min(fleet, outlier*k.Pace) - k.Pace)
-	} else {
-		k.Pace += max(m.Smoothing/8, 1/k.Samples) * (fleet - k.Pace)
+	fleet := observed * fitness
+	if known && k.Pace > 0 {
+		fleet = min(fleet, outlier*k.Pace)
 	}
+	k.Pace += max(m.Smoothing/8, 1/k.Samples) * (fleet - k.Pace)
 
 	switch {
 	case !known && e.Samples == 0:
 		expected = k.Pace / fitness
 	case known && observed > slow*usual:
-		e.Slow, e.Usual = e.Slow+1, usual
+		e.Slow++
+		e.Usual = usual
 	case e.Slow == 1 && observed < (usual+expected)/2: // that was an outlier
-		e.Slow, expected = 0, usual
+		e.Slow = 0
+		expected = usual
 	case e.Slow > 1: // one more like this, and the slow spell is over
 		e.Slow = 1
 	default:
 		e.Slow = 0
 	}
 	e.Samples++
-	e.Pace, e.At = expected+max(m.Smoothing, 1/(e.Samples+1))*(observed-expected), now
+	e.Pace = expected + max(m.Smoothing, 1/(e.Samples+1))*(observed-expected)
+	e.At = now
 }
 
 // A Scale is how much longer one job's tasks take than others of its kind, as with a harder input. Without it, the
@@ -106,7 +110,8 @@ type Residual struct {
 func (s *Scale) Note(node uint64, observed, predicted float64) {
 	const kept, widest = 16, 1.0
 	if observed > 0 && predicted > 0 {
-		s.Recent = append(s.Recent[max(len(s.Recent)+1-kept, 0):], Residual{node, min(max(math.Log(observed/predicted), -widest), widest)})
+		latest := Residual{Node: node, Log: min(max(math.Log(observed/predicted), -widest), widest)}
+		s.Recent = append(s.Recent[max(len(s.Recent)+1-kept, 0):], latest)
 	}
 }
 
@@ -115,7 +120,8 @@ func (s *Scale) Factor(except uint64) float64 {
 	sum, count := 0.0, 1.0 // as if one run time had been as predicted
 	for _, r := range s.Recent {
 		if r.Node != except {
-			sum, count = sum+r.Log, count+1
+			sum += r.Log
+			count++
 		}
 	}
 	return math.Exp(sum / count)

@@ -11,7 +11,7 @@ import (
 	"unique"
 )
 
-// A Name is that of a resource, or of a pool of slots.
+// A Name names a resource, or a pool of slots.
 type Name struct {
 	Text  string
 	Slots bool
@@ -45,7 +45,7 @@ func Slots(pool string) ID { return unique.Make(Name{pool, true}) }
 // Named returns the ID of any other resource.
 func Named(name string) ID { return unique.Make(Name{Text: name}) }
 
-// With appends those of the amounts that are above 0, by name.
+// With appends the amounts that are above 0, by name.
 func (v Vector) With(amounts map[string]int64) Vector {
 	first := len(v)
 	for name, value := range amounts {
@@ -100,13 +100,44 @@ func (v Vector) Holds(demand Vector) int {
 	return int(times)
 }
 
-// Add adds a multiple, which may be negative, of those of the other's amounts that v lists.
+// Allows is Holds for a vector of limits, in which a resource that is not listed has no limit.
+func (v Vector) Allows(demand Vector) int {
+	times := int64(math.MaxInt)
+	for _, limit := range v {
+		if need := demand.Of(limit.ID); need > 0 {
+			times = min(times, max(limit.Value, 0)/need)
+		}
+	}
+	return int(times)
+}
+
+// Add adds a multiple of the other vector, which may be negative. It leaves out the resources that v does not list.
 func (v Vector) Add(other Vector, times int) {
 	for _, amount := range other {
 		if k := v.Index(amount.ID); k >= 0 {
 			v[k].Value += int64(times) * amount.Value
 		}
 	}
+}
+
+// Subtract lowers each amount by a sum.
+func (v Vector) Subtract(t Totals) {
+	for k := range v {
+		v[k].Value -= t.Of(v[k].ID)
+	}
+}
+
+// LimitOf is Of for a vector of limits, in which a resource that is not listed has no limit.
+func (v Vector) LimitOf(id ID) int64 {
+	if k := v.Index(id); k >= 0 {
+		return v[k].Value
+	}
+	return math.MaxInt64
+}
+
+// Overdrawn reports whether v is below 0 in a resource that a demand lists.
+func (v Vector) Overdrawn(demand Vector) bool {
+	return slices.ContainsFunc(v, func(a Amount) bool { return a.Value < 0 && demand.Index(a.ID) >= 0 })
 }
 
 // Limit lowers each amount to the other's.
@@ -119,6 +150,11 @@ func (v Vector) Limit(other Vector) {
 // Overlaps reports whether the two list a resource in common.
 func (v Vector) Overlaps(other Vector) bool {
 	return slices.ContainsFunc(v, func(a Amount) bool { return other.Index(a.ID) >= 0 })
+}
+
+// SameResources reports whether the two list the same resources in the same order, in any amounts.
+func (v Vector) SameResources(other Vector) bool {
+	return slices.EqualFunc(v, other, func(a, b Amount) bool { return a.ID == b.ID })
 }
 
 // Totals holds sums of vectors. They have 128 bits, so they are exact in any order.
@@ -158,6 +194,15 @@ func (t Totals) Of(id ID) int64 {
 func (t Totals) DominantShare(whole Totals) (share float64) {
 	for id, part := range t {
 		share = max(share, part.float()/whole[id].float())
+	}
+	return share
+}
+
+// DominantShareWith is DominantShare if a multiple of a vector were added.
+func (t Totals) DominantShareWith(v Vector, times int, whole Totals) float64 {
+	share := t.DominantShare(whole)
+	for _, a := range v {
+		share = max(share, (t[a.ID].float()+float64(times)*float64(a.Value))/whole[a.ID].float())
 	}
 	return share
 }

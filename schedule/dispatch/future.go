@@ -1,0 +1,165 @@
+package dispatch
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/metasched/metasched/schedule/dispatch/internal/resource"
+)
+
+// A future is the cluster as it will be once all attempts that are to stop have done so, and all claims have been
+// used. A preemption changes it step by step, and can undo its steps.
+type future struct {
+	capacity resource.Totals
+	free     map[*node]resource.Vector
+	tenants  map[*tenant]*futureTenant
+
+	victims []*attempt // in order
+	evicted map[*attempt]bool
+	claims  []hold // in order, for one task each
+	looks   int    // at nodes and attempts
+}
+
+type futureTenant struct {
+	kept     resource.Totals // by the attempts that run on
+	planned  resource.Totals // by those and the claims
+	headroom resource.Vector // the caps, less that
+}
+
+func newFuture(capacity resource.Totals) *future {
+	return &future{
+		capacity: capacity,
+		free:     map[*node]resource.Vector{},
+		tenants:  map[*tenant]*futureTenant{},
+		evicted:  map[*attempt]bool{},
+	}
+}
+
+// freeOn returns what will be free on a node.
+func (f *future) freeOn(n *node) resource.Vector {
+	free := f.free[n]
+	if free == nil {
+		free = n.unclaimed(nil)
+		for _, a := range n.running {
+			if a.stopping {
+				free.Add(a.task.job.demand, +1)
+			}
+		}
+		f.free[n] = free
+	}
+	return free
+}
+
+func (f *future) of(t *tenant) *futureTenant {
+	ft := f.tenants[t]
+	if ft != nil {
+		return ft
+	}
+	ft = &futureTenant{kept: maps.Clone(t.used), headroom: slices.Clone(t.caps)}
+	for a := range t.attempts {
+		if a.stopping {
+			ft.kept.Remove(a.task.job.demand)
+		}
+	}
+	ft.planned = maps.Clone(ft.kept)
+	for _, j := range t.claimants {
+		for range j.standing.claimed {
+			ft.planned.Add(j.demand)
+		}
+	}
+	ft.headroom.Subtract(ft.planned)
+	f.tenants[t] = ft
+	return ft
+}
+
+func (f *future) fitsNode(j *job, n *node) bool {
+	f.looks++
+	return f.freeOn(n).Holds(j.demand) > 0
+}
+
+func (f *future) fitsCaps(j *job) bool { return f.of(j.tenant).headroom.Allows(j.demand) > 0 }
+
+func (f *future) plannedShare(t *tenant) float64 { return t.shareOf(f.of(t).planned, f.capacity) }
+
+// keptShare leaves out claims, so that no attempt is stopped on account of its tenant's tasks that have yet to start.
+func (f *future) keptShare(t *tenant) float64 { return t.shareOf(f.of(t).kept, f.capacity) }
+
+// shareOnceServed returns the share of a job's tenant with one more task, or with all of a gang.
+func (f *future) shareOnceServed(j *job) float64 {
+	tasks := 1
+	if j.gang {
+		tasks = j.queued - j.standing.claimed
+	}
+	return f.of(j.tenant).planned.DominantShareWith(j.demand, tasks, f.capacity) / j.tenant.weight()
+}
+
+// occupy has a job's task take its room (+1), or give it back (-1).
+func (f *future) occupy(j *job, n *node, sign int) {
+	ft := f.of(j.tenant)
+	f.freeOn(n).Add(j.demand, -sign)
+	ft.headroom.Add(j.demand, -sign)
+	if sign > 0 {
+		ft.planned.Add(j.demand)
+	} else {
+		ft.planned.Remove(j.demand)
+	}
+}
+
+func (f *future) claim(j *job, n *node) {
+	f.occupy(j, n, +1)
+	addHold(claim, j, n)
+	f.claims = append(f.claims, hold{job: j, node: n})
+}
+
+// stoppedWith returns the attempts that stop with one, which is all of a gang.
+func stoppedWith(a *attempt) []*attempt {
+	j := a.task.job
+	if j.gang {
+		return j.attempts
+	}
+	return j.attempts[a.at : a.at+1]
+}
+
+// evict makes an attempt a victim, with the rest of its gang.
+func (f *future) evict(victim *attempt) {
+	f.setEvicted(victim, true)
+	f.victims = append(f.victims, slices.SortedFunc(slices.Values(stoppedWith(victim)), byStart)...)
+}
+
+// setEvicted takes an attempt and the rest of its gang out of the future, or puts them back, and records no step.
+func (f *future) setEvicted(victim *attempt, evicted bool) {
+	const cost = 4 // in looks
+	if f.evicted[victim] == evicted {
+		return
+	}
+	j := victim.task.job
+	kept := f.of(j.tenant).kept
+	for _, a := range stoppedWith(victim) {
+		f.looks += cost
+		f.evicted[a] = evicted
+		if evicted {
+			f.occupy(j, a.node, -1)
+			kept.Remove(j.demand)
+		} else {
+			f.occupy(j, a.node, +1)
+			kept.Add(j.demand)
+		}
+	}
+}
+
+// A mark is how many steps have been taken.
+type mark struct{ victims, claims int }
+
+func (f *future) mark() mark { return mark{len(f.victims), len(f.claims)} }
+
+func (f *future) undo(to mark) {
+	for _, h := range slices.Backward(f.claims[to.claims:]) {
+		shrinkHold(claim, findHold(claim, h.job, h.node))
+		f.occupy(h.job, h.node, -1)
+	}
+	for _, a := range f.victims[to.victims:] {
+		f.setEvicted(a, false)
+	}
+	f.victims = f.victims[:to.victims]
+	f.claims = f.claims[:to.claims]
+}
