@@ -13,18 +13,17 @@ import (
 
 type job struct {
 	// These never change.
-	name        string
-	serial      uint64
-	priority    int
-	weights     Hardware
-	gang        bool
-	guessed     bool            // whether any task has a Duration
-	demand      resource.Vector // a slot, and then Demand
-	kind        *kind
-	pool        *pool
-	tenant      *tenant
-	tasks       []task // longest first
-	submittedAt float64
+	name     string
+	serial   uint64
+	priority int
+	weights  Hardware
+	gang     bool
+	guessed  bool            // whether any task has a Duration
+	demand   resource.Vector // a slot, and then Demand
+	kind     *kind
+	pool     *pool
+	tenant   *tenant
+	tasks    []task // longest first
 
 	state    State
 	parents  int // that have yet to succeed
@@ -71,6 +70,7 @@ type task struct {
 	attempts        []*attempt // that may yet finish it: one, or that and its copy
 	failures        []failure
 	losses          int
+	lostOn          []uint64              // the serials of the nodes
 	readyAt         float64               // of its latest retry
 	delay           *fittree.Entry[*task] // among the delayed tasks, or nil
 }

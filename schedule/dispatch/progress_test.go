@@ -180,14 +180,16 @@ func (h *randomHistory) mayWaitItsTurn(j *historyJob, stoodStill bool) bool {
 		if other.refused && other.waiting() && other.pool == own.pool {
 			refusing++
 		}
-		if wait, _ := h.d.Why(other.name); wait.Reason == WaitReserved || wait.Reason == WaitCap || wait.Reason == WaitRetry {
+		wait, _ := h.d.Why(other.name)
+		if slices.Contains([]Reason{WaitReserved, WaitCap, WaitRetry, WaitQuarantine}, wait.Reason) {
 			held++
 		}
 	}
 	lookahead, _ := own.pool.effort()
 	forBetterNode := !stoodStill && (own.refused || refusing > lookahead)
 	crowds := own.queued >= 10 && slices.ContainsFunc(h.nodes, func(n *historyNode) bool { return n.Cores > 0 })
-	return forBetterNode || crowds || held >= mostConflicts
+	reserved := slices.ContainsFunc(own.pool.nodes, func(n *node) bool { return !n.holds.empty() })
+	return forBetterNode || crowds || reserved && held >= mostConflicts
 }
 
 // preempt checks the victims of a call, and returns their number. If they stop at once, it checks what starts too.

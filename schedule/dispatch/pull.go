@@ -15,9 +15,10 @@ func (d *Dispatcher) Pull(now time.Time, name string) (attempt Attempt, ok bool,
 	_, err = d.updateUnsynced(func() error {
 		return d.onNode(now, name, func(n *node) {
 			n.heard = d.clock.now
+			before := d.history.version // the pull itself may move reservations after it has asked a job
 			a := d.offer.choose(n)
 			if a == nil {
-				n.lastPull = emptyPull{version: d.history.version, retryAt: d.offer.retryAt}
+				n.lastPull = emptyPull{version: before, retryAt: d.offer.retryAt}
 				return
 			}
 			d.tracker.issue(a, d.counts.lastID+1)

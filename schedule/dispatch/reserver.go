@@ -99,15 +99,21 @@ func (rs *reserver) reserveForGang(j *job) {
 // reports whether there is such room.
 func (rs *reserver) reserveSoonest(j *job) bool {
 	openings := rs.soonest(j)
-	if slices.ContainsFunc(openings, func(o opening) bool { return findHold(reservation, j, o.node) == nil }) {
+	if len(openings) == 0 {
+		dropHolds(reservation, j)
+		return false
+	}
+	due := rs.clock.now + openings[len(openings)-1].wait
+	moves := slices.ContainsFunc(openings, func(o opening) bool { return findHold(reservation, j, o.node) == nil })
+	if moves || due != j.standing.due {
 		rs.history.version++
 	}
 	dropHolds(reservation, j)
 	for _, o := range openings {
 		addHold(reservation, j, o.node)
-		j.standing.due = rs.clock.now + o.wait
 	}
-	return len(openings) > 0
+	j.standing.due = due
+	return true
 }
 
 // An opening is room for one task.

@@ -152,7 +152,7 @@ func (l *loader) loadJob(s *stored.Job) {
 	for k, t := range s.Tasks {
 		j.tasks[k] = task{
 			index: t.Index, work: t.Work, bytes: t.Bytes, holders: t.Holders, payload: t.Payload,
-			booked: t.Booked, started: t.Started, losses: t.Losses, readyAt: t.ReadyAt,
+			booked: t.Booked, started: t.Started, losses: t.Losses, lostOn: t.LostOn, readyAt: t.ReadyAt,
 		}
 	}
 	j.indexTasks()
@@ -179,7 +179,7 @@ func loadJobState(s *stored.JobState) *job {
 	residuals := convertAll(s.Scale.Recent, func(r stored.Residual) predict.Residual { return predict.Residual(r) })
 	return &job{
 		name: s.Name, serial: s.Serial, priority: s.Priority, weights: loadHardware(s.Weights),
-		gang: s.Gang, guessed: s.Guessed, submittedAt: s.SubmittedAt, readyAt: s.ReadyAt,
+		gang: s.Gang, guessed: s.Guessed, readyAt: s.ReadyAt,
 		state: State(s.State), parents: s.Parents, running: s.Running, succeeded: s.Succeeded,
 		backlog: s.Backlog, scale: predict.Scale{Recent: residuals},
 		position: position{
@@ -234,12 +234,17 @@ func (l *loader) loadQueue(s *stored.State) {
 		t := q.useTenant(entry.State.Spec.Name)
 		t.served = entry.State.Served
 		t.passes = entry.Passes
+		t.burst = burst{first: entry.Burst.First, began: entry.Burst.Began, window: entry.Burst.Window, linked: entry.Burst.Linked}
 		q.configure(t, loadTenantSpec(entry.State.Spec))
 		q.releaseTenant(t)
 	}
 	for k := range s.Jobs {
-		if j := l.jobs[s.Jobs[k].State.Serial]; j.waiting() {
+		j := l.jobs[s.Jobs[k].State.Serial]
+		if j.waiting() {
 			q.place(j)
+		}
+		if b := &j.tenant.burst; b.first != 0 && j.serial >= b.first {
+			b.jobs = append(b.jobs, j)
 		}
 	}
 	for _, name := range s.Turns {

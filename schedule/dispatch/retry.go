@@ -99,30 +99,49 @@ func (r *retries) acceptance(j *job) func(*node) bool {
 	if !j.gang {
 		return func(n *node) bool { return r.accepts(j, n) }
 	}
-	// A gang that has failed waits for nodes that have not, if those could hold it.
+	anyNode := func(*node) bool { return true }
+	if !j.gangAvoidsNodes() {
+		return anyNode
+	}
+	// It waits for sound nodes, if those could hold it.
+	unsafe := map[uint64]bool{}
+	for _, t := range j.retries {
+		for _, serial := range t.lostOn {
+			unsafe[serial] = unsafe[serial] || t.oftenLost()
+		}
+	}
 	sound := func(n *node) bool {
 		streak, _ := n.streak(j.kind)
-		return streak == 0
+		return streak == 0 && !unsafe[n.serial]
 	}
 	room := 0
-	for k := 0; k < len(j.pool.nodes) && len(j.failedRuns) > 0; k++ {
-		if n := j.pool.nodes[k]; sound(n) {
+	for _, n := range j.pool.nodes {
+		if sound(n) {
 			room += n.capacity.Holds(j.demand)
 		}
 		if room >= j.queued {
 			return sound
 		}
 	}
-	return func(*node) bool { return true }
+	return anyNode
 }
 
-// failureRank ranks the nodes for a task that has failed. The lower, the likelier it is to succeed there.
+// gangAvoidsNodes reports whether a gang has failed or was often lost.
+func (j *job) gangAvoidsNodes() bool {
+	return len(j.failedRuns) > 0 || slices.ContainsFunc(j.retries, (*task).oftenLost)
+}
+
+// oftenLost reports whether a task keeps off the nodes that have lost it, in case one of them keeps crashing.
+func (t *task) oftenLost() bool { return t.losses > 1 }
+
+// failureRank ranks the nodes for a task that has failed or was often lost. The lower, the likelier it is to succeed
+// there.
 func failureRank(t *task, n *node) (rank int) {
-	if len(t.failures) == 0 {
+	if len(t.failures) == 0 && !t.oftenLost() {
 		return 0
 	}
 	streak, proven := n.streak(t.job.kind)
-	if t.failedOn(n) {
+	if t.failedOn(n) || t.oftenLost() && slices.Contains(t.lostOn, n.serial) {
 		rank += 2
 	}
 	if !proven && len(t.failures) > 1 {
@@ -131,19 +150,25 @@ func failureRank(t *task, n *node) (rank int) {
 	return rank + 4*min(streak, 2)
 }
 
-// avoids reports whether a task should leave a node for one of a lower failure rank. It waits for a busy one only for
-// a while, unless this node is failing other tasks too.
+// avoids reports whether a task should leave a node for one of a lower failure rank.
 func (r *retries) avoids(t *task, n *node) bool {
 	own := failureRank(t, n)
 	if own == 0 {
 		return false
 	}
 	j := t.job
-	streak, _ := n.streak(j.kind)
-	patience := r.health.FirstBackoff() * float64(len(t.failures))
-	if lastAttempt := len(t.failures) >= r.config.maxFailures-1; lastAttempt && streak > 0 && len(t.failures) > 1 {
-		patience = 20 * r.health.FirstBackoff()
-	}
+	waits := r.clock.now-t.readyAt < r.patience(t, n)
+	return slices.ContainsFunc(j.pool.nodes, func(other *node) bool {
+		if failureRank(t, other) >= own || other.health.Failing() || !other.couldHold(j) {
+			return false
+		}
+		return waits || other.free.Holds(j.demand) > 0 && other.holds.empty()
+	})
+}
+
+// patience returns how long a task waits for a busy node of a lower failure rank, before it runs on this one.
+func (r *retries) patience(t *task, n *node) float64 {
+	streak, _ := n.streak(t.job.kind)
 	otherFailures := streak
 	for _, f := range t.failures {
 		if f.node == n {
@@ -151,14 +176,14 @@ func (r *retries) avoids(t *task, n *node) bool {
 		}
 	}
 	failsOthers := otherFailures > 1 || otherFailures > 0 && t.failedOn(n)
-	waits := failsOthers || r.clock.now-t.readyAt < patience
-
-	return slices.ContainsFunc(j.pool.nodes, func(other *node) bool {
-		if failureRank(t, other) >= own || other.health.Failing() || !other.couldHold(j) {
-			return false
-		}
-		return waits || other.free.Holds(j.demand) > 0 && other.holds.empty()
-	})
+	lastAttempt := len(t.failures) > 1 && len(t.failures) >= r.config.maxFailures-1
+	switch {
+	case failsOthers || r.suspect(t) && slices.Contains(t.lostOn, n.serial):
+		return never
+	case lastAttempt && streak > 0:
+		return 20 * r.health.FirstBackoff()
+	}
+	return float64(len(t.failures)+t.losses) * r.health.FirstBackoff()
 }
 
 // noteFailure records where a job has failed. All nodes of a gang's run are noted, since others may have failed too,

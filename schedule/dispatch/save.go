@@ -91,7 +91,9 @@ func storeTenants(s *stored.State, q *queue) {
 	for _, name := range slices.Sorted(maps.Keys(q.tenants)) {
 		t := q.tenants[name]
 		state := stored.TenantState{Spec: storeTenantSpec(t.spec), Served: t.served}
-		s.Tenants = append(s.Tenants, stored.Tenant{State: state, Passes: t.passes})
+		b := &t.burst
+		burst := stored.Burst{First: b.first, Began: b.began, Window: b.window, Linked: b.linked}
+		s.Tenants = append(s.Tenants, stored.Tenant{State: state, Passes: t.passes, Burst: burst})
 	}
 	for t := range q.turns.All() {
 		s.Turns = append(s.Turns, t.spec.Name)
@@ -150,7 +152,7 @@ func storeJob(j *job) stored.Job {
 		at[t.index] = k
 		s.Tasks[k] = stored.Task{
 			Index: t.index, Work: t.work, Bytes: t.bytes, Holders: t.holders, Payload: t.payload,
-			Booked: t.booked, Started: t.started, Losses: t.losses, ReadyAt: t.readyAt,
+			Booked: t.booked, Started: t.started, Losses: t.losses, LostOn: t.lostOn, ReadyAt: t.readyAt,
 		}
 		for _, f := range t.failures {
 			s.Failures = append(s.Failures, stored.Link[stored.Failure]{Task: k, Node: f.node.serial, State: stored.Failure(f.record)})
@@ -175,7 +177,7 @@ func storeJobState(j *job) stored.JobState {
 	residuals := convertAll(j.scale.Recent, func(r predict.Residual) stored.Residual { return stored.Residual(r) })
 	return stored.JobState{
 		Name: j.name, Serial: j.serial, Priority: j.priority, Weights: storeHardware(j.weights),
-		Gang: j.gang, Guessed: j.guessed, SubmittedAt: j.submittedAt, ReadyAt: j.readyAt,
+		Gang: j.gang, Guessed: j.guessed, ReadyAt: j.readyAt,
 		State: int(j.state), Parents: j.parents, Running: j.running, Succeeded: j.succeeded,
 		Backlog: j.backlog, Scale: stored.Scale{Recent: residuals},
 		Rank: p.rank, Tie: p.tie, Ticket: p.ticket, WaitTicket: p.waitTicket, Since: p.since, Overdue: p.overdue,

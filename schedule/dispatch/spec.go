@@ -37,7 +37,8 @@ type Job struct {
 	// is Skipped. Each is active, or ended within four times [Settings.HalfLife] and is
 	// among the last 100,000 that did.
 	//
-	// Jobs that are linked this way start in the order of their critical paths.
+	// Jobs that are linked this way form a workflow, with the others that the tenant submits at the same moment. Its
+	// jobs start in the order of their critical paths, and it counts as one job against the rest of the queue.
 	After []string
 
 	// Gang makes the tasks start all together or not at all: they get their slots at one moment, and each

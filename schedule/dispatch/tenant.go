@@ -75,6 +75,7 @@ type tenant struct {
 
 	starving *job // its job that is next to be promoted, or nil
 
+	burst  burst
 	lines  []*line
 	moved  bool // whether the lines have to be listed anew in their classes
 	passes int  // starts that have passed an older job, since one last became overdue

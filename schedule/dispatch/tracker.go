@@ -74,17 +74,19 @@ func (tr *tracker) submit(j *job, spec *Job) {
 
 	tr.counts.submissions++
 	j.serial = tr.counts.submissions
-	j.submittedAt, j.readyAt = tr.clock.now, tr.clock.now
+	j.readyAt = tr.clock.now
 	j.pool = tr.cluster.usePool(spec.Pool)
 	j.tenant = tr.queue.useTenant(spec.Tenant)
 	j.kind = tr.estimator.predictor.useKind(spec.Kind, j, tr.cluster.nodes)
+	var parents []*job
 	for _, name := range spec.After {
 		if parent := tr.jobs[name]; parent != nil {
 			parent.children = append(parent.children, j)
-			j.parents++
-			tr.workflows.link(parent, j)
+			parents = append(parents, parent)
 		}
 	}
+	j.parents = len(parents)
+	tr.workflows.add(j, parents)
 	tr.jobs[j.name] = j
 	tr.queue.update(j)
 }
@@ -250,6 +252,7 @@ func (tr *tracker) finish(a *attempt, how stored.EventKind) {
 		delay := 0.0
 		if how == stored.Crashed {
 			t.losses++
+			t.lostOn = append(t.lostOn, n.serial)
 			delay = tr.retries.delayAfterLoss(t)
 		}
 		tr.requeue(a, delay)

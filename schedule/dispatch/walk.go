@@ -132,7 +132,7 @@ func (w *walk) note(r reply) {
 // exclude passes over the gangs that need more than the room that one has found. A gang that has failed avoids nodes
 // that others accept, so its room says nothing about theirs.
 func (c *cursor) exclude(j *job, room int) {
-	if len(j.failedRuns) > 0 {
+	if j.gangAvoidsNodes() {
 		c.declined++
 	} else {
 		c.notNow = append(c.notNow, c.class.amounts(nil, j, room+1))

@@ -2,18 +2,37 @@ package dispatch
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
-// A workflow is a set of jobs that [Job.After] links. They share one rank in the queue, and within that they go by
-// their critical paths.
+// A workflow is a set of jobs that [Job.After] links, with the jobs that were submitted together with them. They share
+// one rank in the queue, so that a small workflow or a lone job overtakes a large one. Within that they go by their
+// critical paths, so that the whole ends soon.
 type workflow struct {
 	jobs    []*job // some of which may have ended
-	size    int    // the jobs that were active when it was last ranked, and those added since
+	size    int    // the jobs that were active when it was last ranked, and the ones added since
 	changes int    // since then
 	rank    float64
 	due     bool
+}
+
+// A burst is the jobs that a tenant has last submitted together. If any waits for another, they are taken to be one
+// piece of work, such as a build with several targets.
+type burst struct {
+	jobs          []*job // some of which may have ended
+	first         uint64 // the serial of the first
+	began, window float64
+	linked        bool
+}
+
+// add puts a new job in the burst, or begins another with it. A burst lasts for a hundredth of its longest job, and
+// for a second at most.
+func (b *burst) add(j *job, now float64) {
+	if b.first == 0 || now-b.began > b.window {
+		*b = burst{first: j.serial, began: now}
+	}
+	b.jobs = append(b.jobs, j)
+	b.window = min(max(b.window, j.length()/100), 1)
 }
 
 // workflows keeps the ranks of linked jobs up to date.
@@ -22,25 +41,48 @@ type workflows struct {
 	due   []*workflow
 }
 
-// link joins the workflows of a job that is being submitted and of one of its parents.
-func (ws *workflows) link(parent, child *job) {
-	large, small := ws.of(parent), ws.of(child)
+// add links a job that is being submitted to its active parents, and to its burst.
+func (ws *workflows) add(j *job, parents []*job) {
+	b := &j.tenant.burst
+	b.add(j, ws.queue.clock.now)
+	for _, parent := range parents {
+		ws.link(parent, j)
+	}
+	wasLinked := b.linked
+	b.linked = wasLinked || slices.ContainsFunc(parents, func(p *job) bool { return p.serial >= b.first })
+	if !b.linked {
+		return
+	}
+	for _, other := range slices.Backward(b.jobs[:len(b.jobs)-1]) {
+		if other.state != Active {
+			continue
+		}
+		ws.link(other, j)
+		if wasLinked {
+			break // the others are linked to that one
+		}
+	}
+}
+
+// link joins the workflows of a job that is being submitted and of an earlier one.
+func (ws *workflows) link(earlier, j *job) {
+	large, small := ws.of(earlier), ws.of(j)
 	if large.size < small.size {
 		large, small = small, large
 	}
 	if large != small {
-		for _, j := range small.jobs {
-			if j.state == Active {
-				j.workflow = large
-				large.jobs = append(large.jobs, j)
+		for _, member := range small.jobs {
+			if member.state == Active {
+				member.workflow = large
+				large.jobs = append(large.jobs, member)
 			}
 		}
 		large.size += small.size
 		large.changes += small.size
 		small.jobs = nil
 	}
-	child.position.rank = large.rank
-	child.position.tie = child.submittedAt - child.length()
+	j.position.rank = large.rank
+	j.position.tie = -j.length()
 	ws.touch(large)
 }
 
@@ -100,25 +142,15 @@ func (ws *workflows) rank(w *workflow) {
 		paths[j] = j.length() + longest
 		work += j.workQueued()
 	}
-	w.rank = workflowRank(work, len(w.jobs))
+	w.rank = work
 	for _, j := range w.jobs {
-		// Counting from the submission keeps a later workflow from overtaking all of an earlier one's tail.
-		p := &j.position
-		rank, tie := w.rank, j.submittedAt-paths[j]
-		if p.rank != rank || p.tie != tie {
-			p.rank, p.tie = rank, tie
-			ws.queue.update(j)
-		}
+		j.position.rank = w.rank
+		j.position.tie = -paths[j]
+		ws.queue.update(j)
 	}
-}
-
-func workflowRank(work float64, jobs int) float64 {
-	return xrank(work, jobs)
 }
 
 // length predicts how long a job takes if it has its pool to itself.
 func (j *job) length() float64 {
 	return max(j.tasks[0].work*j.kind.Pace, j.workQueued()/float64(max(j.pool.slots, 1)))
 }
-
-var _ = math.Inf

@@ -32,7 +32,7 @@ type JobState struct {
 	Parents, Running, Succeeded int
 	Backlog                     float64
 	Scale                       Scale
-	SubmittedAt, ReadyAt        float64
+	ReadyAt                     float64
 
 	Rank, Tie          float64
 	Ticket, WaitTicket uint64
@@ -64,6 +64,7 @@ type Task struct {
 	Payload         string
 	Booked, Started bool
 	Losses          int
+	LostOn          []uint64
 	ReadyAt         float64
 
 	FailedAt, LostAt float64 // only in version 1

@@ -9,7 +9,6 @@ import (
 func migrateVersion1(s *State) {
 	for k := range s.Jobs {
 		j := &s.Jobs[k]
-		j.State.SubmittedAt = s.Clock.Now
 		j.State.ReadyAt = s.Clock.Now
 		j.State.Since = s.Clock.Now
 		j.State.WaitTicket = j.State.Ticket

@@ -148,6 +148,14 @@ type Pool struct {
 type Tenant struct {
 	State  TenantState
 	Passes int
+	Burst  Burst
+}
+
+// A Burst is a tenant's jobs from a serial on, which it submitted together.
+type Burst struct {
+	First         uint64
+	Began, Window float64
+	Linked        bool
 }
 
 // TenantState holds a tenant's settings and its place among equal shares.
