@@ -59,7 +59,9 @@ type attempt struct {
 	node   *node
 	serial uint64
 	id     AttemptID // 0 for a gang's, until its node pulls
-	at     int       // its index in its job's attempts, or released
+
+	// Its indices in the attempts of its job and of its tenant. The first is released once it has ended.
+	at, atTenant int
 
 	speculative bool
 	stopping    bool // whether the user has been told to stop it
@@ -96,4 +98,12 @@ func (a *attempt) remaining(now float64) float64 {
 		left = min(left, 0)
 	}
 	return max(left, -left/2, a.predicted/10)
+}
+
+// replaceByLast removes the attempt at an index, in whose place the last one goes.
+func replaceByLast(attempts []*attempt, index int) []*attempt {
+	last := len(attempts) - 1
+	attempts[index] = attempts[last]
+	attempts[last] = nil
+	return attempts[:last]
 }

@@ -87,8 +87,9 @@ func (c *cluster) add(n *node) {
 		n.pools = append(n.pools, p)
 		n.capacity = append(n.capacity, resource.Amount{ID: p.id, Value: int64(slots[name])})
 	}
-	n.capacity = n.capacity.With(n.spec.Capacity)
-	n.free = slices.Clone(n.capacity)
+	capacity := n.capacity.With(n.spec.Capacity)
+	both := slices.Concat(capacity, capacity) // they are read together
+	n.capacity, n.free = both[:len(capacity)], both[len(capacity):]
 	n.presence = draining
 	c.capacity.Add(n.capacity)
 	c.health.Join(&n.health)

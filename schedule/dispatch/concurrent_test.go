@@ -71,6 +71,7 @@ func TestConcurrentUse(t *testing.T) {
 		runtime.Gosched()
 		_, leaveErr := r.Leave(now(), "restless")
 		assert.NoError(t, errors.Join(pullErr, leaveErr))
+		assert.Empty(t, r.Receipts(), "a node that keeps crashing fails no job")
 	})
 	for range 2 {
 		repeat(func() {

@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -66,7 +65,10 @@ func New(settings Settings) (*Dispatcher, error) {
 // update makes a change under the lock, and returns once the log has it on disk.
 func (d *Dispatcher) update(change func() error) error {
 	record, err := d.updateUnsynced(change)
-	return cmp.Or(d.log.sync(record), err)
+	if syncErr := d.log.sync(record); syncErr != nil {
+		return syncErr
+	}
+	return err
 }
 
 // updateUnsynced makes a change under the lock, and returns the number of its record in the log, or 0.
@@ -79,7 +81,10 @@ func (d *Dispatcher) updateUnsynced(change func() error) (record int64, err erro
 	changeErr := change()
 	d.changed.notify(d.history.version)
 	record, err = d.log.write(d)
-	return record, cmp.Or(err, changeErr)
+	if err != nil {
+		return 0, err
+	}
+	return record, changeErr
 }
 
 // advance sets the clock, and does what has come due. Calls do it only once they know that they will succeed.

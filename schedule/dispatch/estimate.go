@@ -84,6 +84,9 @@ func (e *estimate) atMost(t *task) float64 {
 	return math.Inf(1)
 }
 
+// leastCost is the cost of t if it needed no transfer and no retry.
+func (e *estimate) leastCost(t *task) float64 { return min(t.work*e.pace*e.crowding, 1e9) * e.bias }
+
 // cost is the time by which nodes are compared: what t is expected to take if every
 // failure makes it start again, weighted by pheromone. Ranking by it is ranking by
 // τ^α·η^β, MAG's equation 8.

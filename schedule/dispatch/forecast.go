@@ -42,7 +42,7 @@ func (f *forecast) ofCaps(t *tenant, now float64) *forecast {
 	}
 	f.tenant, f.changes, f.at = t, t.changes, now
 	f.endings = f.endings[:0]
-	for a := range t.attempts {
+	for _, a := range t.attempts {
 		f.endings = append(f.endings, ending{a.remaining(now), a.task.job.demand})
 	}
 	return f.sort()

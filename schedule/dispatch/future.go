@@ -56,7 +56,7 @@ func (f *future) of(t *tenant) *futureTenant {
 		return ft
 	}
 	ft = &futureTenant{kept: maps.Clone(t.used), headroom: slices.Clone(t.caps)}
-	for a := range t.attempts {
+	for _, a := range t.attempts {
 		if a.stopping {
 			ft.kept.Remove(a.task.job.demand)
 		}

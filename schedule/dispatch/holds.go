@@ -132,7 +132,7 @@ func dropClaimsPastCap(t *tenant) {
 	claimants := slices.SortedFunc(slices.Values(t.claimants), func(a, b *job) int { return cmp.Compare(b.serial, a.serial) })
 	for _, j := range claimants {
 		room := t.unclaimedHeadroom(nil)
-		for a := range t.attempts {
+		for _, a := range t.attempts {
 			if a.stopping {
 				room.Add(a.task.job.demand, +1)
 			}

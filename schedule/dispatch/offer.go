@@ -62,7 +62,7 @@ func (o *offer) askAgainAt(seconds float64) {
 
 // startFirst starts the first job that takes the room, and reports whether there is one.
 func (o *offer) startFirst() bool {
-	o.walk.begin(o.node)
+	o.walk.begin(o.node, o.config.speculation > 0)
 	if o.offerToHolders(claim) {
 		return true
 	}

@@ -66,7 +66,7 @@ func newPreemption(ad *admission, q *queue) *preemption {
 	}
 	for t := range q.busy {
 		lowest := math.MaxInt
-		for a := range t.attempts {
+		for _, a := range t.attempts {
 			lowest = min(lowest, a.task.job.priority)
 		}
 		p.lowestPriority[t] = lowest

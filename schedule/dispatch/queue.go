@@ -94,8 +94,11 @@ func (q *queue) configure(t *tenant, spec Tenant) {
 func (q *queue) charge(a *attempt) {
 	j := a.task.job
 	t := j.tenant
-	t.attempts[a] = struct{}{}
-	q.busy[t] = struct{}{}
+	if len(t.attempts) == 0 {
+		q.busy[t] = struct{}{}
+	}
+	a.atTenant = len(t.attempts)
+	t.attempts = append(t.attempts, a)
 	t.served = q.nextTicket()
 	t.used.Add(j.demand)
 	if a.protection.always {
@@ -108,7 +111,8 @@ func (q *queue) charge(a *attempt) {
 func (q *queue) discharge(a *attempt) {
 	j := a.task.job
 	t := j.tenant
-	delete(t.attempts, a)
+	t.attempts[len(t.attempts)-1].atTenant = a.atTenant
+	t.attempts = replaceByLast(t.attempts, a.atTenant)
 	if len(t.attempts) == 0 {
 		delete(q.busy, t)
 	}

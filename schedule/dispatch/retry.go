@@ -141,8 +141,13 @@ func failureRank(t *task, n *node) (rank int) {
 		return 0
 	}
 	streak, proven := n.streak(t.job.kind)
-	if t.failedOn(n) || t.oftenLost() && slices.Contains(t.lostOn, n.serial) {
+	if t.failedOn(n) {
 		rank += 2
+	}
+	for _, serial := range t.lostOn {
+		if serial == n.serial && t.oftenLost() {
+			rank += 4
+		}
 	}
 	if !proven && len(t.failures) > 1 {
 		rank++
@@ -159,7 +164,7 @@ func (r *retries) avoids(t *task, n *node) bool {
 	j := t.job
 	waits := r.clock.now-t.readyAt < r.patience(t, n)
 	return slices.ContainsFunc(j.pool.nodes, func(other *node) bool {
-		if failureRank(t, other) >= own || other.health.Failing() || !other.couldHold(j) {
+		if failureRank(t, other) >= own || other.health.Failing() && !r.suspect(t) || !other.couldHold(j) {
 			return false
 		}
 		return waits || other.free.Holds(j.demand) > 0 && other.holds.empty()

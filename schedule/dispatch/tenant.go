@@ -62,7 +62,7 @@ type tenant struct {
 	caps resource.Vector // amounts may be 0
 	jobs int
 
-	attempts  map[*attempt]struct{}
+	attempts  []*attempt      // in no order
 	changes   uint64          // to the attempts
 	used      resource.Totals // by the attempts
 	protected resource.Totals // by the attempts that are never pre-empted
@@ -86,7 +86,6 @@ func newTenant(name string, ticket uint64) *tenant {
 	return &tenant{
 		spec:      Tenant{Name: name},
 		served:    ticket,
-		attempts:  map[*attempt]struct{}{},
 		used:      resource.Totals{},
 		protected: resource.Totals{},
 		claimed:   resource.Totals{},

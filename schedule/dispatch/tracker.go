@@ -272,11 +272,8 @@ func (tr *tracker) release(a *attempt) {
 	if a.speculative {
 		j.copies--
 	}
-	last := len(j.attempts) - 1
-	j.attempts[a.at] = j.attempts[last]
-	j.attempts[a.at].at = a.at
-	j.attempts[last] = nil
-	j.attempts = j.attempts[:last]
+	j.attempts[len(j.attempts)-1].at = a.at
+	j.attempts = replaceByLast(j.attempts, a.at)
 	a.at = released
 
 	n.countCrowding(tr.clock.now)

@@ -94,6 +94,10 @@ type comparison struct {
 func (m *matcher) finishedSooner(c *comparison, rival *node) float64 {
 	t, j, n := c.task, c.task.job, c.node
 	e := m.estimator.estimate(j, rival)
+	spares := plainer(rival, n)
+	if !spares && e.leastCost(t) >= c.deadline {
+		return 0
+	}
 	cost := e.cost(t)
 	if local := j.localTo(rival); local != nil && j.queued > 1 && !t.started {
 		cost = min(cost, e.cost(local)*t.work/local.work)
@@ -114,7 +118,7 @@ func (m *matcher) finishedSooner(c *comparison, rival *node) float64 {
 
 	count := completions(j, rival, usable, cost, c.deadline, m.clock.now)
 	switch {
-	case cost <= spareFactor*c.own && plainer(rival, n):
+	case cost <= spareFactor*c.own && spares:
 		return max(count, float64(free))
 	case c.own <= spareFactor*cost && plainer(n, rival):
 		return 0 // it leaves the task to this node

@@ -146,7 +146,7 @@ func (c *victimChooser) candidatesUnderCaps(j *job) []*attempt {
 	if c.capsFor != j {
 		c.capsFor, c.capVictims = j, nil
 		c.future.looks += len(j.tenant.attempts)
-		for a := range j.tenant.attempts {
+		for _, a := range j.tenant.attempts {
 			if c.displaceable(a, j) {
 				c.capVictims = append(c.capVictims, a)
 			}

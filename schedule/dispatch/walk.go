@@ -15,6 +15,7 @@ type walk struct {
 	cursors []cursor // one for each class
 	current *cursor  // whose job is being offered the room, or nil
 
+	wide      bool            // whether it meets jobs that do not fit yet
 	blocked   []*job          // that it has passed because they do not fit yet
 	conflicts int             // with reservations
 	room      resource.Vector // what is free, and after a few conflicts, what reservations leave of that
@@ -27,6 +28,7 @@ type cursor struct {
 	class    *class
 	line     *line
 	head     *job // nil at the end
+	firstFit *job // the first that fits what is free, or nil
 	refusals int
 
 	// A gang with at least these amounts cannot fit at all, or not now. The second list includes the first.
@@ -61,7 +63,9 @@ const (
 	refused         // the node is too slow
 )
 
-func (w *walk) begin(n *node) {
+// begin starts a walk. If no job fits what is free, none will be passed, so the walk is empty unless it has to find
+// the blocked jobs all the same.
+func (w *walk) begin(n *node, findBlocked bool) {
 	clear(w.blocked)
 	clear(w.cursors)
 	*w = walk{
@@ -72,13 +76,19 @@ func (w *walk) begin(n *node) {
 		queued:  append(w.queued[:0], make([]int, len(n.pools))...),
 		limits:  w.limits,
 	}
+	anyFits := false
 	for _, p := range n.pools {
 		for _, class := range p.classes {
 			c := cursor{class: class}
 			w.advance(&c)
-			if c.head != nil {
-				w.cursors = append(w.cursors, c)
-			}
+			anyFits = anyFits || c.head != nil
+			w.cursors = append(w.cursors, cursor{class: class, firstFit: c.head})
+		}
+	}
+	if anyFits || findBlocked {
+		w.wide = true
+		for k := range w.cursors {
+			w.advance(&w.cursors[k])
 		}
 	}
 }
@@ -126,6 +136,7 @@ func (w *walk) note(r reply) {
 	case refused:
 		c.refusals++
 	}
+	w.wide = len(w.blocked) < mostBlocked && w.conflicts < mostConflicts
 	w.advance(c)
 }
 
@@ -171,6 +182,9 @@ func (w *walk) nextInLine(c *cursor) *job {
 	var after *fittree.Key
 	if c.head != nil {
 		after = &c.head.position.order.Key
+		if fit := c.firstFit; fit != nil && !w.looksWide(c) && fit.position.line == c.line && after.Compare(fit.position.order.Key) < 0 {
+			return fit
+		}
 	}
 	return c.line.order.Next(after, w.limits, excluded...)
 }
@@ -191,14 +205,18 @@ func (w *walk) nextLine(c *cursor) *line {
 // and whether any job could be found.
 func (w *walk) setLimits(c *cursor, headroom resource.Vector) (excluded [][]int64, open bool) {
 	class, p := c.class, c.class.pool
-	mayReserve := c.blocked < mostBlockedInLine && len(w.blocked) < mostBlocked && w.conflicts < mostConflicts
-	needsOneSlot := len(class.demand) == 1 && !class.gangs // it is first to get the next one, and reserves nothing
-	if mayReserve && !needsOneSlot {
+	if w.looksWide(c) {
 		w.limits = class.limits(w.limits[:0], w.node.capacity, p.slots, headroom)
 		return c.neverFit, true
 	}
 	w.limits = class.limits(w.limits[:0], w.room, p.free, headroom)
 	return c.notNow, w.room.Of(p.id) > 0
+}
+
+// looksWide reports whether a cursor meets jobs that do not fit yet.
+func (w *walk) looksWide(c *cursor) bool {
+	needsOneSlot := len(c.class.demand) == 1 && !c.class.gangs // it gets the next one without a reservation
+	return w.wide && c.blocked < mostBlockedInLine && !needsOneSlot
 }
 
 // A competition is the queue that a node has to be valid for.

@@ -35,14 +35,16 @@ func (k Key) Compare(other Key) int {
 // An Entry is an item's place in one tree at a time. It must not be copied, and its Key must not change while it is
 // in a tree.
 type Entry[T comparable] struct {
-	Key          Key
-	left, right  *Entry[T]
-	leastProduct float64
+	// A search reads only the first few fields of most entries, so they lie together.
 	least        []int64
+	leastProduct float64
 	inline       [4]int64 // the memory of least and amounts if they fit, which saves cache misses
+	left, right  *Entry[T]
 	amounts      []int64
-	product      float64
-	item         T
+
+	Key     Key
+	product float64
+	item    T
 }
 
 // Init sets the item and the amounts of an entry that is in no tree. Amounts are at least 0, and all entries of a tree
