@@ -1,72 +1,123 @@
 package main
 
 import (
-	"context"
-	"io"
+	"fmt"
+	"net"
+	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-// The clock is synctest's, so the workers' speeds are exact however busy the machine is.
-func TestDispatcherLearns(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var out strings.Builder
-		require.NoError(t, run(t.Context(), filepath.Join(t.TempDir(), "state"), &out))
-		assert.Equal(t, rounds, strings.Count(out.String(), ": 1438 primes below 12000"), "π(12,000) is 1,438")
-
-		rows := map[string][][]string{} // by worker, then by round
-		for line := range strings.Lines(out.String()) {
-			fields := strings.Fields(line)
-			rows[fields[0]] = append(rows[fields[0]], fields)
-		}
-		const chunksDone, predicted, failureRate, pheromone = 1, 2, 4, 5
-		last := func(worker string, column int) float64 {
-			figure, err := strconv.ParseFloat(rows[worker][rounds-1][column], 64)
-			require.NoError(t, err)
-			return figure
-		}
-		assert.Equal(t, "1", rows["slow"][0][chunksDone])
-		assert.Zero(t, last("slow", chunksDone))
-		assert.Greater(t, last("fast", chunksDone), last("steady", chunksDone))
-		assert.InDelta(t, 20, last("fast", predicted), 1)
-		assert.InDelta(t, 40, last("steady", predicted), 2)
-		assert.Greater(t, last("flaky", failureRate), 2*last("steady", failureRate))
-		assert.Less(t, last("flaky", pheromone), last("steady", pheromone))
-	})
+// The tests run this program as the service, so that they can kill it.
+func TestMain(m *testing.M) {
+	if os.Getenv("RUN_AS_SERVICE") != "" {
+		main()
+	}
+	os.Exit(m.Run())
 }
 
-// Each run is too short to finish a round on its own, and is cut off with tasks in hand.
-func TestAStoppedRunGoesOnFromItsFile(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		path := filepath.Join(t.TempDir(), "state")
-		var out strings.Builder
-		runs := 0
-		for err := context.DeadlineExceeded; err != nil; runs++ {
-			require.ErrorIs(t, err, context.DeadlineExceeded)
-			require.Less(t, runs, 100)
-			time.Sleep(time.Minute)
-			out.Reset()
-			ctx, cancel := context.WithTimeout(t.Context(), 90*time.Millisecond)
-			err = run(ctx, path, &out)
-			cancel()
-		}
-		assert.Greater(t, runs, rounds)
-		assert.Equal(t, rounds, strings.Count(out.String(), ": 1438 primes"))
-		assert.NoFileExists(t, path)
-	})
+type service struct {
+	t               *testing.T
+	folder, address string
+	process         *exec.Cmd
 }
 
-func TestADamagedFileIsLeftAlone(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "state")
-	require.NoError(t, os.WriteFile(path, []byte("notes"), 0o600))
-	assert.ErrorContains(t, run(t.Context(), path, io.Discard), "remove the file to start afresh")
-	assert.FileExists(t, path)
+func newService(t *testing.T) *service {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, listener.Close())
+	s := &service{t: t, folder: t.TempDir(), address: listener.Addr().String()}
+	t.Cleanup(s.kill)
+	return s
+}
+
+func (s *service) start(timeout string) {
+	out, err := os.OpenFile(filepath.Join(s.folder, "out"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	require.NoError(s.t, err)
+	s.process = exec.Command(os.Args[0], "-state", filepath.Join(s.folder, "state"), "-listen", s.address, "-timeout", timeout)
+	s.process.Env = append(os.Environ(), "RUN_AS_SERVICE=1")
+	s.process.Stdout, s.process.Stderr = out, os.Stderr
+	require.NoError(s.t, s.process.Start())
+	require.NoError(s.t, out.Close())
+	s.await(func() bool { return s.call(http.MethodGet, "none", "") == http.StatusNotFound })
+}
+
+func (s *service) kill() {
+	_ = s.process.Process.Kill() // it may have been killed already
+	_ = s.process.Wait()
+}
+
+func (s *service) await(done func() bool) {
+	require.Eventually(s.t, done, time.Minute, 5*time.Millisecond)
+}
+
+// call returns the status, or 0 if the service does not answer.
+func (s *service) call(method, job, body string) int {
+	request, err := http.NewRequest(method, "http://"+s.address+"/jobs/"+job, strings.NewReader(body))
+	require.NoError(s.t, err)
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0
+	}
+	require.NoError(s.t, response.Body.Close())
+	return response.StatusCode
+}
+
+func (s *service) output() string {
+	out, err := os.ReadFile(filepath.Join(s.folder, "out"))
+	require.NoError(s.t, err)
+	return string(out)
+}
+
+func TestNoAcceptedJobIsLostToAKill(t *testing.T) {
+	s := newService(t)
+	var accepted []string
+	for round := range 8 {
+		s.start("1m")
+		process := s.process.Process
+		for k := 0; ; k++ {
+			if k == 3+round { // the kill comes in the middle of whatever it does next
+				go process.Kill() //nolint:errcheck // the loop sees whether it worked
+			}
+			name := fmt.Sprint(round, "-", k)
+			if s.call(http.MethodPost, name, "12000") != http.StatusOK {
+				break
+			}
+			accepted = append(accepted, name)
+		}
+		s.kill()
+	}
+
+	s.start("1m")
+	for _, name := range accepted {
+		s.await(func() bool { return s.call(http.MethodGet, name, "") == http.StatusNotFound })
+	}
+	out := s.output()
+	for _, name := range accepted {
+		assert.Contains(t, out, fmt.Sprintf("%q: 1438 primes", name), "π(12,000) is 1,438")
+		_, later, _ := strings.Cut(out, fmt.Sprintf("%q has succeeded", name))
+		assert.NotContains(t, later, fmt.Sprintf("%q", name), "a finished job does not run again")
+	}
+}
+
+func TestBadInputFailsAtOnceAndATimeOutIsRetried(t *testing.T) {
+	s := newService(t)
+	s.start("1ms")
+	require.Equal(t, http.StatusOK, s.call(http.MethodPost, "slow", "100000"))
+	require.Equal(t, http.StatusOK, s.call(http.MethodPost, "bad", "many"))
+	s.await(func() bool { return strings.Contains(s.output(), `"bad" has failed`) })
+	assert.Equal(t, http.StatusConflict, s.call(http.MethodPost, "slow", "1"), "it is still active")
+
+	s.kill()
+	s.start("1m")
+	s.await(func() bool { return strings.Contains(s.output(), `"slow": 9592 primes`) })
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"runtime"
 	"testing"
 	"time"
@@ -270,6 +271,19 @@ func BenchmarkWhole(b *testing.B) {
 		{"Restore", func() error { _, err := Restore(bytes.NewReader(stored.Bytes()), Settings{}); return err }},
 		{"Metrics", func() error { p.Metrics(); return nil }},
 		{"Preempt", func() error { p.Preempt(p.clock); return nil }},
+		{"Preempt for 100 urgent tasks", func() error {
+			p.pass(time.Minute)
+			p.submit(urgent(1, demanding("urgent", 100, time.Minute, ram(9))))
+			for _, victim := range p.Preempt(p.clock) {
+				p.fail(victim)
+			}
+			_, err := p.Cancel(p.clock, "urgent")
+			for _, name := range p.names {
+				p.fill(name)
+			}
+			p.refill()
+			return err
+		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
@@ -277,5 +291,60 @@ func BenchmarkWhole(b *testing.B) {
 			}
 			b.ReportMetric(float64(stored.Len())/1e6, "MB-stored")
 		})
+	}
+}
+
+// BenchmarkScale runs so many jobs to their end on a tenth as many nodes, or on 50. Its time should grow in proportion.
+func BenchmarkScale(b *testing.B) {
+	for _, c := range []struct {
+		name string
+		edit func(j *Job)
+	}{
+		{"gangs", func(j *Job) { j.Gang = true }},
+		{"tenants", func(j *Job) { j.Tenant = j.Name }},
+		{"tenants with gangs", func(j *Job) { j.Gang, j.Tenant = true, j.Name }},
+	} {
+		for _, size := range [][2]int{{1000, 50}, {10_000, 50}, {1000, 100}, {10_000, 1000}} {
+			b.Run(fmt.Sprint(c.name, "/", size[0], " jobs on ", size[1], " nodes"), func(b *testing.B) {
+				for b.Loop() {
+					runJobs(b, size[0], size[1], c.edit)
+				}
+			})
+		}
+	}
+}
+
+func runJobs(b *testing.B, jobs, size int, edit func(*Job)) {
+	b.Helper()
+	all, rng := nodes(size, Node{Name: "n", Slots: 8, Capacity: ram(16)}), rand.New(rand.NewPCG(1, 1))
+	r := newRig(b, Settings{}, all...)
+	for k := range jobs {
+		j := uniform(fmt.Sprint(k), 2+rng.IntN(6), time.Minute)
+		j.Demand = ram(1 + rng.Int64N(9))
+		edit(&j)
+		r.submit(j)
+	}
+	due := map[int][]Attempt{}
+	for tick := 0; len(r.tracker.jobs) > 0; tick++ {
+		r.pass(10 * time.Second)
+		for _, a := range due[tick] {
+			r.succeed(a)
+		}
+		for _, n := range all {
+			for _, a := range r.fill(n.Name) {
+				end := tick + 4 + rng.IntN(5)
+				due[end] = append(due[end], a)
+			}
+		}
+	}
+}
+
+// BenchmarkLog times a job of one task, from its submission to its success, with a log on the disk.
+func BenchmarkLog(b *testing.B) {
+	r := openRig(b, filepath.Join(b.TempDir(), "state"), Settings{})
+	require.NoError(b, r.Join(r.clock, a))
+	for b.Loop() {
+		r.submit(uniform("j", 1, time.Second))
+		r.run("a", time.Second)
 	}
 }

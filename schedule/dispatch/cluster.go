@@ -56,10 +56,23 @@ func (c *cluster) present(name string) (*node, error) {
 	return nil, fmt.Errorf("%w %q", ErrUnknownNode, name)
 }
 
-// available reports whether a node takes work now. In quarantine it takes one probe at a time.
+// available reports whether a node takes work now.
 func (c *cluster) available(n *node) bool {
-	probing := c.health.Quarantined(&n.health) && len(n.running) > 0
-	return n.presence == open && !probing && !c.health.BackingOff(&n.health, c.clock.now)
+	return n.presence == open && c.clock.now >= c.availableFrom(n)
+}
+
+// availableFrom returns when an open node takes work. After a back-off in quarantine it takes one probe, and more once
+// that has run for as long as the back-off, since a long task may take hours to succeed.
+func (c *cluster) availableFrom(n *node) float64 {
+	if !n.health.Failing() {
+		return 0
+	}
+	resumes := c.health.Resumes(&n.health)
+	probe := slices.IndexFunc(n.running, func(a *attempt) bool { return a.began >= resumes })
+	if probe >= 0 && c.health.Quarantined(&n.health) {
+		return n.running[probe].began + n.health.Backoff
+	}
+	return resumes
 }
 
 func (c *cluster) remember(n *node) {

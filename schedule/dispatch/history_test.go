@@ -101,7 +101,6 @@ func (h *randomHistory) oneIn(n int) bool { return h.rng.IntN(n) == 0 }
 func (h *randomHistory) must(holds bool, format string, about ...string) {
 	if !holds {
 		h.t.Helper()
-		debugDump(h.d)
 		h.t.Fatalf("at %v: want that %s %q", h.now.Unix()-1e9, format, about)
 	}
 }

@@ -283,22 +283,22 @@ func (m *model) finishAll() {
 }
 
 // requireNothingLeft checks the books of a dispatcher whose jobs and attempts have all ended.
-func requireNothingLeft(t *testing.T, d *Dispatcher) {
-	t.Helper()
+func requireNothingLeft(tb testing.TB, d *Dispatcher) {
+	tb.Helper()
 	for _, n := range d.cluster.nodes {
-		require.Zero(t, n.health.Open+len(n.running)+n.unissued+int(n.health.Trail().Running))
-		require.Equal(t, n.capacity, n.free)
-		require.True(t, n.holds.empty())
+		require.Zero(tb, n.health.Open+len(n.running)+n.unissued+int(n.health.Trail().Running))
+		require.Equal(tb, n.capacity, n.free)
+		require.True(tb, n.holds.empty())
 	}
 	for _, p := range d.cluster.pools {
-		require.Equal(t, [5]int{0, 0, 0, 0, p.slots}, [5]int{len(p.classes), p.jobs, p.queued, p.running, p.free})
+		require.Equal(tb, [5]int{0, 0, 0, 0, p.slots}, [5]int{len(p.classes), p.jobs, p.queued, p.running, p.free})
 	}
 	for _, tenant := range d.queue.tenants {
-		require.Zero(t, tenant.jobs+len(tenant.used)+len(tenant.protected)+len(tenant.claimed)+len(tenant.claimants))
-		require.True(t, tenant.weight() != 1 || len(tenant.caps) > 0, "a tenant without settings is forgotten")
+		require.Zero(tb, tenant.jobs+len(tenant.used)+len(tenant.protected)+len(tenant.claimed)+len(tenant.claimants))
+		require.True(tb, tenant.weight() != 1 || len(tenant.caps) > 0, "a tenant without settings is forgotten")
 	}
-	require.Zero(t, len(d.queue.busy)+len(d.tracker.attempts)+len(d.admission.aging.starving))
-	require.True(t, d.queue.turns.Empty() && d.retries.delayed.Empty())
+	require.Zero(tb, len(d.queue.busy)+len(d.tracker.attempts)+len(d.admission.aging.starving))
+	require.True(tb, d.queue.turns.Empty() && d.retries.delayed.Empty())
 }
 
 func newModel(t *testing.T, seed uint64) *model {

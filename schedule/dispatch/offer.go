@@ -33,9 +33,7 @@ func newOffer(tr *tracker) *offer {
 func (o *offer) choose(n *node) *attempt {
 	o.node, o.retryAt = n, never
 	cluster := o.tracker.cluster
-	if n.health.Failing() {
-		o.askAgainAt(cluster.health.Resumes(&n.health))
-	}
+	o.askAgainAt(cluster.availableFrom(n))
 	// A gang that starts may leave this node out, so the room may have to be offered again.
 	for n.unissued == 0 {
 		if !cluster.available(n) || !n.hasFreeSlot() {

@@ -246,10 +246,49 @@ func TestOneRoundOfPullsStartsWhatFits(t *testing.T) {
 	}
 }
 
-func TestLongTasksOfALowPriorityHoldATenthOfTheSlots(t *testing.T) {
-	w := newWorld(t, nodes(10, Node{Name: "n", Slots: 4})...)
-	w.submit(uniform("low", 100, 3*time.Hour))
-	high := uniform("high", 1000, 10*time.Second)
-	high.Priority = 1
-	assert.Less(t, w.finish(high), 5*time.Minute)
+func TestNextPullSaysWhenToAskAgain(t *testing.T) {
+	r := newRig(t, Settings{}, fast, slow)
+	closed := func(c <-chan struct{}) bool {
+		select {
+		case <-c:
+			return true
+		default:
+			return false
+		}
+	}
+	r.idle("slow")
+	at, changed := r.NextPull("slow")
+	assert.WithinDuration(t, r.clock.Add(15*time.Second), at, time.Millisecond, "in time for its heartbeat")
+	r.idle("fast")
+	assert.False(t, closed(changed))
+
+	r.submit(uniform("j", 1, time.Second))
+	assert.True(t, closed(changed))
+	at, _ = r.NextPull("slow")
+	assert.Equal(t, r.clock, at, "it has missed the change")
+
+	pulls := 0
+	for _, ok := r.try("slow"); !ok; _, ok = r.try("slow") { // the fast node never comes
+		r.clock, _ = r.NextPull("slow")
+		pulls++
+	}
+	assert.InDelta(t, 10, r.clock.Unix(), 2)
+	assert.Less(t, pulls, 15)
+}
+
+func TestWaitingTimesAreReported(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	r.submit(uniform("j", 2, time.Second))
+	r.submit(after(uniform("child", 1, time.Second), "j"))
+	r.pass(5 * time.Second)
+	assert.Equal(t, 5*time.Second, r.run("a", 10*time.Second).Waited)
+	wait, err := r.Why("j")
+	require.NoError(t, err)
+	assert.Equal(t, 15*time.Second, wait.For)
+	assert.Contains(t, describe(r.Dispatcher), `dispatch_queue_age_seconds map["tenant":""] 15`)
+
+	r.run("a", 10*time.Second)
+	r.pass(2 * time.Second)
+	assert.Equal(t, 2*time.Second, r.pull("a").Waited, "from the end of its parent")
+	assert.Contains(t, describe(r.Dispatcher), "dispatch_wait_seconds_total map[] 22\n")
 }

@@ -62,47 +62,31 @@ func TestSmallJobsDoNotKeepATenantAtItsCap(t *testing.T) {
 	assert.Less(t, w.finish(demanding("large", 1, time.Second, ram(3))), 20*time.Second)
 }
 
-var preemptAtOnce = Settings{MinRunTime: new(time.Duration(0))}
+func TestSmallJobsBackfillUnderACap(t *testing.T) {
+	r := newRig(t, Settings{}, nodes(2, Node{Name: "n", Slots: 16, Capacity: ram(8)})...)
+	require.NoError(t, r.SetTenant(r.clock, Tenant{Cap: ram(8)}))
+	r.submit(demanding("running", 1, 10*time.Hour, ram(5)))
+	r.pull("n0")
+	r.submit(urgent(1, demanding("next", 1, time.Hour, ram(7))))
+	r.submit(demanding("long", 3, 20*time.Hour, ram(1)))
+	assert.Equal(t, map[string]int{"long": 1}, byJob(r.fill("n1")), "one fits beside the next job")
+	wait, err := r.Why("long")
+	require.NoError(t, err)
+	assert.Equal(t, Wait{Reason: WaitCap, Detail: `the room under the cap of tenant "" is kept for job "next"`}, wait)
 
-func TestPreemptionStopsJustEnough(t *testing.T) {
-	r := newRig(t, Settings{MaxFailures: 1, MinRunTime: new(time.Duration(0))}, nodes(2, Node{Name: "n", Slots: 4, Capacity: ram(4)})...)
-	r.submit(demanding("low", 100, time.Hour, ram(1)))
-	r.fill("n0")
-	r.pass(time.Minute)
-	young := r.fill("n1")
-	assert.Empty(t, r.Preempt(r.clock))
-
-	tooLarge, urgent := demanding("too large", 1, time.Hour, ram(5)), demanding("urgent", 1, time.Hour, ram(3))
-	tooLarge.Priority, urgent.Priority = 1, 1
-	r.submit(tooLarge)
-	r.submit(urgent)
-	require.Equal(t, young[1:], r.Preempt(r.clock))
-	for _, victim := range young[1:] {
-		assert.Empty(t, r.Preempt(r.clock), "room is on its way")
-		r.idle("n1")
-		assert.False(t, r.fail(victim).Ended)
-	}
-	assert.Equal(t, "urgent", r.pull("n1").Job)
-	assert.Zero(t, r.status("n1").FailureRate)
+	r.submit(demanding("short", 3, 5*time.Minute, ram(1)))
+	assert.Equal(t, map[string]int{"short": 2}, byJob(r.fill("n1")), "they end before it can start")
 }
 
-func TestPreemptionRestoresAShareAndThenRests(t *testing.T) {
-	r := newRig(t, preemptAtOnce, Node{Name: "a", Slots: 9})
-	r.submit(of("first", uniform("first", 100, time.Hour)))
-	r.fill("a")
-	r.submit(of("second", uniform("second", 100, time.Hour)))
-	for _, victim := range r.Preempt(r.clock) {
-		r.fail(victim)
-	}
-	assert.Equal(t, map[string]int{"second": 4}, byJob(r.fill("a")))
-	assert.Empty(t, r.Preempt(r.clock))
-}
-
-func TestWithPreemptionNoLowerPriorityJumpsTheQueue(t *testing.T) {
-	w := newWorld(t, Node{Name: "a", Slots: 4})
-	w.submit(uniform("low", 100, time.Hour))
-	w.Preempt(w.clock)
-	high := uniform("high", 100, time.Second)
-	high.Priority = 1
-	assert.Equal(t, 25*time.Second, w.finish(high))
+func TestAJobAtItsCapKeepsNoNodeFromOtherTenants(t *testing.T) {
+	w := newWorldWith(t, Settings{PromoteAfter: time.Minute}, nodes(4, Node{Name: "n", Slots: 2})...)
+	require.NoError(t, w.SetTenant(w.clock, Tenant{Name: "capped", Weight: 100, SlotCap: map[string]int{"": 6}}))
+	w.submit(of("other", demanding("stream", 10_000, 10*time.Second, nil)))
+	w.step()
+	w.submit(of("capped", gang("gang", 6)))
+	w.step() // the gang reserves nodes, and then loses its room under the cap
+	w.submit(of("capped", urgent(1, demanding("long", 1, 10*time.Hour, nil))))
+	w.advanceBy(10 * time.Minute)
+	assert.Equal(t, WaitCap, w.why("gang"))
+	assert.Greater(t, w.starts["stream"], 7*59)
 }

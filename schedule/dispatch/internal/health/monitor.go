@@ -81,7 +81,7 @@ func (m *Monitor) Present() int { return m.present }
 // and do not go into quarantine.
 func (m *Monitor) Outage() bool { return 2*m.failing > m.present }
 
-// Quarantined reports whether a present node gets nothing but one probe at a time.
+// Quarantined reports whether a present node is failing while most others are not.
 func (m *Monitor) Quarantined(r *Record) bool { return r.Failing() && !m.Outage() }
 
 // Resumes returns when a failing node may be tried again.
