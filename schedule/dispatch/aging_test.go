@@ -114,3 +114,27 @@ func TestAGangThatNoLongerFitsHoldsNoRoom(t *testing.T) {
 		assert.Equal(t, "ordinary", r.pull("n2").Job, name)
 	}
 }
+
+// Each small job is of a new kind and seems to take no time, so it could always be backfilled.
+func TestWrongGuessesCannotDelayAPromotedJobForEver(t *testing.T) {
+	w := newWorldWith(t, Settings{PromoteAfter: time.Minute}, Node{Name: "a", Slots: 4, Capacity: ram(4)})
+	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Duration(20+a.ID*7%23) * time.Second, true }
+	for second := 0; w.starts["large"] == 0; second++ {
+		require.Less(t, second, 600)
+		w.submit(demanding(fmt.Sprint(second), 1, time.Millisecond, ram(1)))
+		if second == 10 {
+			w.submit(urgent(1, demanding("large", 1, time.Minute, ram(4))))
+		}
+		w.step()
+	}
+}
+
+func TestAJobPromotedAmongItsEqualsMayBePreempted(t *testing.T) {
+	w := newWorldWith(t, Settings{PromoteAfter: time.Minute}, Node{Name: "a", Slots: 2})
+	w.submit(demanding("older", 1000, time.Second, nil))
+	w.submit(demanding("long", 1, 10*time.Hour, nil))
+	w.advanceBy(3 * time.Minute)
+	require.EqualValues(t, 1, w.counts.promotions)
+	w.submit(urgent(1, demanding("urgent", 1, time.Hour, nil)))
+	assert.Equal(t, map[string]int{"long": 1}, byJob(w.Preempt(w.clock)))
+}

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// never is a time that does not come.
+var never = math.Inf(1)
+
 // A clock counts seconds from the first time that it was given, like every time inside the package.
 type clock struct {
 	epoch, latest time.Time

@@ -84,7 +84,7 @@ func ExampleDispatcher_Plan() {
 }
 
 func ExampleRestore() {
-	settings := dispatch.Settings{MaxPause: 20 * time.Second}
+	settings := dispatch.Settings{}
 	d, err := dispatch.New(settings)
 	check(err)
 	now := time.Unix(0, 0)

@@ -21,8 +21,7 @@ type future struct {
 }
 
 type futureTenant struct {
-	kept     resource.Totals // by the attempts that run on
-	planned  resource.Totals // by those and the claims
+	used     resource.Totals
 	headroom resource.Vector // the caps, less that
 }
 
@@ -55,19 +54,18 @@ func (f *future) of(t *tenant) *futureTenant {
 	if ft != nil {
 		return ft
 	}
-	ft = &futureTenant{kept: maps.Clone(t.used), headroom: slices.Clone(t.caps)}
+	ft = &futureTenant{used: maps.Clone(t.used), headroom: slices.Clone(t.caps)}
 	for _, a := range t.attempts {
 		if a.stopping {
-			ft.kept.Remove(a.task.job.demand)
+			ft.used.Remove(a.task.job.demand)
 		}
 	}
-	ft.planned = maps.Clone(ft.kept)
 	for _, j := range t.claimants {
 		for range j.standing.claimed {
-			ft.planned.Add(j.demand)
+			ft.used.Add(j.demand)
 		}
 	}
-	ft.headroom.Subtract(ft.planned)
+	ft.headroom.Subtract(ft.used)
 	f.tenants[t] = ft
 	return ft
 }
@@ -79,10 +77,7 @@ func (f *future) fitsNode(j *job, n *node) bool {
 
 func (f *future) fitsCaps(j *job) bool { return f.of(j.tenant).headroom.Allows(j.demand) > 0 }
 
-func (f *future) plannedShare(t *tenant) float64 { return t.shareOf(f.of(t).planned, f.capacity) }
-
-// keptShare leaves out claims, so that no attempt is stopped on account of its tenant's tasks that have yet to start.
-func (f *future) keptShare(t *tenant) float64 { return t.shareOf(f.of(t).kept, f.capacity) }
+func (f *future) share(t *tenant) float64 { return t.shareOf(f.of(t).used, f.capacity) }
 
 // shareOnceServed returns the share of a job's tenant with one more task, or with all of a gang.
 func (f *future) shareOnceServed(j *job) float64 {
@@ -90,7 +85,7 @@ func (f *future) shareOnceServed(j *job) float64 {
 	if j.gang {
 		tasks = j.queued - j.standing.claimed
 	}
-	return f.of(j.tenant).planned.DominantShareWith(j.demand, tasks, f.capacity) / j.tenant.weight()
+	return f.of(j.tenant).used.DominantShareWith(j.demand, tasks, f.capacity) / j.tenant.weight()
 }
 
 // occupy has a job's task take its room (+1), or give it back (-1).
@@ -99,9 +94,9 @@ func (f *future) occupy(j *job, n *node, sign int) {
 	f.freeOn(n).Add(j.demand, -sign)
 	ft.headroom.Add(j.demand, -sign)
 	if sign > 0 {
-		ft.planned.Add(j.demand)
+		ft.used.Add(j.demand)
 	} else {
-		ft.planned.Remove(j.demand)
+		ft.used.Remove(j.demand)
 	}
 }
 
@@ -132,18 +127,14 @@ func (f *future) setEvicted(victim *attempt, evicted bool) {
 	if f.evicted[victim] == evicted {
 		return
 	}
-	j := victim.task.job
-	kept := f.of(j.tenant).kept
+	sign := +1
+	if evicted {
+		sign = -1
+	}
 	for _, a := range stoppedWith(victim) {
 		f.looks += cost
 		f.evicted[a] = evicted
-		if evicted {
-			f.occupy(j, a.node, -1)
-			kept.Remove(j.demand)
-		} else {
-			f.occupy(j, a.node, +1)
-			kept.Add(j.demand)
-		}
+		f.occupy(a.task.job, a.node, sign)
 	}
 }
 

@@ -91,7 +91,9 @@ func (d *Dispatcher) Expire(now time.Time) (nodes []string, lost []Attempt) {
 //
 // It returns the attempts that the node does not have, whose tasks are queued again with no blame, and the IDs that
 // the node should stop. It need not report those.
-func (d *Dispatcher) Reconcile(now time.Time, name string, running []AttemptID) (lost []Attempt, stop []AttemptID, err error) {
+func (d *Dispatcher) Reconcile(
+	now time.Time, name string, running []AttemptID,
+) (lost []Attempt, stop []AttemptID, err error) {
 	has := make(map[AttemptID]bool, len(running))
 	err = d.updateNode(now, name, func(n *node) {
 		for _, id := range running {

@@ -2,11 +2,14 @@ package dispatch
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/metasched/metasched/internal/longtest"
 )
 
 var preemptAtOnce = Settings{MinRunTime: new(time.Duration(0))}
@@ -123,4 +126,71 @@ func TestTenantsThatPreemptTogetherGetEqualShares(t *testing.T) {
 	stopped, started := r.displace()
 	assert.Equal(t, map[string]int{"first": 1, "second": 1, "third": 1}, stopped)
 	assert.Equal(t, map[string]int{"fourth": 3}, started)
+}
+
+func TestTenantsWithEqualSharesDoNotPreemptEachOther(t *testing.T) {
+	r := newRig(t, preemptAtOnce, Node{Name: "a", Slots: 9, Capacity: map[string]int64{"gpu": 10, "ram": 10, "disk": 1}})
+	r.submit(of("large", demanding("disk", 1, time.Hour, map[string]int64{"disk": 1})))
+	for _, tenant := range []string{"x", "y"} {
+		r.submit(of(tenant, demanding(tenant+" gpu", 1, time.Hour, map[string]int64{"gpu": 5})))
+	}
+	r.fill("a")
+	r.submit(of("x", demanding("x", 4, time.Hour, nil)))
+	r.submit(of("y", demanding("y", 4, time.Hour, nil)))
+	require.Len(t, r.fill("a"), 6)
+	assert.Empty(t, r.Preempt(r.clock))
+}
+
+func TestAClaimThatACapRulesOutHoldsNoRoom(t *testing.T) {
+	for name, ruleOut := range map[string]func(*rig){
+		"a lower cap": func(r *rig) {
+			require.NoError(t, r.SetTenant(r.clock, Tenant{Name: "small", SlotCap: map[string]int{"": 0}}))
+		},
+		"a start elsewhere": func(r *rig) {
+			require.NoError(t, r.Join(r.clock, b))
+			require.Equal(t, "small", r.pull("b").Job)
+		},
+	} {
+		r := newRig(t, preemptAtOnce, Node{Name: "a", Slots: 2})
+		require.NoError(t, r.SetTenant(r.clock, Tenant{Name: "small", SlotCap: map[string]int{"": 1}}))
+		r.submit(uniform("large", 2, time.Hour))
+		r.fill("a")
+		r.submit(of("small", uniform("small", 2, time.Hour)))
+		victims := r.Preempt(r.clock)
+		require.Len(t, victims, 1)
+		ruleOut(r)
+		r.fail(victims[0])
+		assert.Equal(t, "large", r.pull("a").Job, name)
+	}
+}
+
+// Shares are of several resources, so a fair step for one job can make the step back fair for another. About one of
+// these clusters in a thousand would go round for ever, if room could be won back.
+func TestPreemptionSettlesOnSmallClusters(t *testing.T) {
+	for seed := range uint64(longtest.Count(4000, 40_000)) {
+		rng := rand.New(rand.NewPCG(seed, 9))
+		draw := func(least, spread int64) map[string]int64 {
+			return map[string]int64{"cpu": least + rng.Int64N(spread), "ram": least + rng.Int64N(spread)}
+		}
+		r := newRig(t, preemptAtOnce)
+		for k := range 1 + rng.IntN(2) {
+			require.NoError(t, r.Join(r.clock, Node{Name: fmt.Sprint(k), Slots: 4 + rng.IntN(8), Capacity: draw(4, 8)}))
+		}
+		require.NoError(t, r.SetTenant(r.clock, Tenant{Name: "0", Weight: pick(rng, 0.4, 1, 1, 2)}))
+		tenants := 2 + rng.IntN(2)
+		for k := range 3 + rng.IntN(5) {
+			j := demanding(fmt.Sprint(k), 1+rng.IntN(4), time.Hour, draw(0, 5))
+			j.Tenant, j.Priority, j.Gang = fmt.Sprint(rng.IntN(tenants)), rng.IntN(3), rng.IntN(5) == 0
+			r.submit(j)
+			if rng.IntN(2) == 0 {
+				r.displace()
+			}
+		}
+		for round, moves := 0, 1; moves > 0; round++ {
+			require.Less(t, round, 20, "seed %d", seed)
+			r.pass(time.Second)
+			stopped, started := r.displace()
+			moves = len(stopped) + len(started)
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"math"
 	"time"
 )
 
@@ -74,5 +73,3 @@ func (s *changeSignal) notify(version uint64) {
 		s.waiting = nil
 	}
 }
-
-var never = math.Inf(1)

@@ -95,3 +95,19 @@ func TestAnUrgentJobOfManyLargeTasksEmptiesManyNodes(t *testing.T) {
 	urgent.Priority = 1
 	assert.Less(t, w.finish(urgent), 130*time.Second)
 }
+
+func TestReservedRoomReachesItsJobBehindJobsThatRefuseTheNode(t *testing.T) {
+	r := newRig(t, Settings{}, Node{Name: "slow", Slots: 2, Capacity: ram(4), Hardware: cpu(1)})
+	r.submit(demanding("first", 1, time.Minute, ram(1)))
+	first := r.pull("slow")
+	r.submit(demanding("large", 1, time.Hour, ram(4)))
+	r.submit(demanding("later", 1, 2*time.Hour, ram(1)))
+	r.idle("slow")
+
+	require.NoError(t, r.Join(r.clock, Node{Name: "fast", Slots: 9, Capacity: ram(3), Hardware: cpu(100)}))
+	for k := range 10 {
+		r.submit(demanding(fmt.Sprint(k), 1, time.Minute, ram(1)))
+	}
+	r.succeed(first)
+	assert.Equal(t, "large", r.pull("slow").Job)
+}

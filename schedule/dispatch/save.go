@@ -155,7 +155,8 @@ func storeJob(j *job) stored.Job {
 			Booked: t.booked, Started: t.started, Losses: t.losses, LostOn: t.lostOn, ReadyAt: t.readyAt,
 		}
 		for _, f := range t.failures {
-			s.Failures = append(s.Failures, stored.Link[stored.Failure]{Task: k, Node: f.node.serial, State: stored.Failure(f.record)})
+			link := stored.Link[stored.Failure]{Task: k, Node: f.node.serial, State: stored.Failure(f.record)}
+			s.Failures = append(s.Failures, link)
 		}
 		if t.delay != nil {
 			s.Delayed = append(s.Delayed, k)

@@ -35,7 +35,8 @@ type Settings struct {
 	MinRunTime *time.Duration
 
 	// Speculation is how many times its predicted time an attempt must have run before a node that has nothing
-	// else to do may start a copy. It is at least 1; 1.5 is a fair setting. 0 means no copies.
+	// else to do may start a copy. It is at least 1; 1.5 is a fair setting. 0 means no copies. A task has one copy at
+	// a time, a job one for every ten tasks, and a kind none until one of its tasks has succeeded.
 	Speculation float64
 
 	// Expiry is how long a node may be silent. 0 means a minute.

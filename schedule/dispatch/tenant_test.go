@@ -78,15 +78,27 @@ func TestSmallJobsBackfillUnderACap(t *testing.T) {
 	assert.Equal(t, map[string]int{"short": 2}, byJob(r.fill("n1")), "they end before it can start")
 }
 
+// The gang reserves nodes, and then loses its room under the cap to a task that runs far longer than its guess. In time
+// the gang is promoted too.
 func TestAJobAtItsCapKeepsNoNodeFromOtherTenants(t *testing.T) {
-	w := newWorldWith(t, Settings{PromoteAfter: time.Minute}, nodes(4, Node{Name: "n", Slots: 2})...)
-	require.NoError(t, w.SetTenant(w.clock, Tenant{Name: "capped", Weight: 100, SlotCap: map[string]int{"": 6}}))
-	w.submit(of("other", demanding("stream", 10_000, 10*time.Second, nil)))
-	w.step()
-	w.submit(of("capped", gang("gang", 6)))
-	w.step() // the gang reserves nodes, and then loses its room under the cap
-	w.submit(of("capped", urgent(1, demanding("long", 1, 10*time.Hour, nil))))
-	w.advanceBy(10 * time.Minute)
-	assert.Equal(t, WaitCap, w.why("gang"))
-	assert.Greater(t, w.starts["stream"], 7*59)
+	r := newRig(t, Settings{PromoteAfter: time.Minute}, nodes(4, Node{Name: "n"})...)
+	require.NoError(t, r.SetTenant(r.clock, Tenant{Name: "capped", Weight: 100, SlotCap: map[string]int{"": 3}}))
+	r.submit(of("other", demanding("stream", 1000, time.Minute, nil)))
+	running := []Attempt{r.pull("n0"), r.pull("n1")}
+	r.submit(of("capped", gang("gang", 3)))
+	r.idle("n2")
+	r.submit(of("capped", urgent(1, demanding("long", 1, 2*time.Minute, nil))))
+	require.Equal(t, "long", r.pull("n2").Job)
+
+	for range 30 {
+		running = append(running, r.fill("n3")...)
+		require.Len(t, running, 3)
+		r.pass(time.Minute)
+		for k, a := range running {
+			r.succeed(a)
+			running[k] = r.pull(a.Node)
+		}
+	}
+	assert.Equal(t, WaitCap, r.why("gang"))
+	assert.EqualValues(t, 1, r.counts.promotions)
 }

@@ -132,8 +132,12 @@ func (c *victimChooser) take(victims []*attempt, j *job, room resource.Vector, c
 		if !helps || f.evicted[a] {
 			continue
 		}
+		own := victim.tenant == j.tenant
+		if !own && f.share(victim.tenant) <= f.share(j.tenant) {
+			continue
+		}
 		f.setEvicted(a, true)
-		if victim.tenant == j.tenant || f.keptShare(victim.tenant) >= f.shareOnceServed(j) {
+		if own || f.share(victim.tenant) >= f.shareOnceServed(j) {
 			victims = append(victims, a)
 		} else {
 			f.setEvicted(a, false)

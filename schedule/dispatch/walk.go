@@ -182,8 +182,10 @@ func (w *walk) nextInLine(c *cursor) *job {
 	var after *fittree.Key
 	if c.head != nil {
 		after = &c.head.position.order.Key
-		if fit := c.firstFit; fit != nil && !w.looksWide(c) && fit.position.line == c.line && after.Compare(fit.position.order.Key) < 0 {
-			return fit
+		fit := c.firstFit
+		fitIsAhead := fit != nil && fit.position.line == c.line && after.Compare(fit.position.order.Key) < 0
+		if fitIsAhead && !w.looksWide(c) {
+			return fit // which spares a second search
 		}
 	}
 	return c.line.order.Next(after, w.limits, excluded...)

@@ -122,7 +122,8 @@ func explainWait(j *job, ad *admission, c *cluster) (Reason, string) {
 	case healthy < need:
 		return WaitQuarantine, "the nodes that have room are in quarantine"
 	case admitted < need && obstacle.reason == WaitCap:
-		return WaitCap, fmt.Sprintf("the room under the cap of tenant %q is kept for job %q", j.tenant.spec.Name, obstacle.holder.name)
+		const text = "the room under the cap of tenant %q is kept for job %q"
+		return WaitCap, fmt.Sprintf(text, j.tenant.spec.Name, obstacle.holder.name)
 	case admitted < need:
 		return WaitReserved, fmt.Sprintf("the free room is kept for job %q", obstacle.holder.name)
 	case accepted < need:

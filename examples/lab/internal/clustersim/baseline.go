@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule/dispatch"
 )
 
@@ -131,7 +130,7 @@ func (b *baseline) Join(now time.Time, node dispatch.Node) error {
 	return nil
 }
 
-func (b *baseline) Heartbeat(now time.Time, node string, resources aco.Resources) error {
+func (b *baseline) Heartbeat(now time.Time, node string, resources dispatch.Hardware) error {
 	h := b.byName[node]
 	h.heard, h.Hardware = now, resources
 	return nil

@@ -14,7 +14,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule/dispatch"
 )
 
@@ -49,8 +48,8 @@ type Worker struct {
 // typicalBandwidth is in bytes a second, for one task.
 const typicalBandwidth = 50e6
 
-func (w *Worker) resources() aco.Resources {
-	return aco.Resources{CPU: w.CPU, Memory: 8, Disk: w.Disk, Bandwidth: w.Network * typicalBandwidth}
+func (w *Worker) resources() dispatch.Hardware {
+	return dispatch.Hardware{CPU: w.CPU, Memory: 8, Disk: w.Disk, Bandwidth: w.Network * typicalBandwidth}
 }
 
 func (w *Worker) node() dispatch.Node {

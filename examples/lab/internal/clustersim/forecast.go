@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/schedule/dispatch"
 )
 
 // A forecast is what the greedy master learns.
 type forecast struct {
-	best  aco.Resources
+	best  dispatch.Hardware
 	load  map[string]float64 // the share of each pool's slots that there is work for
 	kinds map[string]*paces
 }
@@ -41,7 +41,7 @@ func newForecast() forecast {
 func (f *forecast) survey(hosts []*host) {
 	for _, h := range hosts {
 		r := h.Hardware
-		f.best = aco.Resources{
+		f.best = dispatch.Hardware{
 			CPU: max(f.best.CPU, r.CPU), Memory: max(f.best.Memory, r.Memory),
 			Disk: max(f.best.Disk, r.Disk), Bandwidth: max(f.best.Bandwidth, r.Bandwidth),
 		}

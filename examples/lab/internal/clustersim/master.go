@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule/dispatch"
 )
 
@@ -13,7 +12,7 @@ import (
 // the baselines get exactly the information that it gets.
 type Master interface {
 	Join(now time.Time, node dispatch.Node) error
-	Heartbeat(now time.Time, node string, resources aco.Resources) error
+	Heartbeat(now time.Time, node string, resources dispatch.Hardware) error
 	Leave(now time.Time, node string) ([]dispatch.Attempt, error)
 	Expire(now time.Time) (nodes []string, lost []dispatch.Attempt)
 	Submit(now time.Time, job dispatch.Job) error

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/metasched/metasched/aco"
 	"github.com/metasched/metasched/schedule/dispatch"
 )
 
@@ -26,7 +25,7 @@ func worker(name string, speed float64) Worker {
 
 // maps returns a job of so many maps, each of which takes a typical worker 10 s.
 func maps(count int64, submit time.Duration) Job {
-	return Job{Type: JobType{Mix: aco.Resources{CPU: 1}, Rate: mapBytes / (10 - startup)}, Submit: submit, Input: count * mapBytes}
+	return Job{Type: JobType{Mix: dispatch.Hardware{CPU: 1}, Rate: mapBytes / (10 - startup)}, Submit: submit, Input: count * mapBytes}
 }
 
 func completions(t *testing.T, c Cluster, m Master, jobs ...Job) (seconds []float64) {

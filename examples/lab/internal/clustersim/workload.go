@@ -3,7 +3,7 @@ package clustersim
 import (
 	"time"
 
-	"github.com/metasched/metasched/aco"
+	"github.com/metasched/metasched/schedule/dispatch"
 )
 
 // A JobType is a program.
@@ -12,7 +12,7 @@ type JobType struct {
 
 	// Mix holds the shares, which sum to 1, of a typical worker's time that go to CPU,
 	// disk and network. A master gets them as the job's weights.
-	Mix aco.Resources
+	Mix dispatch.Hardware
 
 	// Rate is the bytes that a task handles in a second on a typical worker.
 	Rate float64
@@ -26,9 +26,9 @@ type JobType struct {
 // lost, so the figures are ours.
 func PaperTypes() [3]JobType {
 	return [...]JobType{
-		{Name: "DataSorting", Mix: aco.Resources{CPU: 0.2, Disk: 0.6, Bandwidth: 0.2}, Rate: 20e6, Shuffle: 1, Output: 1},
-		{Name: "WebCrawl", Mix: aco.Resources{CPU: 0.2, Disk: 0.1, Bandwidth: 0.7}, Rate: 10e6, Shuffle: 0.2, Output: 0.1},
-		{Name: "CPUIntensive", Mix: aco.Resources{CPU: 0.9, Disk: 0.05, Bandwidth: 0.05}, Rate: 5e6, Shuffle: 0.01, Output: 0.01},
+		{Name: "DataSorting", Mix: dispatch.Hardware{CPU: 0.2, Disk: 0.6, Bandwidth: 0.2}, Rate: 20e6, Shuffle: 1, Output: 1},
+		{Name: "WebCrawl", Mix: dispatch.Hardware{CPU: 0.2, Disk: 0.1, Bandwidth: 0.7}, Rate: 10e6, Shuffle: 0.2, Output: 0.1},
+		{Name: "CPUIntensive", Mix: dispatch.Hardware{CPU: 0.9, Disk: 0.05, Bandwidth: 0.05}, Rate: 5e6, Shuffle: 0.01, Output: 0.01},
 	}
 }
 
