@@ -150,7 +150,7 @@ func (h *randomHistory) anyJob(tasks int) Job {
 	return j
 }
 
-func (h *randomHistory) submit(spec Job, stream int) *historyJob {
+func (h *randomHistory) submit(spec Job, stream int) {
 	h.submitted++
 	j := &historyJob{Job: spec, stream: stream, done: map[int]bool{}}
 	j.Name = fmt.Sprint("j", h.submitted)
@@ -160,7 +160,6 @@ func (h *randomHistory) submit(spec Job, stream int) *historyJob {
 	}
 	h.check(h.d.Submit(h.now, j.Job))
 	h.jobs = append(h.jobs, j)
-	return j
 }
 
 func (h *randomHistory) job(name string) *historyJob {

@@ -145,18 +145,18 @@ func dropClaimsPastCap(t *tenant) {
 
 // unclaimed returns what is free on a node beside its claims, in the memory of a buffer. It may be below 0.
 func (n *node) unclaimed(buffer resource.Vector) resource.Vector {
-	room := append(buffer[:0], n.free...)
+	buffer = append(buffer[:0], n.free...)
 	for _, h := range n.holds[claim] {
-		room.Add(h.job.demand, -h.tasks)
+		buffer.Add(h.job.demand, -h.tasks)
 	}
-	return room
+	return buffer
 }
 
 // unclaimedHeadroom is the same for a tenant's caps.
 func (t *tenant) unclaimedHeadroom(buffer resource.Vector) resource.Vector {
-	room := append(buffer[:0], t.headroom...)
+	buffer = append(buffer[:0], t.headroom...)
 	if len(t.claimants) > 0 {
-		room.Subtract(t.claimed)
+		buffer.Subtract(t.claimed)
 	}
-	return room
+	return buffer
 }

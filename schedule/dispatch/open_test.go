@@ -136,7 +136,7 @@ func TestTheFileStaysSmallUnderConcurrentCalls(t *testing.T) {
 	group.Wait()
 	data := readFile(t, path)
 	assert.Less(t, len(data), 19<<20, "24 MB were written, and a state has at most 6")
-	assert.Equal(t, books(r.Dispatcher), books(r.restored(data, Settings{}).Dispatcher))
+	assert.Equal(t, books(r.Dispatcher), books(r.restored(data).Dispatcher))
 }
 
 func TestAfterAFailedWriteNothingMoreIsAccepted(t *testing.T) {
@@ -151,7 +151,7 @@ func TestAfterAFailedWriteNothingMoreIsAccepted(t *testing.T) {
 	}
 	_, _, err := r.Pull(r.clock, "a")
 	require.ErrorIs(t, err, ErrLog)
-	assert.GreaterOrEqual(t, len(r.restored(readFile(t, path), Settings{}).Snapshot().Jobs), accepted)
+	assert.GreaterOrEqual(t, len(r.restored(readFile(t, path)).Snapshot().Jobs), accepted)
 }
 
 func TestTheMastersAbsenceExpiresNoNode(t *testing.T) {
@@ -161,7 +161,7 @@ func TestTheMastersAbsenceExpiresNoNode(t *testing.T) {
 		running := r.pull("a")
 		r.pass(55 * time.Second)
 		r.Expire(r.clock)
-		r = r.restored(r.save(), Settings{})
+		r = r.restored(r.save())
 		r.pass(absence)
 		for range 6 {
 			expired, _ := r.Expire(r.clock)

@@ -25,8 +25,8 @@ func (r *rig) save() []byte {
 	return state.Bytes()
 }
 
-func (r *rig) restored(state []byte, settings Settings) *rig {
-	d, err := Restore(bytes.NewReader(state), settings)
+func (r *rig) restored(state []byte) *rig {
+	d, err := Restore(bytes.NewReader(state), Settings{})
 	require.NoError(r.t, err)
 	return &rig{Dispatcher: d, t: r.t, clock: r.clock}
 }
@@ -39,7 +39,7 @@ func TestALateReportCompletesNoOtherTask(t *testing.T) {
 	r.succeed(finished)
 	unsaved := []AttemptID{r.pull("a").ID}
 	for range 3 { // the master crashes again before it saves, at the same time
-		r = r.restored(state, Settings{})
+		r = r.restored(state)
 		fresh := r.pull("a")
 		for _, id := range unsaved {
 			_, err := r.Succeed(r.clock, id)
