@@ -33,8 +33,8 @@ type process struct {
 	logFile string
 }
 
-// command has no delays between decisions.
-func command(t *testing.T, system string, args ...string) *exec.Cmd {
+// quickCommand has no delays between decisions.
+func quickCommand(t *testing.T, system string, args ...string) *exec.Cmd {
 	t.Helper()
 	quick := []string{system, "-period=300ms", "-patience=0s", "-sleep-cooldown=0s", "-wake-cooldown=0s", "-exit-timeout=1m"}
 	cmd := exec.CommandContext(t.Context(), os.Args[0], append(quick, args...)...)
@@ -48,7 +48,7 @@ func launch(t *testing.T, system string, args ...string) *process {
 	p := &process{t: t, logFile: filepath.Join(t.TempDir(), "log")}
 	log, err := os.Create(p.logFile)
 	require.NoError(t, err)
-	p.cmd = command(t, system, args...)
+	p.cmd = quickCommand(t, system, args...)
 	p.cmd.Stderr = log
 	require.NoError(t, p.cmd.Start())
 	require.NoError(t, log.Close())
@@ -132,7 +132,7 @@ func slurmReservedWhileAsleep(t *testing.T) {
 	server := slurmtest.Start(t)
 	p := launch(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")
 	server.AwaitState("idle+powered_down", "n1")
-	server.Run("scontrol", "create", "reservation", "StartTime=now+1day", "Duration=10", "Nodes=n1", "Users=root", "Flags=MAINT")
+	server.Run("scontrol", "create", "reservation", "StartTime=now+30minutes", "Duration=10", "Nodes=n1", "Users=root", "Flags=MAINT")
 	p.awaitLog(`nodes=[n1] reason="it is in a reservation, and still asleep"`)
 	assert.Equal(t, 0, p.signal(os.Interrupt).status())
 	assert.Contains(t, p.log(), `level=WARN msg="left alone, and may still be asleep" dry_run=false count=1 nodes=[n1]`)
@@ -140,7 +140,7 @@ func slurmReservedWhileAsleep(t *testing.T) {
 
 func slurmHangUp(t *testing.T) {
 	server := slurmtest.Start(t)
-	p := &process{t: t, cmd: command(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")}
+	p := &process{t: t, cmd: quickCommand(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")}
 	log, err := p.cmd.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, p.cmd.Start())

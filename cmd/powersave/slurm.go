@@ -12,7 +12,7 @@ func slurmFlags(flags *flag.FlagSet) connector {
 	flags.StringVar(&config.File, "conf", "", "`path` of slurm.conf (default as for sinfo)")
 	list(flags, &config.Partitions, "partition", "`partitions` to control, with commas between (default all)")
 	positive(flags, &config.ReservationLead, time.ParseDuration, "reservation-lead",
-		"`time` before a reservation starts from which its nodes are left alone (default as soon as it exists)")
+		"`time` before a reservation starts from which its nodes are left alone (default 1h)")
 	positive(flags, &config.Timeout, time.ParseDuration, "timeout", "longest `time` for one of Slurm's commands (default 30s)")
 
 	return func() (cluster, error) {

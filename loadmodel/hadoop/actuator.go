@@ -10,8 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/metasched/metasched/internal/command"
 	"github.com/metasched/metasched/loadmodel"
-	"github.com/metasched/metasched/loadmodel/internal/command"
+	"github.com/metasched/metasched/loadmodel/internal/remote"
 )
 
 // Actuator sleeps and wakes a Hadoop cluster's workers, which it names as YARN
@@ -72,7 +73,7 @@ func (a *Actuator) Nodes(ctx context.Context) ([]loadmodel.Node, error) {
 		delete(states, e.host)
 	}
 	for _, host := range slices.Sorted(maps.Keys(states)) {
-		if states[host] == running && command.CheckHost(host) == nil {
+		if states[host] == running && remote.CheckHost(host) == nil {
 			nodes = append(nodes, loadmodel.Node{Name: host, State: loadmodel.Active})
 		}
 	}

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	refreshYARN = "yarn rmadmin -refreshNodes -g 1800 -server"
+	refreshYARN = "yarn rmadmin -refreshNodes -g 31536000 -server"
 	refreshHDFS = "hdfs dfsadmin -fs hdfs://ns1 -refreshNodes"
 	allActive   = "node1 active, node2 active, node3 active"
 )

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/metasched/metasched/loadmodel/internal/command"
+	"github.com/metasched/metasched/internal/command"
 )
 
 // advance takes each node in transition one phase further if it can. The nodes

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/metasched/metasched/loadmodel"
-	"github.com/metasched/metasched/loadmodel/internal/command"
 	"github.com/metasched/metasched/loadmodel/internal/invalid"
+	"github.com/metasched/metasched/loadmodel/internal/remote"
 )
 
 // wellFormed returns the sleeps and wakes of plain host names. The error describes
@@ -19,7 +19,7 @@ func wellFormed(decisions []loadmodel.Decision) ([]loadmodel.Decision, error) {
 		switch d.Action {
 		case loadmodel.Hold:
 		case loadmodel.Sleep, loadmodel.Wake:
-			if err := command.CheckHost(d.Node); err != nil {
+			if err := remote.CheckHost(d.Node); err != nil {
 				errs = append(errs, err)
 			} else {
 				actions = append(actions, d)

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metasched/metasched/loadmodel/internal/command"
+	"github.com/metasched/metasched/internal/command"
+	"github.com/metasched/metasched/loadmodel/internal/remote"
 )
 
 // maxOutput is several times HDFS's report on 10,000 DataNodes.
@@ -47,7 +48,7 @@ func (a *Actuator) refreshYARN(ctx context.Context, limit time.Duration) error {
 // startDaemon does not ask first whether the daemon runs: since Hadoop 3.4.0,
 // "--daemon status" succeeds either way.
 func (a *Actuator) startDaemon(ctx context.Context, host string, program []string, daemon string) error {
-	argv, err := command.SSH(a.config.SSH, host, command.Quote(program)+" --daemon start "+daemon)
+	argv, err := remote.SSH(a.config.SSH, host, command.Quote(program)+" --daemon start "+daemon)
 	if err == nil {
 		_, err = a.output(ctx, a.config.Timeout, maxOutput, argv)
 	}

@@ -28,7 +28,7 @@ type Config struct {
 
 	// Grace is how long YARN lets a draining node's work run before it kills
 	// that work, rounded up to a second. If it is above the controller's DrainTimeout,
-	// the node is recalled first. 0 means 30 minutes.
+	// the node is recalled first. 0 means a year, so that no work is killed.
 	Grace time.Duration
 	// Timeout limits each command and each power hook. 0 means 30 seconds.
 	Timeout time.Duration
@@ -62,7 +62,8 @@ type Power struct {
 // withDefaults fills in every default. The result shares no memory with c.
 func (c Config) withDefaults() Config {
 	c.YARN, c.SSH = program(c.YARN, "yarn"), slices.Clone(c.SSH)
-	c.Grace, c.Timeout = cmp.Or(c.Grace, 30*time.Minute), cmp.Or(c.Timeout, 30*time.Second)
+	c.Grace = cmp.Or(c.Grace, maxGrace)
+	c.Timeout = cmp.Or(c.Timeout, 30*time.Second)
 	c.Parallel = cmp.Or(c.Parallel, 256)
 	if c.Power != nil {
 		c.Power = new(*c.Power)

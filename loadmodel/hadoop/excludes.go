@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/metasched/metasched/loadmodel/internal/command"
 	"github.com/metasched/metasched/loadmodel/internal/invalid"
+	"github.com/metasched/metasched/loadmodel/internal/remote"
 )
 
 // phase is how far a node has come. It is written down before the step that it
@@ -55,7 +55,7 @@ var entryLine = regexp.MustCompile(`^(# ?)?(\S+) # metasched: ([a-z]+)(?: ([0-9a
 
 func parseEntry(line string) (entry, bool) {
 	match := entryLine.FindStringSubmatch(strings.Join(strings.Fields(line), " "))
-	if match == nil || command.CheckHost(match[2]) != nil {
+	if match == nil || remote.CheckHost(match[2]) != nil {
 		return entry{}, false
 	}
 	e := entry{match[2], phase(match[3]), match[4]}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/metasched/metasched/loadmodel/internal/command"
+	"github.com/metasched/metasched/internal/command"
 )
 
 // defaultFS stands for the nameservice that dfsadmin reaches without -fs.

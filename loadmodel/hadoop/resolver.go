@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/metasched/metasched/loadmodel/internal/command"
+	"github.com/metasched/metasched/internal/command"
 )
 
 // answerLife is how long an answer is reused. Without that, every node would be

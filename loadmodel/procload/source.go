@@ -11,9 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/metasched/metasched/internal/command"
 	"github.com/metasched/metasched/loadmodel"
-	"github.com/metasched/metasched/loadmodel/internal/command"
 	"github.com/metasched/metasched/loadmodel/internal/invalid"
+	"github.com/metasched/metasched/loadmodel/internal/remote"
 )
 
 // bootIDFile is optional: a sandbox or a caller's Proc may lack it.
@@ -111,7 +112,7 @@ func (s *Source) read(ctx context.Context, host string) (reading, error) {
 	if host == cmp.Or(s.Local, "localhost") {
 		return s.readLocal()
 	}
-	argv, err := command.SSH(s.SSH, host, script)
+	argv, err := remote.SSH(s.SSH, host, script)
 	if err != nil {
 		return reading{}, err
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metasched/metasched/loadmodel/internal/command"
+	"github.com/metasched/metasched/internal/command"
 	"github.com/metasched/metasched/loadmodel/internal/invalid"
 )
 
@@ -24,7 +24,7 @@ type Config struct {
 	// Partitions limits the controller to the nodes of these partitions. Nil means all.
 	Partitions []string
 	// ReservationLead is how long before a reservation starts its nodes are left alone.
-	// 0 means as soon as the reservation exists.
+	// 0 means an hour.
 	ReservationLead time.Duration
 	// Timeout limits each command. 0 means 30 seconds.
 	Timeout time.Duration

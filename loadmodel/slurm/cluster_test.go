@@ -128,6 +128,49 @@ func TestLeftAlone(t *testing.T) {
 	assert.Equal(t, [][]string{{"NodeName=late", "State=POWER_UP", "Reason=metasched: waking"}}, s.updates)
 }
 
+func TestTheExemptionsOfLaterReleasesAreKept(t *testing.T) {
+	s := &standIn{
+		version: "26.05.3",
+		config:  "SuspendExcStates = DOWN,dynamic_n,CLOUD\n",
+		nodes: []record{
+			{"NodeList": "dynamic", "StateComplete": "idle+dynamic_norm"}, {"NodeList": "cloud", "StateComplete": "idle+cloud"},
+			{"NodeList": "own"}, {"NodeList": "plain"},
+		},
+		shownNodes: "NodeName=own State=IDLE Comment=two\nlines SuspendTime=INFINITE\nNodeName=plain State=IDLE SuspendTime=600\n",
+	}
+	c := s.cluster(Config{})
+	alone, err := c.LeftAlone(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{
+		"dynamic": "its state is in SuspendExcStates", "cloud": "its state is in SuspendExcStates", "own": "its SuspendTime is infinite",
+	}, alone)
+	require.Error(t, c.ApplyAll(t.Context(), decide(loadmodel.Sleep, "dynamic", "cloud", "own")))
+	assert.Empty(t, s.updates)
+}
+
+func TestAReservationCountsOnlyOnceItIsNear(t *testing.T) {
+	for ahead, leftAlone := range map[time.Duration]int{59 * time.Minute: 1, 60 * 24 * time.Hour: 0} {
+		const text = "ReservationName=a StartTime=%d EndTime=2 Duration=1-00:00:00 Nodes=n NodeCnt=1\n"
+		s := &standIn{nodes: []record{{"NodeList": "n"}}, reservations: fmt.Sprintf(text, time.Now().Add(ahead).Unix())}
+		alone, err := s.cluster(Config{}).LeftAlone(t.Context())
+		require.NoError(t, err)
+		assert.Len(t, alone, leftAlone)
+	}
+}
+
+func TestExclusiveJobsAreReadAsEachReleasePrintsThem(t *testing.T) {
+	for version, pending := range map[string][]record{
+		"22.05.8": {{"JobID": "1"}, {"JobID": "2", "OverSubscribe": "NO"}},
+		"26.05.3": {{"JobID": "1", "OverSubscribe": "NO", "Exclusive": "NO"}, {"JobID": "2", "OverSubscribe": "NO", "Exclusive": "NODE"}},
+	} {
+		s := &standIn{version: version, nodes: []record{{"NodeList": "n"}}, jobs: pending}
+		jobs, err := s.cluster(Config{}).Waiting(t.Context())
+		require.NoError(t, err)
+		require.Len(t, jobs, 2)
+		assert.Equal(t, [2]bool{false, true}, [2]bool{jobs[0].Exclusive, jobs[1].Exclusive}, version)
+	}
+}
+
 func TestNodesRefusesWhatItCannotJudge(t *testing.T) {
 	for want, s := range map[string]*standIn{
 		"slurm.conf has no ResumeProgram":                         {config: "ResumeProgram = (null)\n"},
@@ -164,6 +207,7 @@ func TestWaitingListsOnlyJobsThatLackRoom(t *testing.T) {
 		{"Reason": "JobHeldAdmin"}, {"Reason": "QOSMaxJobsPerUserLimit"}, {"Reason": "AssocGrpCpuLimit"}, {"Reason": "Licenses"},
 		{"Reason": "JobArrayTaskLimit"}, {"Reason": "PartitionTimeLimit"}, {"Reason": "ReqNodeNotAvail, Reserved for maintenance"},
 		{"Reason": "None", "Dependency": "afterok:1(unfulfilled)"}, {"Reason": "None", "EligibleTime": "99999999999"},
+		{"Reason": "Priority", "StartTime": fmt.Sprint(time.Now().Add(2 * time.Hour).Unix())},
 		{"Reservation": "course"}, {"Partition": "other"},
 		{"JobID": "unreadable", "NumCPUs": "many"},
 		{"JobID": "a", "Reason": "Priority", "NumNodes": "2-4", "NumCPUs": "7", "tres-alloc": "mem=1.50G", "tres-per-job": "gres/gpu=3"},

@@ -16,7 +16,7 @@ import (
 const maxWaiting = 100_000
 
 var jobColumns = []string{
-	"JobID", "ArrayTaskID", "Reason", "Dependency", "EligibleTime", "Reservation",
+	"JobID", "ArrayTaskID", "Reason", "Dependency", "EligibleTime", "StartTime", "Reservation",
 	"Partition", "Feature", "ReqNodes", "OverSubscribe",
 	"NumNodes", "NumCPUs", "MinCpus", "NumTasks", "Sockets", "MinMemory", "tres-alloc",
 	"tres-per-node", "tres-per-job", "tres-per-task", "tres-per-socket", "cpus-per-tres",
@@ -60,6 +60,9 @@ func (c *Cluster) Waiting(ctx context.Context) ([]loadmodel.Job, error) {
 	if err != nil {
 		return nil, named(err)
 	}
+	if err := c.checkExclusive(ctx, pending, requests); err != nil {
+		return nil, named(err)
+	}
 	inv, err := c.inventory(ctx)
 	if err != nil {
 		return nil, named(err)
@@ -76,11 +79,40 @@ func (c *Cluster) Waiting(ctx context.Context) ([]loadmodel.Job, error) {
 	return jobs, named(unread)
 }
 
+// checkExclusive corrects the requests that seem to be exclusive. Since Slurm 26.05 OverSubscribe is NO for an ordinary
+// job too, and a new column tells them apart.
+func (c *Cluster) checkExclusive(ctx context.Context, pending []string, requests []*request) error {
+	if !slices.ContainsFunc(requests, func(q *request) bool { return q.exclusive }) {
+		return nil
+	}
+	version, err := c.run(ctx, "squeue", "--version")
+	if err != nil || !isAtLeast(version, release2605) {
+		return err
+	}
+	exclusive := map[string]bool{}
+	err = c.table(ctx, pending, []string{"JobID", "Exclusive"}, func(r *row) error {
+		exclusive[r.text("JobID")] = r.text("Exclusive") == "NODE"
+		return nil
+	})
+	for _, q := range requests {
+		q.exclusive = exclusive[q.id]
+	}
+	return err
+}
+
+// plannedLead is how long before its planned start a job counts as waiting. Slurm wakes nodes for any job that can
+// start, so one that it plans for later waits for more than a sleeping node.
+const plannedLead = 10 * time.Minute
+
 // lacksOnlyRoom reports whether more nodes could start a pending job.
 func lacksOnlyRoom(r *row) bool {
 	// Until the scheduler reaches a job its reason is "None", even if it depends on another or begins later.
 	eligible, _ := strconv.ParseInt(r.text("EligibleTime"), 10, 64) // 0 if it is not known
 	if r.text("Dependency") != "" || eligible > time.Now().Unix() {
+		return false
+	}
+	planned, _ := strconv.ParseInt(r.text("StartTime"), 10, 64) // 0 if it is not known
+	if planned > time.Now().Add(plannedLead).Unix() {
 		return false
 	}
 	if r.text("Reservation") != "" { // its nodes are left alone

@@ -225,7 +225,7 @@ func operatorsNodesAreLeftAlone(t *testing.T) {
 	// The operator acts between the controller's look and its order.
 	const reason = "fan|n[1-4]\nn9|main|up|idle|metasched|"
 	server.Run("scontrol", "update", "NodeName=n1,n2", "State=DRAIN", "Reason="+reason)
-	server.Run("scontrol", "create", "reservation", "ReservationName=a\nb Nodes=n4", "StartTime=now+1day", "Duration=10", "Nodes=n3", "Users=root", "Flags=MAINT")
+	server.Run("scontrol", "create", "reservation", "ReservationName=a\nb Nodes=n4", "StartTime=now+30minutes", "Duration=10", "Nodes=n3", "Users=root", "Flags=MAINT")
 	require.ErrorContains(t, d.try(loadmodel.Wake, "n1"), `will not wake node "n1": its state is idle+drain+powered_down`)
 	err := d.try(loadmodel.Sleep, "n2", "n3", "n4")
 	require.ErrorContains(t, err, `will not sleep node "n2": its state is idle+drain, with reason "fan|n[1-4]\nn9|`)
@@ -235,7 +235,7 @@ func operatorsNodesAreLeftAlone(t *testing.T) {
 	assert.Equal(t, states{"n4": asleep}, d.hold())
 	assert.Equal(t, []string{"suspend n1", "suspend n4"}, server.Switched())
 	assert.Equal(t, reason, server.Run("sinfo", "-h", "-n", "n2", "-O", "Reason:"))
-	assert.Equal(t, states{"n3": active, "n4": asleep}, drive(t, slurm.Config{File: server.File, ReservationLead: time.Hour}).states())
+	assert.Equal(t, states{"n3": active, "n4": asleep}, drive(t, slurm.Config{File: server.File, ReservationLead: time.Minute}).states())
 }
 
 func operatorsDrainOutlastsOurs(t *testing.T) {

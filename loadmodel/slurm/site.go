@@ -21,6 +21,8 @@ type site struct {
 	only               []string // Config.Partitions
 	excludedNodes      hostlist
 	excludedPartitions []string
+	excludedStates     []string          // in lower case, perhaps cut short
+	neverSuspended     map[string]bool   // the nodes whose own SuspendTime is infinite
 	suspendTime        string            // the cluster's
 	suspendTimes       map[string]string // each partition's, or ""
 	reserved           hostlist
@@ -38,13 +40,21 @@ func (c *Cluster) site(ctx context.Context) (site, error) {
 	s := site{
 		only:               c.config.Partitions,
 		excludedPartitions: splitOutside(config["SuspendExcParts"]),
+		excludedStates:     splitOutside(strings.ToLower(config["SuspendExcStates"])),
 		suspendTime:        config["SuspendTime"],
 		suspendTimes:       parseSuspendTimes(shown[1]),
+	}
+	if isAtLeast(config["SLURM_VERSION"], release2605) {
+		nodes, err := c.run(ctx, "scontrol", "--all", "--local", "--oneliner", "show", "nodes")
+		if err != nil {
+			return site{}, err
+		}
+		s.neverSuspended = parseNeverSuspended(nodes)
 	}
 	// "n[1-9]:2" has Slurm keep any two of the nine awake. All nine are left to it.
 	var excludedErr, reservedErr error
 	s.excludedNodes, excludedErr = parseHostlist(keptCount.ReplaceAllString(config["SuspendExcNodes"], ""))
-	s.reserved, reservedErr = parseReservations(shown[2], c.config.ReservationLead)
+	s.reserved, reservedErr = parseReservations(shown[2], cmp.Or(c.config.ReservationLead, time.Hour))
 	return s, cmp.Or(excludedErr, reservedErr, s.check(config))
 }
 
@@ -96,7 +106,9 @@ func (s site) objection(n *node) string {
 		return "it is in SuspendExcNodes"
 	case inAny(s.excludedPartitions):
 		return "it is in SuspendExcParts"
-	case !s.suspends(n):
+	case slices.ContainsFunc(n.state, s.excludesState):
+		return "its state is in SuspendExcStates"
+	case !s.suspends(n) || s.neverSuspended[n.name]:
 		return "its SuspendTime is infinite"
 	case s.reserved.contains(n.name):
 		return "it is in a reservation"
@@ -104,6 +116,11 @@ func (s site) objection(n *node) string {
 		return "scontrol would not read its name as one node's"
 	}
 	return ""
+}
+
+// excludesState allows for the abbreviations that Slurm accepts.
+func (s site) excludesState(word string) bool {
+	return slices.ContainsFunc(s.excludedStates, func(excluded string) bool { return strings.HasPrefix(word, excluded) })
 }
 
 var plainName = regexp.MustCompile(`^[^\s\[\]{},="']+$`)
@@ -147,10 +164,29 @@ func parseSuspendTimes(text string) map[string]string {
 	return times
 }
 
+var nodeSuspendTime = regexp.MustCompile(`\sSuspendTime=(\S*)`)
+
+// parseNeverSuspended returns the nodes for which "scontrol show nodes" has a SuspendTime that is not known to be
+// finite. A reason or a comment may hold line ends and such words too, so any one counts.
+func parseNeverSuspended(text string) map[string]bool {
+	never, name := map[string]bool{}, ""
+	for line := range strings.Lines(text) {
+		if rest, found := strings.CutPrefix(line, "NodeName="); found {
+			name, _, _ = strings.Cut(rest, " ")
+		}
+		for _, match := range nodeSuspendTime.FindAllStringSubmatch(line, -1) {
+			if seconds := match[1]; !finite(seconds) && seconds != "GLOBAL" {
+				never[name] = true
+			}
+		}
+	}
+	return never
+}
+
 // reservation matches a run of fields, since a reservation's name and comment may hold any text.
 var reservation = regexp.MustCompile(` StartTime=(\d+) EndTime=\S+ Duration=\S+\s+Nodes=(\S*) NodeCnt=`)
 
-// parseReservations returns the nodes of the reservations that start within lead, or of all if it is 0.
+// parseReservations returns the nodes of the reservations that start within lead.
 func parseReservations(text string, lead time.Duration) (hostlist, error) {
 	matches := reservation.FindAllStringSubmatch(text, -1)
 	if len(matches) == 0 && !strings.HasPrefix(text, "No reservations") {
@@ -159,7 +195,7 @@ func parseReservations(text string, lead time.Duration) (hostlist, error) {
 	var lists []string
 	for _, match := range matches {
 		start, _ := strconv.ParseInt(match[1], 10, 64) // digits
-		if lead == 0 || start <= time.Now().Add(lead).Unix() {
+		if start <= time.Now().Add(lead).Unix() {
 			lists = append(lists, orNothing(match[2]))
 		}
 	}

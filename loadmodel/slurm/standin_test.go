@@ -29,6 +29,7 @@ var (
 type standIn struct {
 	nodes, jobs          []record
 	config, reservations string
+	version, shownNodes  string
 
 	commands int
 	updates  [][]string
@@ -42,12 +43,17 @@ func (s *standIn) cluster(config Config) *Cluster {
 func (s *standIn) run(_ context.Context, argv ...string) (string, error) {
 	s.commands++
 	switch last := argv[len(argv)-1]; {
+	case last == "--version":
+		return "slurm " + cmp.Or(s.version, "22.05.8") + "\n", nil
+	case last == "nodes":
+		return s.shownNodes, nil
 	case argv[0] == "sinfo":
 		return render(s.nodes, plainNode, last), nil
 	case argv[0] == "squeue":
 		return render(s.jobs, plainJob, last), nil
 	case last == "config":
-		return "SuspendProgram = /bin/off\nResumeProgram  = /bin/on\nSuspendTime    = 600 sec\nSuspendExcNodes = (null)\n" + s.config, nil
+		return "SuspendProgram = /bin/off\nResumeProgram  = /bin/on\nSuspendTime    = 600 sec\nSuspendExcNodes = (null)\n" +
+			"SLURM_VERSION = " + cmp.Or(s.version, "22.05.8") + "\n" + s.config, nil
 	case last == "partition":
 		return "PartitionName=main AllowGroups=ALL\nPartitionName=other AllowGroups=ALL SuspendTimeout=5 SuspendTime=GLOBAL PowerDownOnIdle=NO\n", nil
 	case last == "reservation":

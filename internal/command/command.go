@@ -1,5 +1,5 @@
-// Package command runs programs for loadmodel's adapters, on this host or
-// through ssh, within limits of time and output.
+// Package command runs programs within limits of time and output. Once one is reported as failed, neither it nor its
+// children run on, unless they have left its process group or belong to another user.
 package command
 
 import (
@@ -12,8 +12,7 @@ import (
 	"time"
 )
 
-// patience is how long a program has to obey each signal, and how long a failed
-// one's standard error may stay open.
+// patience is how long a program has to obey each signal.
 const patience = time.Second
 
 // Output runs a program, without a shell, and returns its standard output. It
@@ -24,31 +23,52 @@ const patience = time.Second
 func Output(ctx context.Context, timeout time.Duration, limit int, argv []string) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %v: %w", timeout, context.DeadlineExceeded))
 	defer cancel()
-	if ctx.Err() != nil {
-		return "", context.Cause(ctx)
-	}
-	stdout, stderr := &head{limit: limit, overflow: cancel}, new(tail)
-	p, err := start(argv, stdout, stderr)
-	if err != nil {
+	stdout := &head{limit: limit, overflow: cancel}
+	err := run(ctx, argv, stdout, true)
+	switch {
+	case stdout.overflowed:
+		return "", fmt.Errorf("printed more than %d bytes", limit)
+	case err != nil:
 		return "", err
 	}
-	if !await(ctx, p.exited, p.stdout.ended) {
+	return stdout.text.String(), nil
+}
+
+// Run is Output for a program that is run for its effect, until ctx ends. It succeeds as soon as the program does.
+func Run(ctx context.Context, argv []string) error {
+	return run(ctx, argv, &head{limit: maxDetail, overflow: func() {}}, false)
+}
+
+func run(ctx context.Context, argv []string, stdout *head, wholeOutput bool) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	stderr := new(tail)
+	p, err := start(argv, stdout, stderr)
+	if err != nil {
+		return err
+	}
+	switch {
+	case !await(ctx, p.exited):
 		err = context.Cause(ctx)
+	case p.status != nil:
+		err = p.status
+	case wholeOutput && !await(ctx, p.stdout.ended):
+		err = context.Cause(ctx)
+	}
+	if err != nil {
 		p.stop()
-	} else if err = p.status; err != nil {
-		// A daemon that the program started may hold standard error open for ever.
-		awaitBriefly(p.stderr.ended)
 	}
 	p.stdout.close()
 	p.stderr.close()
 
 	switch {
-	case stdout.overflowed:
-		return "", fmt.Errorf("printed more than %d bytes", limit)
 	case err != nil:
-		return "", explain(err, stdout.text.String()+string(stderr.text))
+		return explain(err, stdout.text.String()+string(stderr.text))
+	case wholeOutput:
+		return p.stdout.err
 	}
-	return stdout.text.String(), p.stdout.err
+	return nil
 }
 
 // process is a program that has started.

@@ -1,10 +1,10 @@
-package command
+// Package remote builds the command lines that reach other hosts.
+package remote
 
 import (
 	"net/netip"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/metasched/metasched/loadmodel/internal/invalid"
 )
@@ -31,13 +31,4 @@ func SSH(ssh []string, host, script string) ([]string, error) {
 		ssh = []string{"ssh"}
 	}
 	return slices.Concat(ssh, []string{"-T", "-o", "BatchMode=yes", "--", host, script}), nil
-}
-
-// Quote joins words so that a POSIX shell splits them back unchanged.
-func Quote(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(quoted, " ")
 }

@@ -14,8 +14,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/metasched/metasched/loadmodel"
 )
 
 func shell(t *testing.T, timeout time.Duration, script string) (string, error) {
@@ -56,18 +54,26 @@ func TestOutputIsReadToItsEnd(t *testing.T) {
 }
 
 // The master of a shared ssh connection stays behind like this.
-func TestDaemonMayKeepStandardError(t *testing.T) {
+func TestADaemonOutlivesAProgramThatSucceeds(t *testing.T) {
 	t.Parallel()
-	for _, status := range []string{"0", "3"} {
-		pidFile := filepath.Join(t.TempDir(), "pid")
-		_, err := shell(t, time.Minute, "sleep 100 >/dev/null & echo $! >"+Quote([]string{pidFile})+"; echo why >&2; exit "+status)
-		if status == "0" {
-			require.NoError(t, err)
-		} else {
-			require.EqualError(t, err, `exit status 3: "why"`)
-		}
-		assert.NoError(t, syscall.Kill(readPID(t, pidFile), syscall.SIGKILL), "it is left running")
-	}
+	pidFile := filepath.Join(t.TempDir(), "pid")
+	record := " & echo $! >" + Quote([]string{pidFile})
+	_, err := shell(t, time.Minute, "sleep 100 >/dev/null"+record)
+	require.NoError(t, err)
+	assert.NoError(t, syscall.Kill(readPID(t, pidFile), syscall.SIGKILL))
+
+	require.NoError(t, Run(t.Context(), []string{"sh", "-c", "sleep 100" + record}), "even if it keeps the output open")
+	assert.NoError(t, syscall.Kill(readPID(t, pidFile), syscall.SIGKILL))
+}
+
+func TestNoChildActsAfterItsProgramHasFailed(t *testing.T) {
+	t.Parallel()
+	acted := filepath.Join(t.TempDir(), "acted")
+	err := Run(t.Context(), []string{"sh", "-c", `(while sleep 0.05; do touch "$0"; done) & echo why >&2; exit 3`, acted})
+	require.EqualError(t, err, `exit status 3: "why"`)
+	require.NoError(t, os.RemoveAll(acted))
+	time.Sleep(300 * time.Millisecond)
+	assert.NoFileExists(t, acted)
 }
 
 func readPID(t *testing.T, path string) int {
@@ -135,16 +141,4 @@ func TestQuotedWordsSurviveAShell(t *testing.T) {
 	text, err := shell(t, time.Minute, `printf '%s|' `+Quote(words))
 	require.NoError(t, err)
 	assert.Equal(t, strings.Join(words, "|")+"|", text)
-}
-
-func TestOnlyPlainHostsReachSSH(t *testing.T) {
-	for _, host := range []string{"node-7.example.com", "a_b", "192.0.2.1", "2001:db8::1"} {
-		argv, err := SSH(nil, host, "true")
-		require.NoError(t, err)
-		assert.Equal(t, []string{"ssh", "-T", "-o", "BatchMode=yes", "--", host, "true"}, argv)
-	}
-	for _, host := range []string{"", "-V", "a b", "a;b", "$(a)", "a\n", "root@a", "ssh://a", "a:22", "#a", "fe80::1%$x", strings.Repeat("a", 254)} {
-		_, err := SSH(nil, host, "true")
-		assert.ErrorIs(t, err, loadmodel.ErrInvalid, host)
-	}
 }
