@@ -178,12 +178,12 @@ func (ad *admission) admit(r request, blocked []*job) allowance {
 		}
 	}
 	allowed := ad.allows(r)
-	if allowed.tasks == 0 || r.node.health.Failing() {
+	if allowed.tasks == 0 {
 		return allowed
 	}
 	for _, ahead := range blocked {
 		n := r.node
-		if ahead.gang || holdsRoom(ahead, n) || ad.besideReservation(r, hold{ahead, n, 1}) > 0 {
+		if ahead.gang || n.failsAt(ahead) || holdsRoom(ahead, n) || ad.besideReservation(r, hold{ahead, n, 1}) > 0 {
 			continue
 		}
 		// Idling many nodes is worth it for a better right, not for a shorter job.
@@ -198,9 +198,9 @@ func (ad *admission) admit(r request, blocked []*job) allowance {
 	return allowed
 }
 
-// protection returns the protection of the attempts that a job is about to start.
-func (ad *admission) protection(j *job) protection {
-	p := protection{always: ad.aging.wasStarved(j)}
+// protection returns the protection of the attempt that a task is about to start, and of the rest of its gang.
+func (ad *admission) protection(j *job, t *task) protection {
+	p := protection{always: ad.aging.wasStarved(j) || ad.aging.preemptedTooOften(t)}
 	if j.standing.claimed > 0 {
 		p.claimedAfter = ad.counts.submissions
 	}

@@ -80,8 +80,7 @@ func (ag *aging) takeTurn() {
 	if ag.clock.now-j.position.since < ag.config.promoteAfter {
 		return
 	}
-	capacity := ag.queue.capacity
-	if len(t.protected) > 0 && t.shareOf(t.protected, capacity) >= protectedPart*t.shareOf(t.used, capacity) {
+	if !ag.mayProtect(t) {
 		return
 	}
 
@@ -96,6 +95,19 @@ func (ag *aging) takeTurn() {
 	wait := max(openings[len(openings)-1].wait, ag.caps.wait(j))
 	t.starving = j
 	ag.starving = append(ag.starving, &starvingJob{job: j, due: ag.clock.now + wait})
+}
+
+// mayProtect reports whether a tenant may have more attempts that are never pre-empted.
+func (ag *aging) mayProtect(t *tenant) bool {
+	capacity := ag.queue.capacity
+	return len(t.protected) == 0 || t.shareOf(t.protected, capacity) < protectedPart*t.shareOf(t.used, capacity)
+}
+
+// preemptedTooOften reports whether a task that is about to start has earned the right to finish.
+func (ag *aging) preemptedTooOften(t *task) bool {
+	const most = 4
+	j := t.job
+	return t.preemptions >= most && ag.clock.now-j.readyAt >= ag.config.promoteAfter && ag.mayProtect(j.tenant)
 }
 
 // refresh reserves nodes for the promoted jobs that have none. A job that waits for its tenant's caps leaves the nodes

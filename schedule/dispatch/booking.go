@@ -14,7 +14,7 @@ type booking struct {
 
 // stands reports whether the node still takes work, and has not joined anew.
 func (b *booking) stands() bool {
-	return b.node.presence == open && b.node.joins == b.joins && !b.node.health.Failing()
+	return b.node.presence == open && b.node.joins == b.joins && !b.node.failsAt(b.task.job)
 }
 
 // bookedFor returns the booking of the longest task that is planned for n, or nil.

@@ -55,12 +55,13 @@ func (c *cluster) present(name string) (*node, error) {
 	return nil, fmt.Errorf("%w %q", ErrUnknownNode, name)
 }
 
-// available reports whether a node takes work now.
-func (c *cluster) available(n *node) bool {
-	return n.presence == open && c.clock.now >= c.availableFrom(n)
-}
+// availableTo reports whether an open node takes a job's tasks now.
+func (c *cluster) availableTo(n *node, j *job) bool { return !c.resting(n) || !n.failsAt(j) }
 
-// availableFrom returns when an open node takes work. After a back-off in quarantine it takes one probe, and more once
+// resting reports whether a node takes no task now of the workloads that it fails.
+func (c *cluster) resting(n *node) bool { return c.clock.now < c.availableFrom(n) }
+
+// availableFrom returns when a node takes any work. After a back-off in quarantine it takes one probe, and more once
 // that has run for as long as the back-off, since a long task may take hours to succeed.
 func (c *cluster) availableFrom(n *node) float64 {
 	if !n.health.Failing() {

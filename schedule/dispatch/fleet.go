@@ -27,7 +27,9 @@ func (f *fleet) join(spec Node) {
 	n.spec = spec
 	n.heard = f.clock.now
 	n.joins++
-	n.health.Until = min(n.health.Until, f.clock.now) // if it left in quarantine, it may be probed at once
+	if n.crashes == 0 { // if it left in quarantine, it may have been mended
+		n.health.Until = min(n.health.Until, f.clock.now)
+	}
 	f.cluster.add(n)
 	f.cluster.open(n)
 	f.queue.resized = true
@@ -38,7 +40,7 @@ func (f *fleet) drain(n *node) {
 	if n.presence == open {
 		f.history.add(stored.Event{Kind: stored.Drained, Node: n.spec.Name})
 		f.cluster.drain(n)
-		dropHoldsOn(n)
+		dropHoldsOn(n, func(*job) bool { return true })
 	}
 }
 
@@ -53,6 +55,11 @@ func (f *fleet) undrain(n *node) {
 func (f *fleet) remove(n *node, how stored.EventKind) {
 	f.drain(n)
 	f.history.add(stored.Event{Kind: how, Node: n.spec.Name})
+	if n.crashing {
+		n.crashing = false
+		n.crashes++
+		f.cluster.health.Crash(&n.health, f.clock.now)
+	}
 	f.cluster.remove(n)
 	f.queue.resized = true
 	n.heard = f.clock.now
@@ -111,6 +118,7 @@ func (f *fleet) learnSuccess(a *attempt) {
 		monitor.Confirm(&failure.node.health, failure.record)
 	}
 	t.failures = nil
+	a.node.crashes = 0
 	a.node.estimate(t.job.kind).Failures = 0
 	if a.began >= f.clock.resumed {
 		f.predictor.learn(a, f.clock.now)
@@ -125,6 +133,7 @@ func (f *fleet) learnFailure(a *attempt) {
 	n.health.Release(f.clock.now - a.began)
 	n.estimate(j.kind).Failures++
 
+	n.noteFailedWorkload(j)
 	wasFailing := n.health.Failing()
 	taskIsSuspect := t.failedOn(n) || j.failsWidely && j.succeeded == 0
 	record := f.cluster.health.Fail(&n.health, f.clock.now, taskIsSuspect)
@@ -132,8 +141,8 @@ func (f *fleet) learnFailure(a *attempt) {
 	if !wasFailing && n.health.Failing() {
 		f.counts.quarantines++
 	}
-	if n.health.Failing() {
-		dropHoldsOn(n)
+	if f.cluster.health.Quarantined(&n.health) {
+		dropHoldsOn(n, func(holder *job) bool { return !holder.gang && n.failsAt(holder) })
 	}
 	f.reviewIfDue()
 }

@@ -59,7 +59,7 @@ func (g *gangPlacer) rooms(j *job) (rooms []gangRoom) {
 	total := 0
 	for k := range j.position.line.class.freeRoom().Holding(j.demand) {
 		n := j.pool.nodes[k]
-		if !g.cluster.available(n) || !accepts(n) && !holdsRoom(j, n) {
+		if !g.cluster.availableTo(n, j) || !accepts(n) && !holdsRoom(j, n) {
 			continue
 		}
 		e := g.admission.estimator.estimate(j, n)

@@ -43,7 +43,7 @@ type standing struct {
 
 // A protection says which jobs may not pre-empt an attempt.
 type protection struct {
-	// always is for the start of a job that others would have starved.
+	// always is for a task that others would keep from starting, or from ever finishing.
 	always bool
 
 	// claimedAfter is above 0 if pre-emption made the room. It is the serial of the latest job at the time. No other
@@ -118,11 +118,13 @@ func dropHold(kind holdKind, h *hold) {
 	}
 }
 
-// dropHoldsOn ends the holds on a node that no longer takes work.
-func dropHoldsOn(n *node) {
+// dropHoldsOn ends the holds on a node of the jobs that it no longer serves.
+func dropHoldsOn(n *node, unserved func(*job) bool) {
 	for _, kind := range []holdKind{reservation, claim} {
-		for len(n.holds[kind]) > 0 {
-			dropHold(kind, n.holds[kind][0])
+		for _, h := range slices.Clone(n.holds[kind]) {
+			if unserved(h.job) {
+				dropHold(kind, h)
+			}
 		}
 	}
 }

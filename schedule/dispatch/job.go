@@ -50,6 +50,8 @@ type job struct {
 	firstFailed uint64         // the serial of the first node that failed it, or 0
 	failsWidely bool           // whether another has too
 
+	probation probation
+
 	refused   bool // whether a node was found invalid since a task last started
 	refusedAt float64
 
@@ -69,8 +71,11 @@ type task struct {
 	booked, started bool
 	attempts        []*attempt // that may yet finish it: one, or that and its copy
 	failures        []failure
-	losses          int
-	lostOn          []uint64              // the serials of the nodes
+	excused         int     // failures that do not count
+	losses          int     // that count
+	firstSetback    float64 // the time of the first failure or loss
+	preemptions     int
+	lostOn          []uint64              // the serial of the node of each loss
 	readyAt         float64               // of its latest retry
 	delay           *fittree.Entry[*task] // among the delayed tasks, or nil
 }

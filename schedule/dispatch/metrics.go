@@ -102,7 +102,7 @@ func (m *metrics) addNodes(c *cluster) {
 			nodes["draining"]++
 		case c.health.Quarantined(&n.health):
 			nodes["quarantined"]++
-		case !c.available(n):
+		case c.resting(n):
 			nodes["paused"]++
 		default:
 			nodes["open"]++

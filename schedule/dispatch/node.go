@@ -114,6 +114,9 @@ type node struct {
 	holds          holds
 
 	health    health.Record
+	failed    []workload // in its streak
+	crashes   int        // with attempts, since its last success
+	crashing  bool       // whether it has lost attempts in a crash that has yet to be counted
 	estimates map[*kind]*predict.Estimate
 
 	// crowded is the integral of the crowding up to crowdedAt. The difference between

@@ -1,6 +1,9 @@
 package dispatch
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // An offer takes a node's free room down the queue, to the first job that admission allows and that wants the node.
 type offer struct {
@@ -36,7 +39,7 @@ func (o *offer) choose(n *node) *attempt {
 	o.askAgainAt(cluster.availableFrom(n))
 	// A gang that starts may leave this node out, so the room may have to be offered again.
 	for n.unissued == 0 {
-		if !cluster.available(n) || !n.hasFreeSlot() {
+		if n.presence != open || !n.hasFreeSlot() || n.failsAtAll() && cluster.resting(n) {
 			return nil
 		}
 		o.tracker.workflows.refresh()
@@ -101,6 +104,8 @@ func (o *offer) offerTo(j *job) reply {
 		return reply{answer: declined}
 	case n.free.Holds(j.demand) == 0:
 		return reply{answer: blocked, room: j.together()}
+	case !o.tracker.cluster.availableTo(n, j):
+		return reply{answer: declined}
 	case j.gang:
 		return o.offerToGang(j)
 	}
@@ -157,7 +162,7 @@ func (o *offer) heldBack(allowed allowance) reply {
 
 // start starts a task on a node, or if that is nil, a gang's tasks on one node each.
 func (o *offer) start(j *job, t *task, nodes ...*node) {
-	protection := o.admission.protection(j)
+	protection := o.admission.protection(j, cmp.Or(t, j.next()))
 	o.tracker.queue.countPass(j, nodes[0])
 	o.admission.aging.countPass(j)
 	for _, n := range nodes {

@@ -160,7 +160,7 @@ func (pl *planner) prepare(r *round, b *batch) {
 	// In a large pool, a batch gets the nodes that hold its input and a sample of the others.
 	seen := map[*node]bool{}
 	consider := func(n *node) {
-		if n == nil || seen[n] || n.presence != open || n.health.Failing() || !n.couldHold(j) {
+		if n == nil || seen[n] || n.presence != open || n.failsAt(j) || !n.couldHold(j) {
 			return
 		}
 		seen[n] = true

@@ -16,8 +16,9 @@ import (
 // still have no smaller one. Free room counts first. Then it takes the lowest priorities and the least work lost, and a gang goes
 // whole. Every attempt that it names is needed, on a node or under a cap.
 //
-// It spares attempts that have run for less than [Settings.MinRunTime], and attempts of jobs that were promoted past
-// those with a better right. Room that a tenant has won by pre-emption is taken only for jobs that came later.
+// It spares attempts that have run for less than [Settings.MinRunTime]. So that all work gets done, it also spares
+// attempts of jobs that were promoted past others with a better right, and tasks that have been pre-empted four times
+// in a job older than [Settings.PromoteAfter]. Room that a tenant has won is taken back only for jobs that came later.
 //
 // Each attempt keeps its slot until it is reported. Fail then queues its task again and blames nobody; Succeed is
 // accepted too. A call serves the first 256 waiting jobs of each tenant, and of the tenants that run nothing, at least
@@ -28,7 +29,11 @@ func (d *Dispatcher) Preempt(now time.Time) (stop []Attempt) {
 		d.workflows.refresh()
 		d.queue.refresh()
 		d.admission.aging.refresh()
-		stop = d.reports.stop(newPreemption(d.admission, d.queue).run(d.cluster.pools))
+		victims := newPreemption(d.admission, d.queue).run(d.cluster.pools)
+		for _, a := range victims {
+			a.task.preemptions++
+		}
+		stop = d.reports.stop(victims)
 		d.counts.preempted += uint64(len(stop))
 		return nil
 	})

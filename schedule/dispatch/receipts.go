@@ -40,7 +40,7 @@ func (r *reports) fail(a *attempt) Receipt {
 		return r.dismiss(a)
 	}
 	r.tracker.finish(a, stored.Failed)
-	return r.retry(a, len(a.task.failures) >= r.config.maxFailures)
+	return r.retry(a, a.task.countedFailures() >= r.config.maxFailures)
 }
 
 func (r *reports) failPermanently(a *attempt) Receipt {
@@ -122,10 +122,7 @@ func (r *reports) removeNodes(nodes []*node, how stored.EventKind) []Attempt {
 // takeBack ends attempts that their nodes no longer run, and returns the ones that the nodes knew of.
 func (r *reports) takeBack(attempts []*attempt, nodesAreGone bool) (lost []Attempt) {
 	crashed := func(a *attempt) bool { return nodesAreGone && a.node.presence == open && a.id != 0 && !a.superseded }
-	lastChance := make([]bool, len(attempts))
-	for k, a := range attempts {
-		lastChance[k] = crashed(a) && r.tracker.retries.lossIsFinal(a)
-	}
+	before := convertAll(attempts, r.tracker.retries.beforeLoss)
 
 	// All of them end first, so that no receipt asks to stop one.
 	for _, a := range attempts {
@@ -142,7 +139,7 @@ func (r *reports) takeBack(attempts []*attempt, nodesAreGone bool) (lost []Attem
 		if a.task.job.state != Active {
 			continue
 		}
-		receipt := r.retry(a, lastChance[k])
+		receipt := r.retry(a, r.tracker.retries.lossIsFinal(a, before[k]))
 		if receipt.Ended || len(receipt.Stop) > 0 {
 			r.keep(receipt)
 		}

@@ -123,19 +123,23 @@ type opening struct {
 }
 
 // soonest returns the first openings for the tasks of a job that start together, or nil if the nodes that it accepts
-// and that are not backing off could not hold them.
+// could not hold them.
 func (rs *reserver) soonest(j *job) (openings []opening) {
 	need, accepts := j.together(), rs.retries.acceptance(j)
 	seen := map[*node]bool{}
 	var waits []float64
 	look := func(n *node) {
-		if seen[n] || rs.retries.health.BackingOff(&n.health, rs.clock.now) || !n.couldHold(j) || !accepts(n) {
+		if seen[n] || !n.couldHold(j) || !accepts(n) {
 			return
 		}
 		seen[n] = true
 		waits = rs.forecast.ofNode(n, rs.clock.now).appendWaits(waits[:0], j, need)
+		closed := 0.0
+		if n.failsAt(j) {
+			closed = rs.retries.health.Resumes(&n.health) - rs.clock.now
+		}
 		for _, wait := range waits {
-			openings = append(openings, opening{n, wait})
+			openings = append(openings, opening{n, max(wait, closed)})
 		}
 	}
 

@@ -117,7 +117,8 @@ func loadNode(entry *stored.Node, monitor *health.Monitor) *node {
 	trail := aco.TrailState{Standing: entry.Trail.Standing, Running: entry.Trail.Running, Ended: entry.Trail.Ended}
 	return &node{
 		spec: loadNodeSpec(s.Spec), serial: s.Serial, joins: s.Joins, presence: gone, heard: s.Heard,
-		health: monitor.RestoreRecord(history, trail), crowded: s.Crowded, crowdedAt: s.CrowdedAt,
+		health: monitor.RestoreRecord(history, trail), crowded: s.Crowded, crowdedAt: s.CrowdedAt, crashes: s.Crashes,
+		failed: convertAll(s.Failed, func(w stored.Workload) workload { return workload{w.Tenant, w.Kind} }),
 	}
 }
 
@@ -152,7 +153,8 @@ func (l *loader) loadJob(s *stored.Job) {
 	for k, t := range s.Tasks {
 		j.tasks[k] = task{
 			index: t.Index, work: t.Work, bytes: t.Bytes, holders: t.Holders, payload: t.Payload,
-			booked: t.Booked, started: t.Started, losses: t.Losses, lostOn: t.LostOn, readyAt: t.ReadyAt,
+			booked: t.Booked, started: t.Started, readyAt: t.ReadyAt, preemptions: t.Preemptions,
+			excused: t.Excused, losses: t.Losses, lostOn: t.LostOn, firstSetback: t.FirstSetback,
 		}
 	}
 	j.indexTasks()
@@ -187,6 +189,10 @@ func loadJobState(s *stored.JobState) *job {
 		},
 		failedRuns: s.Spoilt, firstFailed: s.FirstFailed, failsWidely: s.FailsWidely,
 		refused: s.Refused, refusedAt: s.RefusedAt,
+		probation: probation{
+			crashes: s.Probation.Crashes, lastNode: s.Probation.LastNode, lastJoins: s.Probation.LastJoins,
+			probes: s.Probation.Probes, counted: s.Probation.Counted, until: s.Probation.Until,
+		},
 	}
 }
 

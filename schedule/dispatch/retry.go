@@ -18,23 +18,11 @@ type retries struct {
 // delayGrowth is the longest delay over the first. By default that delay alone outlasts an outage of five minutes.
 const delayGrowth = 360
 
-func (r *retries) delayAfterFailure(t *task) float64 {
-	return r.delayAfter(t, len(t.failures), r.config.maxFailures)
-}
-
-// delayAfterLoss is 0 at first, since a node seldom goes for the sake of a task.
-func (r *retries) delayAfterLoss(t *task) float64 {
-	if t.losses == 1 {
-		return 0
-	}
-	return r.delayAfter(t, t.losses-1, r.config.maxLosses-1)
-}
-
-// delayAfter returns the delay after so many setbacks, where a limit of them ends the task. Delays grow by one factor,
-// of at least 2, that brings them to their longest before the last attempt.
-func (r *retries) delayAfter(t *task, setbacks, limit int) float64 {
-	factor := max(math.Pow(delayGrowth, 1/float64(max(limit-2, 1))), 2)
-	growth := min(math.Pow(factor, float64(setbacks-1)), delayGrowth)
+// delayAfter returns the delay after so many setbacks, of which a limit of those that count ends the task. It doubles
+// with each setback. With each that counts, it grows by the factor that brings it to its longest before the last attempt.
+func (r *retries) delayAfter(t *task, setbacks, counted, limit int) float64 {
+	factor := math.Pow(delayGrowth, 1/float64(max(limit-2, 1)))
+	growth := min(max(math.Exp2(float64(setbacks-1)), math.Pow(factor, float64(counted-1))), delayGrowth)
 	random := rand.New(rand.NewPCG(r.config.seed+uint64(setbacks), t.key()))
 	return r.config.retryDelay * growth * (1 + random.Float64()/4)
 }

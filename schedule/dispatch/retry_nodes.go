@@ -6,7 +6,9 @@ import "slices"
 const mostRetries = 8
 
 // accepts reports whether a job that is no gang has a queued task that may run on a node.
-func (r *retries) accepts(j *job, n *node) bool { return !j.onlyRetries() || r.retryFor(j, n) != nil }
+func (r *retries) accepts(j *job, n *node) bool {
+	return !r.heldOnProbation(j) && (!j.onlyRetries() || r.retryFor(j, n) != nil)
+}
 
 // retryFor returns a task to run again that may run on a node, or nil.
 func (r *retries) retryFor(j *job, n *node) *task {
@@ -56,7 +58,7 @@ func (j *job) gangAvoidsNodes() bool {
 }
 
 // oftenLost reports whether a task keeps off the nodes that have lost it, in case one of them keeps crashing.
-func (t *task) oftenLost() bool { return t.losses > 1 }
+func (t *task) oftenLost() bool { return len(t.lostOn) > 1 }
 
 // failureRank ranks the nodes for a task that has failed or was often lost. The lower, the likelier it is to succeed
 // there.
@@ -68,10 +70,8 @@ func failureRank(t *task, n *node) (rank int) {
 	if t.failedOn(n) {
 		rank += 2
 	}
-	for _, serial := range t.lostOn {
-		if serial == n.serial && t.oftenLost() {
-			rank += 4
-		}
+	if t.oftenLost() {
+		rank += 4 * t.timesLostOn(n)
 	}
 	if !proven && len(t.failures) > 1 {
 		rank++
@@ -88,31 +88,28 @@ func (r *retries) avoids(t *task, n *node) bool {
 	j := t.job
 	waits := r.clock.now-t.readyAt < r.patience(t, n)
 	return slices.ContainsFunc(j.pool.nodes, func(other *node) bool {
-		if failureRank(t, other) >= own || other.health.Failing() && !r.suspect(t) || !other.couldHold(j) {
+		if failureRank(t, other) >= own || other.failsAt(j) && !r.suspect(t) || !other.couldHold(j) {
 			return false
 		}
 		return waits || other.free.Holds(j.demand) > 0 && other.holds.empty()
 	})
 }
 
-// patience returns how long a task waits for a busy node of a lower failure rank, before it runs on this one.
+// patience returns how long a task waits for a busy node of a lower failure rank, before it runs on this one. That
+// node may be better only in that it has not been tried, so the wait ends, unless a setback here would be its last.
 func (r *retries) patience(t *task, n *node) float64 {
+	const most = 20
 	streak, _ := n.streak(t.job.kind)
-	otherFailures := streak
-	for _, f := range t.failures {
-		if f.node == n {
-			otherFailures--
-		}
-	}
-	failsOthers := otherFailures > 1 || otherFailures > 0 && t.failedOn(n)
-	lastAttempt := len(t.failures) > 1 && len(t.failures) >= r.config.maxFailures-1
+	lastAttempt := t.countedFailures() > 1 && t.countedFailures() >= r.config.maxFailures-1
 	switch {
-	case failsOthers || r.suspect(t) && slices.Contains(t.lostOn, n.serial):
+	case r.suspect(t) && slices.Contains(t.lostOn, n.serial):
+		return never
+	case !r.config.excusesFailures && lastAttempt && t.otherFailures(n) > 0:
 		return never
 	case lastAttempt && streak > 0:
-		return 20 * r.health.FirstBackoff()
+		return most * r.health.FirstBackoff()
 	}
-	return float64(len(t.failures)+t.losses) * r.health.FirstBackoff()
+	return float64(min(len(t.failures)+len(t.lostOn), most)) * r.health.FirstBackoff()
 }
 
 // noteFailure records where a job has failed. All nodes of a gang's run are noted, since others may have failed too,
@@ -151,17 +148,4 @@ func (r *retries) keptApart(t *task, n *node) bool {
 	extraChance := t.losses >= r.config.maxLosses
 	recent := r.clock.now-t.readyAt < 10*r.health.FirstBackoff()
 	return (extraChance || recent) && r.runsOtherSuspect(n, t)
-}
-
-// lossIsFinal reports whether a running attempt fails its job if its node has crashed. A suspect that shared the node
-// with another gets one extra chance.
-func (r *retries) lossIsFinal(a *attempt) bool {
-	t := a.task
-	switch {
-	case t.losses+1 < r.config.maxLosses:
-		return false
-	case t.losses >= r.config.maxLosses:
-		return true
-	}
-	return !r.runsOtherSuspect(a.node, t)
 }

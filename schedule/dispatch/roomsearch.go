@@ -39,7 +39,7 @@ func (s *roomSearch) claimRoom() bool {
 
 // usable reports whether admission would let the job start on a node, if there were room.
 func (s *roomSearch) usable(n *node) bool {
-	if n.presence != open || n.health.Failing() || !n.couldHold(s.job) || !s.accepts(n) {
+	if n.presence != open || n.failsAt(s.job) || !n.couldHold(s.job) || !s.accepts(n) {
 		return false
 	}
 	unheld := len(n.holds[reservation]) == 0 && len(s.job.tenant.caps) == 0

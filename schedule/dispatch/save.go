@@ -72,7 +72,8 @@ func storeNode(n *node, kinds map[*kind]int) stored.Node {
 	s := stored.Node{
 		State: stored.NodeState{
 			Spec: storeNodeSpec(n.spec), Serial: n.serial, Joins: n.joins, Presence: int(n.presence), Heard: n.heard,
-			Crowded: n.crowded, CrowdedAt: n.crowdedAt,
+			Crowded: n.crowded, CrowdedAt: n.crowdedAt, Crashes: n.crashes,
+			Failed: convertAll(n.failed, func(w workload) stored.Workload { return stored.Workload{Tenant: w.tenant, Kind: w.kind} }),
 			Health: stored.Health{
 				Failures: stored.Tally(h.Failures), Open: h.Open, Streak: h.Streak, UsualStreak: h.UsualStreak,
 				Epoch: h.Epoch, Pardoned: h.Pardoned, Backoff: h.Backoff, Until: h.Until,
@@ -152,7 +153,8 @@ func storeJob(j *job) stored.Job {
 		at[t.index] = k
 		s.Tasks[k] = stored.Task{
 			Index: t.index, Work: t.work, Bytes: t.bytes, Holders: t.holders, Payload: t.payload,
-			Booked: t.booked, Started: t.started, Losses: t.losses, LostOn: t.lostOn, ReadyAt: t.readyAt,
+			Booked: t.booked, Started: t.started, ReadyAt: t.readyAt, Preemptions: t.preemptions,
+			Excused: t.excused, Losses: t.losses, LostOn: t.lostOn, FirstSetback: t.firstSetback,
 		}
 		for _, f := range t.failures {
 			link := stored.Link[stored.Failure]{Task: k, Node: f.node.serial, State: stored.Failure(f.record)}
@@ -184,6 +186,10 @@ func storeJobState(j *job) stored.JobState {
 		Rank: p.rank, Tie: p.tie, Ticket: p.ticket, WaitTicket: p.waitTicket, Since: p.since, Overdue: p.overdue,
 		Spoilt: maps.Clone(j.failedRuns), FirstFailed: j.firstFailed, FailsWidely: j.failsWidely,
 		Refused: j.refused, RefusedAt: j.refusedAt,
+		Probation: stored.Probation{
+			Crashes: j.probation.crashes, LastNode: j.probation.lastNode, LastJoins: j.probation.lastJoins,
+			Probes: j.probation.probes, Counted: j.probation.counted, Until: j.probation.until,
+		},
 	}
 }
 

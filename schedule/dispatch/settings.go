@@ -14,12 +14,16 @@ type Settings struct {
 	_ [0]func()
 
 	// MaxFailures is how often one task may fail before its job does. Attempts that are lost with their node, or that
-	// you were told to stop, do not count. 0 means 4.
+	// you were told to stop, do not count. 0 means 4, not counting failures on a node that is failing other tasks too.
+	// If all nodes are, that holds for 900 times RetryDelay.
 	MaxFailures int
 
 	// MaxLosses is how often one task may be lost with its node before its job fails, in case it is what crashes them.
 	// A node that is draining does not count. If tasks of several jobs are lost together on their last chance, each
-	// gets one more, apart from the others. 0 means 5. See [Dispatcher.Receipts].
+	// gets one more, apart from the others. See [Dispatcher.Receipts].
+	//
+	// 0 means 5, with the same exception as for MaxFailures, and with a loss after ten times Expiry counting half. A
+	// job that runs one attempt at a time, since several nodes have crashed under it, then counts as one task.
 	MaxLosses int
 
 	// RetryDelay is how long a task waits after its first failure, or its second loss. Each further delay is at least
@@ -90,8 +94,11 @@ const maxBatch = 1 << 12
 
 // config is Settings with the defaults filled in and times in seconds.
 type config struct {
-	maxFailures, maxLosses   int
-	retryDelay               float64
+	maxFailures, maxLosses int
+	retryDelay             float64
+
+	excusesFailures, excusesLosses bool // whether the limits are the defaults
+
 	promoteAfter, minRunTime float64
 	speculation              float64
 	expiry, maxPause         float64
@@ -109,23 +116,25 @@ type config struct {
 
 func (s Settings) config() (config, error) {
 	c := config{
-		maxFailures:  cmp.Or(s.MaxFailures, 4),
-		maxLosses:    cmp.Or(s.MaxLosses, 5),
-		retryDelay:   cmp.Or(s.RetryDelay, time.Second).Seconds(),
-		promoteAfter: cmp.Or(s.PromoteAfter, 30*time.Minute).Seconds(),
-		minRunTime:   cmp.Or(s.MinRunTime, new(time.Minute)).Seconds(),
-		speculation:  s.Speculation,
-		expiry:       cmp.Or(s.Expiry, time.Minute).Seconds(),
-		maxPause:     s.MaxPause.Seconds(),
-		leastID:      s.FirstID,
-		halfLife:     cmp.Or(s.HalfLife, time.Hour).Seconds(),
-		smoothing:    cmp.Or(s.Smoothing, 0.2),
-		tolerance:    *cmp.Or(s.Tolerance, new(0.1)),
-		pheromone:    *cmp.Or(s.PheromoneWeight, new(0.1)),
-		solver:       s.Solver,
-		seed:         s.Seed,
-		evaluations:  cmp.Or(s.Evaluations, 100),
-		batch:        cmp.Or(s.Batch, 256),
+		maxFailures:     cmp.Or(s.MaxFailures, 4),
+		maxLosses:       cmp.Or(s.MaxLosses, 5),
+		excusesFailures: s.MaxFailures == 0,
+		excusesLosses:   s.MaxLosses == 0,
+		retryDelay:      cmp.Or(s.RetryDelay, time.Second).Seconds(),
+		promoteAfter:    cmp.Or(s.PromoteAfter, 30*time.Minute).Seconds(),
+		minRunTime:      cmp.Or(s.MinRunTime, new(time.Minute)).Seconds(),
+		speculation:     s.Speculation,
+		expiry:          cmp.Or(s.Expiry, time.Minute).Seconds(),
+		maxPause:        s.MaxPause.Seconds(),
+		leastID:         s.FirstID,
+		halfLife:        cmp.Or(s.HalfLife, time.Hour).Seconds(),
+		smoothing:       cmp.Or(s.Smoothing, 0.2),
+		tolerance:       *cmp.Or(s.Tolerance, new(0.1)),
+		pheromone:       *cmp.Or(s.PheromoneWeight, new(0.1)),
+		solver:          s.Solver,
+		seed:            s.Seed,
+		evaluations:     cmp.Or(s.Evaluations, 100),
+		batch:           cmp.Or(s.Batch, 256),
 	}
 	if c.solver == nil {
 		c.solver = hybrid.MAG{}

@@ -109,7 +109,7 @@ func (tr *tracker) finish(a *attempt, how stored.EventKind) {
 	case stored.Failed:
 		tr.counts.failed++
 		tr.fleet.learnFailure(a)
-		tr.requeue(a, tr.retries.delayAfterFailure(t))
+		tr.requeue(a, tr.retries.judgeFailure(a))
 	case stored.Stopped:
 		tr.counts.stopped++
 		n.health.Release(tr.clock.now - a.began)
@@ -121,9 +121,8 @@ func (tr *tracker) finish(a *attempt, how stored.EventKind) {
 		n.health.Release(max(n.heard-a.began, 0))
 		delay := 0.0
 		if how == stored.Crashed {
-			t.losses++
-			t.lostOn = append(t.lostOn, n.serial)
-			delay = tr.retries.delayAfterLoss(t)
+			n.crashing = true
+			delay = tr.retries.judgeLoss(a)
 		}
 		tr.requeue(a, delay)
 	}
@@ -165,6 +164,7 @@ func (tr *tracker) complete(t *task) {
 		j.running--
 	}
 	j.succeeded++
+	j.probation = probation{}
 	if j.gang {
 		tr.moved(j) // it may have been the last of a failed run to end
 	}

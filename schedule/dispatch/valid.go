@@ -28,7 +28,7 @@ func (p *pool) effort() (lookahead, rivals int) {
 // pick returns the task of a job for which a node is valid, or nil. The estimate is the node's.
 func (m *matcher) pick(j *job, n *node, e *estimate, queue competition) *task {
 	// A node that is held has stood idle for the job, and a probe is not there to be quick.
-	forced := holdsRoom(j, n) || j.standing.promoted != 0 || n.health.Failing()
+	forced := holdsRoom(j, n) || j.standing.promoted != 0 || n.failsAt(j)
 	valid := func(t *task) bool { return t != nil && (forced || m.valid(t, n, e, queue.tasks)) }
 
 	if t := m.retries.retryFor(j, n); valid(t) {
@@ -71,7 +71,7 @@ func (m *matcher) valid(t *task, n *node, e *estimate, queued int) bool {
 	sooner, enough := 0.0, float64(queued)*float64(rivals)/float64(len(p.nodes))
 	for range rivals {
 		rival := p.nextNode()
-		if rival.health.Failing() || !rival.couldHold(j) || failureRank(t, rival) > failureRank(t, n) {
+		if rival.failsAt(j) || !rival.couldHold(j) || failureRank(t, rival) > failureRank(t, n) {
 			continue
 		}
 		sooner += m.finishedSooner(&c, rival)

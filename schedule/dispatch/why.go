@@ -98,7 +98,7 @@ func explainWait(j *job, ad *admission, c *cluster) (Reason, string) {
 		room := min(n.free.Holds(j.demand), need)
 		idle += min(n.capacity.Holds(j.demand), need)
 		free += room
-		if room == 0 || !c.available(n) {
+		if room == 0 || !c.availableTo(n, j) {
 			continue
 		}
 		healthy += room

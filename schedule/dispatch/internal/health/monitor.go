@@ -92,9 +92,6 @@ func (m *Monitor) Resumes(r *Record) float64 {
 	return r.Until
 }
 
-// BackingOff reports whether a node is failing and may not be tried yet.
-func (m *Monitor) BackingOff(r *Record, now float64) bool { return r.Failing() && now < m.Resumes(r) }
-
 func (m *Monitor) longestPause() float64 { return pauseGrowth * m.rules.FirstPause }
 
 // FirstBackoff returns how long a quarantine lasts at first: half a minute, unless memory is short.
@@ -128,6 +125,18 @@ func (m *Monitor) Fail(r *Record, now float64, taskIsSuspect bool) Failure {
 	if inStreak {
 		r.Streak++
 	}
+	m.judge(r, now)
+	return Failure{Epoch: r.Epoch, InStreak: inStreak}
+}
+
+// Crash records that a node, which is still counted as present, has gone down with attempts.
+func (m *Monitor) Crash(r *Record, now float64) {
+	r.Streak++
+	m.judge(r, now)
+}
+
+// judge follows a setback.
+func (m *Monitor) judge(r *Record, now float64) {
 	switch {
 	case !r.Failing() && r.longStreak():
 		m.failing++
@@ -135,7 +144,6 @@ func (m *Monitor) Fail(r *Record, now float64, taskIsSuspect bool) Failure {
 	case r.Failing() && now >= m.Resumes(r):
 		m.backOff(r, now)
 	}
-	return Failure{Epoch: r.Epoch, InStreak: inStreak}
 }
 
 // backOff begins a node's back-off, or doubles it.

@@ -42,9 +42,18 @@ type JobState struct {
 	Spoilt      map[uint64]int // the failed runs of a gang, by node
 	FirstFailed uint64
 	FailsWidely bool
+	Probation   Probation
 
 	Refused   bool
 	RefusedAt float64
+}
+
+// A Probation counts the crashes of nodes under a job.
+type Probation struct {
+	Crashes                    int
+	LastNode                   uint64
+	LastJoins, Probes, Counted int
+	Until                      float64
 }
 
 // A Scale is how hard a job has turned out to be.
@@ -58,14 +67,15 @@ type Residual struct {
 
 // A Task is a piece of a job.
 type Task struct {
-	Index           int
-	Work, Bytes     float64
-	Holders         []string
-	Payload         string
-	Booked, Started bool
-	Losses          int
-	LostOn          []uint64
-	ReadyAt         float64
+	Index                        int
+	Work, Bytes                  float64
+	Holders                      []string
+	Payload                      string
+	Booked, Started              bool
+	Excused, Losses, Preemptions int
+	FirstSetback                 float64
+	LostOn                       []uint64
+	ReadyAt                      float64
 
 	FailedAt, LostAt float64 // only in version 1
 }

@@ -15,6 +15,8 @@ func migrateVersion1(s *State) {
 		for i := range j.Tasks {
 			t := &j.Tasks[i]
 			t.ReadyAt = max(t.FailedAt, t.LostAt)
+			t.FirstSetback = t.ReadyAt
+			t.LostOn = make([]uint64, t.Losses) // no node has the serial 0
 		}
 
 		// A gang kept the rest of its reservations when it lost one.

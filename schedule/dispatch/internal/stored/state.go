@@ -97,8 +97,13 @@ type NodeState struct {
 	Presence           int // 0 is open, 1 draining and 2 gone
 	Heard              float64
 	Health             Health
+	Failed             []Workload
+	Crashes            int
 	Crowded, CrowdedAt float64
 }
+
+// A Workload is the jobs of one tenant and kind.
+type Workload struct{ Tenant, Kind string }
 
 // A NodeSpec is a node as it joined.
 type NodeSpec struct {
