@@ -138,3 +138,26 @@ func TestAJobPromotedAmongItsEqualsMayBePreempted(t *testing.T) {
 	w.submit(urgent(1, demanding("urgent", 1, time.Hour, nil)))
 	assert.Equal(t, map[string]int{"long": 1}, byJob(w.Preempt(w.clock)))
 }
+
+func TestATaskThatIsPreemptedAgainAndAgainGetsToFinish(t *testing.T) {
+	r := newRig(t, Settings{}, a)
+	r.submit(uniform("long", 1, time.Hour))
+	victims := 0
+	for k := range 10 {
+		r.fill("a")
+		r.pass(20 * time.Minute)
+		r.submit(urgent(1, uniform(fmt.Sprint(k), 1, time.Second)))
+		for _, victim := range r.Preempt(r.clock) {
+			victims++
+			r.fail(victim)
+			r.run("a", time.Second)
+		}
+	}
+	assert.Equal(t, 4, victims)
+}
+
+func TestAPromotedJobGoesOnGettingTurns(t *testing.T) {
+	w := newWorld(t, nodes(2, Node{Name: "n", Slots: 4})...)
+	w.submit(urgent(1, uniform("high", 100_000, 10*time.Second)))
+	assert.Less(t, w.finish(uniform("low", 20, 10*time.Second)), 45*time.Minute)
+}

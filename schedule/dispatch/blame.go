@@ -106,14 +106,18 @@ func (r *retries) judgeLoss(a *attempt) float64 {
 
 func neverCrashed(n *node) bool { return n.crashes == 0 }
 
-// excusesLoss is true if the node crashes under other tasks too. A loss after a long run says less about the task,
-// so only every other one counts.
+// excusesLoss is true if the node crashes under other tasks too, or if a likelier cause has just started there. A loss
+// after a long run says less about the task, so only every other one counts. A node's attempts are judged oldest first.
 func (r *retries) excusesLoss(a *attempt) bool {
 	t, n := a.task, a.node
 	if n.crashes > t.timesLostOn(n) && r.excuses(t, neverCrashed) {
 		return true
 	}
-	longRun := n.heard-a.began > 10*r.config.expiry
+	likelier := func(other *attempt) bool { return len(other.task.lostOn) > 0 && !r.survived(other) }
+	if r.survived(a) && slices.ContainsFunc(n.running, likelier) {
+		return true
+	}
+	longRun := n.heard-a.began > 5*r.config.expiry
 	return longRun && len(t.lostOn)%2 == 1
 }
 
@@ -161,15 +165,18 @@ func (r *retries) judgeJob(a *attempt) {
 	}
 }
 
-// heldOnProbation reports whether a job may start no attempt now.
-func (r *retries) heldOnProbation(j *job) bool {
-	if !j.onProbation() {
+// heldOnProbation reports whether a job may start no attempt on a node now. A probe tells most on a node that has not
+// crashed.
+func (r *retries) heldOnProbation(j *job, n *node) bool {
+	switch {
+	case !j.onProbation():
 		return false
+	case len(j.attempts) > 0:
+		return !slices.ContainsFunc(j.attempts, r.survived)
+	case r.clock.now < j.probation.until:
+		return true
 	}
-	if len(j.attempts) == 0 {
-		return r.clock.now < j.probation.until
-	}
-	return !slices.ContainsFunc(j.attempts, r.survived)
+	return !neverCrashed(n) && j.hasNode(func(other *node) bool { return neverCrashed(other) && other.offersRoom(j) })
 }
 
 // A lossVerdict holds what is known of an attempt before its node's crash is recorded.

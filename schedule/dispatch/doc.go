@@ -18,7 +18,8 @@
 //
 // Each pull gives an [Attempt], which holds a slot until it is reported or its node is gone. The [Receipt] of a report
 // tells when a job has ended, and which attempts to stop. [Dispatcher.Snapshot] shows the queues and what has been
-// learnt, [Dispatcher.Why] why a job waits, and [Dispatcher.Metrics] the counters.
+// learnt, [Dispatcher.Status] where a job stands, [Dispatcher.Why] why it waits, and [Dispatcher.Metrics] the
+// counters.
 //
 // # Which task, and where
 //
@@ -44,14 +45,14 @@
 // # Failures
 //
 // A failed task is retried after a delay. It prefers a node that has not failed it and whose last task succeeded, and
-// waits for such a node for 30 s more with each failure, or for 10 min before its last attempt. It keeps off a node
-// that is failing other tasks too, as long as there is a better one.
+// waits for such a node for 30 s more with each failure, or for 10 min before its last attempt.
 //
 // The failure counts against its node for good only if the task later succeeds, so a task that fails everywhere harms
-// nobody. A node that fails three different tasks in a row goes into quarantine; one that has always been flaky is
-// given more. Its back-off doubles from 30 s to a quarter of [Settings.HalfLife], and with a half-life below an hour
-// all these times shrink in proportion. If most nodes fail, they only pause briefly between tries. A silent node
-// expires, and its tasks are queued again. All that is learnt fades, so a node that has recovered gets work again.
+// nobody. A node that fails three different tasks in a row goes into quarantine for their tenants and kinds, or for
+// all work if it crashes or many kinds fail there. One that has always been flaky is given more. Its back-off doubles
+// from 30 s to a quarter of [Settings.HalfLife], and with a half-life below an hour all these times shrink in
+// proportion. If most nodes fail, they only pause briefly between tries. A silent node expires, and its tasks are
+// queued again. All that is learnt fades, so a node that has recovered gets work again.
 //
 // Without [Settings.Speculation], a task has at most one attempt at a time in the dispatcher's books. A node that
 // expired because it was cut off may still be running its own, though, so a task should be safe to repeat, or publish

@@ -12,7 +12,8 @@ var (
 	// expired. Such a node should stop whatever it runs, and join again.
 	ErrUnknownNode = errors.New("dispatch: unknown node")
 
-	// ErrUnknownJob matches the error for a job that was never submitted or has ended.
+	// ErrUnknownJob matches the error for a job that was never submitted or has ended. [Dispatcher.Status] and
+	// [Job.After] still know one that has ended lately.
 	ErrUnknownJob = errors.New("dispatch: unknown job")
 
 	// ErrParentFailed matches the error for a job that would wait for one that has ended without success.

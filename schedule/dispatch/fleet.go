@@ -138,6 +138,11 @@ func (f *fleet) learnFailure(a *attempt) {
 	taskIsSuspect := t.failedOn(n) || j.failsWidely && j.succeeded == 0
 	record := f.cluster.health.Fail(&n.health, f.clock.now, taskIsSuspect)
 	t.failures = append(t.failures, failure{n, record})
+	if count := len(t.failures); count > 1 { // the earlier ones have been set aside
+		for k := count - 2; k < count; k++ {
+			t.failures[k].node.health.SetAside(&t.failures[k].record)
+		}
+	}
 	if !wasFailing && n.health.Failing() {
 		f.counts.quarantines++
 	}

@@ -68,7 +68,7 @@ func newHistory(t *testing.T, seed uint64) *randomHistory {
 	rng := rand.New(rand.NewPCG(seed, 2))
 	h := &randomHistory{t: t, rng: rng, now: time.Unix(1e9, 0), tenants: map[string]Tenant{}}
 	h.settings = Settings{
-		MaxFailures: math.MaxInt, MaxLosses: pick(rng, 5, 50), RetryDelay: 10 * time.Millisecond, HalfLife: 2 * time.Minute,
+		MaxFailures: pick(rng, 0, math.MaxInt), MaxLosses: pick(rng, 0, 50), RetryDelay: 10 * time.Millisecond, HalfLife: 2 * time.Minute,
 		PromoteAfter: pick(rng, 5*time.Second, time.Minute), MinRunTime: new(pick(rng, 0, 2*time.Second)),
 		Speculation: pick(rng, 0, 1.5), Evaluations: 3, Batch: 8, Expiry: 24 * time.Hour, Seed: seed, FirstID: 1,
 	}

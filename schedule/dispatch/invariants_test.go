@@ -314,6 +314,9 @@ func newModel(t *testing.T, seed uint64) *model {
 			Expiry: time.Minute + time.Microsecond, MaxPause: pick(rng, 0, 30*time.Second+time.Microsecond),
 		},
 	}
+	if m.oneIn(3) {
+		m.settings.MaxFailures, m.settings.MaxLosses = 0, 0
+	}
 	m.d, m.twin = newRig(t, m.settings).Dispatcher, newRig(t, m.settings).Dispatcher
 	if seed%4 == 0 {
 		m.path = filepath.Join(t.TempDir(), "log")

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -275,7 +276,9 @@ func (m *model) finish(a *modelAttempt, succeeds, permanent bool) {
 		m.must(!receipt.Ended, "the job goes on")
 	default:
 		j.failures[a.Task]++
-		if permanent || j.failures[a.Task] >= m.settings.MaxFailures && len(m.rivals(a)) == 0 {
+		mayEnd := j.failures[a.Task] >= cmp.Or(m.settings.MaxFailures, 4) && len(m.rivals(a)) == 0
+		excused := m.settings.MaxFailures == 0 && !receipt.Ended
+		if permanent || mayEnd && !excused {
 			m.ended(j, Failed, receipt)
 			return
 		}
@@ -314,7 +317,7 @@ func (m *model) lose(want, got []Attempt, crashed func(node string) bool) {
 		m.must(!broken[j] || len(m.restOfGang(&modelAttempt{job: j})) == 0, "a gang stops whole")
 		for task, losses := range j.losses {
 			twin := m.rivals(&modelAttempt{Attempt: Attempt{Task: task}, job: j})
-			m.must(j.state != Active || losses <= m.settings.MaxLosses || m.settings.Speculation > 0 || len(twin) > 0, "losses are limited")
+			m.must(j.state != Active || m.settings.MaxLosses == 0 || losses <= m.settings.MaxLosses || m.settings.Speculation > 0 || len(twin) > 0, "losses are limited")
 		}
 	}
 }

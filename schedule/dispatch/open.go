@@ -22,6 +22,9 @@ import (
 // Only Pull does not wait for the disk. A record that a crash has torn loses only its own call, which had not
 // returned. Other damage gives an error that matches metasched.ErrInvalid, and leaves the file as it is.
 //
+// A crash may come before you have acted on a call's answer. So the first [Dispatcher.Receipts] lists the attempts to
+// stop again, and [Dispatcher.Status] tells how a job has ended.
+//
 // The file is rewritten as one state when it is opened, and whenever its records have outgrown that. Beside it lie
 // path.lock, which keeps a second master out, and for a moment path.new. All that [Restore] says holds here too.
 func Open(path string, settings Settings) (*Dispatcher, error) {
@@ -39,6 +42,7 @@ func Open(path string, settings Settings) (*Dispatcher, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
 	}
+	d.reports.repeatStops()
 	d.history.keeping = true
 	d.log = &eventLog{path: path, file: file}
 	if err := d.log.rewrite(d); err != nil {

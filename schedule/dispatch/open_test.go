@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -192,5 +193,30 @@ func TestAMasterThatStartsAfreshReusesNoID(t *testing.T) {
 			late = append(late, a.ID)
 			assert.Less(t, a.ID, AttemptID(1<<53))
 		}
+	}
+}
+
+func TestAnswersThatACrashCutOffCanBeHadAgain(t *testing.T) {
+	path := fileOf(t, nil)
+	r := openRig(t, path, preemptAtOnce)
+	require.NoError(t, r.Join(r.clock, a))
+	r.submit(uniform("done", 1, time.Second))
+	r.run("a", time.Second)
+	r.submit(uniform("low", 1, time.Hour))
+	r.pull("a")
+	r.submit(urgent(1, uniform("high", 1, time.Hour)))
+	victims := r.Preempt(r.clock)
+	for range 2 {
+		require.NoError(t, r.Close())
+		r = openRig(t, path, preemptAtOnce)
+	}
+
+	receipts := r.Receipts()
+	require.Len(t, receipts, 1)
+	assert.Equal(t, victims, receipts[0].Stop)
+	for name, want := range map[string]State{"done": Succeeded, "low": Active, "other": 0} {
+		status, err := r.Status(name)
+		assert.Equal(t, want, status.State)
+		assert.Equal(t, want == 0, errors.Is(err, ErrUnknownJob))
 	}
 }

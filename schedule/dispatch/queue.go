@@ -36,7 +36,8 @@ type position struct {
 
 	ticket uint64 // taken when it entered the queue
 
-	// The job has waited since it entered the queue or last started a task, and took this ticket then.
+	// The job has waited since it entered the queue or last started a task without a promotion. It takes a ticket at
+	// each start.
 	since      float64
 	waitTicket uint64
 }
@@ -255,6 +256,8 @@ func (q *queue) nextTurn() *tenant {
 func (q *queue) served(j *job) {
 	p := &j.position
 	p.waitTicket = q.nextTicket()
-	p.since = q.clock.now
 	p.overdue = false
+	if j.standing.promoted == 0 { // or it is still starving, and may soon have another turn
+		p.since = q.clock.now
+	}
 }

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/dispatch/internal/stored"
@@ -160,4 +161,19 @@ func (r *reports) takeReceipts() []Receipt {
 	}
 	r.kept = nil
 	return receipts
+}
+
+// repeatStops keeps a receipt for each attempt that is to stop, unless one lists it already.
+func (r *reports) repeatStops() {
+	listed := map[AttemptID]bool{}
+	for _, receipt := range r.kept {
+		for _, a := range receipt.Stop {
+			listed[a.ID] = true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.tracker.attempts)) {
+		if a := r.tracker.attempts[id]; a.stopping && !listed[id] {
+			r.keep(Receipt{Job: a.task.job.status(), Stop: []Attempt{a.public()}})
+		}
+	}
 }

@@ -7,7 +7,7 @@ const mostRetries = 8
 
 // accepts reports whether a job that is no gang has a queued task that may run on a node.
 func (r *retries) accepts(j *job, n *node) bool {
-	return !r.heldOnProbation(j) && (!j.onlyRetries() || r.retryFor(j, n) != nil)
+	return !r.heldOnProbation(j, n) && (!j.onlyRetries() || r.retryFor(j, n) != nil)
 }
 
 // retryFor returns a task to run again that may run on a node, or nil.
@@ -91,9 +91,12 @@ func (r *retries) avoids(t *task, n *node) bool {
 		if failureRank(t, other) >= own || other.failsAt(j) && !r.suspect(t) || !other.couldHold(j) {
 			return false
 		}
-		return waits || other.free.Holds(j.demand) > 0 && other.holds.empty()
+		return waits || other.offersRoom(j)
 	})
 }
+
+// offersRoom reports whether a node has room for a job's task now, which is kept for nobody.
+func (n *node) offersRoom(j *job) bool { return n.free.Holds(j.demand) > 0 && n.holds.empty() }
 
 // patience returns how long a task waits for a busy node of a lower failure rank, before it runs on this one. That
 // node may be better only in that it has not been tried, so the wait ends, unless a setback here would be its last.

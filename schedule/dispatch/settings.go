@@ -22,7 +22,7 @@ type Settings struct {
 	// A node that is draining does not count. If tasks of several jobs are lost together on their last chance, each
 	// gets one more, apart from the others. See [Dispatcher.Receipts].
 	//
-	// 0 means 5, with the same exception as for MaxFailures, and with a loss after ten times Expiry counting half. A
+	// 0 means 5, with the same exception as for MaxFailures, and with a loss after five times Expiry counting half. A
 	// job that runs one attempt at a time, since several nodes have crashed under it, then counts as one task.
 	MaxLosses int
 

@@ -51,6 +51,20 @@ func (j *job) status() JobStatus {
 	}
 }
 
+// Status returns where a job stands. Of one that has ended it has only the name and the state, and for as long as
+// [Job.After] may name it. Any other name gives [ErrUnknownJob].
+func (d *Dispatcher) Status(job string) (JobStatus, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if j := d.tracker.jobs[job]; j != nil {
+		return j.status(), nil
+	}
+	if ended := d.tracker.outcomes.byName[job]; ended != nil {
+		return JobStatus{Name: job, State: ended.state}, nil
+	}
+	return JobStatus{}, fmt.Errorf("%w %q", ErrUnknownJob, job)
+}
+
 // NodeStatus describes a node and what has been learnt about it.
 type NodeStatus struct {
 	_ [0]func()
@@ -58,7 +72,8 @@ type NodeStatus struct {
 	Name     string
 	Draining bool
 
-	// Quarantined is true for a node that has failed several tasks in a row, and gets only a probe now and then.
+	// Quarantined is true for a node that has failed several tasks in a row, while most others have not. Of work like
+	// that it gets only a probe now and then. It stays true until a success, or until those jobs have failed.
 	Quarantined bool
 
 	// Running holds the node's attempts, oldest first.

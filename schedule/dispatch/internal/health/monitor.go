@@ -158,7 +158,7 @@ func (m *Monitor) backOff(r *Record, now float64) {
 
 // Confirm settles a failure whose task has succeeded, so that the node was at fault.
 func (m *Monitor) Confirm(r *Record, f Failure) {
-	r.Open--
+	r.SetAside(&f)
 	if f.Epoch != r.Pardoned {
 		r.RecordFailure()
 	}
@@ -166,7 +166,7 @@ func (m *Monitor) Confirm(r *Record, f Failure) {
 
 // Dismiss settles a failure whose job has ended without success, and ends a back-off that rested on it.
 func (m *Monitor) Dismiss(r *Record, f Failure, present bool) {
-	r.Open--
+	r.SetAside(&f)
 	if !f.InStreak || f.Epoch != r.Epoch {
 		return
 	}

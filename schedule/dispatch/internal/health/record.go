@@ -22,7 +22,7 @@ type Record struct {
 // History is a record without its pheromone.
 type History struct {
 	Failures reliability.Tally
-	Open     int // failures whose blame is not settled
+	Open     int // failures whose blame is not settled, and that are not set aside
 
 	// Streak counts the tasks that have failed since the last success. Each success begins a new Epoch, and
 	// Pardoned is the last one in which the node was failing.
@@ -38,6 +38,7 @@ type History struct {
 type Failure struct {
 	Epoch    uint64
 	InStreak bool
+	SetAside bool // whether it is left out of the failure rate meanwhile
 }
 
 func (r *Record) refresh() { r.level = r.trail.Level() * r.trail.LoadFactor() }
@@ -67,6 +68,14 @@ func (r *Record) RecordFailure() {
 	r.trail.Assign() // since Penalize releases one
 	r.trail.Penalize()
 	r.refresh()
+}
+
+// SetAside leaves a failure out of the failure rate until it is settled, since its task looks broken.
+func (r *Record) SetAside(f *Failure) {
+	if !f.SetAside {
+		f.SetAside = true
+		r.Open--
+	}
 }
 
 // longStreak is true after three tasks in a row. A node that has always been flaky gets more than chance explains.

@@ -89,8 +89,8 @@ type Link[T Failure | Attempt | Booking | int] struct {
 
 // A Failure is one whose blame is not settled.
 type Failure struct {
-	Epoch    uint64
-	InStreak bool
+	Epoch              uint64
+	InStreak, SetAside bool
 }
 
 // An Attempt holds room on a node.
