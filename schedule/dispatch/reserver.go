@@ -103,14 +103,15 @@ func (rs *reserver) reserveSoonest(j *job) bool {
 		dropHolds(reservation, j)
 		return false
 	}
-	due := rs.clock.now + openings[len(openings)-1].wait
-	moves := slices.ContainsFunc(openings, func(o opening) bool { return findHold(reservation, j, o.node) == nil })
-	if moves || due != j.standing.due {
-		rs.history.version++
-	}
+	before := convertAll(j.standing.holds[reservation], func(h *hold) hold { return *h })
 	dropHolds(reservation, j)
 	for _, o := range openings {
 		addHold(reservation, j, o.node)
+	}
+	due := rs.clock.now + openings[len(openings)-1].wait
+	same := slices.EqualFunc(before, j.standing.holds[reservation], func(a hold, b *hold) bool { return a == *b })
+	if !same || due != j.standing.due {
+		rs.history.version++
 	}
 	j.standing.due = due
 	return true

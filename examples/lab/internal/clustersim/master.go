@@ -25,7 +25,8 @@ type Master interface {
 // NewDispatcher returns a dispatcher that, like the baselines, expires workers after
 // [Expiry] and never gives a task up: dropping a job would flatter the mean.
 func NewDispatcher(settings dispatch.Settings) (Master, error) {
-	settings.Expiry, settings.MaxFailures = Expiry, math.MaxInt
+	settings.Expiry = Expiry
+	settings.MaxFailures, settings.MaxLosses = math.MaxInt, math.MaxInt
 	return dispatch.New(settings)
 }
 
