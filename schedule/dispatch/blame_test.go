@@ -56,7 +56,7 @@ func TestRetriesDoNotWaitForHoursForANodeThatWasNotTried(t *testing.T) {
 	w := newWorld(t, append(nodes(9, Node{Name: "n", Slots: 4}), a)...)
 	w.submit(demanding("long", 1, 4*time.Hour, nil))
 	w.pull("a")
-	w.outcome = func(a Attempt) (time.Duration, bool) { return time.Second, w.clock.Unix() > 5 }
+	w.outcome = func(Attempt) (time.Duration, bool) { return time.Second, w.clock.Unix() > 5 }
 	for k := range 36 {
 		w.submit(uniform(fmt.Sprint(k), 1, time.Second))
 	}

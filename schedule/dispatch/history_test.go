@@ -30,6 +30,7 @@ type randomHistory struct {
 	jobs    []*historyJob // the active ones
 	running []*historyAttempt
 
+	waits     map[string]Wait // the answers of Why during one check
 	submitted int
 	failing   bool          // whether attempts may fail
 	longest   time.Duration // that an attempt has run or was predicted to

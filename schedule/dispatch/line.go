@@ -180,10 +180,14 @@ func (l *line) oldestWith(priority int) *job {
 	return j
 }
 
-// appendFront appends the first feasible jobs, up to so many. It gives up after some that are not feasible.
+// appendFront appends the first feasible jobs, up to so many. It gives up after some that no node could hold.
 func (l *line) appendFront(jobs []*job, most int) []*job {
+	limits := make([]int64, 0, 8)
+	for _, r := range l.class.demand[1:] {
+		limits = append(limits, l.tenant.caps.LimitOf(r.ID))
+	}
 	infeasible := 0
-	for j := range l.order.All() {
+	for j := l.order.Next(nil, limits); j != nil; j = l.order.Next(&j.position.order.Key, limits) {
 		if j.feasible() {
 			jobs = append(jobs, j)
 			most--

@@ -18,7 +18,7 @@ import (
 //
 // It spares attempts that have run for less than [Settings.MinRunTime]. So that all work gets done, it also spares
 // attempts of jobs that were promoted past others with a better right, and tasks that have been pre-empted four times
-// in a job older than [Settings.PromoteAfter]. Room that a tenant has won is taken back only for jobs that came later.
+// in a job older than [Settings.PromoteAfter]. Room that a tenant has won is taken back only for later jobs.
 //
 // Each attempt keeps its slot until it is reported. Fail then queues its task again and blames nobody; Succeed is
 // accepted too. A call serves the first 256 waiting jobs of each tenant, and of the tenants that run nothing, at least

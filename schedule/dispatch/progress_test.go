@@ -133,16 +133,18 @@ func (h *randomHistory) checkWait(j *historyJob, idle map[string]usage) float64 
 // Once the cluster has stood still for long, no task waits for a better node any more.
 func (h *randomHistory) checkNoNodeIdles(stoodStill bool) {
 	free := h.room(func(*historyAttempt) bool { return true })
+	idle := h.idleRoom()
+	h.waits = map[string]Wait{}
+	usable := map[string]bool{} // by detail, which names the holder
 	for _, j := range h.jobs {
 		if !h.fits(j, free) {
 			continue
 		}
-		wait, err := h.d.Why(j.Name)
-		h.check(err)
-		good := false
+		wait, good := h.why(j.Name), false
 		switch wait.Reason {
 		case WaitReserved, WaitCap:
-			good = h.canUseRoom(wait, free)
+			good = usable[wait.Detail] || h.canUseRoom(wait, free, idle)
+			usable[wait.Detail] = good
 		case WaitRetry:
 			good = j.setBack
 		case WaitQuarantine:
@@ -155,38 +157,49 @@ func (h *randomHistory) checkNoNodeIdles(stoodStill bool) {
 	}
 }
 
+func (h *randomHistory) why(job string) Wait {
+	wait, known := h.waits[job]
+	if !known {
+		var err error
+		wait, err = h.d.Why(job)
+		h.check(err)
+		h.waits[job] = wait
+	}
+	return wait
+}
+
 // canUseRoom reports whether the job for which room is kept is waiting, and could start once attempts have ended.
-func (h *randomHistory) canUseRoom(wait Wait, free map[string]usage) bool {
+func (h *randomHistory) canUseRoom(wait Wait, free, idle map[string]usage) bool {
 	_, name, _ := strings.Cut(wait.Detail, `kept for job "`)
 	holder := h.job(strings.TrimSuffix(name, `"`))
-	if holder == nil || !h.fits(holder, h.idleRoom()) {
+	if holder == nil || !h.fits(holder, idle) {
 		return false
 	}
 	if !h.fits(holder, free) {
 		return true
 	}
 	// It fits now, so it has to wait for something too. The first job of such a chain does not fit.
-	holderWait, err := h.d.Why(holder.Name)
-	h.check(err)
-	return holderWait.Reason != WaitTurn || h.d.tracker.jobs[holder.Name].refused || h.mayWaitItsTurn(holder, false)
+	return h.why(holder.Name).Reason != WaitTurn || h.mayWaitItsTurn(holder, false)
 }
 
 // mayWaitItsTurn reports whether MAG's rule may keep a job from room that admission allows it: it or the jobs ahead of
 // it wait for a better node, or it would crowd a node. A pull also tries only so many jobs in room that is held.
 func (h *randomHistory) mayWaitItsTurn(j *historyJob, stoodStill bool) bool {
 	own := h.d.tracker.jobs[j.Name]
+	if own.refused && !stoodStill {
+		return true
+	}
 	refusing, held := 0, 0
 	for _, other := range h.d.tracker.jobs {
 		if other.refused && other.waiting() && other.pool == own.pool {
 			refusing++
 		}
-		wait, _ := h.d.Why(other.name)
-		if slices.Contains([]Reason{WaitReserved, WaitCap, WaitRetry, WaitQuarantine}, wait.Reason) {
+		if slices.Contains([]Reason{WaitReserved, WaitCap, WaitRetry, WaitQuarantine}, h.why(other.name).Reason) {
 			held++
 		}
 	}
 	lookahead, _ := own.pool.effort()
-	forBetterNode := !stoodStill && (own.refused || refusing > lookahead)
+	forBetterNode := !stoodStill && refusing > lookahead
 	crowds := own.queued >= 10 && slices.ContainsFunc(h.nodes, func(n *historyNode) bool { return n.Cores > 0 })
 	reserved := slices.ContainsFunc(own.pool.nodes, func(n *node) bool { return !n.holds.empty() })
 	return forBetterNode || crowds || reserved && held >= mostConflicts

@@ -240,7 +240,8 @@ func (l *loader) loadQueue(s *stored.State) {
 		t := q.useTenant(entry.State.Spec.Name)
 		t.served = entry.State.Served
 		t.passes = entry.Passes
-		t.burst = burst{first: entry.Burst.First, began: entry.Burst.Began, window: entry.Burst.Window, linked: entry.Burst.Linked}
+		b := entry.Burst
+		t.burst = burst{first: b.First, began: b.Began, window: b.Window, linked: b.Linked}
 		q.configure(t, loadTenantSpec(entry.State.Spec))
 		q.releaseTenant(t)
 	}

@@ -73,7 +73,9 @@ func storeNode(n *node, kinds map[*kind]int) stored.Node {
 		State: stored.NodeState{
 			Spec: storeNodeSpec(n.spec), Serial: n.serial, Joins: n.joins, Presence: int(n.presence), Heard: n.heard,
 			Crowded: n.crowded, CrowdedAt: n.crowdedAt, Crashes: n.crashes,
-			Failed: convertAll(n.failed, func(w workload) stored.Workload { return stored.Workload{Tenant: w.tenant, Kind: w.kind} }),
+			Failed: convertAll(n.failed, func(w workload) stored.Workload {
+				return stored.Workload{Tenant: w.tenant, Kind: w.kind}
+			}),
 			Health: stored.Health{
 				Failures: stored.Tally(h.Failures), Open: h.Open, Streak: h.Streak, UsualStreak: h.UsualStreak,
 				Epoch: h.Epoch, Pardoned: h.Pardoned, Backoff: h.Backoff, Until: h.Until,

@@ -173,11 +173,11 @@ func (e *Entry[T]) refresh() *Entry[T] {
 }
 
 // Next returns the first item after a key whose amounts are within the limits, or the zero value. A nil key comes
-// before all, and nil limits allow anything. An item whose amounts are all at least those of an excluded list is
-// passed over too.
+// before all, and an amount past the end of the limits has none. An item whose amounts all reach an excluded list's
+// is passed over too.
 func (t *Tree[T]) Next(after *Key, limits []int64, excluded ...[]int64) (item T) {
 	f := filter{limits: limits, product: math.Inf(1), excluded: excluded}
-	if limits != nil {
+	if !t.Empty() && len(limits) == len(t.Least()) {
 		f.product = product(limits)
 	}
 	if e := t.root.next(after, &f); e != nil {
