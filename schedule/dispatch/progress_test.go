@@ -183,7 +183,7 @@ func (h *randomHistory) canUseRoom(wait Wait, free, idle map[string]usage) bool 
 }
 
 // mayWaitItsTurn reports whether MAG's rule may keep a job from room that admission allows it: it or the jobs ahead of
-// it wait for a better node, or it would crowd a node. A pull also tries only so many jobs in room that is held.
+// it wait for a better node, or it would crowd a node. A pull also passes only so many jobs that are held back.
 func (h *randomHistory) mayWaitItsTurn(j *historyJob, stoodStill bool) bool {
 	own := h.d.tracker.jobs[j.Name]
 	if own.refused && !stoodStill {
@@ -202,7 +202,7 @@ func (h *randomHistory) mayWaitItsTurn(j *historyJob, stoodStill bool) bool {
 	forBetterNode := !stoodStill && refusing > lookahead
 	crowds := own.queued >= 10 && slices.ContainsFunc(h.nodes, func(n *historyNode) bool { return n.Cores > 0 })
 	reserved := slices.ContainsFunc(own.pool.nodes, func(n *node) bool { return !n.holds.empty() })
-	return forBetterNode || crowds || reserved && held >= mostConflicts
+	return forBetterNode || crowds || reserved && held >= mostConflicts || held >= mostDeclined
 }
 
 // preempt checks the victims of a call, and returns their number. If they stop at once, it checks what starts too.
