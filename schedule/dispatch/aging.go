@@ -121,6 +121,7 @@ func (ag *aging) refresh() {
 		}
 		ag.dismiss(j)
 		ag.queue.sendBack(j)
+		ag.history.version++
 	}
 }
 

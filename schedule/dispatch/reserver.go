@@ -99,22 +99,18 @@ func (rs *reserver) reserveForGang(j *job) {
 // reports whether there is such room.
 func (rs *reserver) reserveSoonest(j *job) bool {
 	openings := rs.soonest(j)
-	if len(openings) == 0 {
-		dropHolds(reservation, j)
-		return false
-	}
-	before := convertAll(j.standing.holds[reservation], func(h *hold) hold { return *h })
+	s := &j.standing
+	before, dueBefore := convertAll(s.holds[reservation], func(h *hold) hold { return *h }), s.due
 	dropHolds(reservation, j)
 	for _, o := range openings {
 		addHold(reservation, j, o.node)
+		s.due = rs.clock.now + o.wait
 	}
-	due := rs.clock.now + openings[len(openings)-1].wait
-	same := slices.EqualFunc(before, j.standing.holds[reservation], func(a hold, b *hold) bool { return a == *b })
-	if !same || due != j.standing.due {
+	same := slices.EqualFunc(before, s.holds[reservation], func(a hold, b *hold) bool { return a == *b })
+	if !same || s.due != dueBefore {
 		rs.history.version++
 	}
-	j.standing.due = due
-	return true
+	return len(openings) > 0
 }
 
 // An opening is room for one task.
