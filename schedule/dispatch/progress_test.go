@@ -202,7 +202,7 @@ func (h *randomHistory) mayWaitItsTurn(j *historyJob, stoodStill bool) bool {
 	forBetterNode := !stoodStill && refusing > lookahead
 	crowds := own.queued >= 10 && slices.ContainsFunc(h.nodes, func(n *historyNode) bool { return n.Cores > 0 })
 	reserved := slices.ContainsFunc(own.pool.nodes, func(n *node) bool { return !n.holds.empty() })
-	return forBetterNode || crowds || reserved && held >= mostConflicts || held >= mostDeclined
+	return forBetterNode || crowds || reserved && held+refusing >= mostConflicts || held >= mostDeclined
 }
 
 // preempt checks the victims of a call, and returns their number. If they stop at once, it checks what starts too.
