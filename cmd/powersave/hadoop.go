@@ -21,7 +21,8 @@ func hadoopFlags(flags *flag.FlagSet) connector {
 	flags.StringVar(&config.ExcludeFile, "exclude-file", "", "`path` of YARN's exclude file (required)")
 	flags.String("yarn", "yarn", "`command` for yarn, here and on the workers")
 	flags.String("ssh", "ssh", "`command` that reaches the workers")
-	positive(flags, &config.Grace, time.ParseDuration, "grace", "`time` after which YARN kills a draining node's work (default never)")
+	positive(flags, &config.Grace, time.ParseDuration, "grace",
+		"`time` after which YARN kills a draining node's work (default never)")
 	positive(flags, &config.Timeout, time.ParseDuration, "timeout", "longest `time` for one command (default 30s)")
 	positive(flags, &config.Parallel, strconv.Atoi, "parallel",
 		"`number` of hosts that are read or switched at once (default 64 and 256)")

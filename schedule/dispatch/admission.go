@@ -136,7 +136,7 @@ func (ad *admission) besideReservation(r request, h hold) int {
 // promoted job that time is never put off, so that wrong predictions cannot delay it for ever.
 func (j *job) startsIn(wait, now float64) float64 {
 	switch {
-	case j.standing.promoted != 0:
+	case j.promoted():
 		return max(j.standing.due-now, 0)
 	case j.gang:
 		return max(j.standing.due-now, wait)
@@ -150,7 +150,7 @@ func (ad *admission) canUse(h hold, wait float64) bool {
 	switch {
 	case !j.feasible():
 		return false
-	case len(j.tenant.caps) == 0 || j.standing.promoted != 0:
+	case len(j.tenant.caps) == 0 || j.promoted():
 		return true
 	case !ad.caps.haveRoom(j):
 		return ad.caps.wait(j) <= wait

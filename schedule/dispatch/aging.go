@@ -37,10 +37,13 @@ const (
 	protectedPart = 0.1
 )
 
+// promoted reports whether a starving job goes before all others.
+func (j *job) promoted() bool { return j.standing.promoted != 0 }
+
 // countPass records that a job is about to start.
 func (ag *aging) countPass(j *job) {
 	for _, s := range ag.starving {
-		if s.job == j || s.job.standing.promoted != 0 || ag.clock.now < s.due {
+		if s.job == j || s.job.promoted() || ag.clock.now < s.due {
 			continue
 		}
 		s.passes++
@@ -130,7 +133,7 @@ func (ag *aging) find(j *job) *starvingJob {
 }
 
 // wasStarved reports whether a job has been promoted past others with a better right, which would pre-empt it at once.
-func (ag *aging) wasStarved(j *job) bool { return j.standing.promoted != 0 && ag.find(j).outranked }
+func (ag *aging) wasStarved(j *job) bool { return j.promoted() && ag.find(j).outranked }
 
 // dismiss ends a job's turn, if it has one.
 func (ag *aging) dismiss(j *job) {
@@ -139,7 +142,7 @@ func (ag *aging) dismiss(j *job) {
 	}
 	j.tenant.starving = nil
 	ag.starving = without(ag.starving, ag.find(j))
-	if j.standing.promoted != 0 {
+	if j.promoted() {
 		j.standing.promoted = 0
 		ag.promoted = without(ag.promoted, j)
 		dropHolds(reservation, j)

@@ -58,7 +58,7 @@ func (c *caps) besideHolders(r request) allowance {
 	for _, l := range t.lines {
 		c.first = l.appendFront(c.first, 1)
 	}
-	if t.starving != nil && t.starving.standing.promoted != 0 {
+	if t.starving != nil && t.starving.promoted() {
 		c.first = append(c.first, t.starving)
 	}
 	for _, holder := range c.first {
@@ -84,7 +84,7 @@ func shareCap(a, b *job) bool {
 // so if it lacks that room, or has reserved nodes that it could not use without it.
 func (c *caps) heldFor(j *job) (wait float64, held bool) {
 	reserved := j.standing.holds[reservation]
-	if len(reserved) == 0 && j.standing.promoted == 0 {
+	if len(reserved) == 0 && !j.promoted() {
 		if c.haveRoom(j) {
 			return 0, false
 		}

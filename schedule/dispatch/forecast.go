@@ -28,11 +28,8 @@ type ending struct {
 
 func (f *forecast) ofNode(n *node, now float64) *forecast {
 	f.free = n.unclaimed(f.free)
-	f.endings = f.endings[:0]
-	for _, a := range n.running {
-		f.endings = append(f.endings, ending{a.remaining(now), a.task.job.demand})
-	}
-	return f.sort()
+	f.setEndings(n.running, now)
+	return f
 }
 
 func (f *forecast) ofCaps(t *tenant, now float64) *forecast {
@@ -41,16 +38,16 @@ func (f *forecast) ofCaps(t *tenant, now float64) *forecast {
 		return f
 	}
 	f.tenant, f.changes, f.at = t, t.changes, now
-	f.endings = f.endings[:0]
-	for _, a := range t.attempts {
-		f.endings = append(f.endings, ending{a.remaining(now), a.task.job.demand})
-	}
-	return f.sort()
+	f.setEndings(t.attempts, now)
+	return f
 }
 
-func (f *forecast) sort() *forecast {
+func (f *forecast) setEndings(attempts []*attempt, now float64) {
+	f.endings = f.endings[:0]
+	for _, a := range attempts {
+		f.endings = append(f.endings, ending{a.remaining(now), a.task.job.demand})
+	}
 	slices.SortFunc(f.endings, func(a, b ending) int { return cmp.Compare(a.in, b.in) })
-	return f
 }
 
 // wait returns the seconds until there is room for some tasks of a job, or until all attempts have ended.

@@ -39,14 +39,19 @@ func (f *future) freeOn(n *node) resource.Vector {
 	free := f.free[n]
 	if free == nil {
 		free = n.unclaimed(nil)
-		for _, a := range n.running {
-			if a.stopping {
-				free.Add(a.task.job.demand, +1)
-			}
-		}
+		addStopping(free, n.running)
 		f.free[n] = free
 	}
 	return free
+}
+
+// addStopping adds to some room what the attempts that are to stop will give back.
+func addStopping(room resource.Vector, attempts []*attempt) {
+	for _, a := range attempts {
+		if a.stopping {
+			room.Add(a.task.job.demand, +1)
+		}
+	}
 }
 
 func (f *future) of(t *tenant) *futureTenant {

@@ -134,11 +134,7 @@ func dropClaimsPastCap(t *tenant) {
 	claimants := slices.SortedFunc(slices.Values(t.claimants), func(a, b *job) int { return cmp.Compare(b.serial, a.serial) })
 	for _, j := range claimants {
 		room := t.unclaimedHeadroom(nil)
-		for _, a := range t.attempts {
-			if a.stopping {
-				room.Add(a.task.job.demand, +1)
-			}
-		}
+		addStopping(room, t.attempts)
 		if room.Overdrawn(j.demand) {
 			dropHolds(claim, j)
 		}

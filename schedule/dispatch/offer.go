@@ -42,9 +42,7 @@ func (o *offer) choose(n *node) *attempt {
 		if n.presence != open || !n.hasFreeSlot() || n.failsAtAll() && cluster.resting(n) {
 			return nil
 		}
-		o.tracker.workflows.refresh()
-		o.tracker.queue.refresh()
-		o.admission.aging.refresh()
+		o.tracker.refresh()
 		if !o.startFirst() && !o.startCopy() {
 			return nil
 		}

@@ -13,8 +13,8 @@ import (
 // jobs. Nothing is pre-empted unless you call it, such as from a timer.
 //
 // A job may displace its own tenant's lower priorities, and the attempts of a tenant that has a larger share, and would
-// still have no smaller one. Free room counts first. Then it takes the lowest priorities and the least work lost, and a gang goes
-// whole. Every attempt that it names is needed, on a node or under a cap.
+// still have no smaller one. Free room counts first. Then it takes the lowest priorities and the least work lost, and a
+// gang goes whole. Every attempt that it names is needed, on a node or under a cap.
 //
 // It spares attempts that have run for less than [Settings.MinRunTime]. So that all work gets done, it also spares
 // attempts of jobs that were promoted past others with a better right, and tasks that have been pre-empted four times
@@ -26,9 +26,7 @@ import (
 func (d *Dispatcher) Preempt(now time.Time) (stop []Attempt) {
 	err := d.update(func() error {
 		d.advance(now)
-		d.workflows.refresh()
-		d.queue.refresh()
-		d.admission.aging.refresh()
+		d.tracker.refresh()
 		victims := newPreemption(d.admission, d.queue).run(d.cluster.pools)
 		for _, a := range victims {
 			a.task.preemptions++
@@ -184,7 +182,7 @@ func (t *tenant) front(most int) (jobs []*job) {
 	for _, l := range t.lines {
 		jobs = l.appendFront(jobs, most)
 	}
-	if j := t.starving; j != nil && j.standing.promoted != 0 && !slices.Contains(jobs, j) {
+	if j := t.starving; j != nil && j.promoted() && !slices.Contains(jobs, j) {
 		jobs = append(jobs, j)
 	}
 	slices.SortFunc(jobs, inOrder)

@@ -257,7 +257,7 @@ func (q *queue) served(j *job) {
 	p := &j.position
 	p.waitTicket = q.nextTicket()
 	p.overdue = false
-	if j.standing.promoted == 0 { // or it is still starving, and may soon have another turn
+	if !j.promoted() { // or it is still starving, and may soon have another turn
 		p.since = q.clock.now
 	}
 }

@@ -26,7 +26,7 @@ const (
 func (rs *reserver) reserve(j *job, n *node, most int) bool {
 	var holders []*job
 	for _, h := range n.holds[reservation] {
-		if !h.job.gang && h.job.standing.promoted == 0 {
+		if !h.job.gang && !h.job.promoted() {
 			holders = append(holders, h.job)
 		}
 	}
@@ -82,7 +82,7 @@ func (rs *reserver) reserveForGang(j *job) {
 		return
 	}
 	p.reservingGangs = slices.DeleteFunc(p.reservingGangs, func(other *job) bool {
-		return other == j || len(other.standing.holds[reservation]) == 0 || other.standing.promoted != 0
+		return other == j || len(other.standing.holds[reservation]) == 0 || other.promoted()
 	})
 	displaced, possible := displace(p.reservingGangs, j)
 	if !possible || !rs.reserveSoonest(j) {

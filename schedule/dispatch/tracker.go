@@ -131,3 +131,10 @@ func (tr *tracker) moved(j *job) {
 	tr.admission.trim(j)
 	tr.workflows.touch(j.workflow)
 }
+
+// refresh must precede a choice of the jobs that get room.
+func (tr *tracker) refresh() {
+	tr.workflows.refresh()
+	tr.queue.refresh()
+	tr.admission.aging.refresh()
+}

@@ -28,7 +28,7 @@ func (p *pool) effort() (lookahead, rivals int) {
 // pick returns the task of a job for which a node is valid, or nil. The estimate is the node's.
 func (m *matcher) pick(j *job, n *node, e *estimate, queue competition) *task {
 	// A node that is held has stood idle for the job, and a probe is not there to be quick.
-	forced := holdsRoom(j, n) || j.standing.promoted != 0 || n.failsAt(j)
+	forced := holdsRoom(j, n) || j.promoted() || n.failsAt(j)
 	valid := func(t *task) bool { return t != nil && (forced || m.valid(t, n, e, queue.tasks)) }
 
 	if t := m.retries.retryFor(j, n); valid(t) {
@@ -170,7 +170,7 @@ func crowdsOut(j *job, n *node) bool {
 	if n.spec.Cores == 0 || j.queued < large || j.pool.jobs > few {
 		return false
 	}
-	if j.position.overdue || j.standing.promoted != 0 || holdsRoom(j, n) {
+	if j.position.overdue || j.promoted() || holdsRoom(j, n) {
 		return false
 	}
 	slots := int64(0)

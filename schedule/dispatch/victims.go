@@ -84,8 +84,10 @@ func (c *victimChooser) choose(j *job, n *node) (victims []*attempt, h harm, pos
 		first, second := a.task.job, b.task.job
 		return cmp.Or(cmp.Compare(first.priority, second.priority), cmp.Compare(coverage(second, j), coverage(first, j)))
 	})
-	if large, enough := c.takeInOrder(j, n, candidates); enough && (!possible || c.harmOf(large...).compare(h) < 0) {
-		return large, c.harmOf(large...), true
+	large, enough := c.takeInOrder(j, n, candidates)
+	largeHarm := c.harmOf(large...)
+	if enough && (!possible || largeHarm.compare(h) < 0) {
+		return large, largeHarm, true
 	}
 	return victims, h, possible
 }

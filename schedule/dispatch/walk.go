@@ -165,7 +165,7 @@ func (w *walk) advance(c *cursor) {
 			if c.line == nil {
 				return
 			}
-		case c.head.standing.promoted == 0:
+		case !c.head.promoted():
 			return
 		}
 	}

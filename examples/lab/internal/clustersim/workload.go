@@ -28,7 +28,10 @@ func PaperTypes() [3]JobType {
 	return [...]JobType{
 		{Name: "DataSorting", Mix: dispatch.Hardware{CPU: 0.2, Disk: 0.6, Bandwidth: 0.2}, Rate: 20e6, Shuffle: 1, Output: 1},
 		{Name: "WebCrawl", Mix: dispatch.Hardware{CPU: 0.2, Disk: 0.1, Bandwidth: 0.7}, Rate: 10e6, Shuffle: 0.2, Output: 0.1},
-		{Name: "CPUIntensive", Mix: dispatch.Hardware{CPU: 0.9, Disk: 0.05, Bandwidth: 0.05}, Rate: 5e6, Shuffle: 0.01, Output: 0.01},
+		{
+			Name: "CPUIntensive", Mix: dispatch.Hardware{CPU: 0.9, Disk: 0.05, Bandwidth: 0.05},
+			Rate: 5e6, Shuffle: 0.01, Output: 0.01,
+		},
 	}
 }
 
