@@ -46,6 +46,10 @@ type Node struct {
 	// have to wait for. The node counts like any other.
 	KeepAwake bool
 
+	// Partitions names the sets of nodes that this one shares work with, such as Slurm's partitions or
+	// YARN's node labels. Each has a load of its own. Nodes that name none form a partition together.
+	Partitions []string
+
 	// Capacity is what the node offers when it is active. A CPU or Memory of 0 means 1,
 	// so that nodes which state nothing are equal.
 	Capacity Resources
