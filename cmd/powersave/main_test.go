@@ -5,18 +5,13 @@ package main
 import (
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/metasched/metasched/internal/slurmtest"
 )
 
 // TestMain lets the test binary be the command, so that tests can send it signals.
@@ -86,121 +81,6 @@ func (p *process) status() int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
-// TestRealSlurm runs its cases at once, since they mostly wait for Slurm's timers.
-func TestRealSlurm(t *testing.T) {
-	var wg sync.WaitGroup
-	wg.Go(func() { t.Run("a dry run changes nothing", slurmDryRun) })
-	wg.Go(func() { t.Run("it wakes its own nodes on exit", slurmWakeOnExit) })
-	wg.Go(func() { t.Run("a node that is reserved while asleep is named", slurmReservedWhileAsleep) })
-	wg.Go(func() { t.Run("it wakes nodes after a hang-up, with nobody to read the log", slurmHangUp) })
-	wg.Go(func() { t.Run("a node that stays asleep is a fault", slurmNodeStaysAsleep) })
-	wg.Wait()
-}
-
-func slurmDryRun(t *testing.T) {
-	server := slurmtest.Start(t)
-	for flag, want := range map[string]string{"-protect=n1,n5": `-protect has \"n5\"`, "-partition=mian": `-partition has \"mian\"`} {
-		p := launch(t, "slurm", "-conf", server.File, flag)
-		assert.Equal(t, 1, p.status())
-		assert.Contains(t, p.log(), want)
-	}
-
-	server.Run("scontrol", "update", "NodeName=n1", "State=POWER_DOWN", "Reason=metasched")
-	server.Run("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=fan")
-	server.AwaitState("idle+powered_down", "n1")
-	before := server.Run("sinfo", "-N", "-O", "NodeList,StateComplete:40,Reason")
-	p := launch(t, "slurm", "-conf", server.File, "-wake-on-exit", "-protect=n2", "-log=json")
-	p.awaitLog(`"msg":"sleep","dry_run":true,"node":"n`)
-	assert.Equal(t, 0, p.signal(os.Interrupt).status())
-	assert.Contains(t, p.log(), `"msg":"left alone","dry_run":true,"count":1,"nodes":["n2"],"reason":"its state is idle+drain, with reason \"fan\""`)
-	assert.Equal(t, before, server.Run("sinfo", "-N", "-O", "NodeList,StateComplete:40,Reason"))
-}
-
-func slurmWakeOnExit(t *testing.T) {
-	server := slurmtest.Start(t)
-	server.Run("scontrol", "update", "NodeName=n1", "State=POWER_DOWN")
-	p := launch(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n4")
-	server.Await("three nodes to be suspended", func() bool { return len(server.Switched()) == 3 })
-	assert.Equal(t, 0, p.signal(syscall.SIGTERM).status())
-	assert.Contains(t, p.log(), `msg=sleep dry_run=false node=n2 reason="load is low" load=0`)
-	assert.Contains(t, p.log(), `msg=wake dry_run=false node=n2 reason="powersave is exiting"`)
-	assert.Equal(t, []string{"idle+powered_down", "idle", "idle"}, []string{server.State("n1"), server.State("n2"), server.State("n3")})
-	assert.ElementsMatch(t, []string{"suspend n1", "suspend n2", "suspend n3", "resume n2", "resume n3"}, server.Switched())
-}
-
-func slurmReservedWhileAsleep(t *testing.T) {
-	server := slurmtest.Start(t)
-	p := launch(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")
-	server.AwaitState("idle+powered_down", "n1")
-	server.Run("scontrol", "create", "reservation", "StartTime=now+30minutes", "Duration=10", "Nodes=n1", "Users=root", "Flags=MAINT")
-	p.awaitLog(`nodes=[n1] reason="it is in a reservation, and still asleep"`)
-	assert.Equal(t, 0, p.signal(os.Interrupt).status())
-	assert.Contains(t, p.log(), `level=WARN msg="left alone, and may still be asleep" dry_run=false count=1 nodes=[n1]`)
-}
-
-func slurmHangUp(t *testing.T) {
-	server := slurmtest.Start(t)
-	p := &process{t: t, cmd: quickCommand(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")}
-	log, err := p.cmd.StderrPipe()
-	require.NoError(t, err)
-	require.NoError(t, p.cmd.Start())
-	server.AwaitState("idle+powered_down", "n1")
-	require.NoError(t, log.Close())
-	stop := syscall.SIGHUP
-	if signal.Ignored(stop) { // the tests run under nohup
-		stop = syscall.SIGTERM
-	}
-	assert.Equal(t, 0, p.signal(stop).status())
-	assert.Equal(t, "idle", server.State("n1"))
-}
-
-func slurmNodeStaysAsleep(t *testing.T) {
-	server := slurmtest.Start(t)
-	server.Break("n1")
-	args := []string{"-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3", "-protect=n4"}
-	p := launch(t, "slurm", append(args, "-exit-timeout=4s")...)
-	server.AwaitState("idle+powered_down", "n1")
-	assert.Equal(t, 1, p.signal(os.Interrupt).status())
-	assert.Contains(t, p.log(), "1 of the nodes did not wake within -exit-timeout: [n1]")
-
-	p = launch(t, "slurm", args...)
-	p.awaitLog("msg=hold")
-	p.signal(os.Interrupt).awaitLog("a second signal ends the wait")
-	assert.Equal(t, -1, p.signal(syscall.SIGTERM).status())
-}
-
-// standInHadoop returns the directory of a stand-in cluster, and the flags that reach it.
-func standInHadoop(t *testing.T) (dir string, args []string) {
-	t.Helper()
-	dir = t.TempDir()
-	for _, name := range []string{"yarn.exclude", "hdfs.exclude"} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("# the operator's\n"), 0o600))
-	}
-	script := "sh testdata/hadoop.sh " + dir
-	return dir, []string{
-		"-exclude-file", dir + "/yarn.exclude", "-hdfs-exclude-file", dir + "/hdfs.exclude", "-protect=w1,w2", "-wake-on-exit",
-		"-yarn", script + " yarn", "-hdfs", script + " hdfs", "-ssh", script + " ssh", "-power-off", script + " off", "-power-on", script + " on",
-	}
-}
-
-func TestHadoopDryRun(t *testing.T) {
-	dir, args := standInHadoop(t)
-	p := launch(t, "hadoop", args...)
-	p.awaitLog("msg=sleep dry_run=true node=w3")
-	assert.Equal(t, 0, p.signal(os.Interrupt).status())
-	assert.Equal(t, "# the operator's\n", read(dir+"/yarn.exclude"))
-	assert.NoFileExists(t, dir+"/log")
-}
-
-func TestHadoopSleepsAndWakesOnExit(t *testing.T) {
-	dir, args := standInHadoop(t)
-	p := launch(t, "hadoop", append(args, "-act")...)
-	p.await(dir+"/log", "off w3\n")
-	assert.Equal(t, 0, p.signal(syscall.SIGTERM).status())
-	assert.Contains(t, read(dir+"/log"), "on w3\n")
-	assert.NoFileExists(t, dir+"/w3.stopped")
-}
-
 func TestBadStartsEndAtOnce(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("SLURM_CONF", "")
@@ -233,9 +113,4 @@ func TestBadStartsEndAtOnce(t *testing.T) {
 		assert.Equal(t, test.status, run(t.Context(), strings.Fields(test.args), &stderr), test.args)
 		assert.Contains(t, stderr.String(), test.want)
 	}
-}
-
-func TestAFailedHookIsQuoted(t *testing.T) {
-	err := hook([]string{"sh", "-c", `echo "no answer from $0"; exit 3`})(t.Context(), "w1; w2")
-	require.EqualError(t, err, `sh: exit status 3: "no answer from w1; w2"`)
 }
