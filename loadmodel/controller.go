@@ -2,8 +2,8 @@ package loadmodel
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
-	"slices"
 	"time"
 )
 
@@ -13,20 +13,21 @@ import (
 //
 // Make one with [NewController]; the zero value is not usable.
 type Controller struct {
-	settings Settings
-	random   *rand.Rand
-	clock    clock
-	roster   roster
-	samples  sampleIndex
-	pools    pools
+	settings  Settings
+	protected map[string]bool
+	random    *rand.Rand
 
-	orders    []order // of the last step, whose outcome shows in the next one's states
-	lastSlept string
+	members *memberTable
+	pools   poolTable
+	whole   *pool // the load of all nodes, which decisions report
 
-	sleptAt    instant     // when a sleep was last ordered
-	arrivedAt  instant     // when a node last became active
-	spareSince instant     // since when the load has left a node to spare; never if it does not
-	candidates []candidate // scratch space
+	lastStep   time.Time
+	lastOrders []order // their outcome shows in the next step's states
+	lastSlept  string
+
+	sleptAt    time.Time // when a sleep was last ordered
+	arrivedAt  time.Time // when a node last became active
+	spareSince time.Time // since when the load has left a node to spare; never if it does not
 }
 
 // Observation is the cluster at one moment.
@@ -42,29 +43,15 @@ type Observation struct {
 	// Samples should cover the active and draining nodes. A sample serves until it is older
 	// than MaxSampleAge. A node without one is unknown, not idle: it stays awake and counts as
 	// full when a sleep is judged, and wakes go by the other nodes. Samples of unlisted nodes are skipped.
+	//
+	// With QueueKnown, a waking node may have a sample too, of the work that has been assigned to it.
 	Samples []Sample
 
 	// Waiting holds the jobs that wait for room, most urgent first.
 	Waiting []Job
-	// QueueKnown says that all work which waits is in Waiting. With false, work may wait
-	// unseen, so one node with each further resource is kept awake.
+	// QueueKnown says that all work which waits is in Waiting. [Settings.Headroom] then takes the place of
+	// the marks. With false, work may wait unseen, so each partition keeps a node awake with each of its resources.
 	QueueKnown bool
-}
-
-// A step is an observation, with what the controller may do about it.
-type step struct {
-	Observation
-	now         instant
-	single      bool // at most one node may be acted on
-	queueFailed bool // Waiting could not be read this time
-}
-
-// An order is a decision about one member.
-type order struct {
-	member *member
-	action Action
-	reason Reason
-	job    string
 }
 
 // NewController returns a controller that knows no nodes yet.
@@ -73,13 +60,20 @@ func NewController(settings Settings) (*Controller, error) {
 	if err := settings.check(); err != nil {
 		return nil, err
 	}
+	protected := map[string]bool{}
+	for _, name := range settings.Protected {
+		protected[name] = true
+	}
 	return &Controller{
-		settings: settings,
-		random:   rand.New(rand.NewPCG(settings.Seed, 0)),
-		roster:   newRoster(settings.Protected),
-		pools:    newPools(),
-
-		sleptAt: never, arrivedAt: never, spareSince: never,
+		settings:   settings,
+		protected:  protected,
+		random:     rand.New(rand.NewPCG(settings.Seed, 0)),
+		members:    new(memberTable),
+		pools:      poolTable{},
+		whole:      newPool(poolKey{}),
+		sleptAt:    never,
+		arrivedAt:  never,
+		spareSince: never,
 	}, nil
 }
 
@@ -92,100 +86,76 @@ func (c *Controller) Settings() Settings { return c.settings.withDefaults() }
 // An error matches [ErrInvalid] and leaves the controller unchanged. Decide keeps no
 // part of the observation.
 func (c *Controller) Decide(o Observation) ([]Decision, error) {
-	return c.take(step{Observation: o})
+	return c.decide(o, limits{orders: math.MaxInt})
 }
 
 // Step is [Controller.Decide] for a caller that acts on one node a period, as in the
 // paper, and knows of no waiting jobs. [Observation] describes its arguments.
 func (c *Controller) Step(now time.Time, nodes []Node, samples []Sample) (Decision, error) {
-	decisions, err := c.take(step{Observation: Observation{Time: now, Nodes: nodes, Samples: samples}, single: true})
+	decisions, err := c.decide(Observation{Time: now, Nodes: nodes, Samples: samples}, limits{orders: 1})
 	if err != nil {
 		return Decision{}, err
 	}
 	return decisions[0], nil
 }
 
-func (c *Controller) take(s step) ([]Decision, error) {
-	if err := c.check(&s.Observation); err != nil {
+func (c *Controller) decide(o Observation, allowed limits) ([]Decision, error) {
+	if err := c.check(&o); err != nil {
 		return nil, err
 	}
-	cluster := c.observe(&s.Observation)
-	s.now = c.clock.now
-	load := c.pools.all[loadPool]
-	d := Decision{Sampled: cluster.sampled, Load: load.raw, Filtered: load.filtered}
+	s := c.observe(&o)
+	s.allowed = allowed
 
 	// Capacity comes first, repairs second and saving last.
-	c.orders = c.orders[:0]
-	shortage := c.orderWakes(s, &cluster)
-	c.orderRepairs(s)
-	objection := c.orderSleeps(s, cluster)
+	unmet := s.orderWakes()
+	s.orderRepairs()
+	holdReason := s.orderSleeps()
+	c.lastStep = o.Time
+	c.lastOrders = s.orders
 
-	if len(c.orders) == 0 {
-		d.Reason, d.Job = cmp.Or(shortage.reason, objection), shortage.job
+	d := Decision{Sampled: s.counts.sampled, Load: c.whole.raw, Filtered: c.whole.filtered}
+	if len(s.orders) == 0 {
+		d.Reason = cmp.Or(unmet.reason, holdReason)
+		d.Job = unmet.job
 		return []Decision{d}, nil
 	}
-	decisions := slices.Repeat([]Decision{d}, len(c.orders))
-	for i, o := range c.orders {
-		d := &decisions[i]
-		d.Action, d.Node, d.Reason, d.Job = o.action, o.member.name, o.reason, o.job
+	decisions := make([]Decision, len(s.orders))
+	for i, order := range s.orders {
+		d.Action = order.action
+		d.Node = order.member.name
+		d.Reason = order.reason
+		d.Job = order.job
+		decisions[i] = d
 	}
 	return decisions, nil
 }
 
-// check changes nothing that a later step would see.
 func (c *Controller) check(o *Observation) error {
 	switch {
 	case c.random == nil:
 		return invalid("the Controller was not made by NewController")
-	case o.Time.Before(c.clock.time):
-		return invalid("now is %v, want no earlier than the last step, at %v", o.Time, c.clock.time)
+	case o.Time.Before(c.lastStep):
+		return invalid("now is %v, want no earlier than the last step, at %v", o.Time, c.lastStep)
 	}
 	if err := checkJobs(o.Waiting); err != nil {
 		return err
 	}
-	if err := c.roster.match(o.Nodes); err != nil {
-		return err
-	}
-	return c.samples.build(o.Samples, o.Nodes, &c.roster)
-}
-
-// observe takes in the observation just checked. It visits each member once, since those
-// of a large cluster do not fit in the processor's cache.
-func (c *Controller) observe(o *Observation) (cluster census) {
-	c.clock.advance(o.Time)
-	c.roster.admit()
-	c.pools.reset()
-	settings, now := &c.settings, c.clock.now
-	for i, m := range c.roster.members {
+	listed := make(map[string]*Node, len(o.Nodes))
+	for i := range o.Nodes {
 		node := &o.Nodes[i]
-		m.describe(node, &c.pools, settings.midpoint())
-		if c.roster.follow(m, node.State, now, settings.WakeTimeout) {
-			c.arrivedAt = now
+		if err := node.check(i); err != nil {
+			return err
 		}
-		for k := c.samples.first[i]; k != none; k = c.samples.next[k] {
-			s := &o.Samples[k]
-			if at := c.clock.place(s.Time, settings.MaxSampleAge); at != never && at >= m.sampledAt {
-				m.take(&s.Usage, at, *settings.CPUWeight)
-			}
+		if listed[node.Name] != nil {
+			return invalid("node %q is listed twice", node.Name)
 		}
-		m.measured = m.state.working() && m.sampledAt >= now.before(settings.MaxSampleAge)
-		cluster.add(m)
-		m.addToPools()
+		listed[node.Name] = node
 	}
-	c.pools.measure(now, settings)
-	c.noteFailures()
-	return cluster
-}
-
-// full reports whether the step has room for no further order.
-func (c *Controller) full(s step) bool { return s.single && len(c.orders) > 0 }
-
-// free reports whether the member may be given an order in this step.
-func (c *Controller) free(m *member) bool {
-	return m.orderedIn != c.roster.rollCall && !c.clock.now.within(c.settings.RetryAfter, m.failedAt)
-}
-
-func (c *Controller) give(o order) {
-	o.member.orderedIn = c.roster.rollCall
-	c.orders = append(c.orders, o)
+	for i := range o.Samples {
+		sample := &o.Samples[i]
+		if err := sample.check(listed[sample.Node]); err != nil {
+			return err
+		}
+	}
+	return nil
 }

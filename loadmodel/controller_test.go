@@ -18,10 +18,11 @@ const period = 10 * time.Second
 
 var epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// eager takes away the delays and the filter, so that one step shows one rule.
+// eager takes away the delays and the filter, and goes by the marks, so that one step shows one rule.
 func eager(s loadmodel.Settings) loadmodel.Settings {
 	s.Patience, s.SleepCooldown, s.WakeCooldown = new(time.Duration), new(time.Duration), new(time.Duration)
 	s.FilterScale = 1
+	s.Headroom = new(0.0)
 	return s
 }
 
@@ -79,7 +80,7 @@ func TestOneStep(t *testing.T) {
 		{exact, "AAAS", []float64{0.74}, "hold: load is between the marks"},
 		{exact, "AAAS", []float64{0.75}, "wake d: load is high"},
 		{settings{}, "AAAA", []float64{0.9}, "hold: no node can be woken"},
-		{settings{}, "AADS", []float64{0.9}, "wake d: load is high"},
+		{settings{}, "AADS", []float64{0.9}, "wake c: load is high"},
 		{settings{}, "AAAD", []float64{0.9}, "wake d: load is high"},
 		{settings{}, "AAWS", []float64{0.9}, "hold: nodes are draining or waking"},
 		{settings{}, "AAAAAWS", []float64{1}, "wake g: load is high"},
@@ -155,11 +156,11 @@ func TestEachDelayPostponesASleepButNoWake(t *testing.T) {
 func TestFilterIgnoresASpikeAndFollowsAStep(t *testing.T) {
 	r := newRig(loadmodel.Settings{})
 	r.step("AAS", 0.5)
-	assert.NotContains(t, r.step("AAS", 1), "wake")
+	assert.NotContains(t, r.step("AAS", 0.94), "wake")
 	r.step("AAS", 0.5)
 	var decisions []string
 	for range 4 {
-		decisions = append(decisions, r.step("AAS", 1))
+		decisions = append(decisions, r.step("AAS", 0.94))
 	}
 	assert.Contains(t, decisions, "wake c: load is high")
 }

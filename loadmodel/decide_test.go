@@ -254,6 +254,11 @@ func TestNoBatchIsUnsafe(t *testing.T) {
 	var sleeps int
 	proptest.Check(t, func(t *rapid.T) {
 		settings := loadmodel.Settings{MinAwake: 2, DrainShare: new(0.5), Protected: []string{"n0001"}, Recurrence: new(time.Duration)}
+		highestLoad := 1.0
+		if rapid.Bool().Draw(t, "marks") {
+			settings.Headroom = new(0.0)
+			highestLoad = 0.75
+		}
 		r := newRig(settings)
 		hosts := drawHosts(t, 24)
 		for range 6 {
@@ -291,8 +296,8 @@ func TestNoBatchIsUnsafe(t *testing.T) {
 			if sleeps += leaving; leaving > 0 {
 				require.GreaterOrEqual(t, left, 2)
 				require.LessOrEqual(t, leaving, working/2)
-				require.LessOrEqual(t, cpuWork, 0.75*cpuRoom+1e-9)
-				require.True(t, !gpuSlept || gpuWork <= 0.75*gpuRoom+1e-9)
+				require.LessOrEqual(t, cpuWork, highestLoad*cpuRoom+1e-9)
+				require.True(t, !gpuSlept || gpuWork <= highestLoad*gpuRoom+1e-9)
 			}
 		}
 	})

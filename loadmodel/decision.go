@@ -26,51 +26,53 @@ type Reason int
 
 // The reasons, each with the action it comes with.
 const (
-	LoadLow        Reason = iota + 1 // Sleep: the load is at or below the low mark
-	LoadHigh                         // Wake: the load is at or above the high mark
-	BelowMinimum                     // Wake: fewer than MinAwake nodes are active or waking, or none with a further resource
-	NodeProtected                    // Wake: a protected node is asleep or draining
-	DrainStuck                       // Wake: a drain outlasted DrainTimeout and is rolled back
-	WakeStuck                        // Wake: a wake outlasted WakeTimeout and is tried again
-	LoadInBand                       // Hold: the load is between the marks
-	SamplesMissing                   // Hold: a node has no fresh sample, or the queue could not be read
-	AtMinimum                        // Hold: only MinAwake nodes are active
-	InTransition                     // Hold: nodes are still draining or waking
-	CoolingDown                      // Hold: the last change, or the last higher load, is too recent
-	WouldOverload                    // Hold: the other nodes could not take a sleeper's work
-	NoneToSleep                      // Hold: every active node is protected, kept awake, needed by a job, or has just failed
-	NoneToWake                       // Hold: more nodes are needed, but none can be woken
-	JobWaiting                       // Wake: a waiting job needs the node
-	JobBlocked                       // Hold: a waiting job needs nodes that are busy, so no wake would start it
-	JobUnfit                         // Hold: a waiting job would not fit even if every node were awake and empty
-	BriefBurst                       // Hold: the load is above the high mark, but such bursts have passed by themselves
+	LoadLow         Reason = iota + 1 // Sleep: the other nodes are enough
+	LoadHigh                          // Wake: the load is at or above the high mark
+	BelowMinimum                      // Wake: fewer than MinAwake nodes are active or waking, or none of a partition or a resource
+	NodeProtected                     // Wake: a protected node is asleep or draining
+	DrainStuck                        // Wake: a drain outlasted DrainTimeout and is rolled back
+	WakeStuck                         // Wake: a wake outlasted WakeTimeout and is tried again
+	LoadInBand                        // Hold: the load is between the marks
+	SamplesMissing                    // Hold: a node has no fresh sample, or the queue could not be read
+	AtMinimum                         // Hold: only MinAwake nodes are active
+	InTransition                      // Hold: nodes are still draining or waking
+	CoolingDown                       // Hold: the last change, or the last higher load, is too recent
+	WouldOverload                     // Hold: the other nodes could not take a sleeper's work
+	NoneToSleep                       // Hold: every active node is protected, kept awake, needed, or has just failed
+	NoneToWake                        // Hold: more nodes are needed, but none can be woken
+	JobWaiting                        // Wake: a waiting job needs the node
+	JobBlocked                        // Hold: a waiting job needs nodes that are busy, so no wake would start it
+	JobUnfit                          // Hold: a waiting job would not fit even if every node were awake and empty
+	BriefBurst                        // Hold: the load is above the high mark, but such bursts have passed by themselves
+	KeepingHeadroom                   // Wake or Hold: capacity is kept spare for the work that may come
 )
 
 // String describes the reason for people. The wording may change.
 func (r Reason) String() string {
-	if r < 0 || r > BriefBurst {
+	if r < 0 || r > KeepingHeadroom {
 		return fmt.Sprintf("Reason(%d)", int(r))
 	}
 	return [...]string{
-		0:              "nothing was decided",
-		LoadLow:        "load is low",
-		LoadHigh:       "load is high",
-		BelowMinimum:   "too few nodes are awake",
-		NodeProtected:  "the node is protected",
-		DrainStuck:     "the drain is stuck",
-		WakeStuck:      "the wake is stuck",
-		LoadInBand:     "load is between the marks",
-		SamplesMissing: "samples are missing or stale",
-		AtMinimum:      "the fewest nodes allowed are awake",
-		InTransition:   "nodes are draining or waking",
-		CoolingDown:    "cooling down",
-		WouldOverload:  "a sleep would overload the rest",
-		NoneToSleep:    "no node may sleep",
-		NoneToWake:     "no node can be woken",
-		JobWaiting:     "a job is waiting",
-		JobBlocked:     "a job is waiting for busy nodes",
-		JobUnfit:       "no node could hold a waiting job",
-		BriefBurst:     "load is high, but may be a brief burst",
+		0:               "nothing was decided",
+		LoadLow:         "load is low",
+		LoadHigh:        "load is high",
+		BelowMinimum:    "too few nodes are awake",
+		NodeProtected:   "the node is protected",
+		DrainStuck:      "the drain is stuck",
+		WakeStuck:       "the wake is stuck",
+		LoadInBand:      "load is between the marks",
+		SamplesMissing:  "samples are missing or stale",
+		AtMinimum:       "the fewest nodes allowed are awake",
+		InTransition:    "nodes are draining or waking",
+		CoolingDown:     "cooling down",
+		WouldOverload:   "a sleep would overload the rest",
+		NoneToSleep:     "no node may sleep",
+		NoneToWake:      "no node can be woken",
+		JobWaiting:      "a job is waiting",
+		JobBlocked:      "a job is waiting for busy nodes",
+		JobUnfit:        "no node could hold a waiting job",
+		BriefBurst:      "load is high, but may be a brief burst",
+		KeepingHeadroom: "capacity is kept spare for new work",
 	}[r]
 }
 

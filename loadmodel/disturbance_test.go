@@ -154,7 +154,7 @@ func TestOthersDoNotCountOnANodeThatHasJustArrived(t *testing.T) {
 
 func TestSaturatedProcessorsWakeNodesAtOnce(t *testing.T) {
 	// Neither the filter, nor empty memory in the blend, may delay or lessen the wake.
-	r := newRig(loadmodel.Settings{})
+	r := newRig(loadmodel.Settings{Headroom: new(0.0)})
 	hosts := append(alike(100, host{name: "a", state: active, cpuUse: 0.3}), alike(900, host{name: "s", state: asleep})...)
 	must(r.Decide(observation(epoch, hosts)))
 	saturate := func(at time.Duration) int {

@@ -45,7 +45,7 @@ type wattage struct{ idle, full, asleep, waking float64 }
 
 func (m *PowerModel) filled() wattage {
 	idle := valueOr(m.Idle, 50)
-	return wattage{idle, nonzeroOr(m.Full, 300), valueOr(m.Asleep, 5), valueOr(m.Waking, idle)}
+	return wattage{idle, cmp.Or(m.Full, 300), valueOr(m.Asleep, 5), valueOr(m.Waking, idle)}
 }
 
 func (w wattage) at(utilization float64) float64 { return w.idle + (w.full-w.idle)*utilization }

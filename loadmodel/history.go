@@ -9,56 +9,63 @@ import (
 const (
 	// recurrences is how many spans in a row a peak must be reached in to count as recurring.
 	recurrences = 3
-	// peakBuckets bounds a history's memory, however short the period.
-	peakBuckets = 360
+	// longestRecurrence keeps that many spans within a Duration.
+	longestRecurrence = 365 * 24 * time.Hour
+	// historyBuckets bounds a history's memory, however short the period.
+	historyBuckets = 360
 )
 
-// peaks is the history of an amount of work, oldest first.
-type peaks []peak
+// A history is an amount of work over time, oldest first.
+type history []bucket
 
-// A peak is the most work in a bucket of time.
-type peak struct {
-	first, last instant
-	work        float64
+type bucket struct {
+	first, last     time.Time
+	lowest, highest float64
 }
 
 // add notes the work at a time, and forgets what is as old as the horizon.
-func (ps *peaks) add(now instant, work float64, horizon time.Duration) {
-	history := *ps
-	for len(history) > 0 && !now.within(horizon, history[0].last) {
-		history = history[1:]
+func (h *history) add(now time.Time, work float64, horizon time.Duration) {
+	buckets := h.after(now.Add(-horizon))
+	if len(buckets) == 0 || now.Sub(buckets[len(buckets)-1].first) > horizon/historyBuckets {
+		buckets = append(buckets, bucket{first: now, lowest: work})
 	}
-	if n := len(history); n > 0 && history[n-1].first >= now.before(horizon/peakBuckets) {
-		history[n-1].last, history[n-1].work = now, max(history[n-1].work, work)
-	} else {
-		history = append(history, peak{now, now, work})
-	}
-	*ps = history
+	newest := &buckets[len(buckets)-1]
+	newest.last = now
+	newest.lowest = min(newest.lowest, work)
+	newest.highest = max(newest.highest, work)
+	*h = buckets
+}
+
+// after returns the buckets that end after a time.
+func (h history) after(t time.Time) history {
+	first, _ := slices.BinarySearchFunc(h, t.Add(1), func(b bucket, t time.Time) int { return b.last.Compare(t) })
+	return h[first:]
 }
 
 // highest returns the most work in the span that ends at end.
-func (ps peaks) highest(end instant, span time.Duration) (work float64) {
-	after := func(t instant) int {
-		i, _ := slices.BinarySearchFunc(ps, t, func(p peak, t instant) int {
-			if p.last > t {
-				return 1
-			}
-			return -1
-		})
-		return i
-	}
-	for _, p := range ps[after(end.before(span)):after(end)] {
-		work = max(work, p.work)
+func (h history) highest(end time.Time, span time.Duration) (work float64) {
+	sinceStart := h.after(end.Add(-span))
+	for _, b := range sinceStart[:len(sinceStart)-len(h.after(end))] {
+		work = max(work, b.highest)
 	}
 	return work
 }
 
-// lowestOfSpans returns the most work that was reached in each of the last spans.
-func (ps peaks) lowestOfSpans(now instant, span time.Duration) float64 {
+// lowest returns the least work that is remembered.
+func (h history) lowest() float64 {
+	work := math.Inf(1)
+	for _, b := range h {
+		work = min(work, b.lowest)
+	}
+	return work
+}
+
+// reachedInEachSpan returns the most work that recurred in all of the last spans.
+func (h history) reachedInEachSpan(now time.Time, span time.Duration) float64 {
 	work := math.Inf(1)
 	for range recurrences {
-		work = min(work, ps.highest(now, span))
-		now = now.before(span)
+		work = min(work, h.highest(now, span))
+		now = now.Add(-span)
 	}
 	return work
 }

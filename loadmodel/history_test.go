@@ -10,15 +10,15 @@ import (
 
 // However short the period, the history stays small, loses no peak, and keeps none for over a bucket too long.
 func TestPeaksAgainstAFullRecord(t *testing.T) {
-	const horizon, bucket = time.Hour, time.Hour / peakBuckets
+	const horizon, bucket = time.Hour, time.Hour / historyBuckets
 	random := rand.New(rand.NewPCG(1, 1))
-	var history peaks
+	var history history
 	var record []float64 // a value a second
 	for second := range 3 * 3600 {
-		now := instant(time.Duration(second) * time.Second)
+		now := time.Unix(int64(second), 0)
 		record = append(record, random.ExpFloat64())
 		history.add(now, record[second], horizon)
-		require.LessOrEqual(t, len(history), peakBuckets+1)
+		require.LessOrEqual(t, len(history), historyBuckets+1)
 		if second%97 != 0 {
 			continue
 		}

@@ -4,51 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 )
-
-// Source measures nodes.
-type Source interface {
-	// Sample returns a sample of each named node that it could measure. An
-	// error describes the others, and does not void the samples returned with it.
-	Sample(ctx context.Context, nodes []string) ([]Sample, error)
-}
-
-// Actuator knows the states of nodes and changes them.
-type Actuator interface {
-	// Nodes lists the nodes that the controller may count on or command, and
-	// changes nothing. If sleeping nodes are listed longest asleep first, the
-	// order of waking survives a restart of the controller.
-	Nodes(ctx context.Context) ([]Node, error)
-
-	// Apply starts the decision's action without waiting for it to finish; once
-	// it has started, Nodes must show the node's new state. A Wake may name a
-	// node that is draining or already waking.
-	//
-	// Apply is called with Hold too, so that it can move earlier actions on.
-	Apply(ctx context.Context, d Decision) error
-}
-
-// A QueueSource is a [Source] that also knows what work is waiting. A [Loop] then wakes
-// nodes for that work.
-type QueueSource interface {
-	Source
-
-	// Waiting lists the jobs that wait for nothing but room, most urgent first.
-	// After an error, nodes are woken for the jobs returned with it, and none sleeps.
-	Waiting(ctx context.Context) ([]Job, error)
-}
-
-// A BatchActuator is an [Actuator] that can change several nodes at once. A [Loop] then
-// acts on as many nodes a period as are needed, and never calls Apply.
-type BatchActuator interface {
-	Actuator
-
-	// ApplyAll is Apply for all of a period's decisions: a single Hold, or one decision for
-	// each of several nodes. A failure on one node must not keep it from trying the others.
-	ApplyAll(ctx context.Context, decisions []Decision) error
-}
 
 // Loop runs a [Controller] against a real cluster.
 type Loop struct {
@@ -112,80 +71,104 @@ func (l Loop) Run(ctx context.Context) error {
 	return ctx.Err()
 }
 
+func (l Loop) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, cmp.Or(l.Timeout, 2*time.Minute))
+}
+
 // step returns at least one decision, which is zero if none could be made.
 func (l Loop) step(ctx context.Context, controller *Controller) ([]Decision, error) {
-	limited := func() (context.Context, context.CancelFunc) {
-		return context.WithTimeout(ctx, cmp.Or(l.Timeout, 2*time.Minute))
-	}
 	undecided := []Decision{{}}
-	batcher, batches := l.Actuator.(BatchActuator)
-	s := step{single: !batches}
-
-	listing, cancel := limited()
-	defer cancel()
-	var err, sampleErr, queueErr error
-	if s.Nodes, err = l.Actuator.Nodes(listing); err != nil {
+	nodes, err := l.nodes(ctx)
+	if err != nil {
 		return undecided, err
 	}
-	sampling, cancel := limited()
-	defer cancel()
-	s.Samples, sampleErr = l.Source.Sample(sampling, working(s.Nodes))
-	s.Samples, err = sift(s.Samples, s.Nodes)
-	sampleErr = errors.Join(sampleErr, err)
+	samples, sampleErr := l.samples(ctx, nodes)
 	// The samples' age is judged as of now, however long the queue takes.
-	s.Time = time.Now()
+	o := Observation{Time: time.Now(), Nodes: nodes, Samples: samples}
+	var queueErr error
 	if queue, ok := l.Source.(QueueSource); ok {
-		asking, cancel := limited()
-		defer cancel()
-		s.Waiting, queueErr = queue.Waiting(asking)
-		queueErr = errors.Join(queueErr, checkJobs(s.Waiting))
-		s.Waiting = slices.DeleteFunc(slices.Clone(s.Waiting), func(job Job) bool { return job.check() != nil })
-		s.QueueKnown, s.queueFailed = true, queueErr != nil
+		o.QueueKnown = true
+		o.Waiting, queueErr = l.waiting(ctx, queue)
 	}
 	if err := ctx.Err(); err != nil {
 		return undecided, err
 	}
 
-	decisions, err := controller.take(s)
-	applying, cancel := limited()
-	defer cancel()
+	allowed := limits{orders: 1, noSleeps: queueErr != nil}
+	if _, ok := l.Actuator.(BatchActuator); ok {
+		allowed.orders = math.MaxInt
+	}
+	decisions, err := controller.decide(o, allowed)
 	switch {
 	case err != nil:
 		decisions = undecided
 	case l.DryRun:
 		controller.withdraw()
-	case batches:
-		err = batcher.ApplyAll(applying, slices.Clone(decisions))
 	default:
-		err = l.Actuator.Apply(applying, decisions[0])
+		err = l.apply(ctx, decisions)
 	}
 	return decisions, errors.Join(sampleErr, queueErr, err)
 }
 
-// sift drops the samples that are invalid, so that one broken sensor cannot stop the
+func (l Loop) nodes(ctx context.Context) ([]Node, error) {
+	ctx, cancel := l.limit(ctx)
+	defer cancel()
+	return l.Actuator.Nodes(ctx)
+}
+
+// samples returns the valid samples, even with an error.
+func (l Loop) samples(ctx context.Context, nodes []Node) ([]Sample, error) {
+	ctx, cancel := l.limit(ctx)
+	defer cancel()
+	samples, err := l.Source.Sample(ctx, working(nodes))
+	valid, fault := validSamples(samples, nodes)
+	return valid, errors.Join(err, fault)
+}
+
+// waiting returns the valid jobs, even with an error.
+func (l Loop) waiting(ctx context.Context, queue QueueSource) ([]Job, error) {
+	ctx, cancel := l.limit(ctx)
+	defer cancel()
+	jobs, err := queue.Waiting(ctx)
+	valid := slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return job.check() != nil })
+	return valid, errors.Join(err, checkJobs(jobs))
+}
+
+func (l Loop) apply(ctx context.Context, decisions []Decision) error {
+	ctx, cancel := l.limit(ctx)
+	defer cancel()
+	if batch, ok := l.Actuator.(BatchActuator); ok {
+		return batch.ApplyAll(ctx, slices.Clone(decisions))
+	}
+	return l.Actuator.Apply(ctx, decisions[0])
+}
+
+// validSamples drops the samples that are invalid, so that one broken sensor cannot stop the
 // wakes. It also reports samples that match no node while a node has none, which
 // suggests that the source spells names differently. The error describes the first fault.
-func sift(samples []Sample, nodes []Node) (valid []Sample, err error) {
-	places := make(map[string]int, len(nodes))
-	for i, node := range nodes {
-		places[node.Name] = i
+func validSamples(samples []Sample, nodes []Node) (valid []Sample, fault error) {
+	byName := make(map[string]*Node, len(nodes))
+	for i := range nodes {
+		byName[nodes[i].Name] = &nodes[i]
 	}
-	sampled, stranger := make([]bool, len(nodes)), -1
-	for k, sample := range samples {
-		if i, listed := places[sample.Node]; !listed {
-			stranger = k
-		} else if fault := sample.check(&nodes[i]); fault != nil {
-			err = cmp.Or(err, fault)
+	sampled := make(map[string]bool, len(nodes))
+	var unlisted []string
+	for _, sample := range samples {
+		node := byName[sample.Node]
+		if node == nil {
+			unlisted = append(unlisted, sample.Node)
+		} else if err := sample.check(node); err != nil {
+			fault = cmp.Or(fault, err)
 		} else {
-			valid, sampled[i] = append(valid, sample), true
+			valid = append(valid, sample)
+			sampled[node.Name] = true
 		}
 	}
-	for i, node := range nodes {
-		if stranger >= 0 && node.State.working() && !sampled[i] {
-			return valid, cmp.Or(err, invalid("there is no sample of node %q, but one of %q, which is no node", node.Name, samples[stranger].Node))
-		}
+	unsampled := slices.DeleteFunc(working(nodes), func(name string) bool { return sampled[name] })
+	if fault == nil && len(unsampled) > 0 && len(unlisted) > 0 {
+		fault = invalid("there is no sample of node %q, but one of %q, which is no node", unsampled[0], unlisted[0])
 	}
-	return valid, err
+	return valid, fault
 }
 
 // working names the nodes that carry load.

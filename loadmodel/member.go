@@ -1,49 +1,116 @@
 package loadmodel
 
-import "slices"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
-// member is what the controller remembers of a node between steps.
+// A member is what the controller knows of a node.
 type member struct {
-	name      string
-	listed    uint64 // the last roll call that named it
-	position  int    // in that roll call
-	orderedIn uint64 // the last roll call in which it was given an order
+	name  string
+	state State
+	since time.Time // when the state was first seen, or a stuck wake last repeated
+	turn  uint64    // among the nodes in the same state; the lowest came first
+	late  bool      // its present wake has timed out at least once
 
-	state     State
-	protected bool
-	keepAwake bool
-	described bool // it states a capacity or its power
-	measured  bool // it has a fresh sample
-	late      bool // its present wake has timed out at least once
+	failedSleeps, stuckDrains int       // since it last fell asleep
+	failedAt                  time.Time // when an action on it last had no effect
+	neededAt                  time.Time // when a waiting job last needed it
 
-	since                     instant // when the state was first seen, or a stuck wake last repeated
-	ticket                    uint64  // its turn among the nodes in the same state; lowest came first
-	failedSleeps, stuckDrains int32   // since it last fell asleep
-	failedAt                  instant // when an action on it last had no effect
-	neededAt                  instant // when a waiting job last needed it
-
-	sampledAt          instant
+	sampledAt          time.Time
+	usage              Usage
+	load               float64
 	busy, previousBusy float64 // its load, or its use of a further resource if that is more
 
-	watts  float64           // that it would save asleep, for each unit of CPU
-	shares []share           // of the basic pools, and then of further ones
-	basic  [basicPools]share // holds the shares if there are no further ones, which spares a miss of the cache
+	// The rest holds for one step.
+	cpu, memory float64
+	further     map[string]float64 // none is 0
+	described   bool               // it states a capacity or its power
+	watts       float64            // that it would save asleep, for each unit of CPU
+	keepAwake   bool
+	measured    bool // it has a fresh sample
+	ordered     bool
+	shares      []share
 }
 
-func newMember(name string, protected bool) *member {
-	return &member{name: name, protected: protected, failedAt: never, neededAt: never, sampledAt: never}
-}
-
-// A share is a node's part in a pool.
+// A share is a node's capacity in a pool.
 type share struct {
 	pool     *pool
 	capacity float64
-	use      float64 // a fraction of the capacity
 }
 
-func (m *member) further() []share { return m.shares[basicPools:] }
+// describe takes a node's capacity, and its power at the given utilization.
+func (m *member) describe(node *Node, utilization float64) {
+	further := node.Capacity.further()
+	if !maps.Equal(further, m.further) {
+		m.sampledAt = never // it measured other resources
+	}
+	m.further = further
+	m.cpu, m.memory = node.Capacity.basic()
+	m.described = node.Power != nil || node.Capacity.CPU > 0 || node.Capacity.Memory > 0 || len(further) > 0
+	m.keepAwake = node.KeepAwake
+	m.watts = 0
+	if node.Power != nil {
+		power := node.Power.filled()
+		m.watts = (power.at(utilization) - power.asleep) / m.cpu
+	}
+}
 
-// capacityIn returns 0 if the member lacks the pool's resource.
+// recordSample keeps a sample unless a newer one is known.
+func (m *member) recordSample(sample *Sample, cpuWeight float64) {
+	if sample.Time.Before(m.sampledAt) {
+		return
+	}
+	m.usage = sample.Usage
+	m.usage.Other = maps.Clone(sample.Usage.Other)
+	m.load = m.usage.load(cpuWeight)
+
+	busy := max(m.load, m.furtherUse())
+	switch {
+	case m.sampledAt.Equal(never):
+		m.previousBusy = busy
+	case sample.Time.After(m.sampledAt):
+		m.previousBusy = m.busy
+	}
+	m.busy = busy
+	m.sampledAt = sample.Time
+}
+
+// furtherUse is the highest use of any further resource.
+func (m *member) furtherUse() (highest float64) {
+	for _, use := range m.usage.Other {
+		highest = max(highest, use)
+	}
+	return highest
+}
+
+// joinPools adds the member to a pool for each of its partitions and resources.
+func (m *member) joinPools(pools poolTable, node *Node) {
+	m.shares = m.shares[:0]
+	partitions := node.Partitions
+	if len(partitions) == 0 {
+		partitions = []string{""}
+	}
+	for i, partition := range partitions {
+		if slices.Contains(partitions[:i], partition) {
+			continue
+		}
+		join := func(r resource, capacity, use float64) {
+			p := pools.get(poolKey{partition, r})
+			p.add(m, capacity, use)
+			m.shares = append(m.shares, share{p, capacity})
+		}
+		join(resource{kind: blendedLoad}, m.cpu, m.load)
+		join(resource{kind: processors}, m.cpu, m.usage.CPU)
+		join(resource{kind: memory}, m.memory, m.usage.Memory)
+		for name, capacity := range m.further {
+			join(resource{furtherResource, name}, capacity, m.usage.Other[name])
+		}
+	}
+}
+
+// capacityIn returns 0 if the member is not in the pool.
 func (m *member) capacityIn(p *pool) float64 {
 	for _, s := range m.shares {
 		if s.pool == p {
@@ -51,62 +118,4 @@ func (m *member) capacityIn(p *pool) float64 {
 		}
 	}
 	return 0
-}
-
-// describe takes the node's capacity, and its power at the given utilization.
-func (m *member) describe(node *Node, pools *pools, utilization float64) {
-	if m.shares == nil {
-		m.shares = m.basic[:]
-		for i := range m.shares {
-			m.shares[i].pool = pools.all[i]
-		}
-	}
-	cpu, memory := node.Capacity.basic()
-	m.shares[loadPool].capacity, m.shares[cpuPool].capacity, m.shares[memoryPool].capacity = cpu, cpu, memory
-	if len(m.shares)+len(node.Capacity.Other) > basicPools && !m.hasFurther(node.Capacity.Other) {
-		m.shares = m.shares[:basicPools]
-		for _, name := range node.Capacity.furtherNames() {
-			m.shares = append(m.shares, share{pool: pools.named(name), capacity: node.Capacity.Other[name]})
-		}
-		m.sampledAt = never
-	}
-	m.described = node.Power != nil || node.Capacity.CPU > 0 || node.Capacity.Memory > 0 || len(m.further()) > 0
-	m.keepAwake, m.watts = node.KeepAwake, 0
-	if node.Power != nil {
-		w := node.Power.filled()
-		m.watts = (w.at(utilization) - w.asleep) / cpu
-	}
-}
-
-// hasFurther reports whether the member's further shares are those of the capacities.
-func (m *member) hasFurther(capacities map[string]float64) bool {
-	if slices.ContainsFunc(m.further(), func(s share) bool { return capacities[s.pool.name] != s.capacity }) {
-		return false
-	}
-	surplus := len(capacities) - len(m.further())
-	if surplus > 0 {
-		for _, capacity := range capacities {
-			if capacity == 0 {
-				surplus--
-			}
-		}
-	}
-	return surplus == 0
-}
-
-// take keeps a sample that is no older than the last, and the figure before it.
-func (m *member) take(u *Usage, at instant, cpuWeight float64) {
-	busy := u.load(cpuWeight)
-	m.shares[loadPool].use, m.shares[cpuPool].use, m.shares[memoryPool].use = busy, u.CPU, u.Memory
-	for i := basicPools; i < len(m.shares); i++ {
-		m.shares[i].use = u.Other[m.shares[i].pool.name]
-		busy = max(busy, m.shares[i].use)
-	}
-	switch {
-	case m.sampledAt == never:
-		m.previousBusy = busy
-	case at > m.sampledAt:
-		m.previousBusy = m.busy
-	}
-	m.sampledAt, m.busy = at, busy
 }

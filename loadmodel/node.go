@@ -94,9 +94,6 @@ func (s *Sample) check(node *Node) error {
 	case s.Time.IsZero():
 		return invalid("the sample of node %q has no Time", s.Node)
 	}
-	if len(s.Usage.Other) == 0 {
-		return nil // ranging over even an empty map is slow
-	}
 	for name, use := range s.Usage.Other {
 		if !isFraction(use) {
 			return checkFraction(fmt.Sprintf("%q of node %q", name, s.Node), use)

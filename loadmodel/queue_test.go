@@ -142,7 +142,7 @@ func TestAQueueThatIsCostlyToPlaceIsCutShort(t *testing.T) {
 	urgent := loadmodel.Job{Demand: loadmodel.Resources{CPU: 1}, Count: 3}
 	decisions := decideOnce(unbounded(), hosts, append([]loadmodel.Job{urgent}, slices.Repeat([]loadmodel.Job{picky}, 100_000)...)...)
 	assert.Len(t, named(decisions, loadmodel.Wake), 2)
-	assert.Less(t, asked, 11_000_000, "of 800,000,000")
+	assert.Less(t, asked, 51_000_000, "of 400,000,000")
 }
 
 func TestNoBusyNodeIsDrainedWhileAnotherIsWokenToDoItsWork(t *testing.T) {

@@ -46,7 +46,7 @@ func TestStuckWakeIsReplacedAndRepeatedAndBlocksNothing(t *testing.T) {
 }
 
 func TestNewControllerTakesStatesAndOrderFromTheList(t *testing.T) {
-	nodes := nodesOf("ASSD")
+	nodes := nodesOf("ASSA")
 	nodes[1], nodes[2] = nodes[2], nodes[1]
 	d := must(newRig(loadmodel.Settings{}).Step(epoch, nodes, samplesOf(epoch, nodes, 1)))
 	assert.Equal(t, "wake c: load is high", d.String())

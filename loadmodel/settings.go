@@ -17,12 +17,16 @@ type Settings struct {
 	// Low is the paper's Wl: at or below this load a node may sleep. It is
 	// above 0 and below High. 0 means 7/8 of High, so 0.7 by default.
 	Low float64
-	// CPUWeight is p in [NodeLoad]. Keep it above High², or full processors
-	// with empty memory stay below the high mark. Nil means 0.8, or High if
-	// that is more.
+	// CPUWeight is p in [NodeLoad]. Below High², busy processors with empty memory wake
+	// nodes only once they are 95% full. Nil means 0.8, or High if that is more.
 	CPUWeight *float64
 	// FilterScale is the Scale of the [Filter] on the cluster's load. 0 means 0.05.
 	FilterScale float64
+
+	// Headroom takes the place of the marks when the queue is known. It is the capacity to keep spare, as a multiple
+	// of how much the work has typically risen within WakeTimeout. More means less waiting, and less saving.
+	// 0 goes by the marks. Nil means 1.5, or 0 if High or Low is set.
+	Headroom *float64
 
 	// Policy chooses the node to sleep. The zero value is DANF.
 	Policy Policy
@@ -36,7 +40,7 @@ type Settings struct {
 	MinAwake int
 	// MaxDraining is the most nodes that may drain at once. 0 means 1.
 	MaxDraining int
-	// DrainShare lets [Controller.Decide] drain this share of the working nodes at once,
+	// DrainShare lets this share of the working nodes drain at once,
 	// if that is more than MaxDraining. Nil means 0.05, or 0 if MaxDraining is set.
 	DrainShare *float64
 	// Protected names nodes that never sleep, and are woken if found asleep.
@@ -82,6 +86,11 @@ const defaultPatience = 6 * time.Minute
 
 // withDefaults fills in every default. The result shares no memory with s.
 func (s Settings) withDefaults() Settings {
+	headroom := 1.5
+	if s.High != 0 || s.Low != 0 {
+		headroom = 0
+	}
+	s.Headroom = new(valueOr(s.Headroom, headroom))
 	s.High = cmp.Or(s.High, 0.8)
 	s.Low = cmp.Or(s.Low, s.High*7/8)
 	s.CPUWeight = new(valueOr(s.CPUWeight, max(0.8, s.High)))
@@ -115,6 +124,7 @@ func (s Settings) check() error {
 		checkFraction("Low", s.Low),
 		checkFraction("CPUWeight", *s.CPUWeight),
 		checkFraction("FilterScale", s.FilterScale),
+		checkNonNegative("Headroom", *s.Headroom),
 		checkNonNegative("JitterWeight", valueOr(s.JitterWeight, 0)),
 		checkDuration("Patience", *s.Patience),
 		checkDuration("Recurrence", *s.Recurrence),
@@ -152,12 +162,4 @@ func valueOr[T any](setting *T, fallback T) T {
 		return fallback
 	}
 	return *setting
-}
-
-// nonzeroOr is cmp.Or without its slice, for the loops over all nodes.
-func nonzeroOr(x, fallback float64) float64 {
-	if x == 0 {
-		return fallback
-	}
-	return x
 }

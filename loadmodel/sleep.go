@@ -1,137 +1,122 @@
 package loadmodel
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
-// need is what a sleep must leave room for in a pool.
-type need struct {
-	load      float64 // of the sampled active nodes; the higher of raw and filtered
-	now       float64 // the work at present, if every node without a sample is full
-	recent    float64 // the most work within Patience
-	recurring float64 // the most work that recurs
-	leaving   float64 // the capacity that this step has sent to sleep, or does not rely on
-}
-
-// orderSleeps returns the reason to hold, if the step has no order.
-func (c *Controller) orderSleeps(s step, cluster census) Reason {
-	settings, now := &c.settings, s.now
-	objection := c.objectionOfLoad(s, cluster)
-	if objection != 0 {
-		c.spareSince = never
-	} else if c.spareSince == never {
-		c.spareSince = now
+// orderSleeps returns the reason to hold, which counts if the step has no order.
+func (s *step) orderSleeps() Reason {
+	settings := &s.settings
+	noneSpare := s.whyNoneIsSpare()
+	switch {
+	case noneSpare != 0:
+		s.spareSince = never
+	case s.spareSince.Equal(never):
+		s.spareSince = s.now
 	}
 	// Gaps and changes in the cluster are worth waiting out, but in a large one, or with
 	// one faulty node, they never end. The checks on capacity are safe without the wait.
-	patient := objection != 0 || time.Duration(now-c.spareSince)-settings.WakeTimeout < *settings.WakeCooldown
+	patient := noneSpare != 0 || s.now.Sub(s.spareSince)-settings.WakeTimeout < *settings.WakeCooldown
+	awaitsWakes := patient && !s.byHeadroom
 
-	room := settings.MaxDraining
-	if !s.single {
-		room = max(room, int(*settings.DrainShare*float64(cluster.active+cluster.draining)))
-	}
-	room = min(room-cluster.draining, cluster.active-settings.MinAwake)
-	if s.single {
-		room = min(room, 1)
-	}
+	batch := s.largestBatch()
 	switch {
-	case s.queueFailed || patient && cluster.missing > 0:
+	case s.allowed.noSleeps || patient && s.counts.missing > 0:
 		return SamplesMissing
-	case objection != 0:
-		return objection
-	case c.full(s) || room <= 0 || patient && cluster.waking > 0:
+	case noneSpare != 0:
+		return noneSpare
+	case batch <= 0 || awaitsWakes && s.counts.waking > 0:
 		return InTransition
-	case now.within(*settings.SleepCooldown, c.sleptAt) || patient && now.within(*settings.WakeCooldown, c.arrivedAt):
+	case s.within(*settings.SleepCooldown, s.sleptAt):
+		return CoolingDown
+	case awaitsWakes && s.within(*settings.WakeCooldown, s.arrivedAt):
 		return CoolingDown
 	}
-	return c.chooseSleepers(&s, room)
+	return s.sleepBatch(batch)
 }
 
-// objectionOfLoad returns 0 if the present load leaves some node to spare.
-func (c *Controller) objectionOfLoad(s step, cluster census) Reason {
+// whyNoneIsSpare returns 0 if the present load leaves some node to spare.
+func (s *step) whyNoneIsSpare() Reason {
+	loadIsLow := func(p *pool) bool { return p.kind == blendedLoad && p.active > 0 && p.load() <= s.settings.Low }
+	isSpare := func(m *member) bool { return m.state == Active && s.spareNow(m) }
 	switch {
-	case c.pools.all[loadPool].need.load > c.settings.Low:
+	case !s.byHeadroom && s.counts.active > 0 && !slices.ContainsFunc(s.poolOrder, loadIsLow):
 		return LoadInBand
-	case cluster.active <= c.settings.MinAwake:
+	case s.counts.active <= s.settings.MinAwake:
 		return AtMinimum
-	case !slices.ContainsFunc(c.roster.members, func(m *member) bool { return m.state == Active && c.spare(&s, m, false) }):
-		return WouldOverload
-	}
-	return 0
-}
-
-// spare is the check that the published controller lacks. A sleep must leave the rest short of the
-// high mark by half the gap between the marks, or noise would undo it. The load is a blend,
-// so processors and memory must also fit. With past, earlier peaks must stay below the mark too.
-func (c *Controller) spare(s *step, m *member, past bool) bool {
-	for _, share := range m.shares {
-		p := share.pool
-		peak := p.need.now
-		if past {
-			peak = max(peak, p.need.recent, p.need.recurring)
-		}
-		rest := p.active - p.need.leaving - share.capacity
-		switch {
-		case !p.marked:
-			if peak > rest {
-				return false
-			}
-		case rest < roundoff*p.active:
-			if peak > 0 || !s.QueueKnown {
-				return false
-			}
-		case p.need.load > c.settings.Low || p.need.now/rest >= c.settings.midpoint() || peak/rest >= c.settings.High:
-			return false
-		}
-	}
-	return true
-}
-
-// chooseSleepers orders up to room sleeps. If the step has no order, it returns why.
-func (c *Controller) chooseSleepers(s *step, room int) Reason {
-	// A node that has just arrived may be one that comes and goes, so the others must do without it.
-	arrivals := s.now.within(*c.settings.WakeCooldown, c.arrivedAt)
-	if arrivals {
-		for _, m := range c.roster.members {
-			if m.state == Active && s.now.within(*c.settings.WakeCooldown, m.since) {
-				m.leave()
-			}
-		}
-	}
-	for room > 0 {
-		best := c.bestCandidates(s, room)
-		if len(best) == 0 {
-			break
-		}
-		// Each sleep leaves less room for the next, so a smaller node may have to take its place.
-		for _, k := range best {
-			if m := c.roster.members[k.position]; c.spare(s, m, true) {
-				m.leave()
-				c.give(order{member: m, action: Sleep, reason: LoadLow})
-				c.lastSlept, c.sleptAt = m.name, s.now
-				room--
-			}
-		}
-	}
-	if len(c.orders) > 0 {
+	case slices.ContainsFunc(s.members.all, isSpare):
 		return 0
+	case s.byHeadroom:
+		return KeepingHeadroom
 	}
-	if arrivals || slices.ContainsFunc(c.roster.members, func(m *member) bool { return c.maySleep(m) && c.spare(s, m, false) }) {
+	return WouldOverload
+}
+
+// largestBatch returns how many nodes the step may put to sleep, whatever the load.
+func (s *step) largestBatch() int {
+	working := s.counts.active + s.counts.draining
+	mayDrain := max(s.settings.MaxDraining, int(*s.settings.DrainShare*float64(working)))
+	return min(mayDrain-s.counts.draining, s.counts.active-s.settings.MinAwake, s.allowed.orders-len(s.orders))
+}
+
+// spareNow reports whether the other nodes can do without a member under the present work.
+func (s *step) spareNow(m *member) bool {
+	return !slices.ContainsFunc(m.shares, func(own share) bool { return s.needs(m, own, own.pool.present) })
+}
+
+// spareAtPeak reports whether they can under recent and recurring peaks as well.
+func (s *step) spareAtPeak(m *member) bool {
+	return !slices.ContainsFunc(m.shares, func(own share) bool { return s.needs(m, own, own.pool.peak) })
+}
+
+// needs reports whether a pool needs a member's share, if it must hold so much work. The marks always apply to a node
+// that has work, which has to fit in the gaps on the others.
+func (s *step) needs(m *member, own share, work float64) bool {
+	p := own.pool
+	remaining := p.active - p.leaving - own.capacity
+	if s.byHeadroom && !s.enoughByHeadroom(p, own.capacity, remaining, work) {
+		return true
+	}
+	marksApply := !s.byHeadroom || !m.isEmpty()
+	return marksApply && !s.enoughByMarks(p, remaining, work)
+}
+
+// sleepBatch orders up to so many sleeps, and returns why there may be none.
+func (s *step) sleepBatch(batch int) Reason {
+	// A node that has just arrived may be one that comes and goes, so the others must do without it.
+	for _, m := range s.members.all {
+		if s.justArrived(m) {
+			m.markLeaving()
+		}
+	}
+	// Each sleep leaves less room for the next, so a smaller node may have to take the place of a larger.
+	for _, m := range s.sleepOrder() {
+		if batch > 0 && s.spareAtPeak(m) {
+			m.markLeaving()
+			s.give(order{member: m, action: Sleep, reason: LoadLow})
+			s.lastSlept = m.name
+			s.sleptAt = s.now
+			batch--
+		}
+	}
+	keptForPeak := func(m *member) bool { return s.maySleep(m) && s.spareNow(m) }
+	if s.within(*s.settings.WakeCooldown, s.arrivedAt) || slices.ContainsFunc(s.members.all, keptForPeak) {
 		return CoolingDown
 	}
 	return NoneToSleep
 }
 
-// maySleep leaves the load aside.
-func (c *Controller) maySleep(m *member) bool {
-	now := c.clock.now
-	return m.state == Active && m.measured && !m.protected && !m.keepAwake && c.free(m) &&
-		!now.within(*c.settings.WakeCooldown, m.since) && m.neededAt < now && !now.within(*c.settings.Patience, m.neededAt)
+func (s *step) justArrived(m *member) bool {
+	return m.state == Active && s.within(*s.settings.WakeCooldown, m.since)
 }
 
-func (m *member) leave() {
-	for _, s := range m.shares {
-		s.pool.need.leaving += s.capacity
+// maySleep leaves the load aside.
+func (s *step) maySleep(m *member) bool {
+	exempt := m.keepAwake || s.protected[m.name]
+	needed := m.neededAt.Equal(s.now) || s.within(*s.settings.Patience, m.neededAt)
+	return m.state == Active && m.measured && !exempt && !needed && !s.justArrived(m) && s.mayOrder(m)
+}
+
+func (m *member) markLeaving() {
+	for _, share := range m.shares {
+		share.pool.leaving += share.capacity
 	}
 }

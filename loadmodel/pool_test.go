@@ -16,7 +16,6 @@ func TestNodesAndResourcesThatHaveGoneAreForgotten(t *testing.T) {
 		_, err := c.Decide(Observation{Nodes: []Node{{Name: name, State: Active, Capacity: Resources{Other: map[string]float64{name: 1}}}}})
 		require.NoError(t, err)
 	}
-	assert.Len(t, c.roster.byName, 1)
-	assert.Len(t, c.pools.byName, 1)
-	assert.Len(t, c.pools.all, basicPools+1)
+	assert.Len(t, c.members.byName, 1)
+	assert.Len(t, c.pools, 4)
 }
