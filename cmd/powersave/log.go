@@ -13,24 +13,25 @@ import (
 // reminder is how often a decisionLog repeats what is still so.
 const reminder = 10 * time.Minute
 
-// A decisionLog logs every action that is taken. It logs a hold when the reason changes, and an error
-// or an action of a dry run when it is new, since those come again every period.
+// A decisionLog logs every action. It logs a hold when the reason changes, and an error
+// when it is new, since those come again every period.
 type decisionLog struct {
-	log    *slog.Logger
-	dryRun bool
+	log *slog.Logger
 
 	since time.Time // when the two below were last cleared
 	hold  string
 	seen  map[string]bool
 }
 
-func newDecisionLog(log *slog.Logger, dryRun bool) *decisionLog {
-	return &decisionLog{log: log, dryRun: dryRun, since: time.Now(), seen: map[string]bool{}}
+func newDecisionLog(log *slog.Logger) *decisionLog {
+	return &decisionLog{log: log, since: time.Now(), seen: map[string]bool{}}
 }
 
 func (l *decisionLog) observe(d loadmodel.Decision, err error) {
 	if time.Since(l.since) >= reminder {
-		l.since, l.hold, l.seen = time.Now(), "", map[string]bool{}
+		l.since = time.Now()
+		l.hold = ""
+		clear(l.seen)
 	}
 	if l.isNews(d) {
 		l.log.LogAttrs(context.Background(), slog.LevelInfo, d.Action.String(), attributes(d)...)
@@ -49,8 +50,6 @@ func (l *decisionLog) isNews(d loadmodel.Decision) bool {
 	case d.Action == loadmodel.Hold:
 		l.hold = d.String()
 		return l.hold != previous
-	case l.dryRun:
-		return l.isFirst(d.String())
 	}
 	l.hold = ""
 	return true

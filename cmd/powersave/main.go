@@ -72,22 +72,27 @@ func control(ctx context.Context, o options, log *slog.Logger) error {
 		return err
 	}
 	for _, name := range o.settings.Protected {
-		if actuator.reasons[name] == "" && !slices.ContainsFunc(nodes, func(n loadmodel.Node) bool { return n.Name == name }) {
+		listed := slices.ContainsFunc(nodes, func(n loadmodel.Node) bool { return n.Name == name })
+		if !listed && actuator.reasons[name] == "" {
 			return fmt.Errorf("-protect has %q, want the name of one of the cluster's nodes", name)
 		}
 	}
 	log.Info("started", "nodes", len(nodes))
 
-	l := newDecisionLog(log, !o.act)
-	err = loadmodel.Loop{
-		Source: c.source, Actuator: actuator, Settings: o.settings, Period: o.period, DryRun: !o.act,
-		Observe: func(d loadmodel.Decision, err error) {
-			if ctx.Err() == nil || d.Action != loadmodel.Hold { // an interrupted look is no failure
-				l.observe(d, err)
-			}
-		},
-	}.Run(ctx)
-	if ctx.Err() == nil {
+	decisions := newDecisionLog(log)
+	loop := loadmodel.Loop{Source: c.source, Actuator: actuator, Settings: o.settings, Period: o.period}
+	loop.Observe = func(d loadmodel.Decision, err error) {
+		if ctx.Err() == nil || d.Action != loadmodel.Hold { // an interrupted look is no failure
+			decisions.observe(d, err)
+		}
+	}
+	if !o.act {
+		pretence, source := newDryRun(actuator, c.source, log)
+		defer pretence.logTotal()
+		loop.Actuator = pretence
+		loop.Source = source
+	}
+	if err := loop.Run(ctx); ctx.Err() == nil {
 		return err
 	}
 	if !o.act || !o.wakeOnExit {
@@ -97,5 +102,5 @@ func control(ctx context.Context, o options, log *slog.Logger) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.exitTimeout)
 	defer cancel()
 	defer actuator.warnOfSleepers()
-	return wakeAll(ctx, actuator, o.period, l)
+	return wakeAll(ctx, actuator, o.period, decisions)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/metasched/metasched/loadmodel"
 )
 
-// wakeAll wakes the nodes that the actuator lists as asleep or draining, which are those that it has
-// put to sleep. It waits until they and those already waking are active, or until ctx ends. A node that
+// wakeAll wakes the nodes that the actuator lists as asleep or draining.
+// It waits until they and those already waking are active, or until ctx ends. A node that
 // drops out of the list meanwhile, as when it fails to boot, has not woken.
 func wakeAll(ctx context.Context, actuator loadmodel.BatchActuator, period time.Duration, l *decisionLog) error {
 	var awaited map[string]bool // nil until the nodes have been listed
@@ -20,7 +20,8 @@ func wakeAll(ctx context.Context, actuator loadmodel.BatchActuator, period time.
 		nodes, err := actuator.Nodes(ctx)
 		if err == nil {
 			var decisions []loadmodel.Decision
-			if awaited, decisions = stillAsleep(awaited, nodes, l); len(awaited) == 0 {
+			awaited, decisions = stillAsleep(awaited, nodes, l)
+			if len(awaited) == 0 {
 				return nil
 			}
 			err = actuator.ApplyAll(ctx, decisions)
@@ -36,11 +37,14 @@ func wakeAll(ctx context.Context, actuator loadmodel.BatchActuator, period time.
 	if awaited == nil {
 		return errors.New("nodes may still be asleep: they could not be listed within -exit-timeout")
 	}
-	return fmt.Errorf("%d of the nodes did not wake within -exit-timeout: %v", len(awaited), some(slices.Collect(maps.Keys(awaited))))
+	names := slices.Collect(maps.Keys(awaited))
+	return fmt.Errorf("%d of the nodes did not wake within -exit-timeout: %v", len(names), some(names))
 }
 
 // stillAsleep brings awaited up to date, and returns it with the next decisions.
-func stillAsleep(awaited map[string]bool, nodes []loadmodel.Node, l *decisionLog) (map[string]bool, []loadmodel.Decision) {
+func stillAsleep(
+	awaited map[string]bool, nodes []loadmodel.Node, l *decisionLog,
+) (map[string]bool, []loadmodel.Decision) {
 	first := awaited == nil
 	if first {
 		awaited = map[string]bool{}

@@ -61,7 +61,7 @@ func TestWakeAll(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			s := &script{steps: test.steps}
-			if err := wakeAll(ctx, s, time.Second, newDecisionLog(slog.New(slog.DiscardHandler), false)); test.err == "" {
+			if err := wakeAll(ctx, s, time.Second, newDecisionLog(slog.New(slog.DiscardHandler))); test.err == "" {
 				assert.NoError(t, err, name)
 			} else {
 				assert.EqualError(t, err, test.err, name)
