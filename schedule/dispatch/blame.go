@@ -80,7 +80,8 @@ func (r *retries) judgeFailure(a *attempt) float64 {
 		streak, _ := n.streak(t.job.kind)
 		return streak == 0
 	}
-	if r.config.excusesFailures && t.otherFailures(a.node) > 1 && r.excuses(t, sound) {
+	nodeIsSuspect := a.node.health.Unusual(t.otherFailures(a.node) + 1)
+	if r.config.excusesFailures && nodeIsSuspect && r.excuses(t, sound) {
 		t.excused++
 	}
 	return r.delayAfter(t, len(t.failures), t.countedFailures(), r.config.maxFailures)

@@ -84,6 +84,35 @@ func TestATrickleOfBrokenJobsHoldsUpNoOtherTenant(t *testing.T) {
 	assert.Equal(t, Succeeded, w.ended["1080"])
 }
 
+func TestATrickleOfBrokenJobsOfTheSameKindGetsFewExtraAttempts(t *testing.T) {
+	// There are three broken jobs to each healthy one. If those are rare, some nodes never show that they are sound.
+	for healthyEvery, mostAttempts := range map[int]float64{3: 4.5, 20: 8.5} {
+		w := newWorld(t, nodes(10, Node{Name: "n", Slots: 4})...)
+		brokenJobs, brokenAttempts := 0, map[AttemptID]bool{}
+		w.outcome = func(a Attempt) (time.Duration, bool) {
+			if a.Job[0] != 'b' {
+				return time.Minute, true
+			}
+			brokenAttempts[a.ID] = true
+			return time.Second, false
+		}
+		for second := range 5400 {
+			if second%((healthyEvery+2)/3) == 0 {
+				w.submit(uniform(fmt.Sprint("broken ", second), 1, time.Minute))
+				brokenJobs++
+			}
+			if second%healthyEvery == 0 {
+				w.submit(uniform(fmt.Sprint(second), 1, time.Minute))
+			}
+			w.step()
+			if earlier := second - 70; earlier > 1200 && earlier%healthyEvery == 0 {
+				require.Equal(t, Succeeded, w.ended[fmt.Sprint(earlier)])
+			}
+		}
+		assert.Less(t, float64(len(brokenAttempts))/float64(brokenJobs), mostAttempts)
+	}
+}
+
 func TestSeveralNodesThatKeepCrashingFailNoJob(t *testing.T) {
 	bad, good := nodes(8, Node{Name: "bad", Slots: 2}), nodes(4, Node{Name: "good"})
 	r := newRig(t, Settings{}, slices.Concat(bad, good)...)

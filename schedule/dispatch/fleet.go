@@ -113,7 +113,7 @@ func (f *fleet) resumeAfterPause(pause float64) {
 // fault of their nodes.
 func (f *fleet) learnSuccess(a *attempt) {
 	t, monitor := a.task, f.cluster.health
-	monitor.Succeed(&a.node.health, f.clock.now-a.began)
+	monitor.Succeed(&a.node.health, a.began, f.clock.now)
 	for _, failure := range t.failures {
 		monitor.Confirm(&failure.node.health, failure.record)
 	}

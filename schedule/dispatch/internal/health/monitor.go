@@ -97,21 +97,24 @@ func (m *Monitor) longestPause() float64 { return pauseGrowth * m.rules.FirstPau
 // FirstBackoff returns how long a quarantine lasts at first: half a minute, unless memory is short.
 func (m *Monitor) FirstBackoff() float64 { return min(m.rules.HalfLife/120, 30) }
 
-// Succeed records an attempt that has succeeded, after running for so long. If the node was failing, that is over,
+// Succeed records an attempt that has run from one time to another, and succeeded. If the node was failing, that is over,
 // and the failures of that streak no longer count.
-func (m *Monitor) Succeed(r *Record, ran float64) {
+func (m *Monitor) Succeed(r *Record, began, now float64) {
+	// An outage says nothing of the usual streak, but a back-off through which the node went on working was none.
+	backOffBegan := r.Until - r.Backoff
+	if !r.Failing() || began < backOffBegan {
+		r.learnUsualStreak(r.Streak)
+	}
 	if r.Failing() {
 		r.Failures.Events = max(r.Failures.Events-float64(r.Streak), 0)
 		r.Pardoned = r.Epoch
 		r.Backoff = 0
 		m.failing--
-	} else {
-		r.UsualStreak += (float64(min(r.Streak, 4)) - r.UsualStreak) / 16
 	}
 	r.Streak = 0
 	r.Epoch++
 	m.Events++
-	r.Failures.Exposure += ran
+	r.Failures.Exposure += now - began
 	r.trail.Reward()
 	r.refresh()
 }
@@ -138,7 +141,7 @@ func (m *Monitor) Crash(r *Record, now float64) {
 // judge follows a setback.
 func (m *Monitor) judge(r *Record, now float64) {
 	switch {
-	case !r.Failing() && r.longStreak():
+	case !r.Failing() && r.Unusual(r.Streak):
 		m.failing++
 		m.backOff(r, now)
 	case r.Failing() && now >= m.Resumes(r):
@@ -170,8 +173,9 @@ func (m *Monitor) Dismiss(r *Record, f Failure, present bool) {
 	if !f.InStreak || f.Epoch != r.Epoch {
 		return
 	}
+	r.learnUsualStreak(r.Streak)
 	r.Streak--
-	if r.Failing() && !r.longStreak() {
+	if r.Failing() && !r.Unusual(r.Streak) {
 		r.Backoff = 0
 		if present {
 			m.failing--

@@ -54,7 +54,7 @@ func TestAFlakyNodeIsGivenALongerStreak(t *testing.T) {
 	m, records := fleet(t, 2)
 	for range 100 {
 		m.Fail(&records[0], 0, false)
-		m.Succeed(&records[0], 1)
+		m.Succeed(&records[0], 0, 1)
 	}
 	assert.Equal(t, 22, untilFailing(m, &records[0], false))
 }
@@ -64,7 +64,7 @@ func TestAnOutageThatHasEndedIsPardoned(t *testing.T) {
 	r := &records[0]
 	failures := []Failure{m.Fail(r, 0, false), m.Fail(r, 0, false), m.Fail(r, 0, false)}
 	m.Confirm(r, failures[0])
-	m.Succeed(r, 1)
+	m.Succeed(r, 0, 1)
 	m.Confirm(r, failures[1])
 	m.Dismiss(r, failures[2], true)
 	assert.Zero(t, m.FailureRate(r))

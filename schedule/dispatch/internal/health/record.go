@@ -27,7 +27,7 @@ type History struct {
 	// Streak counts the tasks that have failed since the last success. Each success begins a new Epoch, and
 	// Pardoned is the last one in which the node was failing.
 	Streak          int
-	UsualStreak     float64 // a moving mean of the streaks that successes have ended
+	UsualStreak     float64 // a moving mean of the streaks that a success ended, or a broken task was in
 	Epoch, Pardoned uint64
 
 	// A failing node has a Backoff above 0, which ends at Until.
@@ -78,8 +78,13 @@ func (r *Record) SetAside(f *Failure) {
 	}
 }
 
-// longStreak is true after three tasks in a row. A node that has always been flaky gets more than chance explains.
-func (r *Record) longStreak() bool { return r.Streak >= 3+int(20*r.UsualStreak) }
+// Unusual reports whether so many failures in a row are more than chance explains. That takes three, or more on a node
+// that is flaky or is often given broken tasks.
+func (r *Record) Unusual(streak int) bool { return streak >= 3+int(20*r.UsualStreak) }
+
+func (r *Record) learnUsualStreak(streak int) {
+	r.UsualStreak += (float64(min(streak, 4)) - r.UsualStreak) / 16
+}
 
 // Failing reports whether the node seems to fail whatever it gets. It is then in quarantine, or paused in an outage.
 func (r *Record) Failing() bool { return r.Backoff > 0 }
