@@ -2,8 +2,10 @@
 //
 // Node n1 has 2 CPUs, n2 has 4, n3 has 8 and n4 has 16, with 1000 MB for each. n4 also has two GPUs
 // of type a100, for which other devices stand in. n1 and n2 have the feature "old", n3 and n4 "new".
-// All are in the partition "main", and n4 is in the hidden partition "gpu" too. The node "spare" is in none, and never runs. Jobs really run.
-// A node powers down when its slurmd ends.
+// All are in the partition "main", and n4 is in the hidden partition "gpu" too. The node "spare" is in none,
+// and never runs. Jobs really run. A node powers down when its slurmd ends.
+//
+// It runs the Slurm that is on the PATH, and is known to work with 22.05 and 26.05.
 package slurmtest
 
 import (
@@ -45,13 +47,9 @@ var isolated = []string{"--pid", "--fork", "--kill-child", "--mount-proc", "--ut
 // the test without Slurm or root, unless METASCHED_REQUIRE_SERVERS is set.
 func Start(tb testing.TB, lines ...string) *Cluster {
 	tb.Helper()
-	if err := available(); err != nil {
-		if os.Getenv("METASCHED_REQUIRE_SERVERS") == "" {
-			tb.Skipf("cannot run Slurm: %v", err)
-		}
-		tb.Fatalf("cannot run Slurm: %v", err)
-	}
-	dir, err := os.MkdirTemp("", "slurm") //nolint:usetesting // a socket's path must be short, and tb.TempDir's holds the test's name
+	requireSlurm(tb)
+	// A socket's path must be short, and the path of tb.TempDir holds the test's name.
+	dir, err := os.MkdirTemp("", "slurm") //nolint:usetesting // see above
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, os.RemoveAll(dir)) })
 	c := &Cluster{File: filepath.Join(dir, "slurm.conf"), tb: tb, dir: dir}
@@ -66,7 +64,8 @@ func Start(tb testing.TB, lines ...string) *Cluster {
 			states, _ := c.command("sinfo", "-N", "-O", "NodeList,StateComplete:60,Reason:").CombinedOutput()
 			tb.Logf("%s%s", c.read("daemons.log"), states)
 		}
-		_, _ = lifeline.Close(), first.Wait() // it has ended either way
+		_ = lifeline.Close()
+		_ = first.Wait() // it has ended either way
 	})
 	c.Await("four idle nodes", func() bool {
 		log := c.read("daemons.log")
@@ -80,8 +79,20 @@ func Start(tb testing.TB, lines ...string) *Cluster {
 	return c
 }
 
+func requireSlurm(tb testing.TB) {
+	tb.Helper()
+	if err := available(); err != nil {
+		if os.Getenv("METASCHED_REQUIRE_SERVERS") == "" {
+			tb.Skipf("cannot run Slurm: %v", err)
+		}
+		tb.Fatalf("cannot run Slurm: %v", err)
+	}
+}
+
 func available() error {
-	for _, program := range []string{"unshare", "mungekey", "munged", "slurmctld", "slurmd", "sinfo", "squeue", "scontrol", "sbatch"} {
+	for _, program := range []string{
+		"unshare", "setsid", "mungekey", "munged", "slurmctld", "slurmd", "sinfo", "squeue", "scontrol", "sbatch",
+	} {
 		if _, err := exec.LookPath(program); err != nil {
 			return err
 		}
@@ -90,6 +101,18 @@ func available() error {
 		return fmt.Errorf("it takes root, with the right to make namespaces: %w: %s", err, out)
 	}
 	return nil
+}
+
+// Version returns the version that [Start] would start, such as "22.05.8". It skips the test as Start does.
+func Version(tb testing.TB) string {
+	tb.Helper()
+	requireSlurm(tb)
+	// Without a slurm.conf, sinfo would look for a cluster even to print its version.
+	dir := tb.TempDir()
+	c := &Cluster{File: filepath.Join(dir, "slurm.conf"), tb: tb, dir: dir}
+	require.NoError(tb, os.WriteFile(c.File, []byte("ClusterName=none\nSlurmctldHost=localhost\n"), 0o600))
+	_, version, _ := strings.Cut(c.Run("sinfo", "--version"), " ")
+	return version
 }
 
 // Ports are handed out in turn, from a place that other processes are unlikely to share. They are below
@@ -138,7 +161,8 @@ func (c *Cluster) read(name string) string {
 
 func (c *Cluster) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = c.dir, []string{"PATH=" + os.Getenv("PATH"), "SLURM_CONF=" + c.File}
+	cmd.Dir = c.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "SLURM_CONF=" + c.File}
 	return cmd
 }
 
@@ -169,6 +193,18 @@ func (c *Cluster) State(node string) string {
 	return state
 }
 
+// Reason returns the reason of a node that is in one partition, or "none".
+func (c *Cluster) Reason(node string) string {
+	c.tb.Helper()
+	return c.Run("sinfo", "-h", "-n", node, "-O", "Reason:")
+}
+
+// Update runs "scontrol update" on a list of nodes.
+func (c *Cluster) Update(nodes string, settings ...string) {
+	c.tb.Helper()
+	c.Run("scontrol", append([]string{"update", "NodeName=" + nodes}, settings...)...)
+}
+
 // AwaitState waits until each of the nodes is in the given state.
 func (c *Cluster) AwaitState(state string, nodes ...string) {
 	c.tb.Helper()
@@ -191,7 +227,8 @@ func (c *Cluster) Break(node string) {
 func (c *Cluster) Submit(options ...string) string {
 	c.tb.Helper()
 	script := "touch $SLURM_JOB_ID.started; until [ -e $SLURM_JOB_ID.finish ]; do sleep 0.2; done"
-	return c.Run("sbatch", append([]string{"--parsable", "--no-requeue", "--output=/dev/null", "--wrap", script}, options...)...)
+	usual := []string{"--parsable", "--no-requeue", "--output=/dev/null", "--wrap", script}
+	return c.Run("sbatch", append(usual, options...)...)
 }
 
 // JobState returns a job's state, such as "RUNNING".
