@@ -28,48 +28,56 @@ func TestRealSlurm(t *testing.T) {
 
 func slurmDryRun(t *testing.T) {
 	server := slurmtest.Start(t)
-	for flag, want := range map[string]string{"-protect=n1,n5": `-protect has \"n5\"`, "-partition=mian": `-partition has \"mian\"`} {
+	for flag, want := range map[string]string{
+		"-protect=n1,n5":  `-protect has \"n5\"`,
+		"-partition=mian": `-partition has \"mian\"`,
+	} {
 		p := launch(t, "slurm", "-conf", server.File, flag)
 		assert.Equal(t, 1, p.status())
 		assert.Contains(t, p.log(), want)
 	}
 
-	server.Run("scontrol", "update", "NodeName=n1", "State=POWER_DOWN", "Reason=metasched")
-	server.Run("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=fan")
+	server.Update("n1", "State=POWER_DOWN")
+	server.Update("n2", "State=DRAIN", "Reason=fan")
 	server.AwaitState("idle+powered_down", "n1")
 	before := server.Run("sinfo", "-N", "-O", "NodeList,StateComplete:40,Reason")
 	p := launch(t, "slurm", "-conf", server.File, "-wake-on-exit", "-protect=n2", "-log=json")
 	p.awaitLog(`"msg":"sleep","dry_run":true,"node":"n`)
 	assert.Equal(t, 0, p.signal(os.Interrupt).status())
-	assert.Contains(t, p.log(), `"msg":"left alone","dry_run":true,"count":1,"nodes":["n2"],"reason":"its state is idle+drain, with reason \"fan\""`)
+	assert.Contains(t, p.log(), `"msg":"left alone","dry_run":true,"count":1,"nodes":["n2"],`+
+		`"reason":"its state is idle+drain, with reason \"fan\""`)
 	assert.Equal(t, before, server.Run("sinfo", "-N", "-O", "NodeList,StateComplete:40,Reason"))
 }
 
 func slurmWakeOnExit(t *testing.T) {
 	server := slurmtest.Start(t)
-	server.Run("scontrol", "update", "NodeName=n1", "State=POWER_DOWN")
+	server.Update("n1", "State=POWER_DOWN", "Reason=fan")
 	p := launch(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n4")
 	server.Await("three nodes to be suspended", func() bool { return len(server.Switched()) == 3 })
 	assert.Equal(t, 0, p.signal(syscall.SIGTERM).status())
 	assert.Contains(t, p.log(), `msg=sleep dry_run=false node=n2 reason="load is low" load=0`)
 	assert.Contains(t, p.log(), `msg=wake dry_run=false node=n2 reason="powersave is exiting"`)
-	assert.Equal(t, []string{"idle+powered_down", "idle", "idle"}, []string{server.State("n1"), server.State("n2"), server.State("n3")})
-	assert.ElementsMatch(t, []string{"suspend n1", "suspend n2", "suspend n3", "resume n2", "resume n3"}, server.Switched())
+	for node, want := range map[string]string{"n1": "idle+powered_down", "n2": "idle", "n3": "idle"} {
+		assert.Equal(t, want, server.State(node), node)
+	}
+	switched := []string{"suspend n1", "suspend n2", "suspend n3", "resume n2", "resume n3"}
+	assert.ElementsMatch(t, switched, server.Switched())
 }
 
 func slurmReservedWhileAsleep(t *testing.T) {
 	server := slurmtest.Start(t)
 	p := launch(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")
 	server.AwaitState("idle+powered_down", "n1")
-	server.Run("scontrol", "create", "reservation", "StartTime=now+30minutes", "Duration=10", "Nodes=n1", "Users=root", "Flags=MAINT")
-	p.awaitLog(`nodes=[n1] reason="it is in a reservation, and still asleep"`)
+	server.Run("scontrol", "create", "reservation", "StartTime=now", "Duration=10", "Nodes=n1", "Users=root")
+	p.awaitLog(`msg="left alone" dry_run=false count=1 nodes=[n1]`)
 	assert.Equal(t, 0, p.signal(os.Interrupt).status())
 	assert.Contains(t, p.log(), `level=WARN msg="left alone, and may still be asleep" dry_run=false count=1 nodes=[n1]`)
 }
 
 func slurmHangUp(t *testing.T) {
 	server := slurmtest.Start(t)
-	p := &process{t: t, cmd: quickCommand(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")}
+	cmd := quickCommand(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n2,n3,n4")
+	p := &process{t: t, cmd: cmd}
 	log, err := p.cmd.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, p.cmd.Start())

@@ -7,10 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/metasched/metasched/internal/command"
 	"github.com/metasched/metasched/loadmodel/internal/invalid"
 )
 
@@ -32,16 +30,25 @@ type Config struct {
 
 // Cluster is a [loadmodel.QueueSource] and a [loadmodel.BatchActuator]. It is not safe for
 // concurrent use. Make one with [New].
+//
+// A period of Nodes, Sample and Waiting runs one sinfo and one squeue. Before Slurm 26.05, waiting jobs
+// take a second squeue. Slurm's configuration, partitions and reservations are read every five minutes,
+// and before each sleep. Variables that would filter or reshape the output of these commands, such as
+// SQUEUE_USERS, SINFO_PARTITION and SLURM_CLUSTERS, are withheld from them.
 type Cluster struct {
 	config Config
-	run    func(ctx context.Context, argv ...string) (string, error)
+	run    runner
 
-	// ordered holds the nodes whose power-down was ordered here, while their Reason may not show
-	// it. Nothing depends on it for safety: a node that is forgotten is left to Slurm.
-	ordered map[string]bool
-	// settled is true if the last look found no earlier action to move on.
-	settled bool
+	site      *site      // the last one read; nil if it must be read again
+	inventory *inventory // the last one read; nil before the first
+	view      *view      // the last one made; nil before the first
+
+	pending  pendingOrders
+	timeouts idleTimeouts
 }
+
+// A runner runs one of Slurm's commands, and returns what it printed.
+type runner func(ctx context.Context, argv ...string) (string, error)
 
 // New checks the configuration, and that sinfo, squeue and scontrol are on the PATH. It runs none
 // of them. Only root and Slurm's SlurmUser may change the states of nodes.
@@ -63,39 +70,29 @@ func New(config Config) (*Cluster, error) {
 			return nil, fmt.Errorf("slurm: %w", err)
 		}
 	}
+	return newCluster(config, commandRunner(config.File, cmp.Or(config.Timeout, 30*time.Second))), nil
+}
+
+func newCluster(config Config, run runner) *Cluster {
 	config.Partitions = slices.Clone(config.Partitions)
-	config.Timeout = cmp.Or(config.Timeout, 30*time.Second)
-	return &Cluster{config: config, run: config.run, ordered: map[string]bool{}}, nil
+	config.ReservationLead = cmp.Or(config.ReservationLead, time.Hour)
+	return &Cluster{config: config, run: run, pending: newPendingOrders(), timeouts: newIdleTimeouts()}
 }
 
-// maxOutput is room for about a million waiting jobs.
-const maxOutput = 512 << 20
-
-// run runs one of Slurm's commands without the variables that filter or reshape its output.
-func (c Config) run(ctx context.Context, argv ...string) (string, error) {
-	words := []string{"env"}
-	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		family, _, _ := strings.Cut(name, "_")
-		if slices.Contains([]string{"SINFO", "SQUEUE", "SCONTROL"}, family) ||
-			slices.Contains([]string{"SLURM_CLUSTERS", "SLURM_JSON", "SLURM_YAML"}, name) {
-			words = append(words, "-u", name)
-		}
-	}
-	// Times come as Unix seconds, and the task lists of arrays in full.
-	words = append(words, "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0")
-	if c.File != "" {
-		words = append(words, "SLURM_CONF="+c.File)
-	}
-	out, err := command.Output(ctx, c.Timeout, maxOutput, append(words, argv...))
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", argv[0], err)
-	}
-	return out, nil
+// controlled returns those of the partitions that are the controller's.
+func (c Config) controlled(partitions []string) []string {
+	return slices.DeleteFunc(slices.Clone(partitions), func(name string) bool {
+		return len(c.Partitions) > 0 && !slices.Contains(c.Partitions, name)
+	})
 }
 
-// named says which package an error is from.
-func named(err error) error {
+// overlap reports whether two lists have a name in common.
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
+}
+
+// withPackageName says which package an error is from.
+func withPackageName(err error) error {
 	if err == nil {
 		return nil
 	}

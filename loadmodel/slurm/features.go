@@ -5,40 +5,62 @@ import (
 	"strings"
 )
 
+// A featureGroup is a constraint, or a bracketed part of one, as far as it has been read.
+type featureGroup struct {
+	holds bool
+	or    bool // the last operator was |
+}
+
+func (g *featureGroup) combine(operand bool) {
+	if g.or {
+		g.holds = g.holds || operand
+	} else {
+		g.holds = g.holds && operand
+	}
+}
+
 // satisfies reports whether a node with the given features may be one of the nodes of a job with
 // that --constraint. As in Slurm, & and | are applied from left to right, with no precedence.
 //
 // What ties a job's nodes to each other is not checked: "[a|b]" is read as "a|b", and a feature
 // with a count, "a*2", rules out no node.
 func satisfies(features []string, constraint string) bool {
-	type group struct{ holds, or bool }
-	open, current := []group(nil), group{holds: true}
-	for rest := constraint; rest != ""; {
+	var enclosing []featureGroup
+	current := featureGroup{holds: true}
+	rest := constraint
+	for rest != "" {
+		token := firstToken(rest)
+		rest = rest[len(token):]
 		var operand bool
-		switch c := rest[0]; {
-		case c == '&' || c == ',' || c == '|':
-			current.or, rest = c == '|', rest[1:]
+		switch {
+		case token == "&" || token == "," || token == "|":
+			current.or = token == "|"
 			continue
-		case c == '(' || c == '[':
-			open, current, rest = append(open, current), group{holds: true}, rest[1:]
+		case token == "(" || token == "[":
+			enclosing = append(enclosing, current)
+			current = featureGroup{holds: true}
 			continue
-		case (c == ')' || c == ']') && len(open) > 0:
-			operand, current, open, rest = current.holds, open[len(open)-1], open[:len(open)-1], rest[1:]
+		case (token == ")" || token == "]") && len(enclosing) > 0:
+			operand = current.holds
+			current = enclosing[len(enclosing)-1]
+			enclosing = enclosing[:len(enclosing)-1]
 		default:
-			n := 1 + strings.IndexAny(rest[1:], "&,|()[]*")
-			if n == 0 {
-				n = len(rest)
-			}
-			operand, rest = slices.Contains(features, rest[:n]), rest[n:]
+			operand = slices.Contains(features, token)
 		}
 		if count, counted := strings.CutPrefix(rest, "*"); counted {
-			operand, rest = true, strings.TrimLeft(count, "0123456789")
+			operand = true
+			rest = strings.TrimLeft(count, "0123456789")
 		}
-		if current.or {
-			current.holds = current.holds || operand
-		} else {
-			current.holds = current.holds && operand
-		}
+		current.combine(operand)
 	}
 	return current.holds
+}
+
+// firstToken returns the operator, bracket or feature with which a constraint starts.
+func firstToken(constraint string) string {
+	end := strings.IndexAny(constraint, "&,|()[]*")
+	if end < 0 {
+		return constraint
+	}
+	return constraint[:max(1, end)]
 }

@@ -30,17 +30,19 @@ type span struct {
 
 func parseHostlist(text string) (hostlist, error) {
 	var h hostlist
-	for _, item := range splitOutside(text) {
+	for _, item := range splitList(text) {
 		if !strings.ContainsAny(item, "[]") {
 			if h.plain == nil {
 				h.plain = map[string]bool{}
 			}
 			h.plain[item] = true
-		} else if p, ok := parsePattern(item); ok {
-			h.patterns = append(h.patterns, p)
-		} else {
+			continue
+		}
+		p, ok := parsePattern(item)
+		if !ok {
 			return hostlist{}, fmt.Errorf("%.80q is not a list of nodes", text)
 		}
+		h.patterns = append(h.patterns, p)
 	}
 	return h, nil
 }
@@ -63,7 +65,8 @@ func parsePattern(item string) (p pattern, ok bool) {
 			}
 			spans = append(spans, s)
 		}
-		p, item = append(p, piece{text, spans}), rest
+		p = append(p, piece{text, spans})
+		item = rest
 	}
 	return p, true
 }
@@ -79,6 +82,8 @@ func parseSpan(text string) (s span, ok bool) {
 	return span{low, high, len(first)}, lowErr == nil && highErr == nil && low <= high
 }
 
+func (h hostlist) empty() bool { return len(h.plain) == 0 && len(h.patterns) == 0 }
+
 func (h hostlist) contains(name string) bool {
 	return h.plain[name] || slices.ContainsFunc(h.patterns, func(p pattern) bool { return p.matches(name) })
 }
@@ -92,10 +97,11 @@ func (p pattern) matches(name string) bool {
 		return ok && name == ""
 	}
 	var number uint64
-	for digits := 1; digits <= len(name) && name[digits-1] >= '0' && name[digits-1] <= '9'; digits++ {
+	for digits := 1; digits <= len(name) && isDigit(name[digits-1]); digits++ {
 		number = 10*number + uint64(name[digits-1]-'0')
 		holds := func(s span) bool {
-			return s.low <= number && number <= s.high && (digits == s.width || digits > s.width && name[0] != '0')
+			rightlyPadded := digits == s.width || digits > s.width && name[0] != '0'
+			return s.low <= number && number <= s.high && rightlyPadded
 		}
 		if p[1:].matches(name[digits:]) && slices.ContainsFunc(p[0].spans, holds) {
 			return true
@@ -119,20 +125,4 @@ func (h hostlist) size() float64 {
 		total += names
 	}
 	return total
-}
-
-// maxArgument is a quarter of the longest argument that Linux passes to a program.
-const maxArgument = 32 << 10
-
-// joinInBatches joins names with commas, into as few arguments as will hold them.
-func joinInBatches(names []string) []string {
-	var batches []string
-	for len(names) > 0 {
-		n, size := 1, len(names[0])
-		for ; n < len(names) && size+1+len(names[n]) <= maxArgument; n++ {
-			size += 1 + len(names[n])
-		}
-		batches, names = append(batches, strings.Join(names[:n], ",")), names[n:]
-	}
-	return batches
 }

@@ -14,9 +14,12 @@ import (
 func TestHostlistAgreesWithExpansion(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
-		text, names := "", []string{""}
+		text := ""
+		names := []string{""}
 		for _, prefix := range []string{"r", []string{"n", "-1"}[random.IntN(2)]}[:1+random.IntN(2)] {
-			width, low, single := random.IntN(4), random.IntN(12), 30+random.IntN(80)
+			width := random.IntN(4)
+			low := random.IntN(12)
+			single := 30 + random.IntN(80)
 			high := low + random.IntN(12)
 			text += fmt.Sprintf("%s[%0*d-%0*d,%d]", prefix, width, low, width, high, single)
 			var longer []string
@@ -38,7 +41,9 @@ func TestHostlistAgreesWithExpansion(t *testing.T) {
 		}
 		for name := range members {
 			at := random.IntN(len(name))
-			for _, near := range []string{name, name[:at], name + "0", name[:at] + "0" + name[at:], name[:at] + "7" + name[at+1:]} {
+			inserted := name[:at] + "0" + name[at:]
+			changed := name[:at] + "7" + name[at+1:]
+			for _, near := range []string{name, name[:at], name + "0", inserted, changed} {
 				require.Equal(t, members[near], list.contains(near), "%s in %s", near, text)
 			}
 		}
@@ -72,8 +77,9 @@ func TestParseGRES(t *testing.T) {
 
 func TestSatisfies(t *testing.T) {
 	for constraint, want := range map[string]bool{
-		"": true, "a": true, "c": false, "ab": false, "a&b": true, "a,c": false, "c|b": true, "a|b&c": false, "c&a|b": true,
-		"a|(b&c)": true, "c&(a|b)": false, "((c|a)&b)": true, "[c|d]": false, "a&[c|b]": true, "c*2": true, "[(c&d)*4&e*1]&f": false,
+		"": true, "a": true, "c": false, "ab": false, "a&b": true, "a,c": false, "c|b": true,
+		"a|b&c": false, "c&a|b": true, "a|(b&c)": true, "c&(a|b)": false, "((c|a)&b)": true,
+		"[c|d]": false, "a&[c|b]": true, "c*2": true, "[(c&d)*4&e*1]&f": false,
 	} {
 		assert.Equal(t, want, satisfies([]string{"a", "b"}, constraint), constraint)
 	}
@@ -83,7 +89,9 @@ func TestSatisfies(t *testing.T) {
 }
 
 func TestParseTasks(t *testing.T) {
-	for text, want := range map[string]int{"": 1, "7": 1, "0-9": 10, "1-10:4,20": 4, "1-100%8": 8, "1,2%8": 2, "0-4000000": 4000001} {
+	for text, want := range map[string]int{
+		"": 1, "7": 1, "0-9": 10, "1-10:4,20": 4, "1-100%8": 8, "1,2%8": 2, "0-4000000": 4000001,
+	} {
 		got, err := parseTasks(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got, text)
@@ -92,17 +100,17 @@ func TestParseTasks(t *testing.T) {
 
 func TestOutputThatIsNoTableIsAnError(t *testing.T) {
 	s := &standIn{nodes: []record{{"NodeList": "n1"}, {"NodeList": "n2"}}}
-	for want, spoil := range map[string]func(string) string{
-		"want a row of 12 columns":                func(out string) string { return out[:len(out)-20] },
-		`sinfo printed "CLUSTER: a\nn1|`:          func(out string) string { return "CLUSTER: a\n" + out },
-		`node "n1": Memory: "NaN" is not a count`: func(out string) string { return strings.Replace(out, "8000", "NaN", 1) },
-		`node "n1": CPUsState: "8" is not`:        func(out string) string { return strings.Replace(out, "0/8/0/8", "8", 1) },
+	for _, test := range []struct{ old, spoilt, want string }{
+		{"gpu:0|", "gpu:0", "want a row of 11 columns"},
+		{"n1", "CLUSTER: a\nn1", `sinfo printed "CLUSTER: a\nn1|`},
+		{"8000|", "NaN|", `node "n1": Memory: "NaN" is not a count`},
+		{"0/8/0/8", "8", `node "n1": CPUsState: "8" is not`},
 	} {
-		c := &Cluster{run: func(ctx context.Context, argv ...string) (string, error) {
+		c := newCluster(Config{}, func(ctx context.Context, argv ...string) (string, error) {
 			out, err := s.run(ctx, argv...)
-			return spoil(out), err
-		}}
+			return strings.ReplaceAll(out, test.old, test.spoilt), err
+		})
 		_, err := c.Sample(t.Context(), nil)
-		require.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, test.want)
 	}
 }

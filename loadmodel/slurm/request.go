@@ -3,7 +3,6 @@ package slurm
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/metasched/metasched/loadmodel"
@@ -11,49 +10,73 @@ import (
 
 // A request is what a pending job, or each pending task of an array, asks for.
 type request struct {
-	id     string
-	tasks  int
-	nodes  int
-	demand loadmodel.Resources // on each node
+	id        string
+	tasks     int
+	nodes     int
+	demand    loadmodel.Resources // on each node
+	exclusive bool
 
-	partitions         []string
-	constraint         string
-	required, excluded hostlist
-	exclusive          bool
+	partitions []string
+	constraint string
+	required   hostlist
+	excluded   hostlist
+	planned    hostlist // where Slurm means to start it; empty without a plan
 }
 
-// parseRequest spreads what the job asks for in all evenly over its nodes.
-func parseRequest(r *row) *request {
-	nodes := min(max(1, cell(r, "NumNodes", parseLeast)), math.MaxInt32)
+func parseRequest(r *row, since2605 bool) *request {
+	nodes := min(max(1, parseCell(r, "NumNodes", parseLeast)), math.MaxInt32)
 	q := &request{
 		id:         r.text("JobID"),
-		tasks:      cell(r, "ArrayTaskID", parseTasks),
+		tasks:      parseCell(r, "ArrayTaskID", parseTasks),
 		nodes:      int(nodes),
-		partitions: splitOutside(r.text("Partition")),
+		demand:     parseDemand(r, nodes),
+		partitions: splitList(r.text("Partition")),
 		constraint: r.text("Feature"),
-		required:   cell(r, "ReqNodes", parseHostlist),
-		exclusive:  r.text("OverSubscribe") == "NO",
+		required:   parseCell(r, "ReqNodes", parseHostlist),
 	}
-	q.demand.CPU = max(r.number("MinCpus"), math.Ceil(cell(r, "NumCPUs", parseLeast)/nodes))
-	// MinMemory is for a node or for a CPU, and does not say which.
-	q.demand.Memory = max(cell(r, "MinMemory", parseMegabytes), cell(r, "tres-alloc", parseTotalMemory)/nodes)
-
-	need := func(column string, times, over float64) {
-		for name, count := range cell(r, column, parseGRES) {
-			if q.demand.Other == nil {
-				q.demand.Other = map[string]float64{}
-			}
-			q.demand.Other[name] = max(q.demand.Other[name], math.Ceil(count*times/over))
-		}
+	if !r.time("StartTime").IsZero() { // Slurm may leave the nodes of a plan that it has dropped
+		q.planned = parseCell(r, "SchedNodes", parseHostlist)
 	}
-	need("tres-per-node", 1, 1)
-	need("tres-per-job", 1, nodes)
-	need("tres-per-task", max(nodes, r.number("NumTasks")), nodes)
-	need("tres-per-socket", max(1, r.number("Sockets")), 1)
-	for name, cpus := range cell(r, "cpus-per-tres", parseGRES) {
-		q.demand.CPU = max(q.demand.CPU, cpus*q.demand.Other[name])
+	if since2605 {
+		q.exclusive = r.text("Exclusive") == "NODE" || r.text("Exclusive") == "TOPO"
+		q.excluded = parseCell(r, "ExcNodes", parseHostlist)
+	} else {
+		q.exclusive = r.text("OverSubscribe") == "NO"
 	}
 	return q
+}
+
+// parseDemand spreads what the job asks for in all evenly over its nodes.
+func parseDemand(r *row, nodes float64) loadmodel.Resources {
+	totalCPUs := parseCell(r, "NumCPUs", parseLeast)
+	totalMemory := parseCell(r, "tres-alloc", parseTotalMemory)
+	leastMemory := parseCell(r, "MinMemory", parseMegabytes) // for a node or for a CPU; it does not say which
+	demand := loadmodel.Resources{
+		CPU:    max(r.number("MinCpus"), math.Ceil(totalCPUs/nodes)),
+		Memory: max(leastMemory, totalMemory/nodes),
+	}
+
+	// Each column counts generic resources for a unit, of which the job has so many in all.
+	for _, per := range []struct {
+		column string
+		units  float64
+	}{
+		{"tres-per-node", nodes},
+		{"tres-per-job", 1},
+		{"tres-per-task", max(nodes, r.number("NumTasks"))},
+		{"tres-per-socket", nodes * max(1, r.number("Sockets"))},
+	} {
+		for name, count := range parseCell(r, per.column, parseGRES) {
+			if demand.Other == nil {
+				demand.Other = map[string]float64{}
+			}
+			demand.Other[name] = max(demand.Other[name], math.Ceil(count*per.units/nodes))
+		}
+	}
+	for name, cpus := range parseCell(r, "cpus-per-tres", parseGRES) {
+		demand.CPU = max(demand.CPU, cpus*demand.Other[name])
+	}
+	return demand
 }
 
 // parseLeast reads a count, or the lower end of a range such as "2-8".
@@ -78,44 +101,55 @@ func parseTasks(text string) (int, error) {
 	if text == "" {
 		return 1, nil
 	}
-	list, limit, _ := strings.Cut(text, "%")
-	most, err := parseNumber(limit)
+	list, limitText, _ := strings.Cut(text, "%")
+	limit, limitErr := parseNumber(limitText)
 	total := 0.0
 	for item := range strings.SplitSeq(list, ",") {
-		numbers, stride, _ := strings.Cut(item, ":")
+		numbers, stepText, _ := strings.Cut(item, ":")
 		s, ok := parseSpan(numbers)
-		step, stepErr := parseNumber(stride)
-		if !ok || stepErr != nil || err != nil {
+		step, stepErr := parseNumber(stepText)
+		if !ok || stepErr != nil || limitErr != nil {
 			return 0, fmt.Errorf("%.80q is not a list of tasks", text)
 		}
 		total += math.Floor(float64(s.high-s.low)/max(1, step)) + 1
 	}
-	if most > 0 {
-		total = min(total, most)
+	if limit > 0 {
+		total = min(total, limit)
 	}
 	return int(min(total, math.MaxInt32)), nil
 }
 
 // jobs returns one job for the nodes that the request names, and one for those that Slurm may choose.
-func (q *request) jobs(inv inventory) []loadmodel.Job {
+func (q *request) jobs(inv *inventory) []loadmodel.Job {
 	var jobs []loadmodel.Job
-	add := func(nodes int, required bool) {
-		if nodes > 0 {
-			eligible := func(name string) bool {
-				n := inv.byName[name]
-				return n != nil && q.required.contains(name) == required && q.allows(n)
-			}
-			jobs = append(jobs, loadmodel.Job{Name: q.id, Demand: q.demand, Nodes: nodes, Exclusive: q.exclusive, Count: q.tasks, Eligible: eligible})
-		}
+	named := int(min(q.required.size(), float64(q.nodes)))
+	if named > 0 {
+		jobs = append(jobs, q.job(inv, named, true))
 	}
-	required := int(min(q.required.size(), float64(q.nodes)))
-	add(required, true)
-	add(q.nodes-required, false)
+	if q.nodes > named {
+		jobs = append(jobs, q.job(inv, q.nodes-named, false))
+	}
 	return jobs
 }
 
+func (q *request) job(inv *inventory, nodes int, named bool) loadmodel.Job {
+	return loadmodel.Job{
+		Name:      q.id,
+		Demand:    q.demand,
+		Nodes:     nodes,
+		Exclusive: q.exclusive,
+		Count:     q.tasks,
+		Eligible: func(name string) bool {
+			n := inv.byName[name]
+			return n != nil && q.required.contains(name) == named && q.allows(n)
+		},
+	}
+}
+
 func (q *request) allows(n *node) bool {
-	return slices.ContainsFunc(q.partitions, func(p string) bool { return slices.Contains(n.open, p) }) &&
+	inPlan := q.planned.empty() || q.planned.contains(n.name)
+	return inPlan &&
+		overlap(q.partitions, n.openPartitions) &&
 		!q.excluded.contains(n.name) &&
 		satisfies(n.features, q.constraint)
 }

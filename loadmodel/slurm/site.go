@@ -1,203 +1,171 @@
 package slurm
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/metasched/metasched/loadmodel/internal/invalid"
 )
 
-// A site is what a cluster's operators have ruled about power saving. Slurm applies these rules
-// only to the nodes that it suspends by itself, not to an order from scontrol.
+// siteMaxAge is how long a site serves for anything but a sleep.
+const siteMaxAge = 5 * time.Minute
+
+// A site is what a cluster's operators have configured: power saving, its exemptions, and reservations.
 type site struct {
-	only               []string // Config.Partitions
-	excludedNodes      hostlist
-	excludedPartitions []string
-	excludedStates     []string          // in lower case, perhaps cut short
-	neverSuspended     map[string]bool   // the nodes whose own SuspendTime is infinite
-	suspendTime        string            // the cluster's
-	suspendTimes       map[string]string // each partition's, or ""
-	reserved           hostlist
+	readAt time.Time
+	config map[string]string
+
+	// since2605 is true from Slurm 26.05 on, which gave nodes a SuspendTime of their own, and squeue the
+	// column Exclusive.
+	since2605 bool
+
+	partitionSuspendTimes map[string]string // "" for a partition that has none of its own
+	nodeSuspendTimes      map[string]string // the times in force; nil before Slurm 26.05
+
+	exemptItems      []string // SuspendExcNodes, split at its commas
+	exemptNodes      hostlist
+	exemptPartitions []string
+	exemptStates     []string // in lower case, and perhaps abbreviated
+
+	reservations []reservation
+
+	checked bool // Cluster.checkSite has passed it
 }
 
-func (c *Cluster) site(ctx context.Context) (site, error) {
-	var shown [3]string
-	for i, what := range []string{"config", "partition", "reservation"} {
-		var err error
-		if shown[i], err = c.run(ctx, "scontrol", "--all", "--local", "--oneliner", "show", what); err != nil {
-			return site{}, err
-		}
+type reservation struct {
+	start time.Time
+	nodes hostlist
+}
+
+// recentSite reads the site unless the last one still serves.
+func (c *Cluster) recentSite(ctx context.Context) (*site, error) {
+	if c.site != nil && time.Since(c.site.readAt) < siteMaxAge {
+		return c.site, nil
 	}
-	config := parseConfig(shown[0])
-	s := site{
-		only:               c.config.Partitions,
-		excludedPartitions: splitOutside(config["SuspendExcParts"]),
-		excludedStates:     splitOutside(strings.ToLower(config["SuspendExcStates"])),
-		suspendTime:        config["SuspendTime"],
-		suspendTimes:       parseSuspendTimes(shown[1]),
+	s, err := readSite(ctx, c.run)
+	c.site = s
+	return s, err
+}
+
+var (
+	releaseNumber = regexp.MustCompile(`^\d\d\.\d\d\b`)
+	keptCount     = regexp.MustCompile(`:\d+`)
+)
+
+func readSite(ctx context.Context, run runner) (*site, error) {
+	s := &site{readAt: time.Now()}
+	text, err := run.show(ctx, "config")
+	if err != nil {
+		return nil, err
 	}
-	if isAtLeast(config["SLURM_VERSION"], release2605) {
-		nodes, err := c.run(ctx, "scontrol", "--all", "--local", "--oneliner", "show", "nodes")
+	if err := s.parseConfig(text); err != nil {
+		return nil, err
+	}
+
+	text, err = run.show(ctx, "partition")
+	if err != nil {
+		return nil, err
+	}
+	s.partitionSuspendTimes = parsePartitionSuspendTimes(text)
+
+	if s.since2605 {
+		text, err = run.show(ctx, "nodes")
 		if err != nil {
-			return site{}, err
+			return nil, err
 		}
-		s.neverSuspended = parseNeverSuspended(nodes)
+		s.nodeSuspendTimes = parseNodeSuspendTimes(text)
 	}
-	// "n[1-9]:2" has Slurm keep any two of the nine awake. All nine are left to it.
-	var excludedErr, reservedErr error
-	s.excludedNodes, excludedErr = parseHostlist(keptCount.ReplaceAllString(config["SuspendExcNodes"], ""))
-	s.reserved, reservedErr = parseReservations(shown[2], cmp.Or(c.config.ReservationLead, time.Hour))
-	return s, cmp.Or(excludedErr, reservedErr, s.check(config))
+
+	text, err = run.show(ctx, "reservation")
+	if err != nil {
+		return nil, err
+	}
+	s.reservations, err = parseReservations(text)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-var keptCount = regexp.MustCompile(`:\d+`)
-
-func (s site) check(config map[string]string) error {
-	for _, program := range []string{"SuspendProgram", "ResumeProgram"} {
-		if config[program] == "" {
-			return fmt.Errorf("power saving is not configured: slurm.conf has no %s", program)
-		}
-	}
-	if !finite(s.suspendTime) && !slices.ContainsFunc(slices.Collect(maps.Values(s.suspendTimes)), finite) {
-		return errors.New("power saving is not configured: slurm.conf has no finite SuspendTime; a year, 31536000, will do")
-	}
-	for _, name := range s.only {
-		if _, found := s.suspendTimes[name]; !found {
-			return invalid.Errorf("Partitions has %q, want one of %q", name, slices.Sorted(maps.Keys(s.suspendTimes)))
-		}
-	}
-	return nil
-}
-
-// checkExcluded makes sure that SuspendExcNodes names only nodes. It may also name a NodeSet,
-// whose members no command shows, and which would then be put to sleep.
-func (c *Cluster) checkExcluded(ctx context.Context, s site, inv inventory) error {
-	// sinfo leaves out the nodes that are in no partition.
-	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(s.excludedNodes.plain)), func(name string) bool {
-		return inv.byName[name] != nil
-	})
-	for _, names := range joinInBatches(unknown) {
-		if _, err := c.run(ctx, "scontrol", "--all", "--local", "--future", "show", "node="+names); err != nil {
-			return fmt.Errorf("SuspendExcNodes has %.80q, want names of nodes, not of node sets: %w", names, err)
-		}
-	}
-	return nil
-}
-
-// objection says why the node is to be left alone whatever its state, or is "".
-func (s site) objection(n *node) string {
-	inAny := func(partitions []string) bool {
-		return slices.ContainsFunc(n.partitions, func(p string) bool { return slices.Contains(partitions, p) })
-	}
-	switch {
-	case len(s.only) > 0 && !inAny(s.only):
-		return "it is in none of the chosen partitions"
-	case len(n.open) == 0:
-		return "its partitions are down"
-	case s.excludedNodes.contains(n.name):
-		return "it is in SuspendExcNodes"
-	case inAny(s.excludedPartitions):
-		return "it is in SuspendExcParts"
-	case slices.ContainsFunc(n.state, s.excludesState):
-		return "its state is in SuspendExcStates"
-	case !s.suspends(n) || s.neverSuspended[n.name]:
-		return "its SuspendTime is infinite"
-	case s.reserved.contains(n.name):
-		return "it is in a reservation"
-	case n.name == "ALL" || !plainName.MatchString(n.name):
-		return "scontrol would not read its name as one node's"
-	}
-	return ""
-}
-
-// excludesState allows for the abbreviations that Slurm accepts.
-func (s site) excludesState(word string) bool {
-	return slices.ContainsFunc(s.excludedStates, func(excluded string) bool { return strings.HasPrefix(word, excluded) })
-}
-
-var plainName = regexp.MustCompile(`^[^\s\[\]{},="']+$`)
-
-// suspends follows Slurm: the longest SuspendTime of the node's partitions counts, or the
-// cluster's if none of them has one.
-func (s site) suspends(n *node) bool {
-	suspends := finite(s.suspendTime)
-	for _, partition := range n.partitions {
-		if t := s.suspendTimes[partition]; t != "" {
-			if suspends = finite(t); !suspends {
-				break
-			}
-		}
-	}
-	return suspends
-}
-
-// finite is false of INFINITE, NONE and -1.
-func finite(seconds string) bool { return seconds != "" && seconds[0] >= '0' && seconds[0] <= '9' }
-
-func parseConfig(text string) map[string]string {
-	config := map[string]string{}
+func (s *site) parseConfig(text string) error {
+	s.config = map[string]string{}
 	for line := range strings.Lines(text) {
 		key, value, _ := strings.Cut(line, "=")
-		config[strings.TrimSpace(key)] = orNothing(strings.TrimSpace(value))
+		s.config[strings.TrimSpace(key)] = emptyIfUnset(strings.TrimSpace(value))
 	}
-	return config
+	version := s.config["SLURM_VERSION"]
+	release := releaseNumber.FindString(version)
+	if release == "" {
+		return fmt.Errorf("scontrol printed a SLURM_VERSION of %.80q, want one such as 22.05.8", version)
+	}
+	s.since2605 = release >= "26.05"
+	s.exemptPartitions = splitList(s.config["SuspendExcParts"])
+	s.exemptStates = splitList(strings.ToLower(s.config["SuspendExcStates"]))
+
+	// "n[1-9]:2" has Slurm keep any two of the nine awake. All nine are left to it.
+	nodes := keptCount.ReplaceAllString(s.config["SuspendExcNodes"], "")
+	s.exemptItems = splitList(nodes)
+	var err error
+	s.exemptNodes, err = parseHostlist(nodes)
+	return err
 }
 
-func parseSuspendTimes(text string) map[string]string {
+func parsePartitionSuspendTimes(text string) map[string]string {
 	times := map[string]string{}
 	for line := range strings.Lines(text) {
-		if rest, found := strings.CutPrefix(line, "PartitionName="); found {
-			name, rest, _ := strings.Cut(rest, " AllowGroups=")
-			_, rest, _ = strings.Cut(rest, " SuspendTime=")
-			seconds, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
-			times[name] = strings.TrimPrefix(seconds, "GLOBAL")
+		rest, found := strings.CutPrefix(line, "PartitionName=")
+		if !found {
+			continue
+		}
+		name, rest, _ := strings.Cut(rest, " AllowGroups=")
+		_, rest, _ = strings.Cut(rest, " SuspendTime=")
+		seconds, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+		times[name] = strings.TrimPrefix(seconds, "GLOBAL")
+	}
+	return times
+}
+
+var suspendTimeField = regexp.MustCompile(`\sSuspendTime=(\S+)`)
+
+// parseNodeSuspendTimes reads "scontrol show nodes". A reason or a comment may hold line ends and look like
+// a field. So if a node seems to have several times, one that is not finite wins.
+func parseNodeSuspendTimes(text string) map[string]string {
+	times := map[string]string{}
+	name := ""
+	for line := range strings.Lines(text) {
+		if rest, found := strings.CutPrefix(line, "NodeName="); found {
+			name, _, _ = strings.Cut(rest, " ")
+		}
+		for _, match := range suspendTimeField.FindAllStringSubmatch(line, -1) {
+			if times[name] == "" || !finite(match[1]) {
+				times[name] = match[1]
+			}
 		}
 	}
 	return times
 }
 
-var nodeSuspendTime = regexp.MustCompile(`\sSuspendTime=(\S*)`)
+// finite is false of INFINITE, NONE, -1 and "".
+func finite(seconds string) bool { return seconds != "" && isDigit(seconds[0]) }
 
-// parseNeverSuspended returns the nodes for which "scontrol show nodes" has a SuspendTime that is not known to be
-// finite. A reason or a comment may hold line ends and such words too, so any one counts.
-func parseNeverSuspended(text string) map[string]bool {
-	never, name := map[string]bool{}, ""
-	for line := range strings.Lines(text) {
-		if rest, found := strings.CutPrefix(line, "NodeName="); found {
-			name, _, _ = strings.Cut(rest, " ")
-		}
-		for _, match := range nodeSuspendTime.FindAllStringSubmatch(line, -1) {
-			if seconds := match[1]; !finite(seconds) && seconds != "GLOBAL" {
-				never[name] = true
-			}
-		}
-	}
-	return never
-}
+// reservationFields matches a run of fields, since a reservation's name and comment may hold any text.
+var reservationFields = regexp.MustCompile(` StartTime=(\d+) EndTime=\S+ Duration=\S+\s+Nodes=(\S*) NodeCnt=`)
 
-// reservation matches a run of fields, since a reservation's name and comment may hold any text.
-var reservation = regexp.MustCompile(` StartTime=(\d+) EndTime=\S+ Duration=\S+\s+Nodes=(\S*) NodeCnt=`)
-
-// parseReservations returns the nodes of the reservations that start within lead.
-func parseReservations(text string, lead time.Duration) (hostlist, error) {
-	matches := reservation.FindAllStringSubmatch(text, -1)
+func parseReservations(text string) ([]reservation, error) {
+	matches := reservationFields.FindAllStringSubmatch(text, -1)
 	if len(matches) == 0 && !strings.HasPrefix(text, "No reservations") {
-		return hostlist{}, fmt.Errorf("scontrol printed %.80q, want reservations", text)
+		return nil, fmt.Errorf("scontrol printed %.80q, want reservations", text)
 	}
-	var lists []string
+	var reservations []reservation
 	for _, match := range matches {
-		start, _ := strconv.ParseInt(match[1], 10, 64) // digits
-		if start <= time.Now().Add(lead).Unix() {
-			lists = append(lists, orNothing(match[2]))
+		start, _ := strconv.ParseInt(match[1], 10, 64) // it is all digits
+		nodes, err := parseHostlist(emptyIfUnset(match[2]))
+		if err != nil {
+			return nil, err
 		}
+		reservations = append(reservations, reservation{time.Unix(start, 0), nodes})
 	}
-	return parseHostlist(strings.Join(lists, ","))
+	return reservations, nil
 }
