@@ -189,21 +189,26 @@ func TestADrainIsRestoredEvenIfTheControllerIsStopping(t *testing.T) {
 	})
 }
 
-func TestAReasonThatAWakeClearedIsRestored(t *testing.T) {
-	s := &standIn{nodes: []record{{"NodeList": "n", "StateComplete": "idle+powered_down"}}}
-	s.onUpdate = func() error {
-		s.set("n", "idle+drain+power_up+powered_down", "fan")
-		return nil
+func TestAReasonThatAWakeClearedIsRestoredWhileTheDrainLasts(t *testing.T) {
+	for laterState, want := range map[string][]string{
+		"idle+drain+powering_up": {"NodeName=n State=POWER_UP", `NodeName=n Reason="fan"`},
+		"idle+powering_up":       {"NodeName=n State=POWER_UP"},
+	} {
+		s := &standIn{nodes: []record{{"NodeList": "n", "StateComplete": "idle+powered_down"}}}
+		s.onUpdate = func() error {
+			s.set("n", "idle+drain+power_up+powered_down", "fan")
+			return nil
+		}
+		synctest.Test(t, func(t *testing.T) {
+			d := s.drive(t)
+			start := time.Now()
+			d.must(loadmodel.Wake, "n")
+			assert.Equal(t, followUpLimit, time.Since(start), "ResumeRate holds the order up")
+			s.set("n", laterState, "")
+			d.hold()
+			assert.Equal(t, want, s.updates)
+		})
 	}
-	synctest.Test(t, func(t *testing.T) {
-		d := s.drive(t)
-		start := time.Now()
-		d.must(loadmodel.Wake, "n")
-		assert.Equal(t, followUpLimit, time.Since(start), "ResumeRate holds the order up")
-		s.set("n", "idle+drain+powering_up", "")
-		d.hold()
-		assert.Equal(t, []string{"NodeName=n State=POWER_UP", `NodeName=n Reason="fan"`}, s.updates)
-	})
 }
 
 func TestADeletedNodeDoesNotHoldUpTheRest(t *testing.T) {
