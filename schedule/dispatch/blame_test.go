@@ -113,6 +113,33 @@ func TestATrickleOfBrokenJobsOfTheSameKindGetsFewExtraAttempts(t *testing.T) {
 	}
 }
 
+func TestAQuarantineWidensWithWhatFailsThere(t *testing.T) {
+	of := func(tenantName, kindName string) *job {
+		return &job{tenant: &tenant{spec: Tenant{Name: tenantName}}, kind: &kind{name: kindName}}
+	}
+	n := new(node)
+	fail := func(tenant, kind string) {
+		n.noteFailedWorkload(of(tenant, kind))
+		n.health.Streak++
+		n.health.Backoff = 30
+	}
+	closedTo := func() [3]bool {
+		return [3]bool{n.failsAt(of("a", "0")), n.failsAt(of("a", "new")), n.failsAt(of("new", "new"))}
+	}
+	fail("a", "0")
+	fail("a", "1")
+	assert.Equal(t, [3]bool{true, false, false}, closedTo())
+	n.crashes = 1
+	assert.Equal(t, [3]bool{true, true, true}, closedTo())
+	n.crashes = 0
+	fail("a", "2")
+	assert.Equal(t, [3]bool{true, true, false}, closedTo())
+	for k := range 9 {
+		fail(fmt.Sprint(k), "0")
+	}
+	assert.Equal(t, [3]bool{true, true, true}, closedTo())
+}
+
 func TestSeveralNodesThatKeepCrashingFailNoJob(t *testing.T) {
 	bad, good := nodes(8, Node{Name: "bad", Slots: 2}), nodes(4, Node{Name: "good"})
 	r := newRig(t, Settings{}, slices.Concat(bad, good)...)

@@ -70,3 +70,19 @@ func TestAnOutageThatHasEndedIsPardoned(t *testing.T) {
 	assert.Zero(t, m.FailureRate(r))
 	assert.Equal(t, 3, untilFailing(m, r, false), "the next outage is seen as soon")
 }
+
+func TestAStreakThatWasNotTheNodesFaultRaisesTheBar(t *testing.T) {
+	for name, disprove := range map[string]func(*Monitor, *Record, []Failure){
+		"an attempt ran through it": func(m *Monitor, r *Record, _ []Failure) { m.Succeed(r, -1, 1) },
+		"its tasks were broken": func(m *Monitor, r *Record, failures []Failure) {
+			for _, f := range failures {
+				m.Dismiss(r, f, true)
+			}
+		},
+	} {
+		m, records := fleet(t, 2)
+		r := &records[0]
+		disprove(m, r, []Failure{m.Fail(r, 0, false), m.Fail(r, 0, false), m.Fail(r, 0, false)})
+		assert.GreaterOrEqual(t, untilFailing(m, r, false), 6, name)
+	}
+}
