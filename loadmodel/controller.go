@@ -38,7 +38,8 @@ type Observation struct {
 	Time time.Time
 	// Nodes is the whole cluster, and the only source of states: a node that is not listed has
 	// left, and an action that has not changed its node's state by the next step has failed.
-	// Equal nodes that are first seen asleep in the same step are woken in the order listed.
+	// Equal nodes that are first seen asleep in the same step are woken in the order listed. With QueueKnown, list
+	// the nodes in the order in which the scheduler fills them: the first then wake first, and sleep last.
 	Nodes []Node
 	// Samples should cover the active and draining nodes. A sample serves until it is older
 	// than MaxSampleAge. A node without one is unknown, not idle: it stays awake and counts as

@@ -81,3 +81,13 @@ func (s *step) enoughByHeadroom(p *pool, capacity, remaining, peak float64) bool
 }
 
 func (p *pool) allocatedAwake() float64 { return p.used + p.draining + p.unknown }
+
+// listRank orders the nodes that do no work as they are listed, which keeps those that are awake at the front.
+// A scheduler that takes the first node that fits, as Slurm does, would otherwise give a job to one that
+// still boots while a spare one is ready.
+func (s *step) listRank(m *member) int {
+	if atWork := m.state.working() && !m.isEmpty(); atWork || !s.byHeadroom {
+		return -1
+	}
+	return m.position
+}

@@ -24,6 +24,7 @@ type member struct {
 	busy, previousBusy float64 // its load, or its use of a further resource if that is more
 
 	// The rest holds for one step.
+	position    int // in the list of nodes
 	cpu, memory float64
 	further     map[string]float64 // none is 0
 	described   bool               // it states a capacity or its power

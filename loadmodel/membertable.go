@@ -23,6 +23,7 @@ func (t *memberTable) update(nodes []Node, now time.Time, settings *Settings) (a
 		t.all[i] = m
 		t.byName[m.name] = m
 
+		m.position = i
 		m.ordered = false
 		m.describe(node, settings.midpoint())
 		if node.State != m.state {

@@ -61,6 +61,7 @@ func (s *step) sleepOrder() []*member {
 			cmp.Compare(a.activity, b.activity),
 			cmp.Compare(b.watts, a.watts),
 			cmp.Compare(len(b.further), len(a.further)), // an awake node keeps them powered
+			cmp.Compare(s.listRank(b.member), s.listRank(a.member)),
 			cmp.Compare(a.rank, b.rank),
 			cmp.Compare(a.name, b.name),
 		)

@@ -103,6 +103,7 @@ func (s *step) wakeOrder() []*member {
 			cmp.Compare(a.state, b.state),
 			cmp.Compare(a.watts, b.watts),
 			cmp.Compare(len(a.further), len(b.further)),
+			cmp.Compare(s.listRank(a), s.listRank(b)),
 			cmp.Compare(a.turn, b.turn),
 		)
 	})

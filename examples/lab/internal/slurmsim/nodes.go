@@ -19,7 +19,8 @@ type node struct {
 	power     powerState
 	until     time.Duration // when it has booted or powered down
 	idleSince time.Duration
-	allocated int // cores
+	allocated int  // cores
+	recalled  bool // it is to boot once it has powered down
 }
 
 func newNode(index int, power powerState) *node {
@@ -53,6 +54,10 @@ func (s *simulation) endTransitions() {
 			n.idleSince = s.now
 		case n.power == poweringDown:
 			n.power = off
+			if n.recalled {
+				n.recalled = false
+				s.powerUp(n)
+			}
 		}
 	}
 }

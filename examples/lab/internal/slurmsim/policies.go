@@ -57,9 +57,12 @@ func (s *simulation) control() error {
 			continue
 		}
 		n := s.nodes[slices.IndexFunc(s.nodes, func(n *node) bool { return n.name == d.Node })]
-		if d.Action == loadmodel.Sleep {
+		switch {
+		case d.Action == loadmodel.Sleep:
 			s.powerDown(n)
-		} else {
+		case n.power == poweringDown:
+			n.recalled = true
+		default:
 			s.powerUp(n)
 		}
 	}
@@ -73,9 +76,13 @@ func (s *simulation) observation() loadmodel.Observation {
 	}
 	o := loadmodel.Observation{Time: time.Unix(0, 0).Add(s.now), QueueKnown: true}
 	for _, n := range s.nodes {
+		state := states[n.power]
+		if n.recalled {
+			state = loadmodel.Waking
+		}
 		o.Nodes = append(o.Nodes, loadmodel.Node{
 			Name:      n.name,
-			State:     states[n.power],
+			State:     state,
 			KeepAwake: n.allocated > 0,
 			Capacity:  loadmodel.Resources{CPU: CoresPerNode},
 		})

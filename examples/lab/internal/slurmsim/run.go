@@ -1,7 +1,7 @@
 // Package slurmsim simulates a Slurm cluster with power saving, to weigh its energy against the waiting of its jobs.
 //
-// As in Slurm, a job takes nodes that are up before those that boot, and those before the ones that are off. It holds
-// them all until the last has booted. A node that is powering down can be neither used nor woken. Jobs are tried in
+// As in Slurm 22.05, a job takes the first nodes that are up or booting, and only then those that are off. It holds
+// them all until the last has booted. A node that is powering down must finish that before it boots. Jobs are tried in
 // the order of their arrival, and one that does not fit is passed over.
 package slurmsim
 

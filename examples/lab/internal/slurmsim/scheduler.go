@@ -40,9 +40,9 @@ func (s *simulation) startJobs() {
 // chooseNodes returns nil if the job does not fit.
 func (s *simulation) chooseNodes(job Job) []*node {
 	var chosen []*node
-	for _, power := range []powerState{up, booting, off} {
+	for _, preferred := range [][]powerState{{up, booting}, {off}} {
 		for _, n := range s.nodes {
-			if n.power == power && n.allocated+job.Cores <= CoresPerNode {
+			if slices.Contains(preferred, n.power) && n.allocated+job.Cores <= CoresPerNode {
 				chosen = append(chosen, n)
 			}
 			if len(chosen) == job.Nodes {
