@@ -146,3 +146,15 @@ func BenchmarkPeriod(b *testing.B) {
 		require.NoError(b, errors.Join(nodesErr, sampleErr, waitingErr))
 	}
 }
+
+func TestAJobOnABootingNodeIsSampledUnasked(t *testing.T) {
+	s := &standIn{nodes: []record{
+		{"NodeList": "taken", "StateComplete": "mixed+not_responding+powering_up", "CPUsState": "2/6/0/8"},
+		{"NodeList": "spare", "StateComplete": "idle+not_responding+powering_up"},
+	}}
+	samples, err := s.drive(t).Sample(t.Context(), nil)
+	require.NoError(t, err)
+	require.Len(t, samples, 1)
+	assert.Equal(t, "taken", samples[0].Node)
+	assert.InDelta(t, 0.25, samples[0].Usage.CPU, 0)
+}
