@@ -58,6 +58,8 @@ type cluster struct {
 	loadmodel.BatchActuator
 	// leftAlone says why each node that the actuator does not list is left out, if that is known. It may be nil.
 	leftAlone func(context.Context) (map[string]string, error)
+	// leftAsleep is true of a sleeping node that -wake-on-exit is not to wake. Nil wakes all.
+	leftAsleep func(name string) bool
 }
 
 // control returns at once what is wrong at the start. Later failures may pass, and are only logged.
@@ -102,5 +104,5 @@ func control(ctx context.Context, o options, log *slog.Logger) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.exitTimeout)
 	defer cancel()
 	defer actuator.warnOfSleepers()
-	return wakeAll(ctx, actuator, o.period, decisions)
+	return wakeAll(ctx, ownSleepers{actuator, c.leftAsleep}, o.period, decisions)
 }

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"context"
 	"flag"
+	"slices"
 	"time"
 
+	"github.com/metasched/metasched/loadmodel"
 	"github.com/metasched/metasched/loadmodel/slurm"
 )
 
@@ -18,6 +21,49 @@ func slurmFlags(flags *flag.FlagSet) connector {
 
 	return func() (cluster, error) {
 		c, err := slurm.New(config)
-		return cluster{source: c, BatchActuator: c, leftAlone: c.LeftAlone}, err
+		sleeps := &sleepRecord{BatchActuator: c, slept: map[string]bool{}}
+		return cluster{source: c, BatchActuator: sleeps, leftAlone: c.LeftAlone, leftAsleep: sleeps.byOthers}, err
 	}
+}
+
+// A sleepRecord remembers the nodes that this run has put to sleep. Slurm's list has those that it has
+// suspended by itself too, which may be most of the cluster.
+type sleepRecord struct {
+	loadmodel.BatchActuator
+	slept map[string]bool
+}
+
+func (r *sleepRecord) Nodes(ctx context.Context) ([]loadmodel.Node, error) {
+	nodes, err := r.BatchActuator.Nodes(ctx)
+	for _, n := range nodes {
+		if n.State == loadmodel.Active {
+			delete(r.slept, n.Name)
+		}
+	}
+	return nodes, err
+}
+
+func (r *sleepRecord) ApplyAll(ctx context.Context, decisions []loadmodel.Decision) error {
+	for _, d := range decisions {
+		if d.Action == loadmodel.Sleep {
+			r.slept[d.Node] = true
+		}
+	}
+	return r.BatchActuator.ApplyAll(ctx, decisions)
+}
+
+func (r *sleepRecord) byOthers(name string) bool { return !r.slept[name] }
+
+// ownSleepers is an actuator that does not list the sleeping nodes which are to be left asleep.
+type ownSleepers struct {
+	loadmodel.BatchActuator
+	leftAsleep func(name string) bool // may be nil
+}
+
+func (o ownSleepers) Nodes(ctx context.Context) ([]loadmodel.Node, error) {
+	nodes, err := o.BatchActuator.Nodes(ctx)
+	return slices.DeleteFunc(nodes, func(n loadmodel.Node) bool {
+		sleeping := n.State == loadmodel.Asleep || n.State == loadmodel.Draining
+		return sleeping && o.leftAsleep != nil && o.leftAsleep(n.Name)
+	}), err
 }

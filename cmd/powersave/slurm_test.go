@@ -51,7 +51,7 @@ func slurmDryRun(t *testing.T) {
 
 func slurmWakeOnExit(t *testing.T) {
 	server := slurmtest.Start(t)
-	server.Update("n1", "State=POWER_DOWN", "Reason=fan")
+	server.Update("n1", "State=POWER_DOWN")
 	p := launch(t, "slurm", "-conf", server.File, "-act", "-wake-on-exit", "-protect=n4")
 	server.Await("three nodes to be suspended", func() bool { return len(server.Switched()) == 3 })
 	assert.Equal(t, 0, p.signal(syscall.SIGTERM).status())
