@@ -13,6 +13,9 @@
 //	time.Sleep(10 * time.Second)
 //	samples, err := source.Sample(ctx, hosts)
 //
+// On a large cluster, share connections with ssh's ControlMaster and ControlPersist,
+// so that one pass takes less than the controller's MaxSampleAge.
+//
 // Memory use is 1 − MemAvailable/MemTotal. Before Linux 3.14, MemFree + Buffers +
 // Cached stands for MemAvailable. A container usually sees its host's figures.
 package procload

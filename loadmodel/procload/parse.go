@@ -18,6 +18,19 @@ type reading struct {
 	memory     float64 // the share in use
 }
 
+// The columns of the cpu line. Guest time follows them, and is already inside the first two.
+const (
+	user = iota
+	nice
+	system
+	idle
+	iowait
+	irq
+	softirq
+	steal
+	cpuColumns
+)
+
 var bootID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\s*$`)
 
 // parse reads the text of the files, one after the other. It skips the lines
@@ -26,7 +39,8 @@ func parse(text string) (reading, error) {
 	lines := map[string][]string{}
 	var id string
 	for line := range strings.Lines(text) {
-		switch key, rest, _ := strings.Cut(line, " "); key {
+		key, rest, _ := strings.Cut(line, " ")
+		switch key {
 		case "cpu", "btime", "MemTotal:", "MemAvailable:", "MemFree:", "Buffers:", "Cached:":
 			lines[strings.TrimSuffix(key, ":")] = strings.Fields(rest)
 		default:
@@ -35,36 +49,42 @@ func parse(text string) (reading, error) {
 			}
 		}
 	}
-	// Guest time follows the eighth column, and is already inside the first two.
-	ticks, cpuErr := numbers(lines, "cpu", 8)
-	total, totalErr := numbers(lines, "MemTotal", 1)
+	ticks, cpuErr := numbers(lines, "cpu", cpuColumns)
+	total, totalErr := sumOf(lines, "MemTotal")
 	available, availableErr := availableMemory(lines)
 	if err := cmp.Or(cpuErr, totalErr, availableErr); err != nil {
 		return reading{}, err
 	}
-	if total[0] == 0 {
+	if total == 0 {
 		return reading{}, errors.New("MemTotal in /proc is 0")
 	}
-	const user, nice, system, idle, iowait, irq, softirq, steal = 0, 1, 2, 3, 4, 5, 6, 7
 	return reading{
 		busy:   ticks[user] + ticks[nice] + ticks[system] + ticks[irq] + ticks[softirq] + ticks[steal],
 		idle:   ticks[idle] + ticks[iowait],
 		boot:   cmp.Or(id, strings.Join(lines["btime"], " ")), // btime also moves when the clock is set
-		memory: max(0, 1-available/total[0]),
+		memory: max(0, 1-available/total),
 	}, nil
 }
 
 // availableMemory falls back on an estimate, since Linux before 3.14 has no MemAvailable.
 func availableMemory(lines map[string][]string) (float64, error) {
-	keys, missing := []string{"MemAvailable"}, ""
-	if _, found := lines["MemAvailable"]; !found {
-		keys, missing = []string{"MemFree", "Buffers", "Cached"}, "there is no MemAvailable line, and "
+	if _, found := lines["MemAvailable"]; found {
+		return sumOf(lines, "MemAvailable")
 	}
+	estimate, err := sumOf(lines, "MemFree", "Buffers", "Cached")
+	if err != nil {
+		return 0, fmt.Errorf("there is no MemAvailable line, and %w", err)
+	}
+	return estimate, nil
+}
+
+// sumOf adds up the first value of each of some lines.
+func sumOf(lines map[string][]string, keys ...string) (float64, error) {
 	sum := 0.0
 	for _, key := range keys {
 		values, err := numbers(lines, key, 1)
 		if err != nil {
-			return 0, fmt.Errorf("%s%w", missing, err)
+			return 0, err
 		}
 		sum += values[0]
 	}
@@ -95,9 +115,12 @@ func numbers(lines map[string][]string, key string, count int) ([]float64, error
 // across a reboot, if no time has passed, or if a count has gone down, as the
 // kernel's iowait and idle can.
 func (r reading) since(earlier reading) (loadmodel.Usage, bool) {
-	busy, idle := r.busy-earlier.busy, r.idle-earlier.idle
-	if r.boot != earlier.boot || busy < 0 || idle < 0 || busy+idle == 0 {
+	busyTicks := r.busy - earlier.busy
+	idleTicks := r.idle - earlier.idle
+	rebooted := r.boot != earlier.boot
+	wentDown := busyTicks < 0 || idleTicks < 0
+	if rebooted || wentDown || busyTicks+idleTicks == 0 {
 		return loadmodel.Usage{}, false
 	}
-	return loadmodel.Usage{CPU: busy / (busy + idle), Memory: r.memory}, true
+	return loadmodel.Usage{CPU: busyTicks / (busyTicks + idleTicks), Memory: r.memory}, true
 }

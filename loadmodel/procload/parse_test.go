@@ -41,7 +41,8 @@ func TestUsageBetweenTwoReadings(t *testing.T) {
 }
 
 func TestMemoryOfAKernelWithoutMemAvailable(t *testing.T) {
-	r, err := parse("cpu 1 1 1 1 1 1 1 1\nMemTotal: 8000 kB\nMemFree: 1000 kB\nBuffers: 400 kB\nCached: 600 kB\nSwapCached: 70 kB\n")
+	r, err := parse("cpu 1 1 1 1 1 1 1 1\nMemTotal: 8000 kB\nMemFree: 1000 kB\n" +
+		"Buffers: 400 kB\nCached: 600 kB\nSwapCached: 70 kB\n")
 	require.NoError(t, err)
 	assert.InDelta(t, 0.75, r.memory, 1e-12)
 }

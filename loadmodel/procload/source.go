@@ -80,10 +80,10 @@ func (s *Source) Sample(ctx context.Context, hosts []string) ([]loadmodel.Sample
 			continue
 		}
 		latest[host] = got.reading
-		if earlier, known := s.last[host]; known {
-			if usage, ok := got.reading.since(earlier); ok {
-				samples = append(samples, loadmodel.Sample{Node: host, Time: got.at, Usage: usage})
-			}
+		earlier, known := s.last[host]
+		usage, measured := got.reading.since(earlier)
+		if known && measured {
+			samples = append(samples, loadmodel.Sample{Node: host, Time: got.at, Usage: usage})
 		}
 	}
 	s.last = latest

@@ -39,7 +39,8 @@ func TestRebootIsToldFromAStepOfTheClock(t *testing.T) {
 	source := Source{Proc: proc}
 	for i, c := range []struct{ btime, bootID, samples int }{{7, 1, 0}, {8, 1, 1}, {8, 2, 0}} {
 		proc["stat"] = &fstest.MapFile{Data: fmt.Appendf(nil, "cpu %d 0 0 %[1]d 0 0 0 0\nbtime %d\n", 100*i, c.btime)}
-		proc["sys/kernel/random/boot_id"] = &fstest.MapFile{Data: fmt.Appendf(nil, "0a1b2c3d-0000-4000-8000-%012d\n", c.bootID)}
+		id := fmt.Appendf(nil, "0a1b2c3d-0000-4000-8000-%012d\n", c.bootID)
+		proc["sys/kernel/random/boot_id"] = &fstest.MapFile{Data: id}
 		samples, err := source.Sample(t.Context(), []string{"localhost"})
 		require.NoError(t, err)
 		assert.Len(t, samples, c.samples, c)
@@ -48,7 +49,8 @@ func TestRebootIsToldFromAStepOfTheClock(t *testing.T) {
 
 func TestLoginOutputNeedsNoFinalNewline(t *testing.T) {
 	t.Parallel()
-	source := Source{SSH: append([]string{"sh", "-c", `printf Welcome; exec "$@"`, "sh"}, sshtest.Start(t)...), Timeout: time.Minute}
+	withGreeting := []string{"sh", "-c", `printf Welcome; exec "$@"`, "sh"}
+	source := Source{SSH: append(withGreeting, sshtest.Start(t)...), Timeout: time.Minute}
 	_, err := source.Sample(t.Context(), []string{"worker1"})
 	require.NoError(t, err)
 	if id, err := os.ReadFile("/proc/sys/kernel/random/boot_id"); err == nil {

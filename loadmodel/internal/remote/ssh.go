@@ -15,10 +15,13 @@ var hostName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$`)
 // read as an option, a user, a URL or shell syntax, which matters even after
 // "--": ssh pastes the name into ProxyCommand and Match exec lines.
 func CheckHost(host string) error {
-	if address, err := netip.ParseAddr(host); hostName.MatchString(host) || err == nil && address.Zone() == "" {
+	address, err := netip.ParseAddr(host)
+	plainAddress := err == nil && address.Zone() == ""
+	if plainAddress || hostName.MatchString(host) {
 		return nil
 	}
-	return invalid.Errorf("host is %q, want an IP address, or a name of letters, digits, '.', '_' and '-' that starts with a letter or digit", host)
+	return invalid.Errorf("host is %q, want an IP address, or a name of letters, digits, '.', '_' and '-' "+
+		"that starts with a letter or digit", host)
 }
 
 // SSH returns the command line that runs a shell script on a host. ssh is the

@@ -16,7 +16,9 @@ func TestOnlyPlainHostsReachSSH(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []string{"ssh", "-T", "-o", "BatchMode=yes", "--", host, "true"}, argv)
 	}
-	for _, host := range []string{"", "-V", "a b", "a;b", "$(a)", "a\n", "root@a", "ssh://a", "a:22", "#a", "fe80::1%$x", strings.Repeat("a", 254)} {
+	for _, host := range []string{
+		"", "-V", "a b", "a;b", "$(a)", "a\n", "root@a", "ssh://a", "a:22", "#a", "fe80::1%$x", strings.Repeat("a", 254),
+	} {
 		_, err := SSH(nil, host, "true")
 		assert.ErrorIs(t, err, loadmodel.ErrInvalid, host)
 	}

@@ -23,11 +23,16 @@ const SilentHost = "silent"
 // Start runs a server until the test ends, with keys, configuration and a port
 // of its own, and returns an ssh command line that takes every host name but
 // [SilentHost] to it. Commands there see the name in $SSHTEST_HOST if it is one
-// of hosts. Without OpenSSH's server the test is skipped.
+// of hosts. Without OpenSSH's server the test is skipped, unless
+// METASCHED_REQUIRE_SERVERS is set.
 func Start(t *testing.T, hosts ...string) []string {
 	t.Helper()
 	if _, err := os.Stat(sshd); err != nil || runtime.GOOS != "linux" {
-		t.Skipf("needs Linux and %s: install Debian's openssh-server", sshd)
+		giveUp := t.Skipf
+		if os.Getenv("METASCHED_REQUIRE_SERVERS") != "" {
+			giveUp = t.Fatalf
+		}
+		giveUp("needs Linux and %s: install Debian's openssh-server", sshd)
 	}
 	if os.Geteuid() == 0 {
 		// Run by root, sshd insists on the directory that its service would create.
@@ -35,7 +40,8 @@ func Start(t *testing.T, hosts ...string) []string {
 	}
 	dir := t.TempDir()
 	for _, key := range []string{"host_key", "user_key"} {
-		out, err := exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, key)).CombinedOutput()
+		keygen := exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, key))
+		out, err := keygen.CombinedOutput()
 		require.NoError(t, err, "%s", out)
 	}
 	hostKey, err := os.ReadFile(filepath.Join(dir, "host_key.pub"))
