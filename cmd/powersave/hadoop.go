@@ -12,49 +12,89 @@ import (
 	"time"
 
 	"github.com/metasched/metasched/internal/command"
+	"github.com/metasched/metasched/loadmodel"
 	"github.com/metasched/metasched/loadmodel/hadoop"
 	"github.com/metasched/metasched/loadmodel/procload"
 )
 
-func hadoopFlags(flags *flag.FlagSet) connector {
-	config := hadoop.Config{Timeout: 30 * time.Second}
-	flags.StringVar(&config.ExcludeFile, "exclude-file", "", "`path` of YARN's exclude file (required)")
-	flags.String("yarn", "yarn", "`command` for yarn, here and on the workers")
-	flags.String("ssh", "ssh", "`command` that reaches the workers")
-	positive(flags, &config.Grace, time.ParseDuration, "grace",
-		"`time` after which YARN kills a draining node's work (default never)")
-	positive(flags, &config.Timeout, time.ParseDuration, "timeout", "longest `time` for one command (default 30s)")
-	positive(flags, &config.Parallel, strconv.Atoi, "parallel",
-		"`number` of hosts that are read or switched at once (default 64 and 256)")
-	hdfsExcludes := flags.String("hdfs-exclude-file", "", "`path` of HDFS's exclude file, to switch sleeping nodes off")
-	flags.String("hdfs", "hdfs", "`command` for hdfs, here and on the workers")
-	off := flags.String("power-off", "", "`command` that switches off the host that is added to it")
-	on := flags.String("power-on", "", "`command` that switches on the host that is added to it")
+// hadoopOptions holds the flags of "powersave hadoop".
+type hadoopOptions struct {
+	config            hadoop.Config
+	load              string
+	hdfsExcludeFile   string
+	yarn, hdfs        string
+	ssh, curl         string
+	powerOff, powerOn string
+}
 
-	return func() (cluster, error) {
-		var missing error
-		// split splits a flag at its spaces. No shell reads it.
-		split := func(name string) []string {
-			words := strings.Fields(flags.Lookup(name).Value.String())
-			if len(words) == 0 {
-				missing = errors.Join(missing, fmt.Errorf("-%s is empty, want a command", name))
-			} else if _, err := exec.LookPath(words[0]); err != nil {
-				missing = errors.Join(missing, fmt.Errorf("-%s: %w", name, err))
-			}
-			return words
-		}
-		config.YARN, config.SSH = split("yarn"), split("ssh")
-		if power := []string{*hdfsExcludes, *off, *on}; !slices.Contains(power, "") {
-			config.Power = &hadoop.Power{
-				HDFSExcludeFile: *hdfsExcludes, HDFS: split("hdfs"), Off: hook(split("power-off")), On: hook(split("power-on")),
-			}
-		} else if strings.Join(power, "") != "" {
-			return cluster{}, errors.New("want all of -hdfs-exclude-file, -power-off and -power-on, or none")
-		}
-		actuator, err := hadoop.New(config)
-		source := &procload.Source{SSH: config.SSH, Timeout: config.Timeout, Parallel: config.Parallel}
-		return cluster{source: source, BatchActuator: actuator}, errors.Join(err, missing)
+func hadoopFlags(flags *flag.FlagSet) connector {
+	o := &hadoopOptions{config: hadoop.Config{Timeout: 30 * time.Second}}
+	flags.StringVar(&o.config.ExcludeFile, "exclude-file", "", "`path` of YARN's exclude file (required)")
+	flags.StringVar(&o.load, "load", "yarn",
+		"`source` of the load: yarn for what it has allocated and what waits, or proc for each worker's /proc")
+	flags.StringVar(&o.yarn, "yarn", "yarn", "`command` for yarn, here and on the workers")
+	flags.StringVar(&o.ssh, "ssh", "ssh", "`command` that reaches the workers")
+	flags.StringVar(&o.curl, "curl", "curl", "`command` that asks the ResourceManager's web service what waits")
+	positive(flags, &o.config.Grace, time.ParseDuration, "grace",
+		"drain nodes that run containers too, and have YARN kill their work after this `time`")
+	positive(flags, &o.config.Timeout, time.ParseDuration, "timeout", "longest `time` for one command (default 30s)")
+	positive(flags, &o.config.Parallel, strconv.Atoi, "parallel",
+		"`number` of hosts that are read or switched at once (default 64 and 256)")
+	flags.StringVar(&o.hdfsExcludeFile, "hdfs-exclude-file", "",
+		"`path` of HDFS's exclude file, to switch sleeping nodes off")
+	flags.StringVar(&o.hdfs, "hdfs", "hdfs", "`command` for hdfs, here and on the workers")
+	flags.StringVar(&o.powerOff, "power-off", "", "`command` that switches off the host that is added to it")
+	flags.StringVar(&o.powerOn, "power-on", "", "`command` that switches on the host that is added to it")
+	return o.connect
+}
+
+func (o *hadoopOptions) connect() (cluster, error) {
+	powerFlags := []string{o.hdfsExcludeFile, o.powerOff, o.powerOn}
+	withPower := strings.Join(powerFlags, "") != ""
+	switch {
+	case withPower && slices.Contains(powerFlags, ""):
+		return cluster{}, errors.New("want all of -hdfs-exclude-file, -power-off and -power-on, or none")
+	case o.load != "yarn" && o.load != "proc":
+		return cluster{}, fmt.Errorf("-load is %q, want yarn or proc", o.load)
 	}
+
+	var commands commandFlags
+	config := o.config
+	config.YARN = commands.split("yarn", o.yarn)
+	config.SSH = commands.split("ssh", o.ssh)
+	if o.load == "yarn" {
+		config.Curl = commands.split("curl", o.curl)
+	}
+	if withPower {
+		config.Power = &hadoop.Power{
+			HDFSExcludeFile: o.hdfsExcludeFile,
+			HDFS:            commands.split("hdfs", o.hdfs),
+			Off:             hook(commands.split("power-off", o.powerOff)),
+			On:              hook(commands.split("power-on", o.powerOn)),
+		}
+	}
+	actuator, err := hadoop.New(config)
+
+	proc := &procload.Source{SSH: config.SSH, Timeout: config.Timeout, Parallel: config.Parallel}
+	c := cluster{source: proc, BatchActuator: actuator}
+	if o.load == "yarn" {
+		c.source = &allocationOrProc{yarn: actuator, proc: proc}
+	}
+	return c, errors.Join(err, commands.err)
+}
+
+// commandFlags collects what is wrong with the flags that hold commands.
+type commandFlags struct{ err error }
+
+// split splits a flag's value at its spaces. No shell reads it.
+func (c *commandFlags) split(name, value string) []string {
+	words := strings.Fields(value)
+	if len(words) == 0 {
+		c.err = errors.Join(c.err, fmt.Errorf("-%s is empty, want a command", name))
+	} else if _, err := exec.LookPath(words[0]); err != nil {
+		c.err = errors.Join(c.err, fmt.Errorf("-%s: %w", name, err))
+	}
+	return words
 }
 
 // hook runs a command with the host as its last argument.
@@ -65,4 +105,27 @@ func hook(words []string) func(context.Context, string) error {
 		}
 		return nil
 	}
+}
+
+// allocationOrProc reads /proc while YARN states no node's size, so that there is no allocation to go by.
+type allocationOrProc struct {
+	yarn      loadmodel.QueueSource
+	proc      loadmodel.Source
+	usingProc bool
+}
+
+func (s *allocationOrProc) Sample(ctx context.Context, nodes []string) ([]loadmodel.Sample, error) {
+	samples, err := s.yarn.Sample(ctx, nodes)
+	s.usingProc = err == nil && len(samples) == 0 && len(nodes) > 0
+	if s.usingProc {
+		return s.proc.Sample(ctx, nodes)
+	}
+	return samples, err
+}
+
+func (s *allocationOrProc) Waiting(ctx context.Context) ([]loadmodel.Job, error) {
+	if s.usingProc {
+		return nil, nil
+	}
+	return s.yarn.Waiting(ctx)
 }

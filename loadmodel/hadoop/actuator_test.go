@@ -30,12 +30,13 @@ func TestSleepAndWakeInYARN(t *testing.T) {
 	c := newCluster(t).overSSH()
 	const theirs = "# retired\r\nold1 old2  # node1 is fine\r\n"
 	c.write("yarn.exclude", theirs)
-	c.machine("node2").busyUntil, c.machine("node3").busyUntil = 2*period, time.Hour
+	c.machine("node2").servingUntil = 2 * period
+	c.machine("node3").servingUntil = time.Hour
 
 	c.sleep("node2")
 	require.NoError(t, c.run(1))
-	assert.Equal(t, "node2 draining, node1 active, node3 active", c.nodes(), "it has no containers, but is not DECOMMISSIONED")
-	assert.Equal(t, theirs+"node2 # metasched: draining\r\n", c.read("yarn.exclude"))
+	assert.Equal(t, "node2 draining, node1 active, node3 active", c.nodes(), "it still serves map output")
+	assert.Equal(t, theirs+"# metasched: node2 stopping memory=8192 vcores=8\r\n", c.read("yarn.exclude"))
 	assert.Equal(t, []string{refreshYARN}, c.changes())
 
 	require.NoError(t, c.run(1))
@@ -56,7 +57,7 @@ func TestSleepAndWakeInYARN(t *testing.T) {
 	assert.Empty(t, c.read("hdfs.exclude"))
 
 	require.NoError(t, c.run(1))
-	assert.Equal(t, 1, len(c.log), "only Nodes has asked anything")
+	assert.Len(t, c.log, 1, "only Nodes has asked anything")
 }
 
 func TestDrainEndsHoweverTheNodeManagerLeaves(t *testing.T) {
@@ -87,20 +88,27 @@ func TestDaemonThatIsUpCountsAsStarted(t *testing.T) {
 
 func TestRefreshThatChangesNothingIsReportedAndRepeated(t *testing.T) {
 	c := newCluster(t).withPower()
-	c.machine("node1").busyUntil = time.Hour
+	c.machine("node1").servingUntil = time.Hour
 	c.write("copy", "")
-	c.yarnFile, c.hdfsFile = c.path("copy"), c.path("copy")
+	c.yarnFile = c.path("copy")
 	c.sleep("node1")
-	err := c.run(1)
-	require.ErrorContains(t, err, "YARN still shows node1 as RUNNING")
-	require.ErrorContains(t, err, "hdfs://ns1 has not changed the status of node1")
-	c.write("copy", c.read("yarn.exclude"))
-	require.NoError(t, c.run(2))
-
+	require.ErrorContains(t, c.run(1), "YARN still shows node1 as RUNNING")
+	c.write("copy", "node1")
+	require.Error(t, c.run(1))
 	c.wake("node1")
-	err = c.run(4)
-	require.ErrorContains(t, err, "YARN still shows node1 as DECOMMISSIONING")
-	require.ErrorContains(t, err, "hdfs://ns1 has not changed the status of node1")
+	require.ErrorContains(t, c.run(3), "YARN still shows node1 as DECOMMISSIONING")
+	c.yarnFile = c.config.ExcludeFile
+	require.NoError(t, c.run(2))
+	c.requireWhole()
+
+	c.write("copy", "")
+	c.hdfsFile = c.path("copy")
+	c.sleep("node2")
+	require.ErrorContains(t, c.run(2), "hdfs://ns1 has not changed the status of node2")
+	c.write("copy", "node2")
+	require.Error(t, c.run(1))
+	c.wake("node2")
+	require.ErrorContains(t, c.run(4), "hdfs://ns1 has not changed the status of node2")
 	c.write("copy", "")
 	require.NoError(t, c.run(2))
 	c.requireWhole()
@@ -126,7 +134,7 @@ func TestSilentHostDoesNotKeepAnotherFromWaking(t *testing.T) {
 
 func TestSleepersAreListedInTheOrderTheyFellAsleep(t *testing.T) {
 	c := newCluster(t)
-	c.machine("node1").busyUntil = 4 * period
+	c.machine("node1").servingUntil = 6 * period
 	c.sleep("node1")
 	c.putToSleep("node3")
 	c.putToSleep("node1")
@@ -176,6 +184,7 @@ func TestBadConfigIsExplained(t *testing.T) {
 	c.write("huge", "")
 	require.NoError(t, os.Truncate(c.path("huge"), maxFileSize+1))
 	file, hook := c.config.ExcludeFile, c.config.Power.On
+	inJSON := &Power{HDFSExcludeFile: c.path("hosts"), On: hook, Off: hook}
 	for want, config := range map[string]Config{
 		"hadoop: ExcludeFile is empty": {},
 		"ends in .xml":                 {ExcludeFile: c.path("exclude.xml")},
@@ -186,7 +195,7 @@ func TestBadConfigIsExplained(t *testing.T) {
 		"Parallel is -1":               {ExcludeFile: file, Parallel: -1},
 		"HDFSExcludeFile is empty":     {ExcludeFile: file, Power: &Power{On: hook, Off: hook}},
 		"want both":                    {ExcludeFile: file, Power: &Power{HDFSExcludeFile: file, Off: hook}},
-		"XML or JSON":                  {ExcludeFile: file, Power: &Power{HDFSExcludeFile: c.path("hosts"), On: hook, Off: hook}},
+		"XML or JSON":                  {ExcludeFile: file, Power: inJSON},
 	} {
 		_, err := New(config)
 		require.ErrorIs(t, err, loadmodel.ErrInvalid, want)
@@ -206,7 +215,8 @@ func TestLoopDrivesTheClusterOverSSH(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		var errs []error
-		loop := loadmodel.Loop{Source: source, Actuator: c.actuator(), Settings: settings, Period: 20 * time.Millisecond}
+		loop := loadmodel.Loop{Source: source, Actuator: c.actuator(), Settings: settings}
+		loop.Period = 20 * time.Millisecond
 		loop.Observe = func(_ loadmodel.Decision, err error) {
 			errs = append(errs, err)
 			c.tick()

@@ -2,95 +2,105 @@ package hadoop
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/metasched/metasched/internal/command"
 )
 
-// advance takes each node in transition one phase further if it can. The nodes
+// advance refreshes the masters if need be, and takes each node in transition one phase further if it can. The nodes
 // go concurrently, so that a host that does not answer holds up few others.
-func (a *Actuator) advance(ctx context.Context, file excludes, seen survey) error {
-	var moving []entry
-	var errs []error
-	for _, e := range file.ours {
-		switch reason := seen.barred[e.host]; {
-		case e.phase == asleep || claimed(reason):
-		case reason != nil:
-			errs = append(errs, reason)
-		default:
-			moving = append(moving, e)
+func (r *round) advance(ctx context.Context) {
+	for _, m := range r.files.yarn.marks {
+		if m.phase != asleep && !isClaim(r.offLimits[m.host]) {
+			r.report(r.offLimits[m.host])
 		}
 	}
-	var yarnErr, hdfsErr error
-	seen.yarnRefreshed, yarnErr = a.updateYARN(ctx, moving, seen)
-	seen.hdfsRefreshed, hdfsErr = a.updateHDFS(ctx, file, moving, seen)
+	moving := slices.DeleteFunc(r.ownMarks(), func(m mark) bool { return m.phase == asleep })
+	r.refreshYARN(ctx, moving)
+	r.refreshHDFS(ctx, moving)
 
 	// Every host is switched on before ssh waits for any, so that all boot together.
-	powerErrs := make([]error, len(moving))
-	command.Each(len(moving), a.config.Parallel, func(i int) {
-		if e, power := moving[i], a.config.Power; power != nil && e.phase.waking() && e.contacts == "" {
-			powerErrs[i] = a.switchPower(ctx, "on", power.On, e.host)
+	errs := make([]error, len(moving))
+	command.Each(len(moving), r.config.Parallel, func(i int) {
+		m := moving[i]
+		if r.config.Power != nil && m.phase.waking() && m.contacts == "" {
+			errs[i] = r.client.switchPower(ctx, m.host, true)
 		}
 	})
-	next, stepErrs := make([]entry, len(moving)), make([]error, len(moving))
-	command.Each(len(moving), a.config.Parallel, func(i int) { next[i], stepErrs[i] = a.step(ctx, moving[i], seen) })
-	return errors.Join(slices.Concat(errs, []error{yarnErr, hdfsErr, a.record(moving, next)}, powerErrs, stepErrs)...)
+	r.report(errs...)
+
+	next := make([]mark, len(moving))
+	command.Each(len(moving), r.config.Parallel, func(i int) { next[i], errs[i] = r.step(ctx, moving[i]) })
+	r.report(errs...)
+	for _, m := range next {
+		r.change(m)
+	}
+	r.save(nil)
 }
 
-// awaitsRefresh is true of the phases whose change to the files the masters have yet to read.
-func (p phase) awaitsRefresh() bool { return p == excluded || p == recalled || p == rejoining }
-
-// updateYARN refreshes YARN if a node needs it, and reports whether it did.
-func (a *Actuator) updateYARN(ctx context.Context, moving []entry, seen survey) (bool, error) {
-	needy := slices.DeleteFunc(slices.Clone(moving), func(e entry) bool { return !e.phase.awaitsRefresh() && !seen.unheededByYARN(e) })
-	limit := a.config.Grace
-	switch {
-	case len(needy) == 0:
-		return false, nil
-	case seen.foreignDrain == "":
-	case slices.ContainsFunc(needy, func(e entry) bool { return e.phase.waking() }):
-		// A wake cannot wait, and YARN does not tell the operator's limit. A longer one kills no work.
-		limit = maxGrace
-	default:
-		return false, seen.putOff(needy[0].host)
+// needsYARNRefresh is also true where an earlier refresh has had no effect, as when the master reads another file.
+func (r *round) needsYARNRefresh(m mark) bool {
+	node := r.yarn[m.host]
+	switch m.phase {
+	case stopping:
+		return node.undrained()
+	case rejoining, recalled:
+		return node.state != running
+	case starting:
+		return node.state == decommissioning
 	}
-	err := a.refreshYARN(ctx, limit)
-	return err == nil, err
+	return false
 }
 
-// updateHDFS is updateYARN for HDFS. Without Power there is nothing to wait for.
-func (a *Actuator) updateHDFS(ctx context.Context, file excludes, moving []entry, seen survey) (bool, error) {
-	if a.config.Power == nil {
-		return true, nil
+// refreshYARN lists the nodes that are to stop for just the length of the command. See [writeMarks].
+func (r *round) refreshYARN(ctx context.Context, moving []mark) {
+	first := slices.IndexFunc(moving, r.needsYARNRefresh)
+	if first < 0 {
+		return
 	}
-	if !slices.ContainsFunc(moving, func(e entry) bool { return e.phase.awaitsRefresh() || seen.unheededByHDFS(e) != "" }) {
-		return false, nil
-	}
-	err := a.mirror(file)
-	if err == nil {
-		_, err = a.dfsadmin(ctx, "-refreshNodes")
-	}
-	return err == nil, err
-}
-
-// record writes the entries that have changed to both files.
-func (a *Actuator) record(moving, next []entry) error {
-	var changes []entry
-	for i, e := range next {
-		if e != moving[i] {
-			changes = append(changes, e)
+	if r.yarnBusy == nil {
+		toStop := map[string]bool{}
+		for _, m := range moving {
+			toStop[m.host] = m.phase == stopping
+		}
+		defer r.save(nil)
+		if !r.save(toStop) {
+			return
 		}
 	}
-	file, err := editExcludes(a.config.ExcludeFile, func(x *excludes) { x.set(changes...) })
-	if err != nil || a.config.Power == nil {
-		return err
+	if r.yarnBusy != nil { // saving may have shown an edit
+		r.report(fmt.Errorf("not refreshing YARN for %s: %w", moving[first].host, r.yarnBusy))
+		return
 	}
-	return a.mirror(file)
+	err := r.client.refreshYARN(ctx)
+	r.report(err)
+	r.yarnRefreshed = err == nil
 }
 
-// mirror copies our entries from YARN's file to HDFS's, which may be the same file.
-func (a *Actuator) mirror(yarn excludes) error {
-	_, err := editExcludes(a.config.Power.HDFSExcludeFile, func(x *excludes) { x.ours = append(x.strays(yarn), yarn.ours...) })
-	return err
+// unheededByHDFS names a nameservice on which an earlier refresh has had no effect, or returns "".
+func (r *round) unheededByHDFS(m mark) string {
+	switch m.phase {
+	case draining:
+		return r.hdfs.find(m.host, dataNode.inService)
+	case starting:
+		return r.hdfs.find(m.host, dataNode.outOfService)
+	}
+	return ""
+}
+
+func (r *round) refreshHDFS(ctx context.Context, moving []mark) {
+	first := slices.IndexFunc(moving, func(m mark) bool {
+		return m.phase == excluded || m.phase == rejoining || r.unheededByHDFS(m) != ""
+	})
+	if first < 0 || r.hdfs == nil || !r.save(nil) {
+		return
+	}
+	if r.hdfsBusy != nil {
+		r.report(fmt.Errorf("not refreshing HDFS for %s: %w", moving[first].host, r.hdfsBusy))
+		return
+	}
+	_, err := r.client.onEveryNameservice(ctx, "dfsadmin", "-refreshNodes")
+	r.report(err)
+	r.hdfsRefreshed = err == nil
 }

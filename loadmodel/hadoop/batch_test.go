@@ -26,12 +26,12 @@ func TestRefusedDecisionDoesNotAffectTheOthers(t *testing.T) {
 		{Action: loadmodel.Sleep, Node: "node3"},
 		{Action: loadmodel.Wake, Node: "stranger"},
 		{Action: loadmodel.Wake, Node: "node1", Reason: 1000},
-		{Action: loadmodel.Sleep, Node: "node2"},
 		{Action: loadmodel.Wake, Node: "node3"},
+		{Action: loadmodel.Sleep, Node: "node2"},
 	})
 	require.ErrorContains(t, err, `"a b"`)
 	require.ErrorContains(t, err, "stranger")
-	assert.Equal(t, "node1 active, node2 draining, node3 active", c.nodes())
+	assert.Equal(t, "node2 draining, node1 active, node3 active", c.nodes())
 	assert.Equal(t, []string{refreshYARN, "node1: yarn --daemon start nodemanager"}, c.changes())
 }
 
@@ -56,7 +56,7 @@ func grow(t *testing.T, sleepers int, power bool) (took time.Duration, refreshes
 			return decisions
 		}
 		require.NoError(t, a.ApplyAll(t.Context(), all(loadmodel.Sleep)))
-		require.NoError(t, c.run(2))
+		require.NoError(t, c.run(4))
 		require.Equal(t, sleepers, strings.Count(c.nodes(), "asleep"))
 		c.changes()
 
@@ -80,7 +80,8 @@ func grow(t *testing.T, sleepers int, power bool) (took time.Duration, refreshes
 		active := func() int {
 			nodes, err := a.Nodes(t.Context())
 			require.NoError(t, err)
-			return len(slices.DeleteFunc(nodes, func(n loadmodel.Node) bool { return n.State != loadmodel.Active }))
+			inactive := func(n loadmodel.Node) bool { return n.State != loadmodel.Active }
+			return len(slices.DeleteFunc(nodes, inactive))
 		}
 		began, ticker := time.Now(), time.NewTicker(period)
 		for decisions := all(loadmodel.Wake); active() < len(c.machines); decisions = make([]loadmodel.Decision, 1) {
@@ -110,6 +111,6 @@ func TestGrowingFrom200To800(t *testing.T) {
 		many, refreshes := grow(t, 600, power)
 		t.Logf("with power %v: 1 node wakes in %v, and 600 in %v", power, one, many)
 		assert.LessOrEqual(t, many, one+passes*pass+period)
-		assert.LessOrEqual(t, refreshes, map[bool]int{false: 1, true: 2}[power], "hosts that are ready together share one")
+		assert.LessOrEqual(t, refreshes, map[bool]int{false: 1, true: 2}[power], "hosts share a refresh")
 	}
 }

@@ -2,115 +2,63 @@ package hadoop
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/metasched/metasched/loadmodel"
 	"github.com/metasched/metasched/loadmodel/internal/invalid"
-	"github.com/metasched/metasched/loadmodel/internal/remote"
 )
 
-// wellFormed returns the sleeps and wakes of plain host names. The error describes
-// the other decisions, Hold apart.
-func wellFormed(decisions []loadmodel.Decision) ([]loadmodel.Decision, error) {
-	var actions []loadmodel.Decision
-	var errs []error
-	for _, d := range decisions {
-		switch d.Action {
-		case loadmodel.Hold:
-		case loadmodel.Sleep, loadmodel.Wake:
-			if err := remote.CheckHost(d.Node); err != nil {
-				errs = append(errs, err)
-			} else {
-				actions = append(actions, d)
-			}
-		default:
-			errs = append(errs, invalid.Errorf("Action is %v, want Hold, Sleep or Wake", d.Action))
-		}
-	}
-	return actions, errors.Join(errs...)
-}
-
-// begin returns the first phase of each action. The error describes those that it refuses.
-func (a *Actuator) begin(file excludes, actions []loadmodel.Decision, seen survey) ([]entry, error) {
-	var changes []entry
-	var errs []error
-	ours := file.byHost()
-	note := func(e entry) {
-		if e.phase != ours[e.host].phase {
-			ours[e.host], changes = e, append(changes, e)
-		}
-	}
-	// A wake may have been begun under other settings, or by an earlier release.
-	for _, e := range file.ours {
-		if e.phase == recalled || e.phase == booting {
-			note(a.recall(e, seen))
-		}
-	}
+// begin gives each action its first phase, or reports why it is refused.
+func (r *round) begin(actions []loadmodel.Decision) {
 	for _, d := range actions {
-		e := ours[d.Node]
-		e.host = d.Node
-		var err error
+		m := r.marks[d.Node]
 		switch {
-		case seen.barred[d.Node] != nil:
-			err = seen.barred[d.Node]
-		case d.Action == loadmodel.Wake && e.phase == back:
-			err = seen.checkRunning(d) // we did not stop it, so it is not ours to start
+		case r.offLimits[d.Node] != nil:
+			r.report(r.offLimits[d.Node])
+		case d.Action == loadmodel.Wake && m.phase == inService:
+			r.report(r.checkRunning(d)) // we did not stop it, so it is not ours to start
 		case d.Action == loadmodel.Wake:
-			note(a.recall(e, seen))
-		case !e.phase.leaving() && e.phase != asleep:
-			if err = a.checkSleep(d, e, seen); err == nil {
-				note(entry{host: d.Node, phase: excluded})
-			}
+			r.beginWake(m)
+		case !m.phase.leaving() && m.phase != asleep:
+			r.report(r.beginSleep(d))
 		}
-		errs = append(errs, err)
 	}
-	return changes, errors.Join(errs...)
 }
 
-// recall returns the entry with which a wake begins, or begins again. HDFS counts a
-// silent DataNode as live for minutes, and on recommissioning one deletes the copies
-// that were made of its blocks. So a host that may be off stays excluded.
-func (a *Actuator) recall(e entry, seen survey) entry {
-	switch {
-	case a.config.Power == nil:
-		return entry{host: e.host, phase: recalled}
-	case e.phase == starting, e.phase == rejoining, e.phase == recalled && seen.yarn[e.host] == running:
-		e.phase = rejoining
-	case e.phase == recalled && seen.yarn == nil: // to be decided when YARN answers
-	default:
-		e.phase = booting
-	}
-	return e
-}
-
-func (a *Actuator) checkSleep(d loadmodel.Decision, e entry, seen survey) error {
-	switch err := seen.checkRunning(d); {
-	case err != nil:
+func (r *round) beginSleep(d loadmodel.Decision) error {
+	if err := r.checkRunning(d); err != nil {
 		return err
-	case seen.foreignDrain != "":
-		return seen.putOff(d.Node)
-	case a.config.Power == nil:
-		return nil
-	case e.phase != back && e.phase != starting:
-		// A NameNode that has not heard of the wake would release the node at once.
-		return fmt.Errorf("cannot sleep %s: not every NameNode has taken it back yet", d.Node)
-	case !seen.hdfs.all(d.Node, normal):
-		return fmt.Errorf("cannot sleep %s: not every nameservice of HDFS reports a live DataNode of that name as %s", d.Node, normal)
 	}
+	// The guard is made anew, so that it counts the sleeps that this round has begun.
+	if err := cmp.Or(r.actuator.newSleepGuard(r.snapshot).check(d.Node), r.identity[d.Node]); err != nil {
+		return fmt.Errorf("cannot sleep %s: %w", d.Node, err)
+	}
+	r.change(mark{host: d.Node, phase: stopping, profile: r.profile(d.Node)})
 	return nil
 }
 
-func (s survey) checkRunning(d loadmodel.Decision) error {
-	switch state := s.yarn[d.Node]; {
-	case s.yarn == nil:
+func (r *round) checkRunning(d loadmodel.Decision) error {
+	state := cmp.Or(r.yarn[d.Node].state, "unknown")
+	switch {
+	case r.yarn == nil:
 		return fmt.Errorf("cannot %v %s: YARN has not answered", d.Action, d.Node)
 	case state != running:
-		return invalid.Errorf("cannot %v %s: YARN shows it as %s, not %s", d.Action, d.Node, cmp.Or(state, "unknown"), running)
+		return invalid.Errorf("cannot %v %s: YARN shows it as %s, not %s", d.Action, d.Node, state, running)
 	}
 	return nil
 }
 
-func (s survey) putOff(host string) error {
-	return fmt.Errorf("cannot sleep %s yet: a refresh would replace the time limit of the operator's drain of %s", host, s.foreignDrain)
+// beginWake also begins a wake again. HDFS counts a silent DataNode as live for minutes, and on recommissioning one
+// deletes the copies that were made of its blocks. So a host that may be off stays out of HDFS.
+func (r *round) beginWake(m mark) {
+	atWork := m.phase == recalled && r.yarn[m.host].state == running
+	switch {
+	case r.config.Power == nil:
+		r.change(m.in(recalled))
+	case m.phase == stopping, m.phase == rejoining, m.phase == starting, atWork:
+		r.change(m.in(rejoining))
+	case m.phase == recalled && r.yarn == nil: // to be decided when YARN answers
+	default:
+		r.change(m.in(booting))
+	}
 }

@@ -35,6 +35,11 @@ type cluster struct {
 	dir      string
 	config   Config
 	programs bool
+	kept     *Actuator
+
+	// The host on which the adapter runs.
+	ownName      string
+	ownAddresses []netip.Addr
 
 	// around, if set, is given each command and power hook, and the means to carry it out.
 	around func(line string, do func() error) error
@@ -55,10 +60,14 @@ func newCluster(t *testing.T) *cluster {
 
 func clusterOf(t *testing.T, workers int) *cluster {
 	t.Helper()
-	c := &cluster{t: t, dir: t.TempDir()}
+	c := &cluster{t: t, dir: t.TempDir(), ownName: "controller"}
+	c.ownAddresses = addressesIn("127.0.0.1 172.17.0.1")
 	c.world = world{
 		yarnFile: c.path("yarn.exclude"), hdfsFile: c.path("hdfs.exclude"),
-		named: map[string]*machine{}, settings: map[string]string{}, bootTime: 3 * period, copyTime: 2 * period,
+		named: map[string]*machine{}, bootTime: 3 * period, copyTime: 2 * period,
+		settings:     map[string]string{"dfs.replication": "1", "dfs.namenode.backup.address": "0.0.0.0:50100"},
+		yarnSettings: map[string]string{"yarn.resourcemanager.webapp.address": "master:8088"},
+		applications: `{"apps": null}`,
 	}
 	for i := range workers {
 		c.addMachine(fmt.Sprint("node", i+1))
@@ -73,7 +82,10 @@ func clusterOf(t *testing.T, workers int) *cluster {
 func (c *cluster) withPower() *cluster {
 	hook := func(verb string, flip func(*machine)) func(context.Context, string) error {
 		return func(_ context.Context, host string) error {
-			return c.carryOut(verb+" "+host, func() error { flip(c.machine(host)); return nil })
+			return c.carryOut(verb+" "+host, func() error {
+				flip(c.machine(host))
+				return nil
+			})
 		}
 	}
 	c.config.Power = &Power{HDFSExcludeFile: c.hdfsFile, On: hook("on", c.switchOn), Off: hook("off", c.switchOff)}
@@ -99,11 +111,14 @@ func (c *cluster) carryOut(line string, effect func() error) error {
 // command runs words on a host, or on the master if that is "".
 func (c *cluster) command(host string, words []string) (text string, err error) {
 	err = c.carryOut(strings.TrimPrefix(host+": "+strings.Join(words, " "), ": "), func() error {
-		m := c.machine(host)
-		if host != "" && !c.up(m) {
-			return failure("ssh: connect to host " + host + " port 22: No route to host")
+		switch m := c.machine(host); {
+		case host == "":
+			text, err = c.executeOnMaster(words)
+		case c.up(m):
+			text, err = c.executeOnWorker(m, words)
+		default:
+			err = failure("ssh: connect to host " + host + " port 22: No route to host")
 		}
-		text, err = c.execute(m, words)
 		return err
 	})
 	return text, err
@@ -123,6 +138,10 @@ func (c *cluster) lookup(_ context.Context, _, name string) (addresses []netip.A
 	err = c.carryOut("lookup "+name, func() error {
 		if m := c.machine(name); m != nil {
 			addresses = []netip.Addr{netip.AddrFrom16(m.address.As16())}
+			return nil
+		}
+		if m := c.machine(strings.TrimPrefix(name, "back-")); m != nil {
+			addresses = []netip.Addr{m.otherAddress}
 			return nil
 		}
 		return &net.DNSError{Name: name, Err: "no such host", IsNotFound: true}
@@ -169,7 +188,8 @@ func (c *cluster) overSSH() *cluster {
 	c.t.Cleanup(server.Close)
 	self, err := os.Executable()
 	require.NoError(c.t, err)
-	c.programs, c.config.SSH = true, sshtest.Start(c.t, "node1", "node2", "node3")
+	c.programs = true
+	c.config.SSH = sshtest.Start(c.t, "node1", "node2", "node3")
 	c.config.YARN = []string{self, standInFlag, server.URL, "yarn"}
 	if c.config.Power != nil {
 		c.config.Power.HDFS = []string{self, standInFlag, server.URL, "hdfs"}
@@ -197,25 +217,43 @@ func (c *cluster) changes() []string {
 	log := c.log
 	c.log = nil
 	return slices.DeleteFunc(log, func(line string) bool {
-		return slices.ContainsFunc([]string{"-list", "-report", "getconf", "lookup "}, func(part string) bool { return strings.Contains(line, part) })
+		questions := []string{"-list", "-report", "getconf", "YarnConfiguration", "lookup ", "hostname -I", "curl"}
+		return slices.ContainsFunc(questions, func(part string) bool { return strings.Contains(line, part) })
 	})
 }
 
-// actuator is a new one every time, so most tests are also tests of restarts.
+// actuator is a new one every time until keepActuator is called, so most tests are also tests of restarts.
 func (c *cluster) actuator() *Actuator {
+	if c.kept != nil {
+		return c.kept
+	}
 	a, err := New(c.config)
 	require.NoError(c.t, err)
 	run := c.output
 	if c.programs {
-		run = a.output
+		run = a.client.output
+	} else {
+		a.client.now = c.clock
 	}
-	a.resolver.lookup = c.lookup
-	a.output = func(ctx context.Context, timeout time.Duration, limit int, argv []string) (string, error) {
+	a.client.localHost = func() (string, []netip.Addr, error) { return c.ownName, c.ownAddresses, nil }
+	a.client.resolver.lookup = c.lookup
+	a.client.output = func(ctx context.Context, timeout time.Duration, limit int, argv []string) (string, error) {
 		c.synchronize()
 		defer c.synchronize()
 		return run(ctx, timeout, limit, argv)
 	}
 	return a
+}
+
+func (c *cluster) keepActuator() *cluster {
+	c.kept = c.actuator()
+	return c
+}
+
+func (c *cluster) clock() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return epoch.Add(c.now)
 }
 
 // synchronize orders the test with the server of overSSH, which it otherwise reaches only through another process.
@@ -249,7 +287,7 @@ func (c *cluster) run(periods int) (err error) {
 // putToSleep takes a host all the way, and clears the log.
 func (c *cluster) putToSleep(host string) {
 	c.sleep(host)
-	require.NoError(c.t, c.run(3))
+	require.NoError(c.t, c.run(4))
 	require.Contains(c.t, c.nodes(), host+" asleep")
 	c.changes()
 }
@@ -264,12 +302,30 @@ func (c *cluster) nodes() string {
 	return strings.Join(words, ", ")
 }
 
+// requireKeptAwake checks that Nodes and Apply agree that a host must not sleep, and why.
+func (c *cluster) requireKeptAwake(host, reason string) {
+	c.t.Helper()
+	a := c.actuator()
+	nodes, err := a.Nodes(c.t.Context())
+	require.NoError(c.t, err)
+	require.True(c.t, slices.ContainsFunc(nodes, func(n loadmodel.Node) bool { return n.Name == host && n.KeepAwake }))
+	require.Contains(c.t, a.KeptAwake()[host], reason)
+	require.ErrorContains(c.t, c.try(loadmodel.Sleep, host), reason)
+	require.Contains(c.t, c.nodes(), host+" active")
+}
+
+// shareOneFile makes HDFS read YARN's exclude file.
+func (c *cluster) shareOneFile() {
+	require.NoError(c.t, os.Remove(c.hdfsFile))
+	require.NoError(c.t, os.Symlink("yarn.exclude", c.hdfsFile))
+}
+
 // requireWhole checks that every machine is in service, and that no line of ours is left.
 func (c *cluster) requireWhole() {
 	c.t.Helper()
 	require.NotContains(c.t, c.read("yarn.exclude")+c.read("hdfs.exclude"), "metasched")
 	for _, m := range c.machines {
-		require.True(c.t, m.nodeManager != nil && m.nodeManager.state == "RUNNING", "the NodeManager of %s runs", m.name)
+		require.True(c.t, c.working(m), "the NodeManager of %s runs", m.name)
 		require.True(c.t, m.dataNode, "the DataNode of %s runs", m.name)
 		for _, s := range c.services {
 			for _, n := range s.nameNodes {

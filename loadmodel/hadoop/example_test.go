@@ -11,7 +11,6 @@ import (
 
 	"github.com/metasched/metasched/loadmodel"
 	"github.com/metasched/metasched/loadmodel/hadoop"
-	"github.com/metasched/metasched/loadmodel/procload"
 )
 
 // A whole controller, which needs a cluster to run. It only logs what it would
@@ -24,7 +23,7 @@ func Example() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	log.Print(loadmodel.Loop{
-		Source:   new(procload.Source),
+		Source:   actuator, // or new(procload.Source), for what the machines really use
 		Actuator: actuator,
 		Settings: loadmodel.Settings{MinAwake: 3},
 		DryRun:   true,

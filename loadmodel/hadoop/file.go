@@ -15,7 +15,8 @@ import (
 const maxFileSize = 16 << 20
 
 func readExcludes(path string) (excludes, error) {
-	if ext := strings.ToLower(filepath.Ext(path)); ext == ".xml" || ext == ".json" {
+	ext := strings.ToLower(filepath.Ext(path))
+	if ext == ".xml" || ext == ".json" {
 		return excludes{}, invalid.Errorf("exclude file %s ends in %s, want a plain list of hosts", path, ext)
 	}
 	info, err := os.Stat(path)
@@ -23,7 +24,7 @@ func readExcludes(path string) (excludes, error) {
 		return excludes{}, fmt.Errorf("exclude file: %w", err)
 	}
 	if !info.Mode().IsRegular() || info.Size() > maxFileSize {
-		return excludes{}, invalid.Errorf("exclude file %s is not a regular file of at most %d MiB", path, maxFileSize>>20)
+		return excludes{}, invalid.Errorf("exclude file %s is not a regular file of at most 16 MiB", path)
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -45,10 +46,12 @@ func editExcludes(path string, edit func(*excludes)) (excludes, error) {
 	}
 	before := x.String()
 	edit(&x)
-	if after := x.String(); after != before {
-		if err := replaceFile(path, after); err != nil {
-			return excludes{}, fmt.Errorf("writing exclude file %s: %w", path, err)
-		}
+	after := x.String()
+	if after == before {
+		return x, nil
+	}
+	if err := replaceFile(path, after); err != nil {
+		return excludes{}, fmt.Errorf("writing exclude file %s: %w", path, err)
 	}
 	return x, nil
 }
@@ -81,9 +84,16 @@ func replaceFile(path, text string) error {
 
 func fill(file *os.File, text string, like fs.FileInfo) error {
 	// Only root may give a file away. That is no loss if everyone can read it.
-	if err := copyOwner(file, like); err != nil && like.Mode()&0o004 == 0 {
+	worldReadable := like.Mode()&0o004 != 0
+	if err := copyOwner(file, like); err != nil && !worldReadable {
 		return err
 	}
 	_, err := file.WriteString(text)
 	return cmp.Or(err, file.Chmod(like.Mode().Perm()), file.Sync())
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

@@ -5,7 +5,6 @@ package hadoop
 import (
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -18,6 +17,7 @@ func TestOperatorsNodesAreLeftAlone(t *testing.T) {
 	c := newCluster(t).withPower()
 	c.putToSleep("node1")
 	c.sleep("node2")
+	require.NoError(t, c.run(1))
 	c.tick()
 	c.tick()
 	c.prepend("yarn.exclude", "spare node1\nnode3:45454 alias-node3")
@@ -50,29 +50,23 @@ func TestNodeExcludedUnderAnAliasIsLeftAlone(t *testing.T) {
 
 	c.broken = []string{"lookup alias-node2"}
 	assert.Equal(t, "node2 active, node3 active", c.nodes(), "they carry load")
-	assert.ErrorContains(t, c.try(loadmodel.Sleep, "node2"), "cannot tell whether")
+	c.requireKeptAwake("node2", "cannot tell whether")
 	assert.Empty(t, c.changes())
-	c.broken = nil
-	c.sleep("node3")
 }
 
 func TestNamesAreLookedUpOnceAMinute(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := clusterOf(t, 1)
-		c.addService("", 1)
-		c.write("yarn.exclude", "127.9.9.9")
-		a := c.actuator()
-		for range 12 {
-			_, err := a.Nodes(t.Context())
-			require.NoError(t, err)
-			time.Sleep(period)
-		}
-		assert.Len(t, slices.DeleteFunc(c.log, func(line string) bool { return line != "lookup node1" }), 2)
-	})
+	c := newCluster(t).keepActuator()
+	c.write("yarn.exclude", "127.9.9.9")
+	for range 12 {
+		c.nodes()
+		c.tick()
+	}
+	assert.Len(t, slices.DeleteFunc(c.log, func(line string) bool { return line != "lookup node1" }), 2)
 }
 
-// drainByHand starts a drain of two hours, as an operator would.
-func (c *cluster) drainByHand(host string) *row {
+// drainNode3ByHand starts a drain of two hours, as an operator would.
+func (c *cluster) drainNode3ByHand() *row {
+	const host = "node3"
 	c.prepend("yarn.exclude", host)
 	c.machine(host).busyUntil = c.now + time.Hour
 	require.NoError(c.t, c.refreshYARN(2*time.Hour))
@@ -81,7 +75,7 @@ func (c *cluster) drainByHand(host string) *row {
 
 func TestSleepWaitsForTheOperatorsDrain(t *testing.T) {
 	c := newCluster(t)
-	drain := c.drainByHand("node3")
+	drain := c.drainNode3ByHand()
 	assert.ErrorContains(t, c.try(loadmodel.Sleep, "node1"), "the operator's drain of node3")
 	assert.Equal(t, "node1 active, node2 active", c.nodes())
 	assert.Equal(t, 2*time.Hour, drain.limit)
@@ -91,23 +85,103 @@ func TestSleepWaitsForTheOperatorsDrain(t *testing.T) {
 	c.putToSleep("node1")
 }
 
-func TestRepeatedRefreshWaitsForTheOperatorsDrain(t *testing.T) {
+func TestOperatorsRefreshEndsASleepThatYARNHasNotFinished(t *testing.T) {
 	c := newCluster(t)
-	c.broken = []string{"rmadmin"}
-	require.Error(t, c.try(loadmodel.Sleep, "node1"))
-	c.broken = nil
-	drain := c.drainByHand("node3")
-	assert.ErrorContains(t, c.run(1), "the operator's drain of node3")
+	c.machine("node1").servingUntil = time.Hour
+	c.sleep("node1")
+	drain := c.drainNode3ByHand()
+	require.ErrorContains(t, c.run(1), "giving up the sleep of node1: a refresh of YARN would alter")
+	require.NoError(t, c.run(1))
+	assert.Equal(t, "node1 active, node2 active", c.nodes())
 	assert.Equal(t, 2*time.Hour, drain.limit)
 }
 
-func TestWakeNeitherWaitsForTheOperatorsDrainNorShortensIt(t *testing.T) {
+func TestWakeNeitherWaitsForTheOperatorsDrainNorAltersIt(t *testing.T) {
 	c := newCluster(t)
 	c.putToSleep("node1")
-	drain := c.drainByHand("node3")
-	c.wake("node1")
+	drain := c.drainNode3ByHand()
+	require.ErrorContains(t, c.try(loadmodel.Wake, "node1"), "not refreshing YARN")
 	assert.Equal(t, "node1 active, node2 active", c.nodes())
-	assert.GreaterOrEqual(t, drain.limit, 2*time.Hour)
+	require.NoError(t, c.run(2))
+	assert.Equal(t, "node3\n", c.read("yarn.exclude"))
+	assert.Equal(t, 2*time.Hour, drain.limit)
+}
+
+func TestWakeOfANodeThatYARNStillExcludesWaitsForTheOperatorsDrain(t *testing.T) {
+	c := newCluster(t).withPower()
+	c.shareOneFile()
+	c.putToSleep("node1")
+	drain := c.drainNode3ByHand()
+	require.NoError(t, c.refreshHDFS(c.services[0]))
+	require.Error(t, c.try(loadmodel.Wake, "node1"))
+	require.ErrorContains(t, c.run(10), "the operator's drain of node3")
+	assert.Equal(t, 2*time.Hour, drain.limit)
+
+	c.machine("node3").busyUntil = 0
+	require.NoError(t, c.run(3))
+	assert.Equal(t, "node1 active, node2 active", c.nodes())
+}
+
+func TestSavedLinesAreNeverApplied(t *testing.T) {
+	for _, test := range []struct{ file, line, reason string }{
+		{"yarn.exclude", "node3", "YARN would apply the operator's saved line for node3"},
+		{"yarn.exclude", "127.1.0.3", "YARN would apply the operator's saved line for node3"},
+		{"hdfs.exclude", "alias-node3:9866", "HDFS would apply the operator's saved line for node3"},
+	} {
+		t.Run(test.line, func(t *testing.T) {
+			t.Parallel()
+			c := clusterOf(t, 4).withPower()
+			ns := c.addService("ns1", 2)
+			c.putToSleep("node1")
+			c.prepend(test.file, test.line)
+			c.requireKeptAwake("node2", test.reason)
+			require.Error(t, c.try(loadmodel.Wake, "node1"))
+			require.ErrorContains(t, c.run(8), test.reason)
+			assert.True(t, c.working(c.machine("node3")))
+			assert.Equal(t, "Normal", ns.nameNodes[0].status[c.machine("node3")])
+
+			require.NoError(t, c.refreshYARN(time.Hour))
+			require.NoError(t, c.refreshHDFS(ns))
+			require.NoError(t, c.run(3))
+			assert.Equal(t, "node1 active, node2 active, node4 active", c.nodes())
+		})
+	}
+}
+
+func TestSavedRemovalIsNeverApplied(t *testing.T) {
+	c := newCluster(t).withPower()
+	c.sleep("node1")
+	c.write("hdfs.exclude", "node3\n")
+	require.NoError(t, c.refreshHDFS(c.services[0]))
+	c.write("hdfs.exclude", "")
+	require.ErrorContains(t, c.run(3), "would end the operator's decommissioning of node3")
+	assert.Empty(t, c.read("hdfs.exclude"))
+	assert.NotContains(t, c.changes(), refreshHDFS)
+}
+
+func TestLineThatIsSavedDuringARoundIsNotApplied(t *testing.T) {
+	for file, refresh := range map[string]string{"yarn.exclude": refreshYARN, "hdfs.exclude": refreshHDFS} {
+		t.Run(file, func(t *testing.T) {
+			c := newCluster(t).withPower()
+			c.write("yarn.exclude", "# metasched: node1 rejoining\n")
+			c.machine("node1").rows = nil
+			c.around = func(line string, do func() error) error {
+				if line == "lookup node2" { // the files have been read
+					c.prepend(file, "node3")
+				}
+				return do()
+			}
+			require.ErrorContains(t, c.run(1), "the operator has just saved")
+			assert.NotContains(t, c.changes(), refresh)
+		})
+	}
+}
+
+func TestYARNIsNotRefreshedWhileASavedAddressMayBeANodes(t *testing.T) {
+	c := newCluster(t)
+	c.prepend("yarn.exclude", "127.1.0.3")
+	c.broken = []string{"lookup node3"}
+	c.requireKeptAwake("node1", "cannot tell whether the operator has excluded node3")
 }
 
 func TestHostStaysOutOfHDFSWhenTheOperatorTakesItsLineAway(t *testing.T) {

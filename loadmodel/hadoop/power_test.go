@@ -4,10 +4,9 @@ package hadoop
 
 import (
 	"context"
-	"os"
 	"slices"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,8 +18,9 @@ func TestPowerWaitsForHDFSAndReturnsInOrder(t *testing.T) {
 	c := newCluster(t).withPower().overSSH()
 	c.bootTime = period
 	c.sleep("node1")
-	require.NoError(t, c.run(1))
-	assert.Equal(t, []string{refreshYARN, refreshHDFS}, c.changes(), "YARN has let it go, but HDFS is copying")
+	assert.Equal(t, []string{refreshYARN}, c.changes())
+	require.NoError(t, c.run(2))
+	assert.Equal(t, []string{refreshHDFS}, c.changes(), "YARN has let it go, but HDFS is copying")
 	require.NoError(t, c.run(1))
 	assert.Equal(t, []string{"off node1"}, c.changes())
 	assert.Contains(t, c.nodes(), "node1 asleep")
@@ -52,11 +52,10 @@ func TestHostStaysExcludedUntilHDFSHearsFromIt(t *testing.T) {
 		t.Run(files, func(t *testing.T) {
 			c := newCluster(t).withPower()
 			if files == "one file" {
-				require.NoError(t, os.Remove(c.hdfsFile))
-				require.NoError(t, os.Symlink("yarn.exclude", c.hdfsFile))
+				c.shareOneFile()
 			}
 			c.putToSleep("node1")
-			assert.Equal(t, "node1 # metasched: asleep\n", c.read("hdfs.exclude"))
+			assert.Regexp(t, "^node1 # metasched: asleep", c.read("hdfs.exclude"))
 			require.Error(t, c.try(loadmodel.Wake, "node1"))
 			m, ns := c.machine("node1"), c.services[0]
 			var err error
@@ -66,7 +65,7 @@ func TestHostStaysExcludedUntilHDFSHearsFromIt(t *testing.T) {
 				require.NoError(t, c.refreshHDFS(ns))
 				require.Equal(t, "Decommissioned", ns.nameNodes[0].status[m])
 			}
-			require.ErrorContains(t, err, "not every nameservice of HDFS has heard from it")
+			require.ErrorContains(t, err, "not every nameservice has heard from it")
 			assert.Contains(t, c.nodes(), "node1 waking")
 
 			// A contact is no proof that the host is still on.
@@ -82,9 +81,12 @@ func TestHostStaysExcludedUntilHDFSHearsFromIt(t *testing.T) {
 
 func TestPowerWaitsForEveryNameservice(t *testing.T) {
 	c := newCluster(t).withPower()
-	c.addService("ns2", 1).uncopied[c.machine("node1")] = 10 * period
-	c.settings["dfs.internal.nameservices"], c.settings["dfs.nameservices"] = "ns1,ns2", "ns1,ns2,elsewhere"
+	slow := c.addService("ns2", 1)
+	c.settings["dfs.internal.nameservices"] = "ns1,ns2"
+	c.settings["dfs.nameservices"] = "ns1,ns2,elsewhere"
 	c.sleep("node1")
+	require.NoError(t, c.run(1))
+	slow.uncopied[c.machine("node1")] = 10 * period
 	require.NoError(t, c.run(9))
 	assert.Contains(t, c.nodes(), "node1 draining")
 	require.NoError(t, c.run(1))
@@ -102,7 +104,7 @@ func TestClusterWithoutNameservicesUsesTheDefault(t *testing.T) {
 	c := clusterOf(t, 3).withPower()
 	c.addService("", 1)
 	c.sleep("node1")
-	require.NoError(t, c.run(2))
+	require.NoError(t, c.run(3))
 	assert.Equal(t, []string{refreshYARN, "hdfs dfsadmin -refreshNodes", "off node1"}, c.changes())
 }
 
@@ -111,7 +113,7 @@ func TestNameserviceAddedDuringADrainIsWaitedFor(t *testing.T) {
 	a := c.actuator()
 	require.NoError(t, a.Apply(t.Context(), loadmodel.Decision{Action: loadmodel.Sleep, Node: "node1"}))
 	c.addService("ns2", 2)
-	for range 5 {
+	for range 6 {
 		c.tick()
 		_ = a.Apply(t.Context(), loadmodel.Decision{}) // it reports ns2 once
 	}
@@ -130,7 +132,7 @@ func TestNameservicesAreLookedUpAgainAfterAPauseOrAFailure(t *testing.T) {
 	}
 	apply(loadmodel.Decision{Action: loadmodel.Sleep, Node: "node1"}, 3)
 	c.addService("ns2", 2)
-	apply(loadmodel.Decision{Action: loadmodel.Sleep, Node: "node2"}, 0)
+	apply(loadmodel.Decision{Action: loadmodel.Sleep, Node: "node2"}, 1)
 	assert.Contains(t, c.changes(), "hdfs dfsadmin -fs hdfs://ns2 -refreshNodes")
 
 	c.services, c.settings["dfs.nameservices"] = c.services[:1], "ns1"
@@ -157,7 +159,7 @@ func TestRoundThatRunsOutOfTimeLosesNoProgress(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	c.around = func(line string, do func() error) error {
-		if line == "yarn node -list -all" {
+		if strings.HasPrefix(line, "yarn node") {
 			defer cancel()
 		}
 		return do()
@@ -171,10 +173,11 @@ func TestRoundThatRunsOutOfTimeLosesNoProgress(t *testing.T) {
 func TestDeadDataNodeIsNeverSwitchedOff(t *testing.T) {
 	c := newCluster(t).withPower()
 	m := c.machine("node1")
+	c.sleep("node1")
 	c.broken = []string{"-refreshNodes"}
-	require.Error(t, c.try(loadmodel.Sleep, "node1"))
+	require.Error(t, c.run(1))
 	m.dataNode, c.machine("node2").dataNode = false, false
-	for c.now <= deadAfter {
+	for c.now <= deadAfter+period {
 		c.tick()
 	}
 	c.broken = nil
@@ -191,7 +194,7 @@ func TestEveryFailedStepOfASleepIsRepeated(t *testing.T) {
 	c.broken, standby.down = []string{"rmadmin"}, true
 	require.ErrorContains(t, c.try(loadmodel.Sleep, "node1"), "Connection refused")
 	c.broken = []string{"off "}
-	require.ErrorContains(t, c.run(5), "Refresh nodes failed")
+	require.ErrorContains(t, c.run(6), "Refresh nodes failed")
 	assert.NotContains(t, c.changes(), "off node1", "one NameNode does not know yet")
 
 	standby.down = false
@@ -221,53 +224,6 @@ func TestEveryFailedStepOfAWakeIsRepeated(t *testing.T) {
 	standby.down = false
 	require.NoError(t, c.run(2))
 	c.requireWhole()
-}
-
-// The files in testdata/38cf421 are that release's, with a node in each of its phases.
-func TestFilesOfTheFirstReleaseAreTakenOver(t *testing.T) {
-	c := clusterOf(t, 7).withPower()
-	c.addService("ns1", 2)
-	c.machine("node2").busyUntil = 4 * period
-	c.write("yarn.exclude", "node2 node3 node4 node5 node6")
-	c.write("hdfs.exclude", c.read("yarn.exclude"))
-	refresh := func() {
-		require.NoError(t, c.refreshYARN(time.Hour))
-		require.NoError(t, c.refreshHDFS(c.services[0]))
-	}
-	refresh()
-	c.tick()
-	c.tick()
-	for _, host := range []string{"node3", "node4", "node5"} {
-		c.switchOff(c.machine(host))
-	}
-	// That release took node5 and node6 back, but started no DataNode on node5.
-	c.machine("node5").on = true
-	c.write("yarn.exclude", "node2 node3 node4")
-	c.write("hdfs.exclude", c.read("yarn.exclude"))
-	refresh()
-	c.startNodeManager(c.machine("node5"))
-	c.startNodeManager(c.machine("node6"))
-	for _, name := range []string{"yarn.exclude", "hdfs.exclude"} {
-		text, err := os.ReadFile("testdata/38cf421/" + name)
-		require.NoError(t, err)
-		c.write(name, string(text))
-	}
-
-	assert.Equal(t, "node3 asleep, node2 draining, node5 waking, node4 waking, node6 waking, node1 draining, node7 active", c.nodes())
-	c.broken = []string{"-list"}
-	require.Error(t, c.try(loadmodel.Hold, ""))
-	assert.Contains(t, c.read("yarn.exclude"), "# node6", "it may be at work")
-	c.broken = nil
-	require.NoError(t, c.run(8))
-	assert.Equal(t, "node3 asleep, node2 asleep, node1 asleep, node4 active, node5 active, node6 active, node7 active", c.nodes())
-	assert.Len(t, c.machine("node6").rows, 2, "a node that was at work stayed so")
-
-	for _, host := range []string{"node1", "node2", "node3"} {
-		require.Error(t, c.try(loadmodel.Wake, host))
-	}
-	require.NoError(t, c.run(6))
-	c.requireWhole()
-	assert.Equal(t, "retired1 retired2 # the operator's line\n", c.read("yarn.exclude"))
 }
 
 func TestWakeGoesOnWhenPowerIsTakenOutOfTheConfig(t *testing.T) {

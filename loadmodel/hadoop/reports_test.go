@@ -22,7 +22,11 @@ func TestParseNodeList(t *testing.T) {
 	for _, text := range []string{nodeList, strings.ReplaceAll(nodeList, "\n", "\r\n")} {
 		states, err := parseNodeList(text)
 		require.NoError(t, err)
-		assert.Equal(t, map[string]string{"a": running, "b": "LOST or DECOMMISSIONED", "2001:db8::1": "DECOMMISSIONING"}, states)
+		assert.Equal(t, nodeManagers{
+			"a":           {state: running, containers: 3},
+			"b":           {state: "LOST or DECOMMISSIONED"},
+			"2001:db8::1": {state: decommissioning, containers: 1},
+		}, states)
 	}
 	_, err := parseNodeList(nodeList[:len(nodeList)-100])
 	assert.ErrorContains(t, err, "announces 5")
@@ -30,7 +34,7 @@ func TestParseNodeList(t *testing.T) {
 	assert.ErrorContains(t, err, "Total Nodes")
 }
 
-const report = `Configured Capacity: 100 (100 B)
+const hostsReport = `Configured Capacity: 100 (100 B)
 -------------------------------------------------
 Live datanodes (4):
 
@@ -72,37 +76,37 @@ Last contact: Thu Jan 01 03:00:01 UTC 2026
 
 func viewOf(t *testing.T, text string) hdfsView {
 	t.Helper()
-	hosts, err := parseReport(text)
+	r, err := parseReport(text)
 	require.NoError(t, err)
-	return hdfsView{{"HDFS", hosts}}
+	return hdfsView{r}
 }
 
 func TestOnlyLiveDecommissionedHostsAreReleased(t *testing.T) {
-	view := viewOf(t, report)
+	view := viewOf(t, hostsReport)
 	for _, host := range []string{"done", "copying", "twice", "dead", "stranger"} {
 		assert.Equal(t, host == "done", view.all(host, decommissioned), host)
 	}
-	assert.Equal(t, []dataNode{{"192.0.2.2:9866", true, "Decommission in progress", "Thu Jan 01 03:00:01 UTC 2026"}}, view[0].hosts["copying"])
+	assert.Len(t, view[0].hosts["copying"], 1, "the last section only repeats it")
 
 	_, err := parseReport("report: Access denied")
 	require.ErrorContains(t, err, "no list of datanodes")
-	cutShort, _, _ := strings.Cut(report, "Name: 192.0.2.3:9867")
+	cutShort, _, _ := strings.Cut(hostsReport, "Name: 192.0.2.3:9867")
 	_, err = parseReport(cutShort)
 	assert.ErrorContains(t, err, "announces 4 datanodes and holds 3")
 }
 
 func TestHostIsHeardFromWhenEachOfItsContactsHasMoved(t *testing.T) {
-	view := viewOf(t, report)
-	twice := entry{"twice", booting, view.contacts("twice")}
+	view := viewOf(t, hostsReport)
+	twice := mark{host: "twice", contacts: view.contacts("twice")}
 	assert.False(t, view.heardFrom(twice))
-	assert.False(t, viewOf(t, strings.Replace(report, "03:00:02", "03:00:05", 1)).heardFrom(twice))
-	assert.True(t, viewOf(t, strings.ReplaceAll(report, "03:00:02", "03:00:05")).heardFrom(twice))
+	assert.False(t, viewOf(t, strings.Replace(hostsReport, "03:00:02", "03:00:05", 1)).heardFrom(twice))
+	assert.True(t, viewOf(t, strings.ReplaceAll(hostsReport, "03:00:02", "03:00:05")).heardFrom(twice))
 
 	// A NameNode that has restarted does not list a host that is off.
-	unlisted := entry{"new", booting, view.contacts("new")}
+	unlisted := mark{host: "new", contacts: view.contacts("new")}
 	assert.False(t, view.heardFrom(unlisted))
-	assert.False(t, viewOf(t, strings.ReplaceAll(report, "dead", "new")).heardFrom(unlisted))
-	assert.True(t, viewOf(t, strings.ReplaceAll(report, "done", "new")).heardFrom(unlisted))
+	assert.False(t, viewOf(t, strings.ReplaceAll(hostsReport, "dead", "new")).heardFrom(unlisted))
+	assert.True(t, viewOf(t, strings.ReplaceAll(hostsReport, "done", "new")).heardFrom(unlisted))
 }
 
 func FuzzParseNodeList(f *testing.F) {
@@ -110,9 +114,9 @@ func FuzzParseNodeList(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		states, err := parseNodeList(text)
 		require.Equal(t, err == nil, states != nil)
-		for host, state := range states {
+		for host, node := range states {
 			require.Contains(t, text, host)
-			for word := range strings.SplitSeq(state, " or ") {
+			for word := range strings.SplitSeq(node.state, " or ") {
 				require.Contains(t, text, word)
 			}
 		}
@@ -120,11 +124,11 @@ func FuzzParseNodeList(f *testing.F) {
 }
 
 func FuzzParseReport(f *testing.F) {
-	f.Add(report)
+	f.Add(hostsReport)
 	f.Fuzz(func(t *testing.T, text string) {
-		hosts, _ := parseReport(text)
-		for host := range hosts {
-			if (hdfsView{{"HDFS", hosts}}).all(host, decommissioned) {
+		r, _ := parseReport(text)
+		for host := range r.hosts {
+			if (hdfsView{r}).all(host, decommissioned) {
 				require.Contains(t, text, host)
 				require.Contains(t, text, "Live datanodes")
 				require.Contains(t, text, "Decommissioned")

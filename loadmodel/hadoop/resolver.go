@@ -10,8 +10,7 @@ import (
 	"github.com/metasched/metasched/internal/command"
 )
 
-// answerLife is how long an answer is reused. Without that, every node would be
-// looked up every period.
+// answerLife is how long an answer is reused. Without that, every node would be looked up every period.
 const answerLife = time.Minute
 
 // resolver finds the addresses of names.
@@ -33,17 +32,16 @@ func (a answer) settled() bool {
 }
 
 // resolve returns an answer for each name. An address is its own answer.
-func (r *resolver) resolve(ctx context.Context, names []string, parallel int) []answer {
-	if time.Since(r.since) >= answerLife {
-		r.answers, r.since = map[string]answer{}, time.Now()
+func (c *client) resolve(ctx context.Context, names []string) []answer {
+	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	defer cancel()
+	r := &c.resolver
+	if c.now().Sub(r.since) >= answerLife {
+		r.answers = map[string]answer{}
+		r.since = c.now()
 	}
 	answers := make([]answer, len(names))
-	command.Each(len(names), parallel, func(i int) {
-		known := false
-		if answers[i], known = r.answers[names[i]]; !known {
-			answers[i] = r.ask(ctx, names[i])
-		}
-	})
+	command.Each(len(names), c.config.Parallel, func(i int) { answers[i] = r.ask(ctx, names[i]) })
 	for i, got := range answers {
 		if got.settled() {
 			r.answers[names[i]] = got
@@ -53,6 +51,9 @@ func (r *resolver) resolve(ctx context.Context, names []string, parallel int) []
 }
 
 func (r *resolver) ask(ctx context.Context, name string) answer {
+	if got, known := r.answers[name]; known {
+		return got
+	}
 	if address, err := netip.ParseAddr(name); err == nil {
 		return answer{addresses: []netip.Addr{address.Unmap()}}
 	}

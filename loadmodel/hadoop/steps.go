@@ -1,112 +1,114 @@
 package hadoop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 )
 
-// step returns the node's next entry, which may come with an error.
-func (a *Actuator) step(ctx context.Context, e entry, seen survey) (entry, error) {
-	take := a.rejoin
+// step returns the node's next mark, which may come with an error. It changes nothing in the round, so the steps of
+// several nodes may run at once.
+func (r *round) step(ctx context.Context, m mark) (mark, error) {
+	next := m
+	var err error
 	switch {
-	case e.phase.leaving():
-		take = a.drain
-	case e.phase == booting:
-		take = a.boot
+	case m.phase == excluded && r.hdfsRefreshed:
+		next = m.in(draining)
+	case m.phase == draining:
+		next, err = r.powerOff(ctx, m)
+	case m.phase == booting:
+		next, err = r.boot(ctx, m)
+	case m.phase.returning():
+		next, err = r.rejoin(ctx, m)
 	}
-	next, err := take(ctx, e, seen)
-	return next, errors.Join(seen.checkHeeded(e), err)
+	return next, errors.Join(r.checkHeeded(m), err)
 }
 
-// drain waits until the NodeManager has left. Having no containers is not enough:
-// the node may still be serving map output.
-func (a *Actuator) drain(ctx context.Context, e entry, seen survey) (entry, error) {
-	if where := seen.hdfs.find(e.host, isDead); where != "" {
-		// Once back it could show as live and decommissioned, with none of its blocks copied.
-		return entry{host: e.host, phase: booting}, fmt.Errorf("giving up the sleep of %s: %s reports its DataNode as dead", e.host, where)
+func (r *round) checkHeeded(m mark) error {
+	var errs []error
+	if m.phase == starting && r.needsYARNRefresh(m) {
+		errs = append(errs, fmt.Errorf("YARN still shows %s as %s after a refresh: "+
+			"does the active ResourceManager read ExcludeFile?", m.host, decommissioning))
 	}
-	switch power := a.config.Power; {
-	case e.phase == excluded:
-		if seen.yarnRefreshed && seen.hdfsRefreshed {
-			e.phase = draining
-		}
-	case inYARN(seen.yarn[e.host]):
-	case power == nil:
-		e.phase = asleep
-	case seen.hdfs.all(e.host, decommissioned):
-		if err := a.switchPower(ctx, "off", power.Off, e.host); err != nil {
-			return e, err
-		}
-		e.phase = asleep
+	if where := r.unheededByHDFS(m); where != "" {
+		errs = append(errs, fmt.Errorf("%s has not changed the status of %s after a refresh: "+
+			"does every NameNode read Power.HDFSExcludeFile?", where, m.host))
 	}
-	return e, nil
+	return errors.Join(errs...)
+}
+
+// powerOff does nothing until every nameservice has let the node go.
+func (r *round) powerOff(ctx context.Context, m mark) (mark, error) {
+	if !r.hdfs.all(m.host, decommissioned) {
+		return m, nil
+	}
+	identityErr, asked := r.identity[m.host]
+	if err := cmp.Or(r.hdfs.checkHealthy(), r.layoutErr, identityErr); err != nil {
+		return m, fmt.Errorf("leaving %s on for now: %w", m.host, err)
+	}
+	if !asked { // it was let go only after the round had begun
+		return m, nil
+	}
+	if err := r.client.switchPower(ctx, m.host, false); err != nil {
+		return m, err
+	}
+	return m.in(asleep), nil
 }
 
 // boot ends when the host answers and HDFS has heard from it, both in one round.
-func (a *Actuator) boot(ctx context.Context, e entry, seen survey) (entry, error) {
-	next, err := a.startDataNode(ctx, e, seen)
-	if err == nil && seen.hdfs.heardFrom(e) {
+func (r *round) boot(ctx context.Context, m mark) (mark, error) {
+	next, err := r.startDataNode(ctx, m)
+	if err == nil && r.hdfs.heardFrom(m) {
 		next.phase = rejoining
 	}
 	return next, err
 }
 
-// rejoin starts the daemons that are missing. A NameNode that cannot be refreshed
-// keeps the entry, but does not keep the node from working.
-func (a *Actuator) rejoin(ctx context.Context, e entry, seen survey) (entry, error) {
-	state := seen.yarn[e.host]
-	heard := a.config.Power == nil || seen.hdfs.heardFrom(e)
-	switch {
-	case e.phase == starting:
-		if state == running && heard && seen.unheededByHDFS(e) == "" {
-			return entry{host: e.host, phase: back}, nil
-		}
-	case !seen.yarnRefreshed: // a NodeManager that starts while it is excluded is shut down again
-		return e, nil
-	case seen.hdfsRefreshed:
-		e.phase = starting
+// rejoin starts the daemons that are missing, even if a master could not be refreshed. YARN has usually forgotten a
+// sleeping node by then, and if not, it only shuts the NodeManager down again.
+func (r *round) rejoin(ctx context.Context, m mark) (mark, error) {
+	state := r.yarn[m.host].state
+	dataNodeUp := r.config.Power == nil || r.hdfs.heardFrom(m)
+	if m.phase == starting && state == running && dataNodeUp && r.unheededByHDFS(m) == "" {
+		return m.in(inService), nil
+	}
+	yarnKnows := r.yarnRefreshed || state == running
+	hdfsKnows := r.hdfsRefreshed || r.config.Power == nil
+	if yarnKnows && hdfsKnows {
+		m.phase = starting
 	}
 	var dataErr, nodeErr error
-	if !heard {
-		e, dataErr = a.startDataNode(ctx, e, seen)
+	if !dataNodeUp {
+		m, dataErr = r.startDataNode(ctx, m)
 	}
 	if state != running && state != decommissioning {
-		if nodeErr = a.startDaemon(ctx, e.host, a.config.YARN, "nodemanager"); nodeErr != nil {
-			e = unanswered(ctx, e)
-		}
+		nodeErr = r.client.startDaemon(ctx, m.host, r.config.YARN, "nodemanager")
 	}
-	return e, errors.Join(dataErr, nodeErr)
+	if nodeErr != nil {
+		m = unanswered(ctx, m)
+	}
+	return m, errors.Join(dataErr, nodeErr)
 }
 
 // startDataNode notes HDFS's last contacts when the host first answers, so that a later one can be told.
-func (a *Actuator) startDataNode(ctx context.Context, e entry, seen survey) (entry, error) {
-	switch err := a.startDaemon(ctx, e.host, a.config.Power.HDFS, "datanode"); {
+func (r *round) startDataNode(ctx context.Context, m mark) (mark, error) {
+	err := r.client.startDaemon(ctx, m.host, r.config.Power.HDFS, "datanode")
+	switch {
 	case err != nil:
-		return unanswered(ctx, e), err
-	case e.contacts == "":
-		e.contacts = seen.hdfs.contacts(e.host)
-	case seen.hdfs != nil && !seen.hdfs.heardFrom(e):
-		return e, fmt.Errorf("the datanode of %s is started, but not every nameservice of HDFS has heard from it yet", e.host)
+		return unanswered(ctx, m), err
+	case m.contacts == "":
+		m.contacts = r.hdfs.contacts(m.host)
+	case r.hdfs != nil && !r.hdfs.heardFrom(m):
+		return m, fmt.Errorf("the datanode of %s is started, but not every nameservice has heard from it yet", m.host)
 	}
-	return e, nil
+	return m, nil
 }
 
 // unanswered has a host switched on again, unless it is the round that ran out of time.
-func unanswered(ctx context.Context, e entry) entry {
+func unanswered(ctx context.Context, m mark) mark {
 	if ctx.Err() == nil {
-		e.contacts = ""
+		m.contacts = ""
 	}
-	return e
-}
-
-func (s survey) checkHeeded(e entry) error {
-	var yarnErr, hdfsErr error
-	if s.unheededByYARN(e) {
-		yarnErr = fmt.Errorf("YARN still shows %s as %s after a refresh: does the active ResourceManager read ExcludeFile?", e.host, s.yarn[e.host])
-	}
-	if where := s.unheededByHDFS(e); where != "" {
-		hdfsErr = fmt.Errorf("%s has not changed the status of %s after a refresh: does every NameNode read Power.HDFSExcludeFile?", where, e.host)
-	}
-	return errors.Join(yarnErr, hdfsErr)
+	return m
 }
