@@ -1,7 +1,6 @@
 package loadmodel_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -11,51 +10,18 @@ import (
 
 const benchmarkNodes = 10_000
 
-// Every step goes the longest way, to choosing a node among all of them. The samples
-// come in the nodes' order, in another, or in a new one at each step, which costs a look-up by name for each.
-func BenchmarkStep(b *testing.B) {
-	for _, order := range []string{"ordered", "shuffled", "reshuffled"} {
-		b.Run(order, func(b *testing.B) {
-			random := rand.New(rand.NewPCG(1, 1))
-			nodes, loads := make([]loadmodel.Node, benchmarkNodes), make([]float64, benchmarkNodes)
-			for i := range nodes {
-				nodes[i] = loadmodel.Node{Name: fmt.Sprintf("worker%05d.example.com", i), State: active}
-				loads[i] = random.Float64() / 2
-			}
-			r := newRig(eager(loadmodel.Settings{RetryAfter: time.Nanosecond}))
-			samples := samplesOf(r.now, nodes, loads...)
-			shuffle := func() {
-				random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
-			}
-			if order == "shuffled" {
-				shuffle()
-			}
-			b.ReportAllocs()
-			for b.Loop() {
-				if order == "reshuffled" {
-					b.StopTimer()
-					shuffle()
-					b.StartTimer()
-				}
-				r.now = r.now.Add(period)
-				for i := range samples {
-					samples[i].Time = r.now
-				}
-				if d, err := r.Step(r.now, nodes, samples); err != nil || d.Action != loadmodel.Sleep {
-					b.Fatal(d, err)
-				}
-			}
-		})
-	}
-}
-
 // The nodes are of three sizes and five powers, and one in ten has GPUs. Each step acts on hundreds.
 func BenchmarkDecide(b *testing.B) {
 	for _, c := range []struct {
 		name         string
 		use          float64
 		asleep, jobs int
-	}{{"shrink", 0.3, 0, 0}, {"grow", 0.9, 5000, 0}, {"1000 jobs", 0.75, 5000, 1000}, {"100000 jobs", 0.75, 5000, 100_000}} {
+	}{
+		{"shrink", 0.3, 0, 0},
+		{"grow", 0.9, 5000, 0},
+		{"1000 jobs", 0.75, 5000, 1000},
+		{"100000 jobs", 0.75, 5000, 100_000},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			random := rand.New(rand.NewPCG(1, 1))
 			hosts := alike(benchmarkNodes, host{name: "worker", state: active})
