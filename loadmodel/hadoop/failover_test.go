@@ -88,3 +88,19 @@ func TestSleeperWhoseNodeManagerIsStartedCountsAsAwake(t *testing.T) {
 	require.NoError(t, c.run(2))
 	c.requireWhole()
 }
+
+func TestNodeIsUnlistedBeforeOtherHostsAreWaitedFor(t *testing.T) {
+	c := newCluster(t)
+	c.putToSleep("node1")
+	var duringSSH string
+	c.around = func(line string, do func() error) error {
+		if strings.HasPrefix(line, "node1: ") {
+			duringSSH = c.read("yarn.exclude")
+		}
+		return do()
+	}
+	require.NoError(t, c.actuator().ApplyAll(t.Context(), []loadmodel.Decision{
+		{Action: loadmodel.Wake, Node: "node1"}, {Action: loadmodel.Sleep, Node: "node2"},
+	}))
+	assert.Contains(t, duringSSH, "# metasched: node2 stopping")
+}

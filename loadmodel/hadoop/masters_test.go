@@ -3,7 +3,9 @@
 package hadoop
 
 import (
+	"errors"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -118,4 +120,33 @@ func TestMasterThatMovesInDuringADrainKeepsItsPower(t *testing.T) {
 			c.requireWhole()
 		})
 	}
+}
+
+func TestHostThatIsReleasedDuringARoundIsIdentifiedFirst(t *testing.T) {
+	c := newCluster(t).withPower()
+	require.NoError(t, c.sleepAll("node1", "node2"))
+	require.NoError(t, c.run(2))
+	late := c.machine("node2")
+	c.services[0].uncopied[late] += period
+	late.master = true
+	c.settings["ha.zookeeper.quorum"] = "back-node2"
+	c.around = func(line string, do func() error) error {
+		if strings.Contains(line, "-listPolicies") {
+			c.tick()
+		}
+		return do()
+	}
+	require.NoError(t, c.run(1))
+	require.ErrorContains(t, c.run(1), "giving up the sleep of node2")
+}
+
+func TestHookThatSwitchesOffAndReportsFailureIsCalledAgain(t *testing.T) {
+	c := newCluster(t).withPower().keepActuator()
+	c.around = func(line string, do func() error) error {
+		if line == "off node1" && c.machine("node1").on {
+			return errors.Join(do(), failure("no answer"))
+		}
+		return do()
+	}
+	c.putToSleep("node1")
 }

@@ -126,15 +126,12 @@ func checkHDFSRefresh(s *snapshot, list operatorList) error {
 			if len(live) == 0 {
 				continue
 			}
-			reason := list.check(host, answer{addresses: []netip.Addr{live[0].ip()}})
+			listed := isClaim(list.check(host, answer{addresses: []netip.Addr{live[0].ip()}}))
 			applied := slices.ContainsFunc(live, dataNode.outOfService)
 			switch {
-			case isClaim(reason) && !applied:
+			case listed && !applied:
 				return fmt.Errorf("a refresh of HDFS would apply the operator's saved line for %s", host)
-			case isClaim(reason):
-			case reason != nil:
-				return reason
-			case applied && s.marks[host].phase == inService:
+			case !listed && applied && s.marks[host].phase == inService:
 				return fmt.Errorf("a refresh of HDFS would end the operator's decommissioning of %s", host)
 			}
 		}

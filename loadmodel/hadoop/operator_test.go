@@ -192,3 +192,18 @@ func TestHostStaysOutOfHDFSWhenTheOperatorTakesItsLineAway(t *testing.T) {
 	assert.Equal(t, "node1 # metasched: asleep\nnode2 # metasched: asleep\n", c.read("hdfs.exclude"))
 	assert.ErrorContains(t, c.try(loadmodel.Wake, "node1"), "the operator has excluded node1")
 }
+
+func TestNodeThatMayHaveASavedAddressIsKeptAwake(t *testing.T) {
+	c := newCluster(t).withPower()
+	c.prepend("hdfs.exclude", "127.9.9.9")
+	c.broken = []string{"lookup node1"}
+	c.requireKeptAwake("node1", "cannot tell whether the operator has excluded node1")
+}
+
+func TestHDFSIsNotRefreshedWithoutAReport(t *testing.T) {
+	c := newCluster(t).withPower()
+	c.write("yarn.exclude", "# metasched: node1 rejoining\n")
+	c.broken = []string{"-report"}
+	require.Error(t, c.run(1))
+	assert.NotContains(t, c.changes(), refreshHDFS, "it might apply saved lines")
+}

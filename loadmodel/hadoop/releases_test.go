@@ -82,3 +82,17 @@ func TestSleeperOfAnEarlierReleaseStaysListedAndIsGivenASize(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, loadmodel.Resources{CPU: 8, Memory: 8192}, nodes[0].Capacity)
 }
+
+func TestDrainThatAnEarlierReleaseBeganInBothSystemsGoesOn(t *testing.T) {
+	c := newCluster(t).withPower()
+	c.machine("node1").servingUntil = 2 * period
+	for _, name := range files {
+		c.write(name, "node1 # metasched: draining\n")
+	}
+	require.NoError(t, c.refreshYARN(time.Hour))
+	require.NoError(t, c.refreshHDFS(c.services[0]))
+	require.NoError(t, c.run(1))
+	assert.Regexp(t, "^# ", c.read("yarn.exclude"), "a restart of the ResourceManager would stop it")
+	require.NoError(t, c.run(3))
+	assert.False(t, c.machine("node1").on)
+}

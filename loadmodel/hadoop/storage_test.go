@@ -163,11 +163,12 @@ func TestFileWithMoreReplicasThanTheDefaultKeepsThem(t *testing.T) {
 
 func TestReplicationThatMakesProgressIsWaitedFor(t *testing.T) {
 	var progress replicationProgress
+	var safeMode bool
 	now := epoch
 	observe := func(count int64, status string) bool {
 		now = now.Add(stallTime)
 		nodes := map[string][]dataNode{"a": {{live: true, status: status}}}
-		progress.observe(hdfsView{{underReplicated: count, hosts: nodes}}, now)
+		progress.observe(hdfsView{{underReplicated: count, hosts: nodes, safeMode: safeMode}}, now)
 		return progress.stalled
 	}
 	assert.False(t, observe(0, normal))
@@ -175,6 +176,8 @@ func TestReplicationThatMakesProgressIsWaitedFor(t *testing.T) {
 	assert.False(t, observe(8, normal))
 	assert.False(t, observe(8, copying))
 	assert.True(t, observe(9, normal))
+	safeMode = true
+	assert.False(t, observe(9, normal))
 	assert.False(t, observe(0, normal))
 }
 
