@@ -188,6 +188,9 @@ func (c *compiler) addNodes() {
 			Calendar: c.calendar(n.Unavailable),
 			Setups:   c.setups(n.Setups),
 		}
+		if n.InitialKind != nil {
+			node.InitialKind = c.kinds[*n.InitialKind]
+		}
 		m.Nodes = append(m.Nodes, node)
 		c.accepts = append(c.accepts, setOf(n.Kinds))
 		if p.Objective.Risk > 0 && node.Timing.Fails() {

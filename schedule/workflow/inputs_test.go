@@ -30,7 +30,12 @@ const (
 	milestones
 	noNodes
 
-	everything = noNodes - 1
+	// These draw from a random stream of their own, so they leave the rest of a problem as it is.
+	initialKinds
+	endOfFeatures
+
+	basics     = noNodes - 1
+	everything = (endOfFeatures - 1) &^ noNodes
 )
 
 func name(i int) string { return "t" + strconv.Itoa(i) }
@@ -128,6 +133,13 @@ func generate(seed uint64, tasks, nodes, width int, f features) workflow.Problem
 	}
 	if f&noNodes != 0 {
 		p.Nodes, p.Objective.Cost = nil, nil
+	}
+
+	rng = rand.New(rand.NewPCG(seed, 16))
+	for j := range p.Nodes {
+		if has(initialKinds, 1) && rng.IntN(4) > 0 {
+			p.Nodes[j].InitialKind = &kinds[rng.IntN(3)]
+		}
 	}
 	return p
 }

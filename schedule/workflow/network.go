@@ -185,12 +185,29 @@ func (n *network) takeSlot(i int) error {
 	if !used || n.endsAfter(i, before) {
 		n.lastInSlot[id] = i
 	}
-	if !used || p.Tasks[i].Begun != nil {
+	if p.Tasks[i].Begun != nil {
 		return nil
+	}
+	if !used {
+		return n.checkFirstSetup(i, id.node)
 	}
 
 	setup := n.setups[id.node][kindPair{from: p.Tasks[before].Kind, to: p.Tasks[i].Kind}]
 	return n.addWait(i, wait{task: before, delay: setup}, "the task before it in its slot")
+}
+
+// checkFirstSetup checks that task i, the first in a slot of node j, waits for the set-up from the node's initial kind.
+func (n *network) checkFirstSetup(i, j int) error {
+	p := n.checker.problem
+	initial := p.Nodes[j].InitialKind
+	if initial == nil {
+		return nil
+	}
+	if setup := n.setups[j][kindPair{from: *initial, to: p.Tasks[i].Kind}]; n.plan.Start[i] < setup {
+		return fmt.Errorf("it starts at %v, want at least %v, for the set-up from its node's InitialKind, %q",
+			n.plan.Start[i], setup, *initial)
+	}
+	return nil
 }
 
 // endsAfter reports whether task a finishes after task b. In a tie the later start decides, and then the higher index.

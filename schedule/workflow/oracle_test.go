@@ -65,6 +65,17 @@ func (o oracle) setup(a, b booking) time.Duration {
 	return 0
 }
 
+// firstSetup returns the set-up that a task needs if it is the first in its slot.
+func (o oracle) firstSetup(b booking) time.Duration {
+	n := o.nodes[b.node]
+	for _, s := range n.Setups {
+		if n.InitialKind != nil && s.From == *n.InitialKind && s.To == o.Tasks[b.task].Kind {
+			return s.Duration
+		}
+	}
+	return 0
+}
+
 func (o oracle) ready(b booking, all []booking) time.Duration {
 	ready := max(o.Now, o.Tasks[b.task].Release)
 	for _, d := range o.Tasks[b.task].After {
@@ -100,6 +111,9 @@ func (o oracle) conflict(b booking, others []booking) string {
 	}
 	if before.finish >= 0 && before.finish+o.setup(before, b) > b.start {
 		return "the set-up is not done"
+	}
+	if before.finish < 0 && o.firstSetup(b) > b.start {
+		return "the first set-up is not done"
 	}
 	for resource, used := range o.Tasks[b.task].Demand {
 		capacity, isShared := o.Shared[resource]
@@ -214,7 +228,7 @@ func (o oracle) optimum(plan workflow.Plan) float64 {
 }
 
 func (o oracle) firstAllowed(b booking, run, ready time.Duration, others []booking) booking {
-	moments := []time.Duration{ready}
+	moments := []time.Duration{ready, o.firstSetup(b)}
 	for _, other := range others {
 		moments = append(moments, other.finish, other.finish+o.setup(other, b))
 	}

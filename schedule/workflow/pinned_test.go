@@ -28,7 +28,7 @@ func pinnedProblems() map[string]workflow.Problem {
 		"set-ups":       generate(7, 60, 3, 50, slots|setups),
 		"prices":        generate(8, 40, 4, 20, risks|costs|transfers|response),
 		"due-project":   generate(9, 40, 1, 20, shared|dues|noNodes),
-		"everything":    generate(10, 60, 5, 20, everything),
+		"everything":    generate(10, 60, 5, 20, basics),
 	}
 }
 

@@ -27,8 +27,8 @@ type Plan struct {
 	Slack []time.Duration
 
 	// CriticalPath lists tasks without slack, each of which waits for the one before it, and the last
-	// of which finishes last. The first waits for no task: it starts at its release or at the end of
-	// an unavailable period, or has begun.
+	// of which finishes last. The first waits for no task: it starts at its release, at the end of
+	// an unavailable period or of its slot's first set-up, or has begun.
 	CriticalPath []int
 
 	// Late lists the tasks that finish after they are due, in their order.

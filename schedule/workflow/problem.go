@@ -149,8 +149,12 @@ type Node struct {
 	Unavailable []Period
 
 	// Setups lists the times that a slot needs between tasks of two kinds. Other pairs
-	// of kinds need none, nor does a slot's first task.
+	// of kinds need none.
 	Setups []Setup
+
+	// InitialKind is the kind that every slot is set up for at first, as if a task of that kind had finished there
+	// at time 0. A task that has begun in a slot takes its place. Nil means that a slot's first task needs no set-up.
+	InitialKind *string `json:",omitzero"`
 
 	// Failures says how the node fails and recovers, in seconds. The expected time lost to
 	// recoveries counts in a task's time. Plans avoid the failures themselves only

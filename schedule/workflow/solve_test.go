@@ -59,6 +59,7 @@ func audit(t *testing.T, p workflow.Problem, plan workflow.Plan) {
 	}
 	first, node := p.Tasks[path[0]], o.nodes[all[path[0]].node]
 	require.True(t, first.Begun != nil || plan.Start[path[0]] == max(first.Release, p.Now) ||
+		plan.Start[path[0]] == o.firstSetup(all[path[0]]) ||
 		slices.ContainsFunc(node.Unavailable, func(u workflow.Period) bool { return u.End == plan.Start[path[0]] }),
 		"the path's first task waits for no other")
 }

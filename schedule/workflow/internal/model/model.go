@@ -90,6 +90,9 @@ type Node struct {
 	Calendar Calendar
 	Setups   Setups
 
+	// InitialKind is the kind that each slot is set up for at time 0. No set-up follows the kind 0.
+	InitialKind int
+
 	// Machines holds the indices of the node's entries in Model.Machines.
 	Machines []int
 }

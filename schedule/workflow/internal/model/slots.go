@@ -15,10 +15,17 @@ type SlotState struct {
 	Kind   int
 }
 
-// SlotStates returns the state in which the tasks that have begun leave each slot that they have used. Of tasks that
-// finish together, the last is the one that starts last, and then the one that is listed last.
+// SlotStates returns the state from which each slot is planned, unless that is the zero state. A slot has its node's
+// initial kind until a task has begun in it. Of tasks that finish together, the last is the one that starts last, and
+// then the one that is listed last.
 func (m *Model) SlotStates() map[SlotID]SlotState {
 	states := map[SlotID]SlotState{}
+	for _, machine := range m.Machines {
+		if kind := m.Nodes[machine.Node].InitialKind; kind != 0 && machine.Slot != None {
+			states[SlotID(machine)] = SlotState{Kind: kind}
+		}
+	}
+
 	starts := map[SlotID]int64{}
 	for _, b := range m.Begun {
 		id := SlotID{Node: b.Node, Slot: b.Slot}
