@@ -2,8 +2,8 @@
 //
 //	go run ./examples/workflow [-time 1s] [-workers N] [-seed N] [-json] [-gantt plan.svg] [FILE]
 //
-// FILE is a job shop (.jsp), a flexible one (.fjs), a PSPLIB project (.sm) or a recorded workflow (.json), for which
-// -speeds, -slots and -bandwidth describe the cluster. Ctrl-C prints the best plan so far.
+// FILE is a job shop (.jsp), a flexible one (.fjs), a PSPLIB project (.sm, .mm) or a recorded workflow (.json), for
+// which -speeds, -slots and -bandwidth describe the cluster. Ctrl-C prints the best plan so far.
 //
 // Begin with pipeline.go, which builds a problem, and report.go, which reads a plan.
 package main
@@ -44,10 +44,11 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 		return err
 	}
 
-	// A nil solver is the default. A search that is interrupted still returns its best plan.
+	// A nil solver is the default. A search that is interrupted still returns its best plan, if it has one.
 	c.options.Progress = progress(log)
 	plan, err := workflow.Solve(ctx, problem, nil, c.options)
-	if err != nil && !errors.Is(err, context.Canceled) {
+	interrupted := errors.Is(err, context.Canceled) && !errors.Is(err, metasched.ErrInfeasible)
+	if err != nil && !interrupted {
 		return err
 	}
 

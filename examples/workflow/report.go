@@ -16,7 +16,11 @@ import (
 func writeText(out io.Writer, plan workflow.Plan) error {
 	const most = 40
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "task\tnode\tstart\tfinish\tslack")
+	fmt.Fprint(table, "task\tnode\tstart\tfinish\tslack")
+	if plan.Modes != nil {
+		fmt.Fprint(table, "\tmode")
+	}
+	fmt.Fprintln(table)
 	for k, i := range byStart(plan) {
 		if k == most {
 			fmt.Fprintf(table, "and %d more, which -json lists\n", len(plan.Start)-most)
@@ -27,7 +31,12 @@ func writeText(out io.Writer, plan workflow.Plan) error {
 			node = plan.NodeNames[j]
 		}
 		// A task without slack cannot slip without making the whole plan longer.
-		fmt.Fprintf(table, "%s\t%s\t%v\t%v\t%v\n", plan.TaskNames[i], node, brief(plan.Start[i]), brief(plan.Finish[i]), brief(plan.Slack[i]))
+		fmt.Fprintf(table, "%s\t%s\t%v\t%v\t%v",
+			plan.TaskNames[i], node, brief(plan.Start[i]), brief(plan.Finish[i]), brief(plan.Slack[i]))
+		if plan.Modes != nil {
+			fmt.Fprintf(table, "\t%d", plan.Modes[i])
+		}
+		fmt.Fprintln(table)
 	}
 	fmt.Fprintf(table, "\n%v\n", plan)
 	return table.Flush()
@@ -47,6 +56,7 @@ func byStart(plan workflow.Plan) []int {
 // A report has the tasks in the file's order, and times in the file's unit, which the readers take as a second.
 type report struct {
 	Node     []int     `json:"node"` // 0 in a project
+	Mode     []int     `json:"mode"` // from 0, and 0 for a task that has only one
 	Start    []float64 `json:"start"`
 	Makespan float64   `json:"makespan"`
 	Bound    float64   `json:"bound"` // on the objective, which for a file is the makespan
@@ -54,7 +64,14 @@ type report struct {
 
 func writeJSON(out io.Writer, plan workflow.Plan) error {
 	n := len(plan.Start)
-	r := report{Node: make([]int, n), Start: make([]float64, n), Makespan: seconds(plan.Makespan), Bound: plan.Bound}
+	r := report{
+		Node:     make([]int, n),
+		Mode:     make([]int, n),
+		Start:    make([]float64, n),
+		Makespan: seconds(plan.Makespan),
+		Bound:    plan.Bound,
+	}
+	copy(r.Mode, plan.Modes) // which is nil if no task has modes
 	for i := range n {
 		r.Node[i], r.Start[i] = max(plan.Assignment[i], 0), seconds(plan.Start[i])
 	}

@@ -20,28 +20,29 @@ func (p *Problem) nodesOrOne() []Node {
 
 func (n *Node) timing() timing.Node { return timing.NewNode(n.Speed, n.Bandwidth, n.Failures, n.Link) }
 
-// runTime returns the time of task i on node j if nothing fails. It returns false if the task has none.
-func (p *Problem) runTime(i, j int, node *timing.Node) (time.Duration, bool, error) {
+// runTime returns the time of task i in a mode on node j, if nothing fails. It returns false if the task has none.
+func (p *Problem) runTime(i, mode, j int, node *timing.Node) (time.Duration, bool, error) {
 	t := &p.Tasks[i]
+	duration, times := t.times(mode)
 	switch {
-	case p.Time != nil:
+	case p.Time != nil && len(t.Modes) == 0:
 		run, ok := p.Time(i, j)
 		if ok && run < 0 {
 			return 0, false, timing.CheckRun(run)
 		}
 		return run, ok, nil
-	case len(t.Times) > 0:
-		return t.Times[j], true, nil
+	case len(times) > 0:
+		return times[j], true, nil
 	default:
-		run, outOfRange := node.Run(t.Duration)
+		run, outOfRange := node.Run(duration)
 		return run, outOfRange == nil, nil
 	}
 }
 
-// attempt returns the expected time and the risk of task i on node j. It returns false if the task has no time there,
-// or a time that reaches the horizon.
-func (p *Problem) attempt(i, j int, node *timing.Node) (timing.Attempt, bool, error) {
-	run, ok, err := p.runTime(i, j, node)
+// attempt returns the expected time and the risk of task i in a mode on node j. It returns false if the task has no
+// time there, or a time that reaches the horizon.
+func (p *Problem) attempt(i, mode, j int, node *timing.Node) (timing.Attempt, bool, error) {
+	run, ok, err := p.runTime(i, mode, j, node)
 	if !ok || run >= model.Horizon {
 		return timing.Attempt{}, false, err
 	}
@@ -59,18 +60,26 @@ func (p *Problem) cost(i, j int) (float64, error) {
 }
 
 // begunFinish returns the finish of task i, which has begun on node j.
-func (p *Problem) begunFinish(i, j int, node *timing.Node) (time.Duration, error) {
+func (p *Problem) begunFinish(i, j int, node *timing.Node, c *calendars) (time.Duration, error) {
 	begun := p.Tasks[i].Begun
 	if begun.Finish != nil {
 		return *begun.Finish, nil
 	}
 
-	attempt, ok, err := p.attempt(i, j, node)
+	attempt, ok, err := p.attempt(i, begun.Mode, j, node)
 	if err != nil {
 		return 0, err
 	}
 	if !ok {
 		return 0, errors.New("it has begun on a node on which it has no time, want a Begun.Finish")
 	}
-	return max(begun.Start+attempt.Time, p.Now), nil
+	if !p.Tasks[i].Pausable {
+		return max(begun.Start+attempt.Time, p.Now), nil
+	}
+
+	_, finish := c.of(i, begun.Mode, j).Earliest(int64(begun.Start), int64(attempt.Time))
+	if finish >= model.Horizon {
+		return 0, errors.New("it has begun and would pause for " + horizonInWords + ", want a Begun.Finish")
+	}
+	return max(time.Duration(finish), p.Now), nil
 }

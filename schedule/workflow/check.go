@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -32,8 +32,8 @@ func newChecker(p *Problem, g *graph) checker {
 	return c
 }
 
-// refusal returns why task i cannot run on node j, in words that follow "it". It returns "" if the task can.
-func (c checker) refusal(i, j int) string {
+// refusal returns why task i cannot run in a mode on node j, in words that follow "it", or else "".
+func (c checker) refusal(i, mode, j int) string {
 	t := &c.problem.Tasks[i]
 	n := &c.nodes[j]
 	switch {
@@ -47,8 +47,9 @@ func (c checker) refusal(i, j int) string {
 
 	// If several resources are short, max makes the answer independent of the map's order.
 	refusal := ""
-	for resource, amount := range t.Demand {
-		if amount > n.Capacity[resource]+c.problem.Shared[resource] { // one of the two is 0
+	for resource, amount := range t.demand(mode) {
+		available := n.Capacity[resource] + c.problem.Shared[resource] // one of the two is 0
+		if amount > available && !c.problem.isBudget(resource) {
 			refusal = max(refusal, fmt.Sprintf("demands %d of %q, more than there is", amount, resource))
 		}
 	}
@@ -58,26 +59,9 @@ func (c checker) refusal(i, j int) string {
 // noTime is the refusal of a node on which a task has no time.
 const noTime = "has no run time below " + horizonInWords
 
-// whyUnfit explains a task that no node can run.
-func (c checker) whyUnfit(i int) error {
-	if len(c.problem.Nodes) == 0 {
-		return fmt.Errorf("it %s in Problem.Shared", c.refusal(i, 0))
-	}
-
-	counts := map[string]int{}
-	for j := range c.nodes {
-		counts[cmp.Or(c.refusal(i, j), noTime)]++
-	}
-
-	var reasons []string
-	for _, reason := range slices.Sorted(maps.Keys(counts)) {
-		reasons = append(reasons, fmt.Sprintf("on %d of %d it %s", counts[reason], len(c.nodes), reason))
-	}
-	return errors.New("it fits no node: " + strings.Join(reasons, "; "))
-}
-
 // checkEach checks each task on its own, and returns a plan with their times, risks and costs, but no slots.
-func (c checker) checkEach(assignment []int, start []time.Duration) (Plan, error) {
+// Nil modes are the modes of tasks that have no choice.
+func (c checker) checkEach(assignment, modes []int, start []time.Duration) (Plan, error) {
 	p := c.problem
 	n := len(p.Tasks)
 	assignmentFits := len(assignment) == n || (assignment == nil && len(p.Nodes) == 0)
@@ -87,7 +71,13 @@ func (c checker) checkEach(assignment []int, start []time.Duration) (Plan, error
 			len(assignment), len(start), n)
 	}
 
+	modes, err := c.checkModes(modes)
+	if err != nil {
+		return Plan{}, err
+	}
+
 	plan := Plan{
+		Modes:      modes,
 		Assignment: make([]int, n),
 		Start:      append([]time.Duration{}, start...),
 		Finish:     make([]time.Duration, n),
@@ -104,7 +94,40 @@ func (c checker) checkEach(assignment []int, start []time.Duration) (Plan, error
 		}
 		plan.Makespan = max(plan.Makespan, plan.Finish[i])
 	}
+	if overdrafts := p.overdrafts(modes); overdrafts != nil {
+		return Plan{}, p.brokenBy(overdrafts[0].task, fmt.Errorf("with it, %v", overdrafts[0]))
+	}
 	return plan, nil
+}
+
+// checkModes checks the range of each task's mode, and returns the modes as a plan has them.
+func (c checker) checkModes(modes []int) ([]int, error) {
+	p := c.problem
+	if len(modes) > 0 && len(modes) != len(p.Tasks) {
+		return nil, metasched.Invalidf("workflow: there are %d modes, want one for each of the %d tasks",
+			len(modes), len(p.Tasks))
+	}
+
+	checked := make([]int, len(p.Tasks))
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		mode, fixed := t.fixedMode()
+		switch {
+		case len(modes) > 0:
+			mode = modes[i]
+		case !fixed:
+			return nil, p.invalidTask(i, errors.New("it has a choice of Modes, want EvaluatePlan and Plan.Modes"))
+		}
+		if mode < 0 || mode >= t.modeCount() {
+			return nil, p.invalidTask(i, fmt.Errorf("its mode is %d, want 0 to %d", mode, t.modeCount()-1))
+		}
+		checked[i] = mode
+	}
+
+	if !p.hasModes() {
+		return nil, nil
+	}
+	return checked, nil
 }
 
 // enterTask checks the node and the start of task i, and enters its finish, risk and cost in the plan.
@@ -124,8 +147,11 @@ func (c checker) enterBegun(plan *Plan, i, j int) error {
 	if begun.Node != c.nodes[j].Name || begun.Start != plan.Start[i] {
 		return fmt.Errorf("it has begun on %q at %v, and cannot move", begun.Node, begun.Start)
 	}
+	if begun.Mode != modeOf(plan.Modes, i) {
+		return fmt.Errorf("it has begun in mode %d, and cannot change it", begun.Mode)
+	}
 
-	finish, err := c.problem.begunFinish(i, j, &c.timings[j])
+	finish, err := c.problem.begunFinish(i, j, &c.timings[j], c.graph.calendars)
 	if err != nil {
 		return malformed(err)
 	}
@@ -139,11 +165,12 @@ func (c checker) enterPending(plan *Plan, i, j int) error {
 	if earliest := max(p.Tasks[i].Release, p.Now); start < earliest {
 		return fmt.Errorf("it starts at %v, want at least its Release and Problem.Now, which make %v", start, earliest)
 	}
-	if refusal := c.refusal(i, j); refusal != "" {
+	mode := modeOf(plan.Modes, i)
+	if refusal := c.refusal(i, mode, j); refusal != "" {
 		return fmt.Errorf("on node %d it %s", j, refusal)
 	}
 
-	attempt, ok, err := p.attempt(i, j, &c.timings[j])
+	attempt, ok, err := p.attempt(i, mode, j, &c.timings[j])
 	switch {
 	case err != nil:
 		return malformed(err)
@@ -157,10 +184,51 @@ func (c checker) enterPending(plan *Plan, i, j int) error {
 		return malformed(err)
 	}
 
-	plan.Finish[i] = start + attempt.Time
+	finish, err := c.finish(i, mode, j, start, attempt.Time)
+	if err != nil {
+		return err
+	}
+	if deadline := p.Tasks[i].Deadline; deadline != nil && finish > *deadline {
+		return fmt.Errorf("it finishes at %v, want at most its Deadline, %v", finish, *deadline)
+	}
+
+	plan.Finish[i] = finish
 	plan.Risk += attempt.Risk
 	plan.Cost += cost
 	return nil
+}
+
+// finish checks task i against its calendar in a mode on node j, and returns when it has done so much work.
+func (c checker) finish(i, mode, j int, start, work time.Duration) (time.Duration, error) {
+	if work == 0 {
+		return start, nil // a milestone waits for no period
+	}
+
+	calendar := c.graph.calendars.of(i, mode, j)
+	allowedStart, finish := calendar.Earliest(int64(start), int64(work))
+	switch {
+	case allowedStart != int64(start):
+		return 0, fmt.Errorf("it starts at %v and takes %v, and %s is unavailable at %v",
+			start, work, c.unavailableOne(i, mode), time.Duration(calendar.NextBreak(int64(start))))
+	case finish >= model.Horizon:
+		return 0, errHorizon
+	case finish > calendar.Closes():
+		return 0, fmt.Errorf("it finishes at %v, and %s is unavailable for good from %v",
+			time.Duration(finish), c.unavailableOne(i, mode), time.Duration(calendar.Closes()))
+	}
+	return time.Duration(finish), nil
+}
+
+// unavailableOne says whose periods task i meets in a mode.
+func (c checker) unavailableOne(i, mode int) string {
+	var owners []string
+	if len(c.problem.Nodes) > 0 {
+		owners = append(owners, "its node")
+	}
+	for _, resource := range c.graph.calendars.resourcesWithPeriods(&c.problem.Tasks[i], mode) {
+		owners = append(owners, strconv.Quote(resource))
+	}
+	return strings.Join(owners, " or ")
 }
 
 // checkTogether checks the tasks of a plan from checkEach against each other, and fills in all but the bound.
@@ -195,9 +263,13 @@ func (c checker) checkTogether(plan Plan, slots []int, riskPrice float64) (Plan,
 func (c checker) score(plan *Plan, riskPrice float64) {
 	for i, finish := range plan.Finish {
 		plan.Response += finish.Seconds()
-		if t := &c.problem.Tasks[i]; t.Due != nil && finish > *t.Due {
-			plan.Late = append(plan.Late, i)
+		t := &c.problem.Tasks[i]
+		pastDue := t.Due != nil && finish > *t.Due
+		if pastDue {
 			plan.Tardiness += cmp.Or(t.DueWeight, 1) * (finish - *t.Due).Seconds()
+		}
+		if pastDeadline := t.Deadline != nil && finish > *t.Deadline; pastDue || pastDeadline {
+			plan.Late = append(plan.Late, i)
 		}
 	}
 	plan.RiskPrice = riskPrice

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/timing"
@@ -22,6 +21,7 @@ type compiler struct {
 
 	kinds       map[string]int    // numbers the kinds that set-ups name, from 1
 	shared, own map[string]int    // number the resources that tasks demand, from 0
+	budgets     map[string]int    // the same for budgets
 	pins        []int             // each task's only node, or model.None
 	accepts     []map[string]bool // each node's kinds; nil for a node that accepts every kind
 }
@@ -44,9 +44,11 @@ func compile(p *Problem, g *graph) (*model.Model, error) {
 		kinds:   numberKinds(p.Nodes),
 		shared:  map[string]int{},
 		own:     map[string]int{},
+		budgets: map[string]int{},
 	}
 
 	c.addTasks()
+	c.addDemands()
 	c.addEdges()
 	c.addNodes()
 	if err := c.addBegun(); err != nil {
@@ -75,7 +77,7 @@ func numberKinds(nodes []Node) map[string]int {
 	return kinds
 }
 
-// addTasks compiles the tasks without their edges, and the shared resources that they demand.
+// addTasks compiles the tasks without their edges and their demands.
 func (c *compiler) addTasks() {
 	p, m := c.problem, c.model
 	c.pins = slices.Repeat([]int{model.None}, len(p.Tasks))
@@ -92,51 +94,17 @@ func (c *compiler) addTasks() {
 		if compiled.DueWeight > 0 {
 			m.Weights.Due = true
 		}
+		if t.Deadline != nil && *t.Deadline < model.Horizon {
+			compiled.Deadline = int64(*t.Deadline)
+			compiled.HasDeadline = true
+		}
 		if t.Pin != "" {
 			c.pins[i] = c.graph.nodes[t.Pin]
 		}
 		if t.Begun == nil {
 			m.Pending = append(m.Pending, i)
 		}
-		if len(t.Demand) > 0 {
-			c.addNeeds(compiled, t.Demand)
-		}
 	}
-	m.Shared = amounts(c.shared, p.Shared)
-}
-
-// addNeeds compiles a task's demand.
-func (c *compiler) addNeeds(t *model.Task, demand map[string]int64) {
-	for _, resource := range slices.Sorted(maps.Keys(demand)) {
-		amount := demand[resource]
-		if amount == 0 {
-			continue
-		}
-		if _, shared := c.problem.Shared[resource]; shared {
-			t.Shared = append(t.Shared, model.Need{Resource: intern(c.shared, resource), Amount: amount})
-		} else {
-			t.Own = append(t.Own, model.Need{Resource: intern(c.own, resource), Amount: amount})
-		}
-	}
-}
-
-// intern returns the number of a resource. A resource that has none gets the next.
-func intern(numbers map[string]int, resource string) int {
-	if _, known := numbers[resource]; !known {
-		numbers[resource] = len(numbers)
-	}
-	return numbers[resource]
-}
-
-// amounts lists the amounts of the resources that have a number, by number.
-func amounts(numbers map[string]int, byName map[string]int64) []int64 {
-	byNumber := make([]int64, len(numbers))
-	for resource, amount := range byName {
-		if r, demanded := numbers[resource]; demanded {
-			byNumber[r] = amount
-		}
-	}
-	return byNumber
 }
 
 // addEdges lays all edges out in one block of memory, in the order of the tasks.
@@ -180,13 +148,13 @@ func (c *compiler) addEdges() {
 func (c *compiler) addNodes() {
 	p, m := c.problem, c.model
 	usefulSlots := max(len(p.Tasks), 1)
-	for _, n := range p.nodesOrOne() {
+	for j, n := range p.nodesOrOne() {
 		node := model.Node{
-			Timing:   n.timing(),
-			Slots:    min(n.slots(), usefulSlots),
-			Capacity: amounts(c.own, n.Capacity),
-			Calendar: c.calendar(n.Unavailable),
-			Setups:   c.setups(n.Setups),
+			Timing:    n.timing(),
+			Slots:     min(n.slots(), usefulSlots),
+			Capacity:  amounts(c.own, n.Capacity),
+			Calendars: c.graph.calendars.onNode(j),
+			Setups:    c.setups(n.Setups),
 		}
 		if n.InitialKind != nil {
 			node.InitialKind = c.kinds[*n.InitialKind]
@@ -197,14 +165,6 @@ func (c *compiler) addNodes() {
 			m.Weights.Priced = true
 		}
 	}
-}
-
-func (c *compiler) calendar(unavailable []Period) model.Calendar {
-	var periods []model.Period
-	for _, period := range unavailable {
-		periods = append(periods, model.Period{Start: int64(period.Start), End: int64(period.End)})
-	}
-	return model.NewCalendar(periods, c.model.Now)
 }
 
 func (c *compiler) setups(setups []Setup) model.Setups {
@@ -244,7 +204,7 @@ func (c *compiler) addBegun() error {
 		if len(p.Nodes) == 0 {
 			slot = i // the stand-in node has a slot for each task
 		}
-		finish, err := p.begunFinish(i, j, &m.Nodes[j].Timing)
+		finish, err := p.begunFinish(i, j, &m.Nodes[j].Timing, c.graph.calendars)
 		if err != nil {
 			return p.invalidTask(i, err)
 		}
@@ -272,20 +232,26 @@ func (c *compiler) addBegun() error {
 }
 
 // pair is the model's [model.PairFunc].
-func (c *compiler) pair(i, j int) (model.Pair, error) {
+func (c *compiler) pair(row, j int) (model.Pair, error) {
 	p, m := c.problem, c.model
-	t := &m.Tasks[i]
+	i := m.TaskOf(row)
+	mode := 0
+	if row != i {
+		mode = m.Modes[row-len(m.Tasks)].Index
+	}
+
+	demand := m.Demand(row)
 	node := &m.Nodes[j]
 	unfit := model.Pair{Time: model.None}
-	if !c.allows(i, j) || !fits(t.Own, node.Capacity) || !fits(t.Shared, m.Shared) {
+	if !c.allows(i, j) || !fits(demand.Own, node.Capacity) || !fits(demand.Shared, m.Shared) {
 		return unfit, nil
 	}
 
-	attempt, ok, err := p.attempt(i, j, &node.Timing)
+	attempt, ok, err := p.attempt(i, mode, j, &node.Timing)
 	if err != nil {
 		return unfit, p.invalidPair(i, j, err)
 	}
-	if !ok {
+	if !ok || !m.Calendar(row, j).Admits(int64(attempt.Time)) {
 		return unfit, nil
 	}
 	cost, err := p.cost(i, j)

@@ -10,14 +10,15 @@
 //
 // # The model
 //
-// A task runs without a break in one slot of one node. It starts after its release, and after each of its parents has
-// finished and passed its data on. While it runs, and only then, it holds its demand for its node's resources and
-// for shared ones. A node may be unavailable at times, and a slot may need a set-up between two kinds of task.
+// A task runs in one slot of one node, in one of its modes. It starts after its release, and after each of its parents
+// has finished and passed its data on, and it finishes by its deadline. From its start to its finish it holds its
+// demand for its node's resources and for shared ones, and it uses up its demand for budgets. A node or a shared
+// resource may be unavailable at times, which a task avoids or pauses over. A slot may need a set-up between two kinds
+// of task.
 //
-// Those constraints are never broken. Due times are soft, so every task is planned. A problem in which that is
-// impossible is an error that names the cause: a cycle, an unknown parent, or a task that fits no node. A plan has to
-// end within 36 years. If tasks can only just be fitted in before their nodes become unavailable for good, the
-// planners may miss that, and give an error unless you start them from such a plan.
+// Those constraints are never broken, and every task is planned. Due times are soft. A malformed problem is an error
+// that names the cause: a cycle, an unknown parent, or a task that fits no node. So is a plan that would not end within
+// 36 years. If no plan is found within the deadlines and the budgets, the error is an [InfeasibleError].
 //
 // # Planners
 //

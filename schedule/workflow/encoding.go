@@ -17,9 +17,13 @@ type Encoding struct {
 	// A place is a node, or one slot of a node with set-ups, counted from 1. At 0, or where the
 	// task cannot run, it takes the best that it can get.
 	//
-	// So every vector stands for a plan that breaks no constraint, and its cost is the objective. Init draws an
-	// order near the one that [HEFT] uses, and Repair closes gaps by moving all tasks right and then left.
-	// The walker, the local search, the crossover and the distance are the ones that [Solve] uses by default.
+	// If tasks have a choice of modes, a third position for each task follows. It counts the modes that fit some node,
+	// from 1. At 0 the task takes the best mode that the budgets allow.
+	//
+	// So every vector stands for a plan, and its cost is the objective. That plan can break only deadlines and
+	// budgets, and a problem that has those has a Violation. Init draws an order near the one that [HEFT] uses, and
+	// Repair closes gaps by moving all tasks right and then left. The walker, the local search, the crossover and the
+	// distance are the ones that [Solve] uses by default.
 	Problem metasched.Problem
 
 	planner planner
@@ -40,17 +44,22 @@ func Encode(ctx context.Context, p Problem) (*Encoding, error) {
 	return &Encoding{Problem: space.Problem(), planner: pl, space: space}, nil
 }
 
-// Decode returns the node, the slot and the start of each task under x, ready for [Evaluate].
-func (e *Encoding) Decode(x []int) (assignment, slots []int, start []time.Duration, err error) {
+// Plan returns the checked plan of x. If x has a violation, the error is an [InfeasibleError].
+func (e *Encoding) Plan(x []int) (Plan, error) {
 	if err := e.Problem.Check(x); err != nil {
-		return nil, nil, nil, err
+		return Plan{}, err
 	}
 
 	s := e.space.Decode(x)
 	if s.Makespan >= model.Horizon {
-		err := metasched.Invalidf("workflow: the vector's plan would not finish within %s", horizonInWords)
-		return nil, nil, nil, err
+		return Plan{}, metasched.Invalidf("workflow: the vector's plan would not finish within %s", horizonInWords)
 	}
-	plan, err := e.planner.check(s)
+	return e.planner.check(s)
+}
+
+// Decode returns the node, the slot and the start of each task under x, ready for [Evaluate]. For the modes too, use
+// [Encoding.Plan].
+func (e *Encoding) Decode(x []int) (assignment, slots []int, start []time.Duration, err error) {
+	plan, err := e.Plan(x)
 	return plan.Assignment, plan.Slots, plan.Start, err
 }

@@ -15,7 +15,7 @@ var ErrConstraint = items.ErrConstraint
 const horizonInWords = "36 years"
 
 var errHorizon = metasched.Invalidf(
-	"it would not finish within %s; look at its times, its transfers, and periods that never end", horizonInWords)
+	"it would not finish within %s; look at its times, its transfers and its calendar", horizonInWords)
 
 func (p *Problem) describeTask(i int) string { return items.Describe("task", i, p.Tasks[i].Name) }
 func (p *Problem) describeNode(j int) string { return items.Describe("node", j, p.Nodes[j].Name) }

@@ -38,8 +38,62 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		`"a".*demands 1 of "crane".*Shared`: func(p problem) {
 			p.Nodes, p.Tasks[0].Demand = nil, map[string]int64{"crane": 1}
 		},
-		`"b".*periods that never end`: func(p problem) {
-			p.Nodes = []workflow.Node{{Unavailable: []workflow.Period{{Start: time.Second, End: workflow.Never}}}}
+		`"b".*would not finish within 36 years`: func(p problem) {
+			p.Tasks[0].Duration = 30 * 365 * 24 * time.Hour
+			p.Tasks[1].Duration = p.Tasks[0].Duration
+		},
+		`"b".*takes 9s, which is longer than every shift \(at most 8s\), and is not Pausable`: func(p problem) {
+			p.Nodes[0].Unavailable = []workflow.Period{{End: 2 * time.Second, Every: 10 * time.Second}}
+			p.Nodes[1].Unavailable = p.Nodes[0].Unavailable
+			p.Tasks[1].Duration = 9 * time.Second
+		},
+		`"a".*it finds "crane" unavailable at all times`: func(p problem) {
+			p.Nodes = nil
+			p.Shared = map[string]int64{"crane": 1}
+			p.Unavailable = map[string][]workflow.Period{"crane": {{End: 1, Every: 2}, {Start: 1, End: 2, Every: 2}}}
+			p.Tasks[0].Demand = p.Shared
+			p.Tasks[0].Pausable = true
+		},
+		`"x".*Unavailable\[0\].*an Every that is longer`: func(p problem) {
+			p.Nodes[0].Unavailable = []workflow.Period{{End: 2, Every: -1}}
+		},
+		`"x".*Unavailable\[0\].*since it has an Every`: func(p problem) {
+			p.Nodes[0].Unavailable = []workflow.Period{{End: workflow.Never, Every: 1}}
+		},
+		`"x".*smaller common multiple`: func(p problem) {
+			p.Nodes[0].Unavailable = []workflow.Period{{End: 1, Every: time.Hour}, {End: 1, Every: time.Second + 1}}
+		},
+		`Unavailable has "crane", want only resources of Shared`: func(p problem) {
+			p.Unavailable = map[string][]workflow.Period{"crane": nil}
+		},
+		`Unavailable\["crane"\]\[0\]`: func(p problem) {
+			p.Shared = map[string]int64{"crane": 1}
+			p.Unavailable = map[string][]workflow.Period{"crane": {{Start: 1}}}
+		},
+		`"a".*its Deadline is`:         func(p problem) { p.Tasks[0].Deadline = new(-workflow.Never) },
+		`"a".*Modes and a Duration`:    func(p problem) { p.Tasks[0].Modes = make([]workflow.Mode, 2) },
+		`"a".*Begun.Mode is 1, want 0`: func(p problem) { p.Tasks[0].Begun = &workflow.Attempt{Node: "x", Mode: 1} },
+		`"a".*Modes\[1\].*Duration is -1ns`: func(p problem) {
+			p.Tasks[0] = workflow.Task{Name: "a", Modes: []workflow.Mode{{}, {Duration: -1}}}
+		},
+		`"a".*in mode 0 it fits no node.*"gpu".*in mode 1 it fits no node.*no run time`: func(p problem) {
+			p.Tasks[0] = workflow.Task{Name: "a", Modes: []workflow.Mode{
+				{Demand: map[string]int64{"gpu": 1}},
+				{Times: []time.Duration{workflow.Never, workflow.Never}},
+			}}
+		},
+		`Budgets\["r"\] is -1`: func(p problem) { p.Budgets = map[string]int64{"r": -1} },
+		`Budgets has "r", as Problem.Shared does`: func(p problem) {
+			p.Budgets = map[string]int64{"r": 1}
+			p.Shared = p.Budgets
+		},
+		`"x".*Capacity has "r", as Problem.Budgets does`: func(p problem) {
+			p.Budgets = map[string]int64{"r": 1}
+			p.Nodes[0].Capacity = p.Budgets
+		},
+		`demands for the budget "r" add up to`: func(p problem) {
+			p.Budgets = map[string]int64{"r": math.MaxInt64}
+			p.Tasks[0].Demand = p.Budgets
 		},
 		`task 2.*"a"`:                func(p problem) { p.Tasks[2].Name = "a" },
 		`"b".*Lag is -1ns`:           func(p problem) { p.Tasks[1].After[0].Lag = -1 },

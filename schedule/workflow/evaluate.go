@@ -10,17 +10,25 @@ import (
 // Start, it returns the same plan, without Stats.
 //
 // With nil slots, each task gets the slot that has been free for longest, which may be the wrong one for
-// its set-up. In a problem without nodes, the assignment may be nil too.
+// its set-up. In a problem without nodes, the assignment may be nil too. If tasks have a choice of modes, use
+// [EvaluatePlan].
 func Evaluate(ctx context.Context, p Problem, assignment, slots []int, start []time.Duration) (Plan, error) {
+	return EvaluatePlan(ctx, p, Plan{Assignment: assignment, Slots: slots, Start: start})
+}
+
+// EvaluatePlan is [Evaluate] for the Assignment, Slots, Start and Modes of a draft. It reads no other field.
+// Modes may be nil if no task has a choice of them.
+func EvaluatePlan(ctx context.Context, p Problem, draft Plan) (Plan, error) {
 	pl, err := newPlanner(&p)
 	if err != nil {
 		return Plan{}, err
 	}
-	plan, err := pl.checker.checkEach(assignment, start)
+	plan, err := pl.checker.checkEach(draft.Assignment, draft.Modes, draft.Start)
 	if err != nil {
 		return Plan{}, err
 	}
 
+	slots := draft.Slots
 	if slots == nil {
 		slots = pl.defaultSlots(&plan)
 	}

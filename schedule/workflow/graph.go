@@ -13,6 +13,8 @@ type graph struct {
 	order   []int          // every task after its parents
 	nodes   map[string]int // each node's index, by name
 
+	calendars *calendars
+
 	taskNames, nodeNames []string
 }
 
@@ -37,7 +39,10 @@ func newGraph(p *Problem, tasks, nodes map[string]int) (*graph, error) {
 			listTasks(g.taskNames, cycle, " after "))
 	}
 	g.order = order
-	return g, nil
+
+	var err error
+	g.calendars, err = newCalendars(p)
+	return g, err
 }
 
 // parentsOf looks up a task's parents among the tasks, by name.

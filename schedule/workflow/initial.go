@@ -17,7 +17,8 @@ type initialSolutions struct {
 	starts []*model.Schedule // best first
 	space  *search.Space
 
-	// The first schedule is HEFT's, if that has one. It is checked at once, so there is always a plan.
+	// The first schedule is HEFT's, if that has one. It is checked at once, so if it is feasible there is
+	// always a plan.
 	first     *model.Schedule
 	firstPlan Plan
 
@@ -51,30 +52,31 @@ func (pl planner) initialSolutions(c clock.Clock, previous *Plan, options metasc
 	initial.first = heft
 	if heftErr != nil { // the user may know better
 		initial.first = slices.MinFunc(initial.starts, func(a, b *model.Schedule) int {
-			return cmp.Compare(a.Cost, b.Cost)
+			return cmp.Or(cmp.Compare(a.Violation, b.Violation), cmp.Compare(a.Cost, b.Cost))
 		})
 	}
 	if heftErr != nil && initial.first.Makespan >= model.Horizon {
 		return initial, heftErr
 	}
-	began = c.Elapsed()
-	initial.firstPlan, err = pl.check(initial.first)
-	if err != nil {
-		return initial, err
+	initial.checkTime = initial.ruleTime // a guess, while there is no plan to check
+	if initial.first.Feasible() {
+		began = c.Elapsed()
+		initial.firstPlan, err = pl.check(initial.first)
+		if err != nil {
+			return initial, err
+		}
+		initial.checkTime = c.Elapsed() - began
 	}
-	initial.checkTime = c.Elapsed() - began
 
 	initial.space = search.NewSpace(pl.model, pl.layout, pl.withMovePrice(compiled, initial.first), pl.makespanBound)
 	initial.applyRules(c, g, options)
-	slices.SortStableFunc(initial.starts, func(a, b *model.Schedule) int {
-		return cmp.Compare(initial.space.Cost(a), initial.space.Cost(b))
-	})
+	slices.SortStableFunc(initial.starts, initial.space.Compare)
 	return initial, nil
 }
 
 // applyRules adds the schedules of the other greedy rules that the budget has room for.
 func (initial *initialSolutions) applyRules(c clock.Clock, g *serial.Generator, options metasched.Options) {
-	if initial.firstPlan.Gap() == 0 {
+	if initial.first.Feasible() && initial.firstPlan.Gap() == 0 {
 		return
 	}
 	rules := g.Rules(initial.first)

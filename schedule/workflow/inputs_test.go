@@ -32,6 +32,11 @@ const (
 
 	// These draw from a random stream of their own, so they leave the rest of a problem as it is.
 	initialKinds
+	shifts
+	pauses
+	modes
+	budgets
+	farDeadlines // which every sensible plan keeps
 	endOfFeatures
 
 	basics     = noNodes - 1
@@ -137,9 +142,121 @@ func generate(seed uint64, tasks, nodes, width int, f features) workflow.Problem
 
 	rng = rand.New(rand.NewPCG(seed, 16))
 	for j := range p.Nodes {
+		n := &p.Nodes[j]
 		if has(initialKinds, 1) && rng.IntN(4) > 0 {
-			p.Nodes[j].InitialKind = &kinds[rng.IntN(3)]
+			n.InitialKind = &kinds[rng.IntN(3)]
 		}
+		if has(shifts, 2) {
+			n.Unavailable = append(n.Unavailable, repeatingBreak(rng))
+		}
+	}
+	if has(shifts, 2) {
+		once := workflow.Period{Start: seconds(span)}
+		once.End = once.Start + seconds(5)
+		p.Unavailable = map[string][]workflow.Period{"licence": {repeatingBreak(rng), once}}
+	}
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		t.Pausable = has(pauses, 2)
+		if has(farDeadlines, 3) {
+			t.Deadline = new(time.Duration(tasks) * time.Hour)
+		}
+		if has(modes, 2) {
+			addModes(rng, t, f)
+		}
+	}
+	if f&budgets != 0 {
+		addBudgets(rng, &p)
+	}
+	return p
+}
+
+// repeatingBreak returns a break that leaves room for any generated task, even together with other such breaks.
+func repeatingBreak(rng *rand.Rand) workflow.Period {
+	const cycle = 25 * time.Second
+	start := time.Duration(10+rng.IntN(3))*time.Second + time.Duration(rng.IntN(5)-2)*cycle
+	return workflow.Period{
+		Start: start,
+		End:   start + time.Duration(1+rng.IntN(3))*time.Second,
+		Every: time.Duration(1+rng.IntN(3)) * cycle,
+	}
+}
+
+// addModes makes a task's time its first mode, and adds up to two others. Some of those fit no node.
+func addModes(rng *rand.Rand, t *workflow.Task, f features) {
+	t.Modes = []workflow.Mode{{Duration: t.Duration, Times: t.Times}}
+	t.Duration = 0
+	t.Times = nil
+	for range rng.IntN(3) {
+		mode := workflow.Mode{Duration: time.Duration(rng.IntN(21)) * time.Second}
+		if f&budgets != 0 {
+			mode.Demand = map[string]int64{} // for addBudgets to fill
+		}
+		if f&shared != 0 {
+			mode.Demand = map[string]int64{"licence": rng.Int64N(6)}
+		}
+		if f&(capacities|noNodes) == capacities && rng.IntN(2) == 0 {
+			mode.Demand = map[string]int64{"cpu": rng.Int64N(10)}
+		}
+		t.Modes = slices.Insert(t.Modes, rng.IntN(2), mode)
+	}
+}
+
+// addBudgets makes the short modes dear. Each task's original mode stays free.
+func addBudgets(rng *rand.Rand, p *workflow.Problem) {
+	p.Budgets = map[string]int64{"money": 0, "fuel": 0}
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		if rng.IntN(3) == 0 {
+			t.Demand = with(t.Demand, "fuel", 2)
+			p.Budgets["fuel"] += 2
+		}
+		for k := range t.Modes {
+			if mode := &t.Modes[k]; mode.Demand != nil {
+				price := 21 - int64(mode.Duration/time.Second)
+				budget := []string{"money", "fuel"}[rng.IntN(2)]
+				mode.Demand = with(mode.Demand, budget, price)
+				p.Budgets[budget] += price / 3
+			}
+		}
+	}
+}
+
+// with returns a demand with one more amount.
+func with(demand map[string]int64, resource string, amount int64) map[string]int64 {
+	if demand == nil {
+		demand = map[string]int64{}
+	}
+	demand[resource] = amount
+	return demand
+}
+
+// withLimits returns a problem in which some tasks must finish, and some nodes and resources close, at about the times
+// of a plan. With a leeway of 0 or more, that plan keeps all those limits.
+func withLimits(seed uint64, p workflow.Problem, plan workflow.Plan, leeway time.Duration) workflow.Problem {
+	rng := rand.New(rand.NewPCG(seed, 17))
+	p.Tasks = slices.Clone(p.Tasks)
+	p.Nodes = slices.Clone(p.Nodes)
+	lastOn := make([]time.Duration, len(p.Nodes))
+	for i, finish := range plan.Finish {
+		if rng.IntN(4) == 0 {
+			p.Tasks[i].Deadline = new(finish + leeway)
+		}
+		if j := plan.Assignment[i]; j >= 0 {
+			lastOn[j] = max(lastOn[j], finish)
+		}
+	}
+
+	closing := func(periods []workflow.Period, at time.Duration) []workflow.Period {
+		return append(slices.Clone(periods), workflow.Period{Start: at + leeway, End: workflow.Never})
+	}
+	for j := range p.Nodes {
+		if rng.IntN(3) == 0 {
+			p.Nodes[j].Unavailable = closing(p.Nodes[j].Unavailable, lastOn[j])
+		}
+	}
+	if rng.IntN(4) == 0 {
+		p.Unavailable = map[string][]workflow.Period{"licence": closing(p.Unavailable["licence"], plan.Makespan)}
 	}
 	return p
 }
@@ -154,6 +271,9 @@ func advance(seed uint64, p workflow.Problem, plan workflow.Plan, now time.Durat
 			continue
 		}
 		a := &workflow.Attempt{Slot: max(plan.Slots[i], 0), Start: plan.Start[i]}
+		if plan.Modes != nil {
+			a.Mode = plan.Modes[i]
+		}
 		if len(p.Nodes) > 0 {
 			a.Node = p.Nodes[plan.Assignment[i]].Name
 		}

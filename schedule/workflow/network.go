@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/metasched/metasched/schedule/internal/items"
@@ -21,11 +20,10 @@ type network struct {
 
 	// By task:
 	waits    [][]wait
-	deadline []time.Duration // the makespan, or when the task's node is next unavailable
+	deadline []time.Duration // the makespan, the task's own deadline, or the end of its shift
 
 	// By node:
-	setups    []map[kindPair]time.Duration
-	calendars [][]Period // see sortedPeriods
+	setups []map[kindPair]time.Duration
 
 	// What the tasks added so far leave behind:
 	lastInSlot map[slotID]int
@@ -67,7 +65,6 @@ func newNetwork(c checker, plan *Plan) *network {
 			setups[kindPair{from: s.From, to: s.To}] = s.Duration
 		}
 		n.setups = append(n.setups, setups)
-		n.calendars = append(n.calendars, sortedPeriods(c.nodes[j].Unavailable))
 	}
 	return n
 }
@@ -90,16 +87,6 @@ func (c checker) orderByStart(start []time.Duration) []int {
 	return order
 }
 
-// sortedPeriods returns the periods that are not empty, by start, with each End raised to the latest End so far.
-func sortedPeriods(unavailable []Period) []Period {
-	periods := slices.DeleteFunc(slices.Clone(unavailable), func(p Period) bool { return p.Start == p.End })
-	slices.SortFunc(periods, func(a, b Period) int { return cmp.Compare(a.Start, b.Start) })
-	for k := 1; k < len(periods); k++ {
-		periods[k].End = max(periods[k].End, periods[k-1].End)
-	}
-	return periods
-}
-
 // add checks task i against the tasks before it, and enters what it waits for. Tasks must come in the network's order.
 func (n *network) add(i int) error {
 	t := &n.checker.problem.Tasks[i]
@@ -107,6 +94,7 @@ func (n *network) add(i int) error {
 		if err := n.waitForParents(i); err != nil {
 			return err
 		}
+		n.tightenDeadline(i)
 	}
 	if err := n.checkSlot(i); err != nil {
 		return err
@@ -118,13 +106,7 @@ func (n *network) add(i int) error {
 	if err := n.takeSlot(i); err != nil {
 		return err
 	}
-	if err := n.takeResources(i); err != nil {
-		return err
-	}
-	if t.Begun != nil {
-		return nil
-	}
-	return n.fitCalendar(i)
+	return n.takeResources(i)
 }
 
 // addWait makes task i wait for another task, and checks that it does. The role describes that task in an error.
@@ -219,13 +201,17 @@ func (n *network) endsAfter(a, b int) bool {
 // takeResources makes task i wait for the tasks whose units of resources it takes over.
 func (n *network) takeResources(i int) error {
 	t := &n.checker.problem.Tasks[i]
-	if len(t.Demand) == 0 {
+	demand := t.demand(modeOf(n.plan.Modes, i))
+	if len(demand) == 0 {
 		return nil // sorting even no names would allocate
 	}
 
-	for _, name := range slices.Sorted(maps.Keys(t.Demand)) {
+	for _, name := range slices.Sorted(maps.Keys(demand)) {
+		if n.checker.problem.isBudget(name) {
+			continue
+		}
 		flow := n.flowOf(name, n.plan.Assignment[i])
-		own := holding{task: i, amount: t.Demand[name], finish: n.plan.Finish[i]}
+		own := holding{task: i, amount: demand[name], finish: n.plan.Finish[i]}
 		if t.Begun != nil {
 			flow.takeForBegun(own)
 			continue
@@ -254,20 +240,4 @@ func (n *network) flowOf(name string, j int) *resourceFlow {
 		n.flows[id] = &resourceFlow{unused: capacity}
 	}
 	return n.flows[id]
-}
-
-// fitCalendar checks that the node of task i is available while it runs, and sets its deadline by the next period.
-func (n *network) fitCalendar(i int) error {
-	start, finish := n.plan.Start[i], n.plan.Finish[i]
-	periods := n.calendars[n.plan.Assignment[i]]
-	next := sort.Search(len(periods), func(k int) bool { return periods[k].Start >= finish })
-	if next > 0 && periods[next-1].End > start {
-		return fmt.Errorf("it runs from %v to %v, and its node is unavailable until %v",
-			start, finish, periods[next-1].End)
-	}
-
-	if next < len(periods) {
-		n.deadline[i] = min(n.deadline[i], periods[next].Start)
-	}
-	return nil
 }

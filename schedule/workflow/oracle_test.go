@@ -3,6 +3,7 @@ package workflow_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -19,8 +20,8 @@ type oracle struct {
 
 // A booking is a task in a plan.
 type booking struct {
-	task, node, slot int
-	start, finish    time.Duration
+	task, node, slot, mode int
+	start, finish          time.Duration
 }
 
 func newOracle(p workflow.Problem) oracle {
@@ -34,17 +35,33 @@ func newOracle(p workflow.Problem) oracle {
 	return o
 }
 
+func (o oracle) demand(b booking) map[string]int64 {
+	t := o.Tasks[b.task]
+	if t.Modes == nil {
+		return t.Demand
+	}
+	demand := map[string]int64{}
+	maps.Copy(demand, t.Demand)
+	maps.Copy(demand, t.Modes[b.mode].Demand)
+	return demand
+}
+
 // time is for nodes that do not recover.
-func (o oracle) time(i, j int) (time.Duration, bool) {
-	t, n := o.Tasks[i], o.nodes[j]
+func (o oracle) time(b booking) (time.Duration, bool) {
+	t, n := o.Tasks[b.task], o.nodes[b.node]
+	if t.Modes != nil {
+		t.Duration = t.Modes[b.mode].Duration
+		t.Times = t.Modes[b.mode].Times
+	}
 	run := time.Duration(math.RoundToEven(float64(t.Duration) / cmp.Or(n.Speed, 1)))
 	if t.Times != nil {
-		run = t.Times[j]
+		run = t.Times[b.node]
 	}
 	ok := run != workflow.Never && !n.Closed && (t.Pin == "" || t.Pin == n.Name) &&
 		(n.Kinds == nil || slices.Contains(n.Kinds, t.Kind))
-	for resource, amount := range t.Demand {
-		ok = ok && amount <= max(n.Capacity[resource], o.Shared[resource])
+	for resource, amount := range o.demand(b) {
+		_, isBudget := o.Budgets[resource]
+		ok = ok && (isBudget || amount <= max(n.Capacity[resource], o.Shared[resource]))
 	}
 	return run, ok
 }
@@ -85,13 +102,80 @@ func (o oracle) ready(b booking, all []booking) time.Duration {
 	return ready
 }
 
-// conflict checks a task that has not begun against the other tasks, all of which take some time.
-func (o oracle) conflict(b booking, others []booking) string {
-	for _, period := range o.nodes[b.node].Unavailable {
-		if max(period.Start, b.start) < min(period.End, b.finish) {
-			return "the node is unavailable"
+// periods returns the periods that a booking has to keep out of.
+func (o oracle) periods(b booking) []workflow.Period {
+	periods := slices.Clone(o.nodes[b.node].Unavailable)
+	for resource, amount := range o.demand(b) {
+		if amount > 0 {
+			periods = append(periods, o.Unavailable[resource]...)
 		}
 	}
+	return periods
+}
+
+// nextBreak returns the first to start of the breaks that end after a time. Without one, it starts Never.
+func (o oracle) nextBreak(b booking, after time.Duration) workflow.Period {
+	next := workflow.Period{Start: workflow.Never, End: workflow.Never}
+	for _, p := range o.periods(b) {
+		if p.Every > 0 {
+			shift := (after-p.End)/p.Every*p.Every - p.Every
+			for p.End+shift <= after {
+				shift += p.Every
+			}
+			p.Start += shift
+			p.End += shift
+		}
+		if p.End > after && p.End > p.Start && p.Start < next.Start {
+			next = p
+		}
+	}
+	return next
+}
+
+// finish returns when a booking has run for so long, or Never if it cannot start when it does.
+func (o oracle) finish(b booking, run time.Duration) time.Duration {
+	if run == 0 {
+		return b.start
+	}
+	for now := b.start; now != workflow.Never; {
+		pause := o.nextBreak(b, now)
+		if pause.Start-now >= run {
+			return now + run
+		}
+		if !o.Tasks[b.task].Pausable || pause.Start <= now && now == b.start {
+			break
+		}
+		run -= max(pause.Start-now, 0)
+		now = pause.End
+	}
+	return workflow.Never
+}
+
+// overspends reports whether the tasks that have not begun use up more of a budget than the others leave.
+func (o oracle) overspends(all []booking) bool {
+	for budget, amount := range o.Budgets {
+		var pending int64
+		for _, b := range all {
+			if o.Tasks[b.task].Begun != nil {
+				amount -= o.demand(b)[budget]
+			} else {
+				pending += o.demand(b)[budget]
+			}
+		}
+		if pending > max(amount, 0) {
+			return true
+		}
+	}
+	return false
+}
+
+func (o oracle) missesDeadline(b booking) bool {
+	deadline := o.Tasks[b.task].Deadline
+	return deadline != nil && b.finish > *deadline
+}
+
+// conflict checks a task that has not begun against the other tasks, all of which take some time.
+func (o oracle) conflict(b booking, others []booking) string {
 	var during []booking
 	before := booking{finish: -1}
 	for _, other := range others {
@@ -115,14 +199,17 @@ func (o oracle) conflict(b booking, others []booking) string {
 	if before.finish < 0 && o.firstSetup(b) > b.start {
 		return "the first set-up is not done"
 	}
-	for resource, used := range o.Tasks[b.task].Demand {
+	for resource, used := range o.demand(b) {
+		if _, isBudget := o.Budgets[resource]; isBudget {
+			continue
+		}
 		capacity, isShared := o.Shared[resource]
 		capacity += o.nodes[b.node].Capacity[resource]
 		for _, moment := range append([]booking{b}, during...) {
 			at, sum := max(moment.start, b.start), used
 			for _, other := range during {
 				if other.start <= at && at < other.finish && (isShared || other.node == b.node) {
-					sum += o.Tasks[other.task].Demand[resource]
+					sum += o.demand(other)[resource]
 				}
 			}
 			if used > 0 && sum > capacity {
@@ -135,7 +222,10 @@ func (o oracle) conflict(b booking, others []booking) string {
 
 func bookings(plan workflow.Plan) (all []booking) {
 	for i := range plan.Start {
-		all = append(all, booking{i, max(plan.Assignment[i], 0), plan.Slots[i], plan.Start[i], plan.Finish[i]})
+		all = append(all, booking{i, max(plan.Assignment[i], 0), plan.Slots[i], 0, plan.Start[i], plan.Finish[i]})
+		if plan.Modes != nil {
+			all[i].mode = plan.Modes[i]
+		}
 	}
 	return all
 }
@@ -146,17 +236,24 @@ func lasting(all []booking) []booking {
 
 // fault returns the first rule that the bookings break, or "".
 func (o oracle) fault(all []booking) string {
+	if o.overspends(all) {
+		return "a budget is overspent"
+	}
 	others := lasting(all)
 	for _, b := range all {
 		fault := ""
-		switch run, ok := o.time(b.task, b.node); {
+		switch run, ok := o.time(b); {
 		case o.Tasks[b.task].Begun != nil:
 			if a := o.Tasks[b.task].Begun; a.Start != b.start || a.Node != o.nodes[b.node].Name ||
-				a.Slot != max(b.slot, 0) {
+				a.Slot != max(b.slot, 0) || a.Mode != b.mode {
 				fault = "it has moved"
 			}
-		case !ok || b.finish != b.start+run || b.slot >= max(o.nodes[b.node].Slots, 1):
+		case !ok || b.slot >= max(o.nodes[b.node].Slots, 1):
 			fault = "it cannot run so"
+		case b.finish == workflow.Never || b.finish != o.finish(b, run):
+			fault = "it breaks its calendar"
+		case o.missesDeadline(b):
+			fault = "it misses its deadline"
 		case b.start < o.ready(b, all):
 			fault = "it is not ready"
 		case run > 0:
@@ -180,7 +277,9 @@ func (o oracle) objective(all []booking, riskPrice float64) float64 {
 		if t.Begun != nil {
 			continue
 		}
-		if sum += riskPrice * n.Failures.FailureRate * (b.finish - b.start).Seconds(); o.Objective.Cost != nil {
+		run, _ := o.time(b)
+		sum += riskPrice * n.Failures.FailureRate * run.Seconds()
+		if o.Objective.Cost != nil {
 			sum += o.Objective.Cost(b.task, b.node)
 		}
 		for _, d := range t.After {
@@ -190,7 +289,8 @@ func (o oracle) objective(all []booking, riskPrice float64) float64 {
 	return sum + makespan.Seconds()
 }
 
-// optimum tries every order, node and slot. The tasks that have begun are as in a plan.
+// optimum tries every order, mode, node and slot. The tasks that have begun are as in a plan. It returns +Inf if
+// there is no plan.
 //
 // Sorted by start, the tasks of any plan can each start at the first moment that is allowed, from the start of the one
 // before on, and then none is later than it was. So it is enough to try those moments.
@@ -204,7 +304,7 @@ func (o oracle) optimum(plan workflow.Plan) float64 {
 	}
 	var extend func(placed []booking, since time.Duration)
 	extend = func(placed []booking, since time.Duration) {
-		if len(placed) == len(all) {
+		if len(placed) == len(all) && !o.overspends(all) {
 			best = min(best, o.objective(all, plan.RiskPrice))
 		}
 		has := func(i int) bool { return slices.ContainsFunc(placed, func(b booking) bool { return b.task == i }) }
@@ -213,11 +313,9 @@ func (o oracle) optimum(plan workflow.Plan) float64 {
 			if has(i) || slices.ContainsFunc(t.After, missing) {
 				continue
 			}
-			for j, n := range o.nodes {
-				run, ok := o.time(i, j)
-				for slot := 0; ok && slot < max(n.Slots, 1); slot++ {
-					b := booking{task: i, node: j, slot: slot}
-					all[i] = o.firstAllowed(b, run, max(since, o.ready(b, all)), lasting(placed))
+			for _, b := range o.options(i) {
+				all[i] = o.firstAllowed(b, max(since, o.ready(b, all)), lasting(placed))
+				if all[i].finish != workflow.Never && !o.missesDeadline(all[i]) {
 					extend(append(placed, all[i]), all[i].start)
 				}
 			}
@@ -227,19 +325,42 @@ func (o oracle) optimum(plan workflow.Plan) float64 {
 	return best
 }
 
-func (o oracle) firstAllowed(b booking, run, ready time.Duration, others []booking) booking {
-	moments := []time.Duration{ready, o.firstSetup(b)}
+// options returns each mode, node and slot that task i can have.
+func (o oracle) options(i int) (options []booking) {
+	for mode := range max(len(o.Tasks[i].Modes), 1) {
+		for j, n := range o.nodes {
+			for slot := range max(n.Slots, 1) {
+				b := booking{task: i, node: j, slot: slot, mode: mode}
+				if _, ok := o.time(b); ok {
+					options = append(options, b)
+				}
+			}
+		}
+	}
+	return options
+}
+
+// firstAllowed gives a booking its first start from a time on. If there is none within an hour, it finishes Never.
+func (o oracle) firstAllowed(b booking, ready time.Duration, others []booking) booking {
+	run, _ := o.time(b)
+	moments := []time.Duration{o.firstSetup(b)}
 	for _, other := range others {
 		moments = append(moments, other.finish, other.finish+o.setup(other, b))
 	}
-	for _, period := range o.nodes[b.node].Unavailable {
-		moments = append(moments, period.End)
-	}
-	slices.Sort(moments)
-	for _, moment := range moments {
-		if b.start, b.finish = moment, moment+run; moment >= ready && (run == 0 || o.conflict(b, others) == "") {
-			break
+
+	for b.start = ready; b.start < ready+time.Hour; {
+		b.finish = o.finish(b, run)
+		if run == 0 || (b.finish != workflow.Never && o.conflict(b, others) == "") {
+			return b
 		}
+		next := o.nextBreak(b, b.start).End // a break that it hides ends within it, or is the next one
+		for _, moment := range moments {
+			if moment > b.start {
+				next = min(next, moment)
+			}
+		}
+		b.start = next
 	}
+	b.finish = workflow.Never
 	return b
 }

@@ -18,12 +18,15 @@ type Plan struct {
 	// a problem without nodes.
 	Assignment, Slots []int
 
-	// Start and Finish hold each task's times, which include its expected recoveries.
+	// Modes holds the index of each task's mode, or 0 for a task without Modes. It is nil if no task has any.
+	Modes []int `json:",omitzero"`
+
+	// Start and Finish hold each task's times, which include its expected recoveries and its pauses.
 	Start, Finish []time.Duration
 
 	// Slack holds how much later each task could start without raising the makespan, if the tasks that
-	// follow it, as children, in its slot or with its resources, made way. It takes no account
-	// of due times, and is 0 for a task that has begun.
+	// follow it, as children, in its slot or with its resources, made way. It keeps deadlines, and keeps a task
+	// that may not pause within its shift. It takes no account of due times, and is 0 for a task that has begun.
 	Slack []time.Duration
 
 	// CriticalPath lists tasks without slack, each of which waits for the one before it, and the last
@@ -31,7 +34,7 @@ type Plan struct {
 	// an unavailable period or of its slot's first set-up, or has begun.
 	CriticalPath []int
 
-	// Late lists the tasks that finish after they are due, in their order.
+	// Late lists, in their order, the tasks that finish after they are due, or that have begun and miss their deadline.
 	Late []int
 
 	// Makespan is when the last task finishes.

@@ -20,6 +20,7 @@ type planner struct {
 
 	makespanBound  int64
 	objectiveBound float64 // in seconds
+	infeasible     bool    // whether it is proven that there is no plan
 }
 
 // newPlanner validates and compiles a problem, and proves its bounds.
@@ -42,6 +43,7 @@ func newPlanner(p *Problem) (planner, error) {
 		layout:         serial.NewLayout(m),
 		makespanBound:  terms.Makespan,
 		objectiveBound: terms.Objective(m) / timing.Second,
+		infeasible:     terms.Infeasible,
 	}, nil
 }
 
@@ -53,12 +55,14 @@ func riskScale(m *model.Model, terms bound.Terms) float64 {
 	return cmp.Or(m.Weights.Makespan*makespan+m.Weights.Response*response, timing.Second)
 }
 
-// heft returns the schedule that every other has to beat. If that schedule reaches the horizon, it comes with an error
-// that names the task.
+// heft returns the schedule that every other has to beat, which may have a violation. If that schedule reaches the
+// horizon, it comes with an error that names the task.
 func (pl planner) heft(g *serial.Generator) (*model.Schedule, error) {
 	s := g.HEFT()
-	if s.Makespan >= model.Horizon {
-		s = g.BeforeClosing()
+	if !s.Feasible() && pl.model.HasDeadlines() {
+		if urgent := g.UrgentFirst(); urgent.Violation < s.Violation {
+			s = urgent
+		}
 	}
 	if i := slices.Index(s.Finish, model.Horizon); i >= 0 {
 		return s, pl.problem.invalidTask(i, errHorizon)
@@ -70,9 +74,13 @@ func (pl planner) heft(g *serial.Generator) (*model.Schedule, error) {
 // which tests must not let pass.
 var onRejection = func(error) {}
 
-// check is the only way from a schedule to a plan.
+// check is the only way from a schedule to a plan. For a schedule with a violation it returns an [InfeasibleError].
 func (pl planner) check(s *model.Schedule) (Plan, error) {
-	plan, err := pl.checker.checkEach(s.Node, durations(s.Start))
+	if s.Violation > 0 {
+		return Plan{}, pl.explain(s)
+	}
+
+	plan, err := pl.checker.checkEach(s.Node, pl.modesOf(s), durations(s.Start))
 	if err == nil {
 		plan, err = pl.complete(plan, pl.model.AssignSlots(s))
 	}
@@ -80,6 +88,22 @@ func (pl planner) check(s *model.Schedule) (Plan, error) {
 		onRejection(err)
 	}
 	return plan, err
+}
+
+// modesOf returns the modes of a generated schedule, as the problem counts them, or nil if no task has a choice.
+func (pl planner) modesOf(s *model.Schedule) []int {
+	if s.Mode == nil {
+		return nil
+	}
+	modes := make([]int, len(s.Mode))
+	for i := range modes {
+		mode, fixed := pl.problem.Tasks[i].fixedMode()
+		if !fixed {
+			mode = pl.model.Tasks[i].Modes[s.Mode[i]].Index
+		}
+		modes[i] = mode
+	}
+	return modes
 }
 
 // rounding is the share by which two sums of the same terms may differ.

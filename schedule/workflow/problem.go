@@ -21,11 +21,20 @@ type Problem struct {
 	// No node's Capacity may have the same name.
 	Shared map[string]int64
 
+	// Unavailable lists, for resources of Shared, the periods in which no task that demands them runs. Nil means that
+	// they are always available.
+	Unavailable map[string][]Period `json:",omitzero"`
+
+	// Budgets holds the amount of each resource that tasks use up, such as money or fuel. A task's demand for one is
+	// spent for good, also if the task has begun. Neither Shared nor a node's Capacity may have the same name.
+	// Nil means none.
+	Budgets map[string]int64 `json:",omitzero"`
+
 	// Time, if not nil, gives the run time of a task on a node, both by index, in
 	// place of Task.Duration over Node.Speed. It spares a large problem the memory of
 	// Task.Times, and cannot be combined with them. False means "cannot run there".
 	// It is called several times for a pair and must always give the same answer.
-	// With several workers, it is called from several goroutines at once.
+	// With several workers, it is called from several goroutines at once. It is not asked about a task with Modes.
 	Time func(task, node int) (time.Duration, bool) `json:",omitzero"`
 
 	// Now is the time of planning. A task that has not begun starts no earlier.
@@ -35,7 +44,7 @@ type Problem struct {
 	Objective Objective
 }
 
-// A Task is a piece of work that runs in one slot of one node, without a break.
+// A Task is a piece of work that runs in one slot of one node, without a break unless it is Pausable.
 //
 // A task that takes no time is a milestone. It is given a node that could run it, since it may pass
 // data on, but it waits for no slot, resource, set-up or period.
@@ -59,8 +68,16 @@ type Task struct {
 	After []Dependency
 
 	// Demand is the amount of each resource, of its node or of [Problem.Shared], that the task
-	// holds while it runs. Nil means none.
+	// holds while it runs, and of [Problem.Budgets] that it uses up. Nil means none.
 	Demand map[string]int64
+
+	// Modes, if not empty, lists the ways in which the task can run, and a plan chooses one. Duration and Times
+	// must then be left out.
+	Modes []Mode `json:",omitzero"`
+
+	// Pausable lets the task stop whenever its node or one of its shared resources is unavailable, and go on
+	// afterwards. It keeps its slot and its resources meanwhile. False means that it has to fit between such periods.
+	Pausable bool `json:",omitzero"`
 
 	// Release is the earliest time at which the task may start.
 	Release time.Duration
@@ -70,11 +87,29 @@ type Task struct {
 	Due       *time.Duration
 	DueWeight float64
 
+	// Deadline is when the task must have finished; nil for no such time. It is hard: a planner that finds no plan
+	// within it returns an [InfeasibleError]. A task that has begun may miss it, and is then in [Plan.Late].
+	Deadline *time.Duration `json:",omitzero"`
+
 	// Pin names the only node that may run the task. "" means any.
 	Pin string
 
 	// Begun is set for a task that is running or has finished. No plan moves it.
 	Begun *Attempt
+}
+
+// A Mode is one way to run a task, such as on 2 cores or on 8.
+type Mode struct {
+	_ [0]func()
+
+	// Duration is the run time at speed 1. At 0, and without Times, the task is a milestone in this mode.
+	Duration time.Duration
+
+	// Times, if not empty, holds the run time on each node, or [Never], in place of Duration over Node.Speed.
+	Times []time.Duration
+
+	// Demand is as [Task.Demand], which still holds for the resources that it does not list. Nil lists none.
+	Demand map[string]int64
 }
 
 // Never is the time, in [Task.Times], of a node on which the task cannot run. It is also the
@@ -109,11 +144,14 @@ type Attempt struct {
 	// Slot counts from 0. Tasks that finish after Now need different slots.
 	Slot int
 
+	// Mode is the index of the task's mode, from 0. It is 0 for a task without Modes.
+	Mode int `json:",omitzero"`
+
 	// Start is at most [Problem.Now].
 	Start time.Duration
 
 	// Finish is when the task finished, or when you expect it to. Nil means that it is still
-	// running, and will finish after its usual time on the node, or at Now if that has passed.
+	// running, and will finish after its usual time on the node, with any pauses, or at Now if that has passed.
 	Finish *time.Duration
 }
 
@@ -144,8 +182,8 @@ type Node struct {
 	// 0 means that transfers take no time.
 	Bandwidth float64
 
-	// Unavailable lists the periods in which no task runs, in any order. A task is not
-	// interrupted, so it has to fit between them. Transfers and set-ups go on.
+	// Unavailable lists the periods in which no task runs, in any order. A task has to fit between
+	// them, unless it is Pausable. Transfers and set-ups go on. A period that ends Never is a deadline for the node.
 	Unavailable []Period
 
 	// Setups lists the times that a slot needs between tasks of two kinds. Other pairs
@@ -171,6 +209,10 @@ type Period struct {
 	_ [0]func()
 
 	Start, End time.Duration
+
+	// Every makes the period recur at each multiple of this time, both after Start and before it. So the period from
+	// 17h to 33h, every 24h, is each night from 17:00 to 9:00. It must be longer than the period. 0 means once.
+	Every time.Duration `json:",omitzero"`
 }
 
 // A Setup is the least time between the finish of a task of the kind From, and the start of the next

@@ -15,10 +15,11 @@ import (
 // or by index if they have none. Say what has happened since in [Problem.Now] and [Task.Begun]; what has begun never
 // moves.
 //
-// Each other task first keeps its node, if it still can, and its turn, and starts as early as it now can. A new task
-// gets its turn from [HEFT], or goes first if it would be late. The result is that plan, unless another gains more
-// than [Objective.MoveThreshold] for each move. A task moves if it changes its node, or goes ahead of a task that it
-// followed there. The price of the moves also counts in Target and Progress, and in the comparison with HEFT.
+// Each other task first keeps its node and its mode, if it still can, and its turn, and starts as early as it now can.
+// A new task gets its turn from [HEFT], or goes first if it would be late. The result is that plan, unless it breaks a
+// deadline or a budget, or another gains more than [Objective.MoveThreshold] for each move. A task moves if it changes
+// its node or its mode, or goes ahead of a task that it followed there. The price of the moves also counts in Target
+// and Progress, and in the comparison with HEFT.
 func Replan(
 	ctx context.Context, p Problem, previous Plan, solver metasched.Solver, options metasched.Options,
 ) (Plan, error) {
@@ -39,6 +40,9 @@ func (pl planner) compilePrevious(previous *Plan) (*search.PreviousPlan, error) 
 		Machine: slices.Repeat([]int{model.None}, len(m.Tasks)),
 		Start:   slices.Repeat([]int64{model.None}, len(m.Tasks)),
 	}
+	if m.HasModes() {
+		compiled.Mode = slices.Repeat([]int{model.None}, len(m.Tasks))
+	}
 	taskNow := items.Match(previous.TaskNames, pl.checker.graph.taskNames)
 	nodeNow := items.Match(previous.NodeNames, pl.checker.graph.nodeNames)
 	for was, i := range taskNow {
@@ -46,6 +50,10 @@ func (pl planner) compilePrevious(previous *Plan) (*search.PreviousPlan, error) 
 			continue
 		}
 		compiled.Start[i] = min(max(int64(previous.Start[was]), 0), model.Horizon)
+		if m.HasModes() && len(previous.Modes) > 0 {
+			isPrevious := func(mode *model.Mode) bool { return mode.Index == previous.Modes[was] }
+			compiled.Mode[i] = slices.IndexFunc(m.Tasks[i].Modes, isPrevious) // None if that mode is gone
+		}
 
 		j := previous.Assignment[was]
 		switch {
@@ -71,6 +79,11 @@ func checkPrevious(previous *Plan) error {
 			"workflow: the previous plan has %d Slots, %d Start and %d TaskNames, "+
 				"want %d of each, as in its Assignment",
 			len(previous.Slots), len(previous.Start), len(previous.TaskNames), n)
+	}
+
+	if len(previous.Modes) > 0 && len(previous.Modes) != n {
+		return metasched.Invalidf("workflow: the previous plan has %d Modes, want none, or %d as in its Assignment",
+			len(previous.Modes), n)
 	}
 
 	nodes := len(previous.NodeNames)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/metasched/metasched/schedule/internal/items"
+	"github.com/metasched/metasched/schedule/workflow/internal/calendar"
 )
 
 // slack returns each task's slack, by the backward pass of the critical path method.
@@ -12,15 +13,53 @@ func (n *network) slack() []time.Duration {
 	slack := make([]time.Duration, len(n.order))
 	latestFinish := slices.Clone(n.deadline)
 	for _, i := range slices.Backward(n.order) {
-		if n.checker.problem.Tasks[i].Begun == nil {
-			slack[i] = latestFinish[i] - n.plan.Finish[i]
-		}
-		latestStart := n.plan.Start[i] + slack[i]
+		latestStart := n.latestStart(i, latestFinish[i])
+		slack[i] = latestStart - n.plan.Start[i]
 		for _, w := range n.waits[i] {
 			latestFinish[w.task] = min(latestFinish[w.task], latestStart-w.delay)
 		}
 	}
 	return slack
+}
+
+// calendarOf returns the calendar that task i follows in the plan.
+func (n *network) calendarOf(i int) *calendar.Calendar {
+	return n.checker.graph.calendars.of(i, modeOf(n.plan.Modes, i), n.plan.Assignment[i])
+}
+
+// tightenDeadline keeps a pending task within its own deadline, and within its shift unless it may pause.
+func (n *network) tightenDeadline(i int) {
+	t := &n.checker.problem.Tasks[i]
+	if t.Deadline != nil {
+		n.deadline[i] = min(n.deadline[i], *t.Deadline)
+	}
+	if n.plan.Finish[i] == n.plan.Start[i] {
+		return // a milestone waits for no period
+	}
+
+	c := n.calendarOf(i)
+	n.deadline[i] = min(n.deadline[i], time.Duration(c.Closes()))
+	if !t.Pausable {
+		n.deadline[i] = min(n.deadline[i], time.Duration(c.NextBreak(int64(n.plan.Finish[i]))))
+	}
+}
+
+// latestStart returns the last time at which task i can start, if it is to finish by the given time.
+func (n *network) latestStart(i int, latestFinish time.Duration) time.Duration {
+	t := &n.checker.problem.Tasks[i]
+	start := n.plan.Start[i]
+	finish := n.plan.Finish[i]
+	switch {
+	case t.Begun != nil:
+		return start
+	case !t.Pausable:
+		return start + (latestFinish - finish)
+	}
+
+	c := n.calendarOf(i)
+	work := c.OpenUntil(int64(finish)) - c.OpenUntil(int64(start))
+	latest, _ := c.Latest(int64(latestFinish), work)
+	return time.Duration(latest)
 }
 
 // criticalPath returns a chain of tasks that ends at the makespan, and in which each task holds up the next.

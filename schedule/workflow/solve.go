@@ -2,6 +2,8 @@ package workflow
 
 import (
 	"context"
+	"errors"
+	"math"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/internal/clock"
@@ -15,6 +17,9 @@ import (
 //
 // Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the plan of [HEFT].
 // The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error.
+//
+// If it finds no plan within the deadlines and the budgets, it returns an [InfeasibleError], and a plan that has only
+// Stats. If it can prove that there is none, it does not search.
 //
 // The options mean what they always do, with these notes:
 //   - Time includes the set-up. A first plan and the bound are always completed, and take a few looks at every pair
@@ -33,15 +38,20 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 // solve takes a previous plan that may be nil.
 func solve(ctx context.Context, p *Problem, previous *Plan, s metasched.Solver, o metasched.Options) (Plan, error) {
 	call := frame.Call{Planner: "workflow", Tasks: len(p.Tasks), Nodes: len(p.Nodes), Solver: s, Options: o}
+	var run steps
 	plan, stats, err := frame.Solve(ctx, call, func(c clock.Clock) (frame.Planner[*model.Schedule, Plan], error) {
 		pl, err := newPlanner(p)
 		if err != nil {
 			return nil, err
 		}
 		initial, err := pl.initialSolutions(c, previous, o)
-		return &steps{planner: pl, initial: initial, replanning: previous != nil}, err
+		run = steps{planner: pl, initial: initial, replanning: previous != nil}
+		return &run, err
 	})
 	plan.Stats = stats
+	if run.failure != nil {
+		return plan, errors.Join(run.failure, err)
+	}
 	return plan, err
 }
 
@@ -50,6 +60,7 @@ type steps struct {
 	planner
 	initial    initialSolutions
 	replanning bool
+	failure    error // set if the best schedule is no plan
 }
 
 func (s *steps) Start() frame.Start[*model.Schedule] {
@@ -61,7 +72,10 @@ func (s *steps) Start() frame.Start[*model.Schedule] {
 		Reserve:  2 * s.initial.checkTime, // to decode and check
 		Overhead: 4 * s.initial.checkTime,
 	}
-	if len(s.model.Pending) == 0 { // there is no other schedule
+	if !best.Feasible() {
+		start.Cost = math.Inf(1)
+	}
+	if s.infeasible || len(s.model.Pending) == 0 { // there is no better schedule
 		start.Bound = start.Cost
 	}
 	return start
@@ -83,8 +97,17 @@ func (s *steps) Search(ctx context.Context, within frame.Search) (*model.Schedul
 
 	result, err := within.Solve(ctx, encoding)
 	best := starts[0]
-	if result.Best != nil && result.Cost < space.Cost(best) {
-		if found := space.Decode(result.Best); space.Cost(found) < space.Cost(best) {
+	if errors.Is(err, metasched.ErrInfeasible) {
+		err = nil // Check explains it better
+	}
+
+	x := result.Best
+	if x == nil && encoding.Problem.Check(result.LeastViolating) == nil {
+		x = result.LeastViolating
+	}
+	mayBeBetter := !best.Feasible() || result.Cost < space.Cost(best)
+	if x != nil && mayBeBetter {
+		if found := space.Decode(x); space.Compare(found, best) < 0 {
 			best = found
 		}
 	}
@@ -93,16 +116,25 @@ func (s *steps) Search(ctx context.Context, within frame.Search) (*model.Schedul
 
 // Check keeps the first plan if that is better after all. A replan may have a higher objective, for fewer moves.
 func (s *steps) Check(best *model.Schedule) (Plan, float64, error) {
+	if !best.Feasible() {
+		s.failure = s.explain(best)
+		return Plan{}, math.Inf(1), nil
+	}
 	if best == s.initial.first {
 		return s.Fallback()
 	}
+
 	plan, err := s.check(best)
-	if err == nil && !s.replanning && plan.Objective > s.initial.firstPlan.Objective {
+	canFallBack := s.initial.first.Feasible() && !s.replanning
+	if err == nil && canFallBack && plan.Objective > s.initial.firstPlan.Objective {
 		return s.Fallback()
 	}
 	return plan, plan.Objective, err
 }
 
 func (s *steps) Fallback() (Plan, float64, error) {
+	if !s.initial.first.Feasible() {
+		return Plan{}, 0, s.explain(s.initial.first)
+	}
 	return s.initial.firstPlan, s.initial.firstPlan.Objective, nil
 }

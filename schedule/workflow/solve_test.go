@@ -44,9 +44,14 @@ func audit(t *testing.T, p workflow.Problem, plan workflow.Plan) {
 
 	for i := range all {
 		due := p.Tasks[i].Due
-		require.Equal(t, due != nil && plan.Finish[i] > *due, slices.Contains(plan.Late, i))
+		late := (due != nil && plan.Finish[i] > *due) || o.missesDeadline(all[i])
+		require.Equal(t, late, slices.Contains(plan.Late, i))
 		require.GreaterOrEqual(t, plan.Slack[i], time.Duration(0))
-		all[i].start, all[i].finish = all[i].start+plan.Slack[i], all[i].finish+plan.Slack[i]
+		if plan.Slack[i] > 0 {
+			run, _ := o.time(all[i])
+			all[i].start += plan.Slack[i]
+			all[i].finish = o.finish(all[i], run)
+		}
 		require.LessOrEqual(t, all[i].finish, plan.Makespan)
 	}
 	require.Empty(t, o.fault(all), "every task may use its slack")
@@ -57,10 +62,12 @@ func audit(t *testing.T, p workflow.Problem, plan workflow.Plan) {
 		require.Zero(t, plan.Slack[i])
 		require.True(t, k == 0 || plan.Finish[path[k-1]] <= plan.Start[i])
 	}
-	first, node := p.Tasks[path[0]], o.nodes[all[path[0]].node]
+	first := p.Tasks[path[0]]
+	start := plan.Start[path[0]]
+	endsThen := func(u workflow.Period) bool { return u.End == start || (u.Every > 0 && (start-u.End)%u.Every == 0) }
 	require.True(t, first.Begun != nil || plan.Start[path[0]] == max(first.Release, p.Now) ||
 		plan.Start[path[0]] == o.firstSetup(all[path[0]]) ||
-		slices.ContainsFunc(node.Unavailable, func(u workflow.Period) bool { return u.End == plan.Start[path[0]] }),
+		slices.ContainsFunc(o.periods(all[path[0]]), endsThen),
 		"the path's first task waits for no other")
 }
 
@@ -122,7 +129,7 @@ func TestRandomProblemsAgainstThePlainChecker(t *testing.T) {
 			audit(t, p, plan)
 			require.LessOrEqual(t, plan.Objective, heft.Objective)
 
-			again, err := workflow.Evaluate(t.Context(), p, plan.Assignment, plan.Slots, plan.Start)
+			again, err := workflow.EvaluatePlan(t.Context(), p, plan)
 			require.NoError(t, err)
 			again.Stats = plan.Stats
 			require.Equal(t, plan, again)
@@ -152,20 +159,30 @@ func TestEvaluateAgreesWithThePlainCheckerOnDamagedPlans(t *testing.T) {
 	rng, refused := rand.New(rand.NewPCG(1, 2)), 0
 	for seed := range uint64(*problems) {
 		p := generate(seed, 15, 3, 6, someFeatures(seed))
-		o, plan := newOracle(p), solve(t, p, 1)
+		plan := solve(t, p, 1)
+		p = withLimits(seed, p, plan, time.Second)
+		o := newOracle(p)
 		for range 10 {
 			all := bookings(plan)
 			b := &all[rng.IntN(len(all))]
 			if b.start += time.Duration(rng.IntN(9)-3) * time.Second / 2; rng.IntN(3) == 0 && len(p.Nodes) > 0 {
 				b.node, b.slot = rng.IntN(3), rng.IntN(2)
 			}
-			run, _ := o.time(b.task, b.node)
-			b.finish = b.start + run
+			if rng.IntN(3) == 0 {
+				b.mode = rng.IntN(max(len(p.Tasks[b.task].Modes), 1))
+			}
+			if run, ok := o.time(*b); ok {
+				b.finish = o.finish(*b, run)
+			}
 			assignment := slices.Clone(plan.Assignment)
 			slots := slices.Clone(plan.Slots)
 			start := slices.Clone(plan.Start)
 			assignment[b.task], slots[b.task], start[b.task] = b.node, b.slot, b.start
-			_, err := workflow.Evaluate(t.Context(), p, assignment, slots, start)
+			draft := workflow.Plan{Assignment: assignment, Slots: slots, Start: start, Modes: slices.Clone(plan.Modes)}
+			if draft.Modes != nil {
+				draft.Modes[b.task] = b.mode
+			}
+			_, err := workflow.EvaluatePlan(t.Context(), p, draft)
 			require.Equal(t, o.fault(all) == "", err == nil, "seed %d: %q against %v", seed, o.fault(all), err)
 			if err != nil {
 				// A slot that does not exist is malformed, unless another fault is met first.
@@ -185,13 +202,12 @@ func TestEverySolverRunsOnTheEncoding(t *testing.T) {
 	require.NoError(t, err)
 	encoding, err := workflow.Encode(t.Context(), p)
 	require.NoError(t, err)
-	for _, solver := range []metasched.Solver{ga.Solver{}, aco.Solver{}, sa.Solver{}, ls.Solver{}, hybrid.MAG{}, hybrid.ACOSA{}} {
+	solvers := []metasched.Solver{ga.Solver{}, aco.Solver{}, sa.Solver{}, ls.Solver{}, hybrid.MAG{}, hybrid.ACOSA{}}
+	for _, solver := range solvers {
 		options := metasched.Options{Evaluations: 500, Workers: 2}
 		result, err := solver.Solve(t.Context(), encoding.Problem, options)
 		require.NoError(t, err)
-		assignment, slots, start, err := encoding.Decode(result.Best)
-		require.NoError(t, err)
-		plan, err := workflow.Evaluate(t.Context(), p, assignment, slots, start)
+		plan, err := encoding.Plan(result.Best)
 		require.NoError(t, err)
 		audit(t, p, plan)
 		assert.InEpsilon(t, result.Cost, plan.Objective, 1e-9)
@@ -207,7 +223,11 @@ func TestEverySolverRunsOnTheEncoding(t *testing.T) {
 
 func TestTheWalkerAgreesWithTheCost(t *testing.T) {
 	for seed := range uint64(30) {
-		encoding, err := workflow.Encode(t.Context(), generate(seed, 20, 3, 10, someFeatures(seed)))
+		p := generate(seed, 20, 3, 10, someFeatures(seed))
+		if seed%2 == 0 {
+			p = withLimits(seed, p, solve(t, p, 1), 0)
+		}
+		encoding, err := workflow.Encode(t.Context(), p)
 		require.NoError(t, err)
 		assert.NoError(t, sa.CheckWalker(encoding.Problem, seed, 200), "seed %d", seed)
 	}
@@ -315,13 +335,21 @@ func TestExtremeNumbersGiveAPlanOrAnError(t *testing.T) {
 			Start: span(),
 			End:   []time.Duration{workflow.Never, 36 * years}[rng.IntN(2)],
 		})
+		if every := span(); every > 1 {
+			n.Unavailable = []workflow.Period{{Start: -span(), Every: every}}
+			n.Unavailable[0].End = n.Unavailable[0].Start + []time.Duration{1, every - 1}[rng.IntN(2)]
+		}
+		if rng.IntN(4) == 0 {
+			p.Tasks[rng.IntN(12)].Deadline = new(span() - 3*years)
+		}
+		task.Modes = nil
 		task.Duration, task.Release, task.Due, task.DueWeight = span(), span(), new(-span()), figure()
 		for k := range task.After {
 			task.After[k].Lag, task.After[k].Bytes = span(), math.MaxInt64
 		}
 		plan, err := workflow.Solve(t.Context(), p, nil, metasched.Options{Evaluations: 200})
 		if err != nil {
-			require.ErrorIs(t, err, metasched.ErrInvalid)
+			require.True(t, errors.Is(err, metasched.ErrInvalid) || errors.Is(err, metasched.ErrInfeasible), err)
 			continue
 		}
 		planned++

@@ -45,6 +45,9 @@ func (p *Problem) resolve() (*graph, error) {
 			return nil, p.invalidTask(i, err)
 		}
 	}
+	if err := p.checkSpending(); err != nil {
+		return nil, err
+	}
 	return newGraph(p, tasks, nodes)
 }
 
@@ -57,6 +60,9 @@ func (p *Problem) checkSettings() error {
 	return cmp.Or(
 		checkTime("Now", p.Now),
 		items.CheckAmounts("Shared", p.Shared),
+		items.CheckAmounts("Budgets", p.Budgets),
+		checkDistinct("Budgets", p.Budgets, "Shared", p.Shared),
+		p.checkSharedPeriods(),
 		checkWeight("Objective.Makespan", weightOr1(o.Makespan)),
 		checkWeight("Objective.Tardiness", weightOr1(o.Tardiness)),
 		checkWeight("Objective.Response", o.Response),
@@ -67,9 +73,10 @@ func (p *Problem) checkSettings() error {
 
 func (p *Problem) checkNode(n *Node) error {
 	return cmp.Or(
-		checkPeriods(n.Unavailable),
+		checkPeriods("Unavailable", n.Unavailable),
 		checkSetups(n.Setups),
-		p.checkNotShared(n.Capacity),
+		checkDistinct("Capacity", n.Capacity, "Shared", p.Shared),
+		checkDistinct("Capacity", n.Capacity, "Budgets", p.Budgets),
 		items.CheckNode(n.Speed, n.Bandwidth, n.Slots),
 		items.CheckAmounts("Capacity", n.Capacity),
 		items.Within("Failures", n.Failures.Validate()),
@@ -77,14 +84,40 @@ func (p *Problem) checkNode(n *Node) error {
 	)
 }
 
-func checkPeriods(unavailable []Period) error {
-	for k, period := range unavailable {
-		if period.End < period.Start {
-			return fmt.Errorf("its Unavailable[%d] is from %v to %v, want an End of at least Start",
-				k, period.Start, period.End)
+func (p *Problem) checkSharedPeriods() error {
+	for _, resource := range slices.Sorted(maps.Keys(p.Unavailable)) {
+		if _, shared := p.Shared[resource]; !shared {
+			return fmt.Errorf("its Unavailable has %q, want only resources of Shared", resource)
+		}
+		if err := checkPeriods(fmt.Sprintf("Unavailable[%q]", resource), p.Unavailable[resource]); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func checkPeriods(field string, periods []Period) error {
+	for k, period := range periods {
+		if want := period.fault(); want != "" {
+			return fmt.Errorf("its %s[%d] is from %v to %v, want %s", field, k, period.Start, period.End, want)
+		}
+	}
+	return nil
+}
+
+// fault returns what a malformed period lacks, in words that follow "want". It returns "" for a valid period.
+func (p Period) fault() string {
+	switch {
+	case p.End < p.Start:
+		return "an End of at least Start"
+	case p.Every == 0:
+		return ""
+	case p.Start <= -model.Horizon || p.End >= model.Horizon:
+		return "times within " + horizonInWords + " of 0, since it has an Every"
+	case p.Every <= p.End-p.Start || p.Every >= model.Horizon:
+		return fmt.Sprintf("an Every that is longer than that and below %s, not %v", horizonInWords, p.Every)
+	}
+	return ""
 }
 
 func checkSetups(setups []Setup) error {
@@ -103,10 +136,12 @@ func checkSetups(setups []Setup) error {
 	return nil
 }
 
-func (p *Problem) checkNotShared(capacity map[string]int64) error {
-	for _, resource := range slices.Sorted(maps.Keys(capacity)) {
-		if _, shared := p.Shared[resource]; shared {
-			return fmt.Errorf("its Capacity has %q, as Problem.Shared does, want it in only one of them", resource)
+// checkDistinct checks that a field names no resource that another field, of the problem, names too.
+func checkDistinct(field string, amounts map[string]int64, otherField string, others map[string]int64) error {
+	for _, resource := range slices.Sorted(maps.Keys(amounts)) {
+		if _, found := others[resource]; found {
+			return fmt.Errorf("its %s has %q, as Problem.%s does, want it in only one of them",
+				field, resource, otherField)
 		}
 	}
 	return nil
@@ -121,10 +156,10 @@ func (p *Problem) checkTask(t *Task, nodes map[string]int) error {
 			return fmt.Errorf("its dependency on %q: %w", d.Task, err)
 		}
 	}
-	if t.Due != nil && *t.Due < -model.Horizon {
-		return fmt.Errorf("its Due is %v, want at most %s ago", *t.Due, horizonInWords)
-	}
 	return cmp.Or(
+		checkNotTooEarly("Due", t.Due),
+		checkNotTooEarly("Deadline", t.Deadline),
+		p.checkModes(t),
 		checkTime("Duration", t.Duration),
 		checkTime("Release", t.Release),
 		checkWeight("DueWeight", t.DueWeight),
@@ -133,6 +168,59 @@ func (p *Problem) checkTask(t *Task, nodes map[string]int) error {
 		items.CheckAmounts("Demand", t.Demand),
 		items.Within("Begun", p.checkAttempt(t.Begun, nodes)),
 	)
+}
+
+func checkNotTooEarly(field string, moment *time.Duration) error {
+	if moment != nil && *moment < -model.Horizon {
+		return fmt.Errorf("its %s is %v, want at most %s ago", field, *moment, horizonInWords)
+	}
+	return nil
+}
+
+func (p *Problem) checkModes(t *Task) error {
+	if len(t.Modes) > 0 && (t.Duration != 0 || len(t.Times) > 0) {
+		return errors.New("it has Modes and a Duration or Times of its own, want those only in its modes")
+	}
+	if t.Begun != nil && (t.Begun.Mode < 0 || t.Begun.Mode >= t.modeCount()) {
+		return fmt.Errorf("its Begun.Mode is %d, want 0 to %d", t.Begun.Mode, t.modeCount()-1)
+	}
+
+	for k := range t.Modes {
+		mode := &t.Modes[k]
+		err := cmp.Or(
+			checkTime("Duration", mode.Duration),
+			items.CheckTimes(mode.Times, len(p.Nodes), false),
+			items.CheckAmounts("Demand", mode.Demand),
+		)
+		if err != nil {
+			return fmt.Errorf("its Modes[%d]: %w", k, err)
+		}
+	}
+	return nil
+}
+
+// checkSpending checks that all demands for a budget, in all modes, have a sum that cannot overflow.
+func (p *Problem) checkSpending() error {
+	const most = 1 << 62
+	if len(p.Budgets) == 0 {
+		return nil
+	}
+
+	sums := map[string]float64{}
+	for i := range p.Tasks {
+		for mode := range p.Tasks[i].modeCount() {
+			for resource, amount := range p.Tasks[i].demand(mode) {
+				sums[resource] += float64(amount)
+			}
+		}
+	}
+	for _, budget := range slices.Sorted(maps.Keys(p.Budgets)) {
+		if sums[budget] > most {
+			return metasched.Invalidf("workflow: the demands for the budget %q add up to %.3g, want at most %.3g",
+				budget, sums[budget], float64(most))
+		}
+	}
+	return nil
 }
 
 func (p *Problem) checkAttempt(a *Attempt, nodes map[string]int) error {

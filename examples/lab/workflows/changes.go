@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"time"
 
 	"github.com/metasched/metasched/schedule/workflow"
@@ -19,22 +20,82 @@ var changes = map[string]func(p *workflow.Problem, best time.Duration){
 	"setup": func(p *workflow.Problem, best time.Duration) {
 		node(p).Setups = []workflow.Setup{{From: p.Tasks[0].Kind, To: middle(p).Kind, Duration: best / 10000}}
 	},
-	"resource": func(p *workflow.Problem, _ time.Duration) {
-		if p.Shared == nil {
-			p.Shared = map[string]int64{}
+	"first-setup": func(p *workflow.Problem, best time.Duration) {
+		node(p).InitialKind = new("idle")
+		node(p).Setups = []workflow.Setup{{From: "idle", To: middle(p).Kind, Duration: best / 10000}}
+	},
+	"deadline": func(p *workflow.Problem, best time.Duration) { middle(p).Deadline = new(best) },
+	"deadlines": func(p *workflow.Problem, best time.Duration) {
+		for i := range p.Tasks {
+			p.Tasks[i].Deadline = new(withSpare(best))
 		}
-		p.Shared["licence"] = 1
+	},
+	"closing": func(p *workflow.Problem, best time.Duration) {
+		node(p)
+		for j := range p.Nodes {
+			p.Nodes[j].Unavailable = []workflow.Period{{Start: withSpare(best), End: workflow.Never}}
+		}
+	},
+	"repeat": func(p *workflow.Problem, best time.Duration) {
+		node(p).Unavailable = []workflow.Period{{Start: best / 2, End: best/2 + best/1000, Every: best * 3 / 4}}
+	},
+	"pauses": func(p *workflow.Problem, best time.Duration) {
+		node(p).Unavailable = []workflow.Period{{End: best / 100_000, Every: best / 100}}
+		for i := range p.Tasks {
+			p.Tasks[i].Pausable = true
+		}
+	},
+	"mode": func(p *workflow.Problem, best time.Duration) { addSlowMode(middle(p), best) },
+	"modes": func(p *workflow.Problem, best time.Duration) {
+		for i := range p.Tasks {
+			addSlowMode(&p.Tasks[i], best)
+		}
+	},
+	"budget": func(p *workflow.Problem, _ time.Duration) {
+		p.Budgets = with(p.Budgets, "money", 1)
+		middle(p).Demand = with(middle(p).Demand, "money", 1)
+	},
+	"resource": func(p *workflow.Problem, _ time.Duration) {
+		p.Shared = with(p.Shared, "licence", 1)
 		for i := len(p.Tasks) / 7; i < len(p.Tasks); i += len(p.Tasks)/3 + 1 {
-			if p.Tasks[i].Demand == nil {
-				p.Tasks[i].Demand = map[string]int64{}
-			}
-			p.Tasks[i].Demand["licence"] = 1
+			p.Tasks[i].Demand = with(p.Tasks[i].Demand, "licence", 1)
 		}
 	},
 	"cost": func(p *workflow.Problem, best time.Duration) {
 		node(p)
 		p.Objective.Cost = func(_, j int) float64 { return float64(j%2) * best.Seconds() / 1e7 }
 	},
+}
+
+// withSpare returns a limit that a good plan keeps, and a greedy one does not.
+func withSpare(best time.Duration) time.Duration { return best + best/20 }
+
+// addSlowMode gives a task a further mode, which is of no use.
+func addSlowMode(t *workflow.Task, best time.Duration) {
+	if len(t.Modes) == 0 {
+		t.Modes = []workflow.Mode{{Duration: t.Duration, Times: t.Times}}
+		t.Duration = 0
+		t.Times = nil
+	}
+
+	slow := t.Modes[0]
+	slow.Duration += best / 50
+	slow.Times = slices.Clone(slow.Times)
+	for j, run := range slow.Times {
+		if run != workflow.Never {
+			slow.Times[j] += best / 50
+		}
+	}
+	t.Modes = append(t.Modes, slow)
+}
+
+// with returns some amounts, which may be nil, with one more.
+func with(amounts map[string]int64, resource string, amount int64) map[string]int64 {
+	if amounts == nil {
+		amounts = map[string]int64{}
+	}
+	amounts[resource] = amount
+	return amounts
 }
 
 func middle(p *workflow.Problem) *workflow.Task { return &p.Tasks[len(p.Tasks)/2] }

@@ -3,6 +3,7 @@
 //	.jsp   a job shop, as in the OR-Library
 //	.fjs   a flexible job shop, as in Brandimarte's files
 //	.sm    a project with renewable resources, from PSPLIB
+//	.mm    a project with modes and budgets, from PSPLIB or MMLIB
 //	.json  a recorded workflow, in WfFormat 1.5
 //
 // Tasks come in the file's order, and a unit of the file's time becomes a second. Text may be UTF-8, or UTF-16 with a
@@ -40,6 +41,7 @@ var readers = map[string]func(io.Reader) (workflow.Problem, error){
 	".jsp":  ReadJobShop,
 	".fjs":  ReadFlexibleJobShop,
 	".sm":   ReadPSPLIB,
+	".mm":   ReadPSPLIB,
 	".json": ReadWfFormat,
 }
 
@@ -48,7 +50,7 @@ func ReadFile(path string) (workflow.Problem, error) {
 	readFormat, ok := readers[strings.ToLower(filepath.Ext(path))]
 	if !ok {
 		return workflow.Problem{}, metasched.Invalidf(
-			"instance: the file is named %q, want a name that ends in .jsp, .fjs, .sm or .json", path)
+			"instance: the file is named %q, want a name that ends in .jsp, .fjs, .sm, .mm or .json", path)
 	}
 
 	file, err := os.Open(path)

@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -54,6 +55,23 @@ var samples = map[string]struct {
 		{Name: "4", Duration: 4 * s, After: after("2"), Demand: map[string]int64{"R2": 1}},
 		{Name: "5", After: after("3", "4"), Demand: map[string]int64{}},
 	}}},
+	"modes.mm": {ReadPSPLIB, workflow.Problem{
+		Shared:  map[string]int64{"R1": 4},
+		Budgets: map[string]int64{"N1": 5, "N2": 0},
+		Tasks: []workflow.Task{
+			{Name: "1", Demand: map[string]int64{}},
+			{Name: "2", After: after("1"), Modes: []workflow.Mode{
+				{Duration: 2 * s, Demand: map[string]int64{"R1": 3, "N1": 6}},
+				{Duration: 4 * s, Demand: map[string]int64{"R1": 2, "N1": 3}},
+				{Duration: 7 * s, Demand: map[string]int64{"R1": 1, "N2": 1}},
+			}},
+			{Name: "3", After: after("1"), Modes: []workflow.Mode{
+				{Duration: 3 * s, Demand: map[string]int64{"R1": 2, "N1": 2}},
+				{Duration: 5 * s, Demand: map[string]int64{"R1": 1}},
+			}},
+			{Name: "4", After: after("2", "3"), Demand: map[string]int64{}},
+		},
+	}},
 	"fork.json": {ReadWfFormat, workflow.Problem{Tasks: []workflow.Task{
 		{Name: "split", Kind: "cut", Duration: 4 * s},
 		{Name: "long", Duration: 10*s + s/2, After: []workflow.Dependency{{Task: "split", Bytes: 2500}}},
@@ -102,8 +120,11 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		{"shop.jsp", "2 2", "2 2000000", "the number of machines"},
 		{"flexible.fjs", "1 6", "0 6", `a machine is "0", want a whole number from 1 to 2`},
 		{"flexible.fjs", "2 1.33\n2", "1000 1\n50001", "steps times machines is over"},
-		{"project.sm", ":  0   N", ":  1   N", "nonrenewable"},
-		{"project.sm", "2        1          1", "2        3          1", "line 13: the number of modes"},
+		{"project.sm", ":  0   N", ":  1   N", "want a demand for each of the 3 resources"},
+		{"project.sm", "2        1          1", "2        0          1", "line 13: the number of modes"},
+		{"modes.mm", "2     4", "3     4", `line 20: the mode is "3"`},
+		{"modes.mm", "0   D", "1   D", "doubly constrained"},
+		{"modes.mm", "         3     7       1    0    1\n", "", "line 21: there are 4 amounts"},
 		{"project.sm", "4    2\n", "4\n", "want a capacity for each of the 2 resources"},
 		{"project.sm", "REQUESTS", "WISHES", "REQUESTS/DURATIONS"},
 		{"fork.json", `"parents": ["split"]`, `"parents": ["spilt"]`, `task "long" has the parent "spilt"`},
@@ -131,7 +152,7 @@ func TestALongFileIsRefused(t *testing.T) {
 
 func TestADamagedFileGivesAProblemOrAnError(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for _, name := range []string{"shop.jsp", "flexible.fjs", "project.sm", "fork.json"} {
+	for _, name := range []string{"shop.jsp", "flexible.fjs", "project.sm", "modes.mm", "fork.json"} {
 		text := sample(t, name)
 		for range 300 {
 			at := rng.IntN(len(text))
@@ -141,7 +162,7 @@ func TestADamagedFileGivesAProblemOrAnError(t *testing.T) {
 			if err == nil {
 				_, err = workflow.HEFT(t.Context(), p)
 			}
-			if err != nil {
+			if err != nil && !errors.Is(err, metasched.ErrInfeasible) {
 				require.ErrorIs(t, err, metasched.ErrInvalid, "%q", damaged)
 			}
 		}

@@ -9,10 +9,16 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
+// relativeError is the most by which rounding may have raised a sum.
+const relativeError = 1e-10
+
 // Terms holds a bound on each term of the objective, in nanoseconds. Only Tardiness is weighted.
 type Terms struct {
 	Makespan            int64
 	Response, Tardiness float64
+
+	// Infeasible is set if no schedule can keep every limit and every budget. The other terms then mean nothing.
+	Infeasible bool
 }
 
 // Time returns the bounds on the terms that depend on time.
@@ -26,9 +32,11 @@ func Time(m *model.Model) Terms {
 	}
 
 	terms.Response = max(terms.Response, shortestFirst(m))
-	for _, loads := range slices.Concat(sharedLoads(m), nodeLoads(m), clusterLoads(m)) {
-		terms.Makespan = max(terms.Makespan, roundUp(w.preemptiveMakespan(loads), m.TimeUnit))
+	resources := slices.Concat(sharedLoads(m), nodeLoads(m), clusterLoads(m))
+	for _, r := range resources {
+		terms.Makespan = max(terms.Makespan, roundUp(w.preemptiveMakespan(r), m.TimeUnit))
 	}
+	terms.Infeasible = mustOverspend(m) || w.mustOverrun(m, resources)
 	return terms
 }
 
@@ -56,7 +64,6 @@ func lowestPrice(m *model.Model, i int) float64 {
 
 // roundUp returns the next multiple of the time unit, after allowing for rounding errors in the time.
 func roundUp(time float64, unit int64) int64 {
-	const relativeError = 1e-10
 	nanoseconds := int64(math.Ceil(min(time*(1-relativeError), model.Horizon)))
 	return (nanoseconds + unit - 1) / unit * unit
 }

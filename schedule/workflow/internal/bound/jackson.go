@@ -5,21 +5,25 @@ import (
 	"container/heap"
 	"math"
 	"slices"
+
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
 // preemptiveMakespan returns the makespan of Jackson's preemptive schedule, which is optimal for one resource with
-// heads and tails: of the tasks that are ready, the one with the longest tail runs. It reorders the loads.
-func (w windows) preemptiveMakespan(loads []load) float64 {
+// heads and tails: of the tasks that are ready, the one with the longest tail runs. It counts the resource's work in
+// the time that its calendar leaves open. It reorders the loads.
+func (w windows) preemptiveMakespan(r resource) float64 {
+	loads := r.loads
 	slices.SortFunc(loads, func(a, b load) int { return cmp.Compare(w.head[a.task], w.head[b.task]) })
 
 	makespan := 0.0
 	ready := &byTail{tail: w.tail}
 	for k, arrival := range loads {
 		heap.Push(ready, arrival)
-		now := float64(w.head[arrival.task])
+		now := float64(r.calendar.OpenUntil(w.head[arrival.task]))
 		nextArrival := math.Inf(1)
 		if k+1 < len(loads) {
-			nextArrival = float64(w.head[loads[k+1].task])
+			nextArrival = float64(r.calendar.OpenUntil(w.head[loads[k+1].task]))
 		}
 
 		for ready.Len() > 0 {
@@ -29,11 +33,20 @@ func (w windows) preemptiveMakespan(loads []load) float64 {
 				break
 			}
 			now += running.time
-			makespan = max(makespan, now+float64(w.tail[running.task]))
+			makespan = max(makespan, r.realTime(now)+float64(w.tail[running.task]))
 			heap.Pop(ready)
 		}
 	}
 	return makespan
+}
+
+// realTime returns when the resource has been open for so long. A rounding error must not carry that over a break, so
+// with breaks it errs on the early side.
+func (r resource) realTime(open float64) float64 {
+	if !r.calendar.HasBreaks() {
+		return open
+	}
+	return float64(r.calendar.Reaches(int64(min(open*(1-relativeError), model.Horizon))))
 }
 
 // byTail is a heap with the longest tail on top.

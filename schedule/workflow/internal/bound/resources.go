@@ -1,8 +1,10 @@
 package bound
 
 import (
+	"math"
 	"slices"
 
+	"github.com/metasched/metasched/schedule/workflow/internal/calendar"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
@@ -12,35 +14,61 @@ type load struct {
 	time float64
 }
 
-// sharedLoads returns two lists for each shared resource. One has each task's work over the capacity. The other has
-// the tasks that need over half of the capacity, no two of which can overlap.
-func sharedLoads(m *model.Model) [][]load {
-	work := make([][]load, len(m.Shared))
-	exclusive := make([][]load, len(m.Shared))
+// A resource is something that does one load at a time, and none in the breaks of its calendar.
+type resource struct {
+	loads    []load
+	calendar *calendar.Calendar
+}
+
+// sharedLoads returns two resources for each shared one. One has each task's least work over the capacity. The other
+// has the tasks that need over half of the capacity, no two of which can overlap.
+func sharedLoads(m *model.Model) []resource {
+	work := make([]resource, len(m.Shared))
+	for r := range work {
+		work[r].calendar = m.SharedCalendar(r)
+	}
+	exclusive := slices.Clone(work)
+
 	for _, i := range m.Pending {
-		time := float64(m.Tasks[i].MinTime)
-		for _, need := range m.Tasks[i].Shared {
+		t := &m.Tasks[i]
+		for _, need := range t.Shared {
 			r := need.Resource
 			capacity := m.Shared[r]
-			work[r] = append(work[r], load{task: i, time: time * float64(need.Amount) / float64(capacity)})
+			work[r].loads = append(work[r].loads, load{task: i, time: leastWork(t, need) / float64(capacity)})
 			if need.Amount > capacity/2 {
-				exclusive[r] = append(exclusive[r], load{task: i, time: time})
+				exclusive[r].loads = append(exclusive[r].loads, load{task: i, time: float64(t.MinTime)})
 			}
 		}
 	}
 	return slices.Concat(work, exclusive)
 }
 
-// nodeLoads returns a list for each node, with the tasks that can run nowhere else.
-func nodeLoads(m *model.Model) [][]load {
-	loads := make([][]load, len(m.Nodes))
+// leastWork returns the least product of time and amount, over a task's modes, for one of its shared needs.
+func leastWork(t *model.Task, need model.Need) float64 {
+	if t.Modes == nil {
+		return float64(t.MinTime) * float64(need.Amount)
+	}
+	least := math.Inf(1)
+	for _, mode := range t.Modes {
+		least = min(least, float64(mode.MinTime)*float64(model.AmountOf(mode.Shared, need.Resource)))
+	}
+	return least
+}
+
+// nodeLoads returns a resource for each node, with the tasks that can run nowhere else.
+func nodeLoads(m *model.Model) []resource {
+	nodes := make([]resource, len(m.Nodes))
+	for j := range nodes {
+		nodes[j].calendar = m.Nodes[j].OwnCalendar()
+	}
 	for _, i := range m.Pending {
 		if t := &m.Tasks[i]; t.Choices == 1 {
 			j := onlyNode(m, i)
-			loads[j] = append(loads[j], load{task: i, time: float64(t.MinTime) / float64(m.Nodes[j].Slots)})
+			time := float64(t.MinTime) / float64(m.Nodes[j].Slots)
+			nodes[j].loads = append(nodes[j].loads, load{task: i, time: time})
 		}
 	}
-	return loads
+	return nodes
 }
 
 // onlyNode returns the node of a task that can run on just one.
@@ -51,10 +79,10 @@ func onlyNode(m *model.Model, i int) int {
 	return m.Machines[machine].Node
 }
 
-// clusterLoads treats all nodes as one, and returns a list for each of their resources and one for their slots.
+// clusterLoads treats all nodes as one, and returns each of their resources, and one for their slots.
 // Whatever price each node's time has, a task uses up at least what it would pay on its cheapest node, out of the
 // value of all that the nodes supply.
-func clusterLoads(m *model.Model) [][]load {
+func clusterLoads(m *model.Model) []resource {
 	prices, paid := balancePrices(m)
 
 	slotResource := len(m.Nodes[0].Capacity) // the slots count as one more resource
@@ -66,10 +94,10 @@ func clusterLoads(m *model.Model) [][]load {
 		}
 	}
 
-	loads := make([][]load, len(supply))
+	cluster := slices.Repeat([]resource{{calendar: commonCalendar(m)}}, len(supply))
 	add := func(i, r int, amount int64) {
 		if supply[r] > 0 {
-			loads[r] = append(loads[r], load{task: i, time: paid[i] * float64(amount) / supply[r]})
+			cluster[r].loads = append(cluster[r].loads, load{task: i, time: paid[i] * float64(amount) / supply[r]})
 		}
 	}
 	for _, i := range m.Pending {
@@ -78,5 +106,16 @@ func clusterLoads(m *model.Model) [][]load {
 			add(i, need.Resource, need.Amount)
 		}
 	}
-	return loads
+	return cluster
+}
+
+// commonCalendar returns the calendar of the nodes if they all have the same, and otherwise nil.
+func commonCalendar(m *model.Model) *calendar.Calendar {
+	first := m.Nodes[0].OwnCalendar()
+	for j := range m.Nodes {
+		if m.Nodes[j].OwnCalendar() != first {
+			return nil
+		}
+	}
+	return first
 }

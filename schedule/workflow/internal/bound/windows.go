@@ -41,7 +41,7 @@ func (w windows) setHeads(m *model.Model) {
 }
 
 // setHeadsByNode works out a task's earliest finish on each node, as if each parent could run on all nodes at once.
-// So it counts calendars, and the transfers that a change of node would need.
+// So it counts calendars and limits, and the transfers that a change of node would need.
 func (w windows) setHeadsByNode(m *model.Model) {
 	nodes := len(m.Nodes)
 	finishOn := slices.Repeat([]int64{model.Horizon}, len(m.Tasks)*nodes) // by task and node
@@ -54,25 +54,49 @@ func (w windows) setHeadsByNode(m *model.Model) {
 		w.finish[i] = model.Horizon
 		for _, machine := range m.Tasks[i].Machines {
 			j := m.Machines[machine].Node
-			time := m.Pair(i, j).Time
-			if time == model.None {
+			if m.Pair(i, j).Time == model.None {
 				continue
 			}
 
-			start := m.Tasks[i].Release
+			ready := m.Tasks[i].Release
 			for _, e := range m.Tasks[i].Parents {
 				fromSameNode := finishOn[e.Task*nodes+j] + e.Lag
 				fromOtherNode := w.finish[e.Task] + m.Delay(e, model.None, j)
-				start = max(start, min(fromSameNode, fromOtherNode))
+				ready = max(ready, min(fromSameNode, fromOtherNode))
 			}
-			start = m.Nodes[j].Calendar.Earliest(start, time)
-			finish := min(start+time, model.Horizon)
+			start, finish := earliestOn(m, i, j, ready)
 
 			finishOn[i*nodes+j] = finish
 			w.head[i] = min(w.head[i], start)
 			w.finish[i] = min(w.finish[i], finish)
 		}
 	}
+}
+
+// earliestOn returns the earliest start and the earliest finish of task i on node j, over its modes. Both are the
+// horizon if it cannot keep its limit there.
+func earliestOn(m *model.Model, i, j int, ready int64) (start, finish int64) {
+	start = model.Horizon
+	finish = model.Horizon
+	try := func(row int) {
+		time := m.Pair(row, j).Time
+		if time == model.None {
+			return
+		}
+		rowStart, rowFinish := m.Calendar(row, j).Earliest(ready, time)
+		if rowFinish <= m.Limit(row, j) {
+			start = min(start, rowStart)
+			finish = min(finish, rowFinish)
+		}
+	}
+
+	if m.Tasks[i].Modes == nil {
+		try(i)
+	}
+	for _, mode := range m.Tasks[i].Modes {
+		try(mode.Row)
+	}
+	return start, finish
 }
 
 // setTails runs every task at its fastest, and ignores transfers.

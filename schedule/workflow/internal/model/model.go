@@ -2,11 +2,14 @@
 // has returned. Times are in nanoseconds, and so is the objective.
 package model
 
-import "github.com/metasched/metasched/schedule/internal/timing"
+import (
+	"github.com/metasched/metasched/schedule/internal/timing"
+	"github.com/metasched/metasched/schedule/workflow/internal/calendar"
+)
 
 // Horizon is the end of time. Every time is cut off there, so that a sum of a few times cannot overflow. A schedule
 // that reaches it is infeasible.
-const Horizon = 1 << 60
+const Horizon = calendar.Horizon
 
 // None is the index of nothing.
 const None = -1
@@ -22,8 +25,15 @@ type Model struct {
 	Begun []Begun
 	Now   int64
 
-	// Shared holds the amount of each shared resource.
-	Shared []int64
+	// Shared holds the amount of each shared resource, and SharedCalendars its calendar. It may be nil if none has one.
+	Shared          []int64
+	SharedCalendars []*calendar.Calendar
+
+	// Modes holds the modes of all the tasks that have a choice of them.
+	Modes []Mode
+
+	// Budgets holds what the tasks without a choice of modes leave of each budget. That may be below 0.
+	Budgets []int64
 
 	Weights Weights
 
@@ -37,7 +47,10 @@ type Model struct {
 	TimeUnit int64
 
 	pair  PairFunc
-	table []Pair // by task and node; nil for a large problem
+	table []Pair // by row and node; nil for a large problem
+
+	deadlines, breaks, pauses bool
+	overspendScale            []float64 // by budget: the violation that each unit too many counts for
 }
 
 // A Task is a compiled task. One that has begun has no parents here, and is nobody's child.
@@ -48,16 +61,36 @@ type Task struct {
 	DueWeight    float64 // includes the objective's weight of tardiness; 0 if the task is never due
 	Kind         int     // for set-ups; 0 for a kind that no set-up names
 
-	// Shared is what the task needs of the shared resources, and Own what it needs of its node's.
-	Shared, Own []Need
+	// Deadline is the task's own. It counts only if HasDeadline is set.
+	Deadline    int64
+	HasDeadline bool
+
+	// LastFinish is the highest [Model.Limit] of the task, over its nodes and modes.
+	LastFinish int64
+
+	// Demand is the least over the modes, if the task has a choice of them.
+	Demand
+
+	// Modes is nil unless the task has a choice. It leaves out the modes that fit no node.
+	Modes []*Mode
 
 	// Machines lists every machine on which the task can run, and perhaps others.
 	Machines []int
 
-	// Choices counts the nodes on which the task can run. MinTime and MeanTime are taken over those nodes.
+	// Choices counts the nodes on which the task can run. MinTime and MeanTime are taken over those nodes,
+	// in the mode that is fastest on each.
 	Choices  int
 	MinTime  int64
 	MeanTime float64
+}
+
+// A Demand is what a task needs while it runs.
+type Demand struct {
+	// Shared is what it needs of the shared resources, and Own what it needs of its node's.
+	Shared, Own []Need
+
+	// Calendar is the index, in Node.Calendars, of the calendar that it follows.
+	Calendar int
 }
 
 // An Edge leads to a parent or to a child.
@@ -87,8 +120,11 @@ type Node struct {
 	Slots int
 
 	Capacity []int64
-	Calendar Calendar
 	Setups   Setups
+
+	// Calendars is empty if no task ever meets an unavailable period. Otherwise the node's own calendar comes first.
+	// The others add pauses, or the periods of some shared resources.
+	Calendars []*calendar.Calendar
 
 	// InitialKind is the kind that each slot is set up for at time 0. No set-up follows the kind 0.
 	InitialKind int

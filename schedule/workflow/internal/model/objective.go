@@ -2,6 +2,9 @@ package model
 
 import "math"
 
+// unending is the violation of a schedule that reaches the horizon. It is above any other.
+const unending = 1e60
+
 // Weights holds the weights of the objective's terms.
 type Weights struct {
 	Makespan, Response float64
@@ -38,10 +41,34 @@ func (m *Model) Objective(s *Schedule) float64 {
 	}
 	if w.Priced {
 		for _, i := range m.Pending {
-			sum += w.Price(m.Pair(i, s.Node[i])) + m.TransferPrice(s, i, s.Node[i])
+			sum += w.Price(m.Pair(m.Row(s, i), s.Node[i])) + m.TransferPrice(s, i, s.Node[i])
 		}
 	}
 	return sum
+}
+
+// Score sets the cost and the violation of a generated schedule, whose modes leave the given balance.
+func (m *Model) Score(s *Schedule, balance Balance) {
+	s.Cost = m.Objective(s)
+	s.Overrun = 0
+	if s.Makespan >= Horizon {
+		s.Violation = unending
+		return
+	}
+
+	// The worst overrun alone would hide progress on the others. Their sum alone would lead away from a short makespan
+	// when all tasks have the same limit.
+	if m.deadlines {
+		worst := 0.0
+		sum := 0.0
+		for _, i := range m.Pending {
+			overrun := float64(m.Overrun(s, i))
+			worst = max(worst, overrun)
+			sum += overrun
+		}
+		s.Overrun = worst + sum/float64(len(m.Pending))
+	}
+	s.Violation = s.Overrun + m.Overspend(balance)
 }
 
 // TransferPrice returns what the risk of bringing a task's data to a node adds to the objective.

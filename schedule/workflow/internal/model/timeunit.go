@@ -1,5 +1,7 @@
 package model
 
+import "github.com/metasched/metasched/schedule/workflow/internal/calendar"
+
 // completeTimeUnit makes the time unit, which already divides the run times, divide all else that a task may wait for.
 func (m *Model) completeTimeUnit() {
 	for _, i := range m.Pending {
@@ -11,9 +13,15 @@ func (m *Model) completeTimeUnit() {
 	for _, b := range m.Begun {
 		m.refineTimeUnit(b.Finish)
 	}
+	seen := map[*calendar.Calendar]bool{} // nodes share them
 	for j := range m.Nodes {
-		for _, period := range m.Nodes[j].Calendar {
-			m.refineTimeUnit(period.End)
+		for _, c := range m.Nodes[j].Calendars {
+			if !seen[c] {
+				for step := range c.Steps() {
+					m.refineTimeUnit(step)
+				}
+			}
+			seen[c] = true
 		}
 		for _, time := range m.Nodes[j].Setups.sparse {
 			m.refineTimeUnit(time)

@@ -21,6 +21,26 @@ func (p *Profile) Earliest(from, length int64, demand uint64, limit int64) int64
 	return p.search(from, length, demand, limit)
 }
 
+// LastShortage returns the end of the last step between two times that lacks room for demand, or start if none does.
+func (p *Profile) LastShortage(start, end int64, demand uint64) int64 {
+	last := start
+	k := p.chunkAt(start)
+	segments := p.chunks[k].segments
+	segments = segments[segmentAt(segments, start):]
+	for {
+		for _, s := range segments {
+			if !covers(s.free, demand, p.guard) {
+				last = s.end
+			}
+			if s.end >= end {
+				return last
+			}
+		}
+		k++
+		segments = p.chunks[k].segments
+	}
+}
+
 // firstWindow returns the start of the first window of length 2^k with room for the least demand. It spares a search
 // the part of a long profile that is full.
 func (p *Profile) firstWindow(k int) int64 {

@@ -88,14 +88,6 @@ func (p *Profile) insertChunk(k int, segments []segment) {
 
 // Reserve takes demand, for which there must be room, from start to a later end.
 func (p *Profile) Reserve(start, end int64, demand uint64) {
-	p.lower(start, end, demand, math.MaxUint64)
-}
-
-// Block takes all that is free from start to a later end.
-func (p *Profile) Block(start, end int64) { p.lower(start, end, 0, p.guard) }
-
-// lower subtracts demand from what is free between start and end, and applies a mask to what is left.
-func (p *Profile) lower(start, end int64, demand, mask uint64) {
 	p.upToDate = 0
 
 	first := p.chunkAt(start)
@@ -112,7 +104,7 @@ func (p *Profile) lower(start, end int64, demand, mask uint64) {
 				c.cut(at, end)
 			}
 			s := &c.segments[at]
-			s.free = (s.free - demand) & mask
+			s.free -= demand
 			if s.end == end {
 				// Only the first and the last chunk can have grown.
 				p.splitIfLong(k)

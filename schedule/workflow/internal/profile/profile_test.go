@@ -35,11 +35,6 @@ func fill(t *testing.T, p *Profile, seed uint64, limits Limits) (late int) {
 	p.Reset(word(capacity)|guard, guard, 1, limits)
 	for task := range int64(600) {
 		from, length, demand := rng.Int64N(1+3*task), 1+rng.Int64N(20), [2]int{1, rng.IntN(1 + int(seed%2)*10)}
-		if rng.IntN(30) == 0 {
-			p.Block(from, from+length)
-			clear(free[from : from+length])
-			continue
-		}
 		limit := rng.Int64N(3000)
 		cut := p.Earliest(from, length, word(demand), limit)
 		start := p.Earliest(from, length, word(demand), math.MaxInt64)

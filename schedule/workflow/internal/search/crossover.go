@@ -8,7 +8,7 @@ import (
 
 // blend moves a schedule part of the way toward its mate, as in path relinking. It lists the tasks by a weighted mean
 // of their two starts, so tasks that both schedules have in the same order keep that order. Each task takes its machine
-// from one schedule or the other.
+// and its mode from one schedule or the other.
 func (w *worker) blend(rng *rand.Rand, s, mate *model.Schedule) {
 	mateShare := 0.5 + blendSpread*(2*rng.Float64()-1)
 	for _, i := range w.model.Pending {
@@ -17,11 +17,17 @@ func (w *worker) blend(rng *rand.Rand, s, mate *model.Schedule) {
 			s.Machine[i] = mate.Machine[i]
 		}
 	}
+	for _, i := range w.modal {
+		if s.Mode[i] != mate.Mode[i] && rng.Float64() < mateShare {
+			s.Mode[i] = mate.Mode[i]
+		}
+	}
 	w.listByKeys(s)
 }
 
-// crossTwoPoint is Hartmann's two-point crossover: the tasks in one part of the list take their order and their
-// machines from the mate. The parts seldom fit at the cut, so it may unassign the tasks that follow the first cut.
+// crossTwoPoint is Hartmann's two-point crossover: the tasks in one part of the list take their order, their
+// machines and their modes from the mate. The parts seldom fit at the cut, so it may unassign the tasks that follow
+// the first cut.
 func (w *worker) crossTwoPoint(rng *rand.Rand, s, mate *model.Schedule) {
 	a := rng.IntN(len(s.List) + 1)
 	b := rng.IntN(len(s.List) + 1)
@@ -33,6 +39,9 @@ func (w *worker) crossTwoPoint(rng *rand.Rand, s, mate *model.Schedule) {
 		if position := int(w.keys[i]); from <= position && position < to {
 			s.List[next] = i
 			s.Machine[i] = mate.Machine[i]
+			if s.Mode != nil {
+				s.Mode[i] = mate.Mode[i]
+			}
 			next++
 		}
 	}
@@ -51,6 +60,7 @@ func (s *Space) crossOnGraph(rng *rand.Rand, child, mate []int) {
 	defer s.workers.Put(w)
 	w.spare.CopyFrom(w.decode(mate))
 	w.blend(rng, w.decode(child), &w.spare)
+	w.mendBudgets(rng, w.schedule)
 	s.encode(w.schedule, child)
 }
 
@@ -69,7 +79,7 @@ func (s *Space) crossLists(rng *rand.Rand, child, mate []int) {
 }
 
 // distance sums how far apart two vectors have each task in their lists, and adds a fixed amount for each task whose
-// machines differ.
+// machines differ, or whose modes do.
 func (s *Space) distance(a, b []int) float64 {
 	n := len(s.model.Tasks)
 	perMachine := len(s.model.Pending) / machineChangesPerList
@@ -77,6 +87,11 @@ func (s *Space) distance(a, b []int) float64 {
 	for _, i := range s.model.Pending {
 		sum += int64(max(a[i]-b[i], b[i]-a[i]))
 		if a[n+i] != b[n+i] {
+			sum += int64(perMachine)
+		}
+	}
+	for _, i := range s.modal {
+		if a[2*n+i] != b[2*n+i] {
 			sum += int64(perMachine)
 		}
 	}

@@ -63,8 +63,9 @@ func (s *Space) DefaultEvaluations() int64 {
 		t := &s.model.Tasks[i]
 		work += float64(50 + 5*len(t.Parents) + 4*len(t.Machines))
 	}
-	for j := range s.model.Nodes {
-		work += float64(10 + 20*len(s.model.Nodes[j].Calendar))
+	work += float64(10 * len(s.model.Nodes))
+	if s.model.HasBreaks() {
+		work *= breaksFactor
 	}
 	return int64(min(max(defaultWork/work, 1), evaluationsPerTask*float64(len(s.model.Pending))))
 }

@@ -34,9 +34,12 @@ func (*justification) Advance(int64) (spent int64, ended bool) { return justifyP
 
 func (j *justification) Best() ([]int, float64) {
 	if j.x == nil {
-		j.x = make([]int, 2*len(j.model.Tasks))
+		j.x = make([]int, j.length())
 	}
 	j.encode(j.best, j.x)
+	if j.best.Feasible() { // then no task of the vector's schedule is later
+		j.noteViolation(j.x, j.best)
+	}
 	return j.x, j.Cost(j.best)
 }
 

@@ -40,10 +40,21 @@ func (w *worker) readForMoves(x []int) {
 	}
 }
 
-// mutate makes a small change to the list or the machines of a schedule. Its times are up to date only if due
-// times count; see readForMoves.
+// mutate makes a small change to the list, the machines or the modes of a schedule. Its times are up to date only if
+// due times count, or if it has an overrun; see readForMoves.
 func (w *worker) mutate(rng *rand.Rand, s *model.Schedule) {
-	if w.model.Weights.Due && rng.Float64() < advanceShare {
+	switchShare := modeShare * float64(len(w.modal)) / float64(len(s.List))
+	if len(w.modal) > 0 && rng.Float64() < switchShare {
+		w.switchMode(rng, s, w.modal[rng.IntN(len(w.modal))])
+		return
+	}
+	w.mutateList(rng, s)
+}
+
+// mutateList is mutate without the modes.
+func (w *worker) mutateList(rng *rand.Rand, s *model.Schedule) {
+	mayBeLate := w.model.Weights.Due || s.Overrun > 0
+	if mayBeLate && rng.Float64() < advanceShare {
 		if position, found := w.randomLateTask(rng, s); found {
 			w.advance(rng, s, position)
 			return
@@ -134,17 +145,22 @@ func (w *worker) advance(rng *rand.Rand, s *model.Schedule, position int) {
 	w.sorter.Sort(part, w.keys)
 }
 
-// randomLateTask returns the position of a late task, drawn by reservoir sampling.
+// randomLateTask returns the position of a late task, drawn by reservoir sampling. While any task overruns its
+// limit, only those count.
 func (w *worker) randomLateTask(rng *rand.Rand, s *model.Schedule) (position int, found bool) {
-	late := 0
+	count := 0
 	for k, i := range s.List {
-		if !w.model.Tasks[i].IsLate(s.Finish[i]) {
+		late := w.model.Tasks[i].IsLate(s.Finish[i])
+		if s.Overrun > 0 {
+			late = w.model.Overrun(s, i) > 0
+		}
+		if !late {
 			continue
 		}
-		late++
-		if rng.IntN(late) == 0 {
+		count++
+		if rng.IntN(count) == 0 {
 			position = k
 		}
 	}
-	return position, late > 0
+	return position, count > 0
 }

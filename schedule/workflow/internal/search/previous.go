@@ -13,8 +13,11 @@ type PreviousPlan struct {
 	Machine []int
 	Start   []int64
 
-	// MovePrice is charged for each task that changes its node, and for each task that now comes just before a task of
-	// its node that it used to start after.
+	// Mode is as in a schedule. It is None for a new task, and if the task's mode is gone.
+	Mode []int
+
+	// MovePrice is charged for each task that changes its node or its mode, and for each task that now comes just
+	// before a task of its node that it used to start after.
 	MovePrice float64
 }
 
@@ -28,7 +31,7 @@ func (p *PreviousPlan) Repairs(m *model.Model, layout *serial.Layout, fallback *
 
 	var late, newAndLate []int
 	for _, i := range m.Pending {
-		if !m.Tasks[i].IsLate(inOrder.Finish[i]) {
+		if !m.IsLate(inOrder, i) {
 			continue
 		}
 		late = append(late, i)
@@ -64,6 +67,7 @@ func (p *PreviousPlan) repair(w *worker, fallback *model.Schedule, urgent []int)
 	}
 
 	s := m.NewSchedule()
+	copy(s.Mode, p.Mode)
 	for _, i := range slices.Backward(m.Pending) {
 		s.Machine[i] = p.Machine[i]
 		w.keys[i] = p.Start[i]
@@ -94,6 +98,8 @@ func (p *PreviousPlan) priceOfMoves(m *model.Model, s *model.Schedule) float64 {
 	for _, i := range s.List {
 		j := s.Node[i]
 		switch {
+		case p.Mode != nil && p.Mode[i] != model.None && p.Mode[i] != s.Mode[i]:
+			moved++
 		case p.Machine[i] == model.None: // it had no node to keep
 		case m.Machines[p.Machine[i]].Node != j:
 			moved++

@@ -6,6 +6,7 @@ package search
 const (
 	defaultWork        = 1.6e8 // in units of a few nanoseconds
 	evaluationsPerTask = 500   // the most in the default budget
+	breaksFactor       = 1.5   // how much longer an evaluation takes with breaks
 )
 
 // Random schedules (worker.go).
@@ -20,9 +21,19 @@ const (
 	machineChangesPerList = 8   // in a distance, so many changes of machine count as the length of the list
 )
 
+// The search for modes (modes.go).
+const (
+	idleModeSteps     = 30   // in a row without a gain end a search, if all tasks have modes
+	aimShare          = 0.7  // of the steps change modes
+	kickShare         = 0.5  // of those begin with a random switch
+	aimWork           = 2    // in evaluations
+	justificationGain = 0.04 // a schedule that is further above the best is not worth justifying
+)
+
 // Moves (moves.go).
 const (
 	advanceShare          = 0.4 // the share of mutations that advance a late task, while there is one
 	advanceUnassignsOneIn = 2   // of the tasks that it moves
+	modeShare             = 0.5 // the share of mutations of a task with modes that switch its mode
 	maxSwapDistance       = 16  // how far apart in the list two tasks may be to swap machines
 )

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/internal/timing"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
@@ -44,6 +45,10 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 func (w *walker) Accept() {
 	w.current, w.proposed = w.proposed, w.current
 	w.cost = w.nextCost
+}
+
+func (w *walker) Violation() (current, proposed float64) {
+	return w.current.Violation / timing.Second, w.proposed.Violation / timing.Second
 }
 
 func (w *walker) Cost() float64  { return w.cost }

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
+	"github.com/metasched/metasched/schedule/workflow/internal/modes"
 	"github.com/metasched/metasched/schedule/workflow/internal/serial"
 )
 
@@ -11,6 +12,7 @@ import (
 type worker struct {
 	*Space
 	generator *serial.Generator
+	adjuster  *modes.Adjuster // nil unless a task has a choice of modes
 	sorter    serial.Sorter
 	keys      []int64 // by task
 	schedule  *model.Schedule
@@ -18,12 +20,16 @@ type worker struct {
 }
 
 func (s *Space) newWorker() *worker {
-	return &worker{
+	w := &worker{
 		Space:     s,
 		generator: serial.NewGenerator(s.layout),
 		keys:      make([]int64, len(s.model.Tasks)),
 		schedule:  s.model.NewSchedule(),
 	}
+	if s.relaxation != nil {
+		w.adjuster = modes.NewAdjuster(s.relaxation)
+	}
+	return w
 }
 
 // borrow returns an idle worker, which the caller puts back into s.workers.
@@ -48,15 +54,17 @@ func (w *worker) randomize(rng *rand.Rand, s *model.Schedule) {
 		w.keys[i] = int64(key * resolution)
 		s.Machine[i] = model.None
 	}
+	if s.Mode != nil {
+		w.randomizeModes(rng, s)
+	}
 	w.listByKeys(s)
 }
 
 // justify justifies a generated schedule, unless that would make it worse.
 func (w *worker) justify(s *model.Schedule) {
 	w.spare.CopyFrom(s)
-	before := w.Cost(s)
 	w.generator.Justify(s)
-	if w.Cost(s) > before {
+	if w.Compare(s, &w.spare) > 0 {
 		s.CopyFrom(&w.spare)
 	}
 }

@@ -27,11 +27,17 @@ func (g *Generator) Justify(s *model.Schedule) {
 			}
 		}
 	}
+	if m := g.model; m.HasDeadlines() {
+		for _, i := range m.Pending {
+			latestFinish := max(m.Limit(m.Row(s, i), s.Node[i]), s.Finish[i]) // nor must its overrun
+			g.backwardRelease[i] = max(g.backwardRelease[i], s.Makespan-latestFinish)
+		}
+	}
 	g.backwardThenForward(s)
 }
 
 // generateReversed generates s from a list in which children come first. It chooses the machines in a backward pass,
-// which knows nothing of calendars or of running tasks, and then generates the result forward.
+// which does not know the dates of breaks or of running tasks, and then generates the result forward.
 func (g *Generator) generateReversed(s *model.Schedule) {
 	usual := g.TimeWeight
 	g.TimeWeight = math.Inf(1)
@@ -41,7 +47,7 @@ func (g *Generator) generateReversed(s *model.Schedule) {
 }
 
 // resetBackward prepares a backward pass whose time counts back from end. It returns the schedule of that pass, which
-// has the list and the machines of s.
+// has the list, the machines and the modes of s.
 func (g *Generator) resetBackward(s *model.Schedule, end int64) *model.Schedule {
 	if g.backwardSchedule == nil {
 		g.backwardSchedule = g.model.NewSchedule()
@@ -49,12 +55,15 @@ func (g *Generator) resetBackward(s *model.Schedule, end int64) *model.Schedule 
 	}
 
 	g.backward = true
+	g.backwardEnd = end
+	g.resetBalance(s)
 	clear(g.backwardRelease)
 	clear(g.machines)
 	g.resetProfiles(end)
 
 	copy(g.backwardSchedule.List, s.List)
 	copy(g.backwardSchedule.Machine, s.Machine)
+	copy(g.backwardSchedule.Mode, s.Mode)
 	return g.backwardSchedule
 }
 
@@ -65,7 +74,7 @@ func (g *Generator) backwardThenForward(s *model.Schedule) {
 	if back.Makespan >= model.Horizon {
 		copy(s.List, g.model.Pending)
 		s.Makespan = model.Horizon
-		s.Cost = math.Inf(1)
+		g.model.Score(s, g.balance)
 		return
 	}
 
@@ -73,5 +82,6 @@ func (g *Generator) backwardThenForward(s *model.Schedule) {
 	copy(s.List, back.List)
 	slices.Reverse(s.List)
 	copy(s.Machine, back.Machine)
+	copy(s.Mode, back.Mode)
 	g.Generate(s)
 }

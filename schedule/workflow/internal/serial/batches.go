@@ -17,7 +17,7 @@ const maxBatchesCompared = 64
 func (g *Generator) inBatches() *model.Schedule {
 	m := g.model
 	s := m.NewSchedule()
-	g.resetForward()
+	g.resetForward(s)
 
 	ready := readyTasks{model: m, ranks: UpwardRanks(m), byKind: map[int]*batch{}}
 	unplacedParents := make([]int, len(m.Tasks))

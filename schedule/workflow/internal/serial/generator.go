@@ -12,6 +12,9 @@ import (
 // tasksPerPoll is how many tasks are placed between two calls of Generator.Interrupt.
 const tasksPerPoll = 256
 
+// maxPasses is the most forward passes that it takes to generate a schedule.
+const maxPasses = 4
+
 // A Generator makes schedules. It holds the scratch space of one goroutine.
 type Generator struct {
 	// TimeWeight is what an unassigned task would pay to finish a nanosecond sooner. At +Inf the task ignores prices.
@@ -25,8 +28,15 @@ type Generator struct {
 	profiles []profile.Profile
 	machines []model.SlotState // the last task on each machine
 
+	balance   model.Balance // what the modes of the schedule leave of the budgets
+	fullSpans map[searchClass]span
+
+	// Of the tasks that have outlasted a node in this pass, and could run on another:
+	stranded, rescued int
+
 	// In a backward pass, time runs from the end of the schedule, and children come first.
 	backward         bool
+	backwardEnd      int64
 	backwardRelease  []int64
 	backwardSchedule *model.Schedule
 
@@ -41,6 +51,7 @@ func NewGenerator(l *Layout) *Generator {
 		layout:     l,
 		profiles:   make([]profile.Profile, len(l.capacity)),
 		machines:   make([]model.SlotState, len(l.machines)),
+		fullSpans:  map[searchClass]span{},
 	}
 	if w := l.model.Weights; w.Priced {
 		g.TimeWeight = w.Makespan + w.Response
@@ -49,22 +60,34 @@ func NewGenerator(l *Layout) *Generator {
 }
 
 // Generate works out the times and the cost of a schedule from its list and its machines, and sorts the list by start.
-// A task that is unassigned, or whose machine cannot run it, gets the best machine that it can have at its turn.
+// A task that is unassigned, or whose machine cannot run it, gets the best machine that it can have at its turn. A task
+// without a mode gets the best that the budgets allow. Limits and budgets may be broken, which sets the violation.
 func (g *Generator) Generate(s *model.Schedule) {
-	g.resetForward()
-	g.placeAll(s)
-	g.complete(s)
+	// A task that outlasts its node may find another once the list is sorted. Further passes make sure that generating
+	// the result again changes nothing.
+	for pass := range maxPasses {
+		g.resetForward(s)
+		g.placeAll(s)
+		g.complete(s)
+		settled := g.stranded == 0 || (pass > 0 && g.rescued == 0)
+		if settled || s.Makespan >= model.Horizon {
+			return
+		}
+	}
 }
 
-// resetForward prepares a forward pass.
-func (g *Generator) resetForward() {
+// resetForward prepares a forward pass over a schedule.
+func (g *Generator) resetForward(s *model.Schedule) {
 	g.backward = false
+	g.stranded = 0
+	g.rescued = 0
+	g.resetBalance(s)
 	copy(g.machines, g.layout.machines)
 	g.resetProfiles(0)
 }
 
-// resetProfiles frees everything but what the running tasks and the calendars take. The time of a backward pass counts
-// back from end, which a forward pass ignores.
+// resetProfiles frees everything but what the running tasks take. The time of a backward pass counts back
+// from end, which a forward pass ignores.
 func (g *Generator) resetProfiles(end int64) {
 	inPassTime := func(from, to int64) (int64, int64) {
 		if g.backward {
@@ -73,6 +96,7 @@ func (g *Generator) resetProfiles(end int64) {
 		return from, to
 	}
 
+	clear(g.fullSpans)
 	l := g.layout
 	for k := range g.profiles {
 		g.profiles[k].Reset(l.capacity[k], l.guard[k], l.minDemand[k], profile.DefaultLimits)
@@ -80,13 +104,6 @@ func (g *Generator) resetProfiles(end int64) {
 	for _, r := range l.running {
 		if from, to := inPassTime(g.model.Now, r.finish); from < to {
 			g.profiles[r.profile].Reserve(from, to, r.amount)
-		}
-	}
-	for j := range g.model.Nodes {
-		for _, period := range g.model.Nodes[j].Calendar {
-			if from, to := inPassTime(period.Start, period.End); from < to {
-				g.profiles[l.firstProfile(j)].Block(from, to)
-			}
 		}
 	}
 }
@@ -108,20 +125,15 @@ func (g *Generator) place(s *model.Schedule, k int) bool {
 	i := s.List[k]
 	ready := g.ready(s, i)
 
-	// The task keeps its machine, unless it has none, cannot run there, or finds the node closed for good.
-	at := placement{machine: s.Machine[i], time: model.None}
-	if at.machine != model.None {
-		at.time = g.model.Pair(i, g.model.Machines[at.machine].Node).Time
-	}
-	if at.time != model.None {
-		at.start = g.earliest(s, i, at, ready, model.Horizon)
-	}
-	if at.time == model.None || at.finish() >= model.Horizon {
-		at = g.bestPlacement(s, i, ready)
+	var at placement
+	if s.Mode == nil || g.model.Tasks[i].Modes == nil {
+		g.placeRow(&at, s, i, i, ready)
+	} else {
+		g.placeInMode(&at, s, i, ready)
 	}
 
 	j := g.model.Machines[at.machine].Node
-	finish := min(at.finish(), model.Horizon)
+	finish := min(at.finish, model.Horizon)
 	s.Machine[i] = at.machine
 	s.Node[i] = j
 	s.Start[i] = at.start
@@ -133,7 +145,7 @@ func (g *Generator) place(s *model.Schedule, k int) bool {
 		return false
 	}
 	if at.time > 0 {
-		g.reserve(i, j, at)
+		g.reserve(i, j, &at)
 	}
 	return true
 }
@@ -144,21 +156,20 @@ func (g *Generator) interrupted(k int) bool {
 }
 
 // reserve takes what task i needs on node j from the profiles, and makes it the last task on its machine.
-func (g *Generator) reserve(i, j int, at placement) {
-	finish := at.finish()
-	for _, u := range g.layout.sharedUse[i] {
-		g.profiles[u.word].Reserve(at.start, finish, u.amount)
+func (g *Generator) reserve(i, j int, at *placement) {
+	for _, u := range g.layout.sharedUse[at.row] {
+		g.profiles[u.word].Reserve(at.start, at.finish, u.amount)
 	}
-	for _, u := range g.layout.ownUse[i] {
-		g.profiles[g.layout.firstProfile(j)+u.word].Reserve(at.start, finish, u.amount)
+	for _, u := range g.layout.ownUse[at.row] {
+		g.profiles[g.layout.firstProfile(j)+u.word].Reserve(at.start, at.finish, u.amount)
 	}
-	g.machines[at.machine] = model.SlotState{Finish: finish, Kind: g.model.Tasks[i].Kind}
+	g.machines[at.machine] = model.SlotState{Finish: at.finish, Kind: g.model.Tasks[i].Kind}
 }
 
-// complete sets the makespan and the cost after a forward pass, and sorts the list by start.
+// complete sets the makespan, the cost and the violation after a forward pass, and sorts the list by start.
 func (g *Generator) complete(s *model.Schedule) {
 	s.Makespan = max(s.Makespan, g.layout.lastBegunFinish)
-	s.Cost = g.model.Objective(s)
+	g.model.Score(s, g.balance)
 	if s.Makespan < model.Horizon {
 		g.sorter.Sort(s.List, s.Start)
 	}

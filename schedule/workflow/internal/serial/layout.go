@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
+	"github.com/metasched/metasched/schedule/workflow/internal/modes"
 )
 
 // A Layout maps a model's resources to profiles, and holds the state from which every schedule begins. Goroutines may
 // share it.
 //
 // The shared resources have the first profiles. After those come the nodes' profiles, the same number for each node.
-// A node's first profile also counts its slots and holds its calendar.
+// A node's first profile also counts its slots.
 type Layout struct {
 	model *model.Model
 
@@ -21,8 +22,12 @@ type Layout struct {
 	capacity, guard []uint64
 	minDemand       []uint64 // what every task takes of it
 
-	// By task:
+	// By row:
 	sharedUse, ownUse [][]use
+	demandClass       []int32 // see classifyDemands; nil without breaks
+
+	// defaultModes holds a mode for each task with a choice. See [modes.WithinBudgets].
+	defaultModes []int
 
 	// What the tasks that have begun leave behind:
 	running         []reservation
@@ -49,6 +54,12 @@ func NewLayout(m *model.Model) *Layout {
 	slot := slotNeed(m)
 	l.setUses(slot)
 	l.setBegun(capacities, slot)
+	if m.HasBreaks() {
+		l.demandClass = classifyDemands(m)
+	}
+	if m.HasModes() {
+		l.defaultModes = modes.WithinBudgets(m)
+	}
 	return l
 }
 
@@ -77,7 +88,7 @@ func largestAmounts(capacities [][]int64) []int64 {
 
 // slotNeed returns every task's need of one slot, or nil if no task ever has to wait for a slot.
 func slotNeed(m *model.Model) []model.Need {
-	mayLackSlots := func(n model.Node) bool { return n.Slots < len(m.Tasks) || len(n.Calendar) > 0 }
+	mayLackSlots := func(n model.Node) bool { return n.Slots < len(m.Tasks) }
 	if !slices.ContainsFunc(m.Nodes, mayLackSlots) {
 		return nil
 	}
@@ -91,7 +102,7 @@ func (l *Layout) addProfiles(p packing, amounts []int64) {
 	l.guard = append(l.guard, guard...)
 }
 
-// setUses works out what each pending task takes of the profiles, and what all of them take at least.
+// setUses works out what each pending task and each mode takes of the profiles, and what all of them take at least.
 func (l *Layout) setUses(slot []model.Need) {
 	m := l.model
 	slotOnly := l.own.packNeeds(slot)
@@ -103,14 +114,14 @@ func (l *Layout) setUses(slot []model.Need) {
 		}
 	}
 
-	l.sharedUse = make([][]use, len(m.Tasks))
-	l.ownUse = make([][]use, len(m.Tasks))
-	for _, i := range m.Pending {
-		t := &m.Tasks[i]
-		l.sharedUse[i] = l.shared.packNeeds(t.Shared)
-		l.ownUse[i] = slotOnly
-		if len(t.Own) > 0 {
-			l.ownUse[i] = l.own.packNeeds(slices.Concat(t.Own, slot))
+	l.sharedUse = make([][]use, m.Rows())
+	l.ownUse = make([][]use, m.Rows())
+	for row := range m.Rows() {
+		demand := m.Demand(row)
+		l.sharedUse[row] = l.shared.packNeeds(demand.Shared)
+		l.ownUse[row] = slotOnly
+		if len(demand.Own) > 0 {
+			l.ownUse[row] = l.own.packNeeds(slices.Concat(demand.Own, slot))
 		}
 	}
 }

@@ -6,13 +6,12 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// A placement is a machine for a task, with the task's start and its run time there.
+// A placement is a machine and a row for a task, with the task's times there.
 type placement struct {
-	machine     int
-	start, time int64
+	machine, row  int
+	time          int64 // of its work, without pauses
+	start, finish int64
 }
-
-func (p placement) finish() int64 { return p.start + p.time }
 
 // predecessors returns the edges to the tasks that come before task i in the direction of the pass.
 func (g *Generator) predecessors(i int) []model.Edge {
@@ -34,73 +33,126 @@ func (g *Generator) ready(s *model.Schedule, i int) int64 {
 	return ready
 }
 
-// bestPlacement chooses a machine for a task by the generator's time weight.
-func (g *Generator) bestPlacement(s *model.Schedule, i int, ready int64) placement {
-	if math.IsInf(g.TimeWeight, 1) {
-		return g.fastestPlacement(s, i, ready)
+// placeRow finds the placement of task i in one of its rows. The task keeps its machine, unless it has none or cannot
+// run there, or unless the node closes too soon and another does not.
+func (g *Generator) placeRow(at *placement, s *model.Schedule, i, row int, ready int64) {
+	*at = placement{machine: s.Machine[i], row: row, time: model.None}
+	if at.machine != model.None {
+		at.time = g.model.Pair(row, g.model.Machines[at.machine].Node).Time
 	}
-	return g.cheapestPlacement(s, i, ready)
+	if at.time != model.None {
+		g.setTimes(at, s, i, ready, model.Horizon)
+	}
+
+	switch {
+	case at.time == model.None || at.finish >= model.Horizon:
+		*at = g.bestPlacement(s, i, row, ready)
+		if g.model.HasDeadlines() && g.shouldMove(at, i) {
+			g.stranded++
+		}
+	case g.model.HasDeadlines() && g.shouldMove(at, i):
+		g.rescue(at, s, i, ready)
+	}
 }
 
-// fastestPlacement returns the placement that finishes first.
-func (g *Generator) fastestPlacement(s *model.Schedule, i int, ready int64) placement {
+// rescue moves a placement of task i to another node, if it can keep its limit there.
+func (g *Generator) rescue(at *placement, s *model.Schedule, i int, ready int64) {
+	other := g.bestPlacement(s, i, at.row, ready)
+	if g.overrun(&other) > 0 {
+		g.stranded++
+		return
+	}
+	*at = other
+	g.rescued++
+}
+
+// shouldMove reports whether a forward pass has placed task i past the closing of a node, though it has other nodes.
+func (g *Generator) shouldMove(at *placement, i int) bool {
+	node := &g.model.Nodes[g.model.Machines[at.machine].Node]
+	outlastsNode := at.time > 0 && at.finish > node.OwnCalendar().Closes()
+	return !g.backward && outlastsNode && g.model.Tasks[i].Choices > 1
+}
+
+// overrun returns how long after its limit a placement finishes. A backward pass knows of no limits.
+func (g *Generator) overrun(at *placement) int64 {
+	switch {
+	case at.finish >= model.Horizon:
+		return math.MaxInt64
+	case g.backward || !g.model.HasDeadlines():
+		return 0
+	}
+	return max(at.finish-g.model.Limit(at.row, g.model.Machines[at.machine].Node), 0)
+}
+
+// A merit ranks placements: by their overrun, then by their cost, and then by their finish. Lower is better.
+type merit struct {
+	overrun int64
+	cost    float64
+	finish  int64
+}
+
+var worstMerit = merit{overrun: math.MaxInt64, cost: math.Inf(1), finish: math.MaxInt64}
+
+func (a merit) beats(b merit) bool {
+	switch {
+	case a.overrun != b.overrun:
+		return a.overrun < b.overrun
+	case a.cost != b.cost:
+		return a.cost < b.cost
+	}
+	return a.finish < b.finish
+}
+
+// meritOf rates a placement of task i. Its cost is the sum of prices, tardiness and weighted finish, or 0 if the time
+// weight is infinite.
+func (g *Generator) meritOf(at *placement, s *model.Schedule, i int) merit {
+	rating := merit{overrun: g.overrun(at), finish: at.finish}
+	if math.IsInf(g.TimeWeight, 1) || at.finish >= model.Horizon {
+		return rating
+	}
+
 	m := g.model
+	j := m.Machines[at.machine].Node
+	price := m.Weights.Price(m.Pair(at.row, j)) + m.TransferPrice(s, i, j)
+	rating.cost = price + g.TimeWeight*float64(at.finish) + m.Tasks[i].Tardiness(at.finish)
+	return rating
+}
+
+// bestPlacement chooses the machine of best merit for task i in one of its rows.
+func (g *Generator) bestPlacement(s *model.Schedule, i, row int, ready int64) placement {
+	m := g.model
+	fastest := math.IsInf(g.TimeWeight, 1)
 	var best placement
-	bestFinish := int64(math.MaxInt64)
+	bestMerit := worstMerit
 	for _, machine := range m.Tasks[i].Machines {
-		at := placement{machine: machine, time: m.Pair(i, m.Machines[machine].Node).Time}
+		at := placement{machine: machine, row: row, time: m.Pair(row, m.Machines[machine].Node).Time}
 		if at.time == model.None {
 			continue
 		}
 
-		tooLate := min(bestFinish-at.time, model.Horizon)
-		at.start = g.earliest(s, i, at, ready, tooLate)
-		if at.finish() < bestFinish {
-			best = at
-			bestFinish = at.finish()
+		onlySoonerWins := fastest && bestMerit.overrun == 0
+		tooLate := int64(model.Horizon)
+		if onlySoonerWins {
+			tooLate = best.finish - at.time
 		}
-	}
-	return best
-}
-
-// cheapestPlacement returns the placement with the lowest sum of prices, tardiness and weighted finish. In a tie, it
-// returns the placement that finishes first.
-func (g *Generator) cheapestPlacement(s *model.Schedule, i int, ready int64) placement {
-	m := g.model
-	t := &m.Tasks[i]
-	var best placement
-	bestFinish := int64(math.MaxInt64)
-	bestCost := math.Inf(1)
-	for _, machine := range t.Machines {
-		j := m.Machines[machine].Node
-		pair := m.Pair(i, j)
-		if pair.Time == model.None {
+		g.setTimes(&at, s, i, ready, tooLate)
+		if onlySoonerWins && at.finish >= best.finish {
 			continue
 		}
 
-		at := placement{machine: machine, time: pair.Time}
-		at.start = g.earliest(s, i, at, ready, model.Horizon)
-		finish := at.finish()
-		cost := math.MaxFloat64
-		if finish < model.Horizon {
-			price := m.Weights.Price(pair) + m.TransferPrice(s, i, j)
-			cost = price + g.TimeWeight*float64(finish) + t.Tardiness(finish)
-		}
-
-		if cost < bestCost || (cost == bestCost && finish < bestFinish) {
+		if rating := g.meritOf(&at, s, i); rating.beats(bestMerit) {
 			best = at
-			bestFinish = finish
-			bestCost = cost
+			bestMerit = rating
 		}
 	}
 	return best
 }
 
-// earliest returns the first time, from start on, at which task i can start on a placement's machine. If that is limit
-// or later, it may return any time from limit on.
+// setTimes gives a placement of task i its first possible start, from the given one on, and its finish. If that start
+// is limit or later, it may give any start from limit on.
 //
-// It runs for every task on every machine that is tried, so its three steps are not calls of their own.
-func (g *Generator) earliest(s *model.Schedule, i int, at placement, start, limit int64) int64 {
+// It runs for every task on every machine that is tried, so its short steps are not calls of their own.
+func (g *Generator) setTimes(at *placement, s *model.Schedule, i int, start, limit int64) {
 	m := g.model
 	machine := m.Machines[at.machine]
 
@@ -115,7 +167,9 @@ func (g *Generator) earliest(s *model.Schedule, i int, at placement, start, limi
 		}
 	}
 	if at.time == 0 {
-		return start // a milestone waits for nothing else
+		at.start = start // a milestone waits for nothing else
+		at.finish = start
+		return
 	}
 
 	// Wait for the set-up. On a machine with set-ups, tasks follow each other as they do in the list.
@@ -128,10 +182,25 @@ func (g *Generator) earliest(s *model.Schedule, i int, at placement, start, limi
 		start = max(start, last.Finish+m.Nodes[machine.Node].Setups.Between(from, to))
 	}
 
-	// Wait for room. The profiles take turns to put the start off, until all of them agree on it.
-	own := g.layout.ownUse[i]
-	shared := g.layout.sharedUse[i]
-	firstOwn := g.layout.firstProfile(machine.Node)
+	if m.HasBreaks() && start < limit {
+		g.fitCalendar(at, machine.Node, start, limit)
+		return
+	}
+	if start < limit {
+		start = g.firstRoom(at, machine.Node, start, limit)
+	}
+	at.start = start
+	at.finish = start + at.time
+}
+
+// firstRoom returns the first time, from start on, at which node j and the shared resources have room for a placement
+// that does not pause. If that is limit or later, it may return any time from limit on.
+//
+// The profiles take turns to put the start off, until all of them agree on it.
+func (g *Generator) firstRoom(at *placement, j int, start, limit int64) int64 {
+	own := g.layout.ownUse[at.row]
+	shared := g.layout.sharedUse[at.row]
+	firstOwn := g.layout.firstProfile(j)
 	profiles := len(own) + len(shared)
 	turn := 0
 	agreed := 0

@@ -21,30 +21,28 @@ func dueRanks(m *model.Model, makespan float64) []float64 {
 	return ranksFromTails(m, tails)
 }
 
-// closingRanks returns upward ranks in which the tasks whose nodes all become unavailable for good, and their
-// ancestors, outrank every other. The sooner such a task has to start, the higher its rank.
-func closingRanks(m *model.Model) []float64 {
-	closes := make([]int64, len(m.Tasks)) // when the last of each task's nodes closes
-	lastClosing := int64(0)
-	for _, i := range m.Pending {
-		for _, machine := range m.Tasks[i].Machines {
-			if j := m.Machines[machine].Node; m.Pair(i, j).Time != model.None {
-				closes[i] = max(closes[i], m.Nodes[j].Calendar.Closes())
-			}
-		}
-		if closes[i] < model.Horizon {
-			lastClosing = max(lastClosing, closes[i])
-		}
-	}
-
-	aboveAllRanks := 2 * slices.Max(UpwardRanks(m))
+// limitRanks returns upward ranks in which a task that has a limit is followed by the time from then to the makespan.
+func limitRanks(m *model.Model, makespan float64) []float64 {
 	tails := make([]float64, len(m.Tasks))
 	for _, i := range m.Pending {
-		if closes[i] < model.Horizon {
-			tails[i] = aboveAllRanks + float64(lastClosing-closes[i])
+		if last := m.Tasks[i].LastFinish; last < model.Horizon {
+			tails[i] = max(makespan-float64(last), 0)
 		}
 	}
 	return ranksFromTails(m, tails)
+}
+
+// urgencyRanks returns upward ranks in which the tasks that have a limit, and their ancestors, outrank every other.
+// The sooner such a task has to start, the higher its rank.
+func urgencyRanks(m *model.Model) []float64 {
+	lastLimit := int64(0)
+	for _, i := range m.Pending {
+		if last := m.Tasks[i].LastFinish; last < model.Horizon {
+			lastLimit = max(lastLimit, last)
+		}
+	}
+	aboveAllRanks := 2 * slices.Max(UpwardRanks(m))
+	return limitRanks(m, aboveAllRanks+float64(lastLimit))
 }
 
 // ranksFromTails returns upward ranks, given the least time that follows each task. It overwrites the tails.

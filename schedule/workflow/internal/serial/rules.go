@@ -16,10 +16,10 @@ type ranking func(*model.Model) []float64
 // HEFT is the rule of Topcuoglu, Hariri and Wu: tasks go by falling upward rank, each where it finishes first.
 func (g *Generator) HEFT() *model.Schedule { return g.byRank(UpwardRanks(g.model), math.Inf(1)) }
 
-// BeforeClosing is HEFT for nodes that become unavailable for good. The tasks that have no other node go first, with
+// UrgentFirst is HEFT for limits. The tasks that have a deadline, or whose nodes all close for good, go first with
 // their ancestors, in the order in which they have to start.
-func (g *Generator) BeforeClosing() *model.Schedule {
-	return g.byRank(closingRanks(g.model), math.Inf(1))
+func (g *Generator) UrgentFirst() *model.Schedule {
+	return g.byRank(urgencyRanks(g.model), math.Inf(1))
 }
 
 // Assigned takes the tasks in HEFT's order, and keeps each on its given node, unless that is None.
@@ -44,7 +44,11 @@ func (g *Generator) Rules(heft *model.Schedule) []Rule {
 		rules = append(rules, g.inBatches)
 	}
 
-	rankings := rankingsFor(m.Weights, heft)
+	if m.HasModes() {
+		rules = append(rules, g.inDefaultModes)
+	}
+
+	rankings := rankingsFor(m, heft)
 	for _, timeWeight := range g.timeWeights() {
 		for _, ranks := range rankings {
 			rules = append(rules, func() *model.Schedule { return g.byRank(ranks(m), timeWeight) })
@@ -57,9 +61,13 @@ func (g *Generator) Rules(heft *model.Schedule) []Rule {
 	return append(rules, g.fromTheEnd)
 }
 
-// rankingsFor returns a ranking for each term of the objective that HEFT ignores.
-func rankingsFor(w model.Weights, heft *model.Schedule) []ranking {
+// rankingsFor returns a ranking for each term of the objective that HEFT ignores, and for the limits.
+func rankingsFor(m *model.Model, heft *model.Schedule) []ranking {
+	w := m.Weights
 	var rankings []ranking
+	if m.HasDeadlines() {
+		rankings = append(rankings, func(m *model.Model) []float64 { return limitRanks(m, float64(heft.Makespan)) })
+	}
 	if w.Due {
 		rankings = append(rankings, func(m *model.Model) []float64 { return dueRanks(m, float64(heft.Makespan)) })
 	}
@@ -91,6 +99,15 @@ func (g *Generator) byRank(ranks []float64, timeWeight float64) *model.Schedule 
 	g.TimeWeight = timeWeight
 	g.Generate(s)
 	g.TimeWeight = usual
+	return s
+}
+
+// inDefaultModes is HEFT with light modes. HEFT's own are the fastest, whatever they take from other tasks.
+func (g *Generator) inDefaultModes() *model.Schedule {
+	s := g.model.NewSchedule()
+	copy(s.Mode, g.layout.defaultModes)
+	sortByRank(s.List, UpwardRanks(g.model))
+	g.Generate(s)
 	return s
 }
 

@@ -3,6 +3,7 @@ package tabu
 import (
 	"slices"
 
+	"github.com/metasched/metasched/schedule/workflow/internal/calendar"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
@@ -27,12 +28,18 @@ type graph struct {
 	none int32
 
 	order    []int32 // the pending tasks, in topological order
-	exits    []int32 // the pending tasks that have no child, or are due
+	exits    []int32 // the pending tasks at which a longest path may end
 	makespan int64
 
-	// With calendars, a tail counts back from a deadline just short of the best makespan.
-	calendars bool
-	deadline  int64
+	// rows holds each task's row of the model. A run keeps the modes that it begins with.
+	rows []int
+
+	// With breaks, a tail counts back from a deadline just short of the best makespan.
+	calendars  bool
+	deadline   int64
+	calendarOf []*calendar.Calendar // by task, on its node
+
+	limits *limits // nil unless the model has deadlines
 
 	// Scratch space:
 	critical []int32 // for criticalPath
@@ -76,10 +83,15 @@ type op struct {
 	kind, stamp int32
 }
 
+// start is later than the real start if the task pauses.
 func (o *op) start() int64 { return o.finish - o.time }
 
 func newGraph(m *model.Model) *graph {
-	g := &graph{model: m, ops: make([]op, len(m.Tasks))}
+	n := len(m.Tasks)
+	g := &graph{model: m, ops: make([]op, n), rows: make([]int, n), calendars: m.HasBreaks()}
+	if g.calendars {
+		g.calendarOf = make([]*calendar.Calendar, n)
+	}
 	g.addSlots()
 	g.none = int32(len(g.ops))
 	g.ops = append(g.ops, op{position: unordered})
@@ -98,6 +110,9 @@ func newGraph(m *model.Model) *graph {
 			g.exits = append(g.exits, int32(i))
 		}
 	}
+	if m.HasDeadlines() {
+		g.addLimits()
+	}
 	return g
 }
 
@@ -106,10 +121,6 @@ func (g *graph) addSlots() {
 	states := g.model.SlotStates()
 	for j := range g.model.Nodes {
 		node := &g.model.Nodes[j]
-		if len(node.Calendar) > 0 {
-			g.calendars = true
-		}
-
 		g.firstSlot = append(g.firstSlot, len(g.slots))
 		for number := range node.Slots {
 			sl := slot{node: j, machine: node.Machines[0]}
@@ -151,16 +162,25 @@ func (g *graph) load(s *model.Schedule) {
 		o.position = int32(position)
 		g.order = append(g.order, int32(i))
 
+		g.rows[i] = g.model.Row(s, i)
+
 		// A due time becomes a delivery time, so that being late counts as a longer makespan.
+		o.delivery = 0
 		if t := &g.model.Tasks[i]; t.DueWeight > 0 {
 			due := max(t.Due, t.Release+t.MinTime)
 			o.delivery = max(s.Makespan-due, 0)
+		}
+		if g.limits != nil {
+			g.limits.softDelivery[i] = o.delivery
 		}
 
 		k := g.firstSlot[s.Node[i]] + slotOnNode[i]
 		g.link(int32(i), k, len(g.slots[k].sequence))
 	}
 	g.aimBelow(s.Makespan)
+	if g.limits != nil {
+		g.aimWithinLimits()
+	}
 }
 
 // aimBelow sets the deadline just short of a makespan, and works out all paths.
@@ -220,7 +240,13 @@ func (g *graph) link(v int32, k, index int) {
 	sl := &g.slots[k]
 	o.slot = int32(k)
 	o.node = int32(sl.node)
-	o.time = g.model.Pair(int(v), sl.node).Time
+	o.time = g.model.Pair(g.rows[v], sl.node).Time
+	if g.calendars {
+		g.calendarOf[v] = g.model.Calendar(g.rows[v], sl.node)
+	}
+	if g.limits != nil {
+		o.delivery = g.deliveryOn(v, sl.node)
+	}
 	if o.time == 0 {
 		o.prev, o.next = g.none, g.none
 		o.setupIn, o.setupOut = 0, 0

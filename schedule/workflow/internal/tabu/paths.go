@@ -12,6 +12,9 @@ func (g *graph) updatePaths(from, to int) {
 	g.updateHeads(from)
 	g.updateTails(to)
 
+	if g.limits != nil {
+		g.updateExits()
+	}
 	g.makespan = 0
 	for _, v := range g.exits {
 		g.makespan = max(g.makespan, g.ops[v].finish+g.ops[v].delivery)
@@ -30,10 +33,11 @@ func (g *graph) updateHeads(from int) {
 		}
 
 		start := max(o.ready, ops[o.prev].finish+o.setupIn)
+		finish := start + o.time
 		if g.calendars {
-			start = g.model.Nodes[o.node].Calendar.Earliest(start, o.time)
+			_, finish = g.calendarOf[v].Earliest(start, o.time)
 		}
-		o.finish = min(start+o.time, model.Horizon)
+		o.finish = min(finish, model.Horizon)
 	}
 }
 
@@ -50,10 +54,12 @@ func (g *graph) updateTails(to int) {
 		}
 
 		after := max(o.remaining, ops[o.next].tail+o.setupOut)
+		tail := o.time + after
 		if g.calendars {
-			after = g.deadline - g.model.Nodes[o.node].Calendar.Latest(g.deadline-after, o.time)
+			start, _ := g.calendarOf[v].Latest(g.deadline-after, o.time)
+			tail = g.deadline - start
 		}
-		o.tail = min(o.time+after, model.Horizon)
+		o.tail = min(tail, model.Horizon)
 	}
 }
 
@@ -70,6 +76,9 @@ func (g *graph) readyOn(v int32, node int) int64 {
 // remainingOn returns the longest path from a task's finish on a node, through its delivery time or a child.
 func (g *graph) remainingOn(v int32, node int) int64 {
 	remaining := g.ops[v].delivery
+	if node != int(g.ops[v].node) && g.limits != nil {
+		remaining = g.deliveryOn(v, node)
+	}
 	for _, e := range g.model.Tasks[v].Children {
 		child := &g.ops[e.Task]
 		remaining = max(remaining, child.tail+g.model.Delay(e, node, int(child.node)))

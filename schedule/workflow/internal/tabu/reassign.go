@@ -20,14 +20,14 @@ func (s *Search) offerReassignments(v int32) {
 			continue // the node's first machine has covered all its slots
 		}
 		j := g.model.Machines[machine].Node
-		time := g.model.Pair(int(v), j).Time
+		time := g.model.Pair(g.rows[v], j).Time
 		if time == model.None {
 			continue
 		}
 
 		moved := *o // as it would be on node j
 		moved.time = time
-		if g.model.Transfers {
+		if g.model.Transfers || g.limits != nil {
 			moved.ready = g.readyOn(v, j)
 			moved.remaining = g.remainingOn(v, j)
 		}
@@ -61,12 +61,13 @@ func (s *Search) offerInsertions(v int32, o *op, k int, pathLeft int64) {
 	for index := low; index <= high; index++ {
 		prev, next := g.before(k, index), g.at(k, index)
 		start := max(o.ready, g.ops[prev].finish+sl.setup(&g.ops[prev], o))
+		finish := start + o.time
 		if g.calendars {
-			start = g.model.Nodes[sl.node].Calendar.Earliest(start, o.time)
+			_, finish = g.model.Calendar(g.rows[v], sl.node).Earliest(start, o.time)
 		}
 		after := max(o.remaining, sl.setup(o, &g.ops[next])+g.ops[next].tail)
 
-		estimate := max(start+o.time+after, pathLeft)
+		estimate := max(min(finish, model.Horizon)+after, pathLeft)
 		if estimate <= s.choice.estimate && !g.mayCloseCycle(v, prev, next) {
 			s.offer(move{task: v, slot: k, index: index}, estimate, tabu)
 		}

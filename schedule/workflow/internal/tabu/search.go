@@ -1,7 +1,8 @@
 // Package tabu shortens the makespan of a schedule by tabu search on the order of the tasks in each slot.
 //
-// It knows of dependencies, transfers, releases, set-ups and calendars, and treats a due time as a tail. It does not
-// know of resources or prices, so for a model with those it solves a relaxation.
+// It knows of dependencies, transfers, releases, set-ups and calendars, and treats due times and deadlines as tails.
+// It keeps each task's mode. It does not know of resources or prices, so for a model with those it solves a
+// relaxation.
 package tabu
 
 import (
@@ -182,7 +183,11 @@ func (s *Search) keepBest() {
 	s.bestMakespan = g.makespan
 	s.idleMoves = 0
 	g.save(&s.best)
-	if g.calendars {
+	switch {
+	case g.limits != nil:
+		g.aimWithinLimits()
+		s.bestMakespan = g.makespan
+	case g.calendars:
 		g.aimBelow(s.bestMakespan)
 	}
 }

@@ -1,6 +1,9 @@
 package tabu
 
-import "github.com/metasched/metasched/schedule/workflow/internal/model"
+import (
+	"github.com/metasched/metasched/schedule/workflow/internal/calendar"
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+)
 
 // A block is a part of the critical path that runs in one slot.
 type block struct {
@@ -99,23 +102,20 @@ func (s *Search) offerShift(k, from, to int) {
 	before := g.before(k, min(from, to))
 	after := g.at(k, max(from, to)+1)
 
-	e := estimator{slot: sl, last: &g.ops[before], finish: g.ops[before].finish}
-	if g.calendars {
-		e.calendar = g.model.Nodes[sl.node].Calendar
-	}
+	e := estimator{slot: sl, last: &g.ops[before], finish: g.ops[before].finish, calendarOf: g.calendarOf}
 
 	passed := sl.passed(from, to)
 	if !forward {
-		e.add(&g.ops[v])
+		e.add(v, &g.ops[v])
 	}
 	for _, u := range passed {
-		e.add(&g.ops[u])
+		e.add(u, &g.ops[u])
 		if e.longest > s.choice.estimate {
 			return
 		}
 	}
 	if forward {
-		e.add(&g.ops[v])
+		e.add(v, &g.ops[v])
 	}
 
 	afterOp := &g.ops[after]
@@ -143,21 +143,21 @@ func (sl *slot) passed(from, to int) []int32 {
 
 // An estimator follows a slot through a new sequence of tasks, and keeps the longest path that leaves any of them.
 type estimator struct {
-	slot     *slot
-	calendar model.Calendar
-	last     *op
-	finish   int64 // when last would finish
-	longest  int64
+	slot       *slot
+	calendarOf []*calendar.Calendar // nil without breaks
+	last       *op
+	finish     int64 // when last would finish
+	longest    int64
 }
 
-// add makes o the next task of the sequence.
-func (e *estimator) add(o *op) {
-	start := max(e.finish, o.ready)
-	if e.slot.setups != nil || e.calendar != nil {
-		start = max(e.finish+e.slot.setup(e.last, o), o.ready)
-		start = e.calendar.Earliest(start, o.time)
+// add makes task v, whose op is o, the next of the sequence.
+func (e *estimator) add(v int32, o *op) {
+	start := max(e.finish+e.slot.setup(e.last, o), o.ready)
+	e.finish = start + o.time
+	if e.calendarOf != nil {
+		_, finish := e.calendarOf[v].Earliest(start, o.time)
+		e.finish = min(finish, model.Horizon)
 	}
 	e.last = o
-	e.finish = start + o.time
 	e.longest = max(e.longest, e.finish+o.remaining)
 }
