@@ -40,8 +40,10 @@ func TestEachFormatGivesItsOptimum(t *testing.T) {
 		"shop.jsp":     {Node: []int{0, 1, 1, 0}, Start: []float64{0, 4, 0, 4}, Makespan: 6, Bound: 6},
 		"flexible.fjs": {Node: []int{0, 1, 1}, Start: []float64{0, 3, 0}, Makespan: 5, Bound: 5},
 		"project.sm":   {Node: []int{0, 0, 0, 0, 0}, Start: []float64{0, 0, 3, 3, 7}, Makespan: 7, Bound: 7},
-		"modes.mm":     {Node: []int{0, 0, 0, 0}, Mode: []int{0, 1, 0, 0}, Start: []float64{0, 0, 0, 4}, Makespan: 4, Bound: 3},
-		"fork.json":    {Node: []int{1, 1, 0}, Start: []float64{0, 2, 3}, Makespan: 7.25, Bound: 7.25},
+		"../../testdata/modes.mm": {
+			Node: []int{0, 0, 0, 0}, Mode: []int{0, 1, 0, 0}, Start: []float64{0, 0, 0, 4}, Makespan: 4, Bound: 3,
+		},
+		"fork.json": {Node: []int{1, 1, 0}, Start: []float64{0, 2, 3}, Makespan: 7.25, Bound: 7.25},
 	} {
 		if want.Mode == nil {
 			want.Mode = make([]int, len(want.Node))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -24,16 +25,20 @@ var changes = map[string]func(p *workflow.Problem, best time.Duration){
 		node(p).InitialKind = new("idle")
 		node(p).Setups = []workflow.Setup{{From: "idle", To: middle(p).Kind, Duration: best / 10000}}
 	},
-	"deadline": func(p *workflow.Problem, best time.Duration) { middle(p).Deadline = new(best) },
+	"deadline": func(p *workflow.Problem, best time.Duration) {
+		middle(p).Deadline = new(greedyMakespan(p, best))
+	},
 	"deadlines": func(p *workflow.Problem, best time.Duration) {
+		limit := greedyMakespan(p, best)
 		for i := range p.Tasks {
-			p.Tasks[i].Deadline = new(withSpare(best))
+			p.Tasks[i].Deadline = &limit
 		}
 	},
 	"closing": func(p *workflow.Problem, best time.Duration) {
 		node(p)
+		limit := greedyMakespan(p, best)
 		for j := range p.Nodes {
-			p.Nodes[j].Unavailable = []workflow.Period{{Start: withSpare(best), End: workflow.Never}}
+			p.Nodes[j].Unavailable = []workflow.Period{{Start: limit, End: workflow.Never}}
 		}
 	},
 	"repeat": func(p *workflow.Problem, best time.Duration) {
@@ -67,8 +72,11 @@ var changes = map[string]func(p *workflow.Problem, best time.Duration){
 	},
 }
 
-// withSpare returns a limit that a good plan keeps, and a greedy one does not.
-func withSpare(best time.Duration) time.Duration { return best + best/20 }
+// greedyMakespan returns the tightest limit within which HEFT still has a plan to compare with.
+func greedyMakespan(p *workflow.Problem, best time.Duration) time.Duration {
+	plan, _ := workflow.HEFT(context.Background(), *p) // the measurement reports any error
+	return max(plan.Makespan, best)
+}
 
 // addSlowMode gives a task a further mode, which is of no use.
 func addSlowMode(t *workflow.Task, best time.Duration) {

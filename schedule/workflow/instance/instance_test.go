@@ -20,6 +20,9 @@ import (
 
 const s = time.Second
 
+// modesFile is named from the folder testdata, which holds only the files that other packages measure.
+const modesFile = "../../testdata/modes.mm"
+
 func after(names ...string) (parents []workflow.Dependency) {
 	for _, name := range names {
 		parents = append(parents, workflow.Dependency{Task: name})
@@ -55,7 +58,7 @@ var samples = map[string]struct {
 		{Name: "4", Duration: 4 * s, After: after("2"), Demand: map[string]int64{"R2": 1}},
 		{Name: "5", After: after("3", "4"), Demand: map[string]int64{}},
 	}}},
-	"modes.mm": {ReadPSPLIB, workflow.Problem{
+	modesFile: {ReadPSPLIB, workflow.Problem{
 		Shared:  map[string]int64{"R1": 4},
 		Budgets: map[string]int64{"N1": 5, "N2": 0},
 		Tasks: []workflow.Task{
@@ -122,9 +125,9 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		{"flexible.fjs", "2 1.33\n2", "1000 1\n50001", "steps times machines is over"},
 		{"project.sm", ":  0   N", ":  1   N", "want a demand for each of the 3 resources"},
 		{"project.sm", "2        1          1", "2        0          1", "line 13: the number of modes"},
-		{"modes.mm", "2     4", "3     4", `line 20: the mode is "3"`},
-		{"modes.mm", "0   D", "1   D", "doubly constrained"},
-		{"modes.mm", "         3     7       1    0    1\n", "", "line 21: there are 4 amounts"},
+		{modesFile, "2     4", "3     4", `line 20: the mode is "3"`},
+		{modesFile, "0   D", "1   D", "doubly constrained"},
+		{modesFile, "         3     7       1    0    1\n", "", "line 21: there are 4 amounts"},
 		{"project.sm", "4    2\n", "4\n", "want a capacity for each of the 2 resources"},
 		{"project.sm", "REQUESTS", "WISHES", "REQUESTS/DURATIONS"},
 		{"fork.json", `"parents": ["split"]`, `"parents": ["spilt"]`, `task "long" has the parent "spilt"`},
@@ -152,7 +155,7 @@ func TestALongFileIsRefused(t *testing.T) {
 
 func TestADamagedFileGivesAProblemOrAnError(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for _, name := range []string{"shop.jsp", "flexible.fjs", "project.sm", "modes.mm", "fork.json"} {
+	for _, name := range []string{"shop.jsp", "flexible.fjs", "project.sm", modesFile, "fork.json"} {
 		text := sample(t, name)
 		for range 300 {
 			at := rng.IntN(len(text))
