@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/metasched/metasched/internal/command"
-	"github.com/metasched/metasched/loadmodel"
 	"github.com/metasched/metasched/loadmodel/hadoop"
 	"github.com/metasched/metasched/loadmodel/procload"
 )
@@ -78,7 +77,8 @@ func (o *hadoopOptions) connect() (cluster, error) {
 	proc := &procload.Source{SSH: config.SSH, Timeout: config.Timeout, Parallel: config.Parallel}
 	c := cluster{source: proc, BatchActuator: actuator}
 	if o.load == "yarn" {
-		c.source = &allocationOrProc{yarn: actuator, proc: proc}
+		c.source = actuator
+		c.sourceWithoutSizes = proc
 	}
 	return c, errors.Join(err, commands.err)
 }
@@ -105,27 +105,4 @@ func hook(words []string) func(context.Context, string) error {
 		}
 		return nil
 	}
-}
-
-// allocationOrProc reads /proc while YARN states no node's size, so that there is no allocation to go by.
-type allocationOrProc struct {
-	yarn      loadmodel.QueueSource
-	proc      loadmodel.Source
-	usingProc bool
-}
-
-func (s *allocationOrProc) Sample(ctx context.Context, nodes []string) ([]loadmodel.Sample, error) {
-	samples, err := s.yarn.Sample(ctx, nodes)
-	s.usingProc = err == nil && len(samples) == 0 && len(nodes) > 0
-	if s.usingProc {
-		return s.proc.Sample(ctx, nodes)
-	}
-	return samples, err
-}
-
-func (s *allocationOrProc) Waiting(ctx context.Context) ([]loadmodel.Job, error) {
-	if s.usingProc {
-		return nil, nil
-	}
-	return s.yarn.Waiting(ctx)
 }

@@ -55,6 +55,8 @@ func run(ctx context.Context, args []string, stderr io.Writer) int {
 // A cluster is a system that has been connected to.
 type cluster struct {
 	source loadmodel.Source
+	// sourceWithoutSizes takes its place if no node states a capacity, of which a share could be allocated. It may be nil.
+	sourceWithoutSizes loadmodel.Source
 	loadmodel.BatchActuator
 	// leftAlone says why each node that the actuator does not list is left out, if that is known. It may be nil.
 	leftAlone func(context.Context) (map[string]string, error)
@@ -79,6 +81,11 @@ func control(ctx context.Context, o options, log *slog.Logger) error {
 			return fmt.Errorf("-protect has %q, want the name of one of the cluster's nodes", name)
 		}
 	}
+	hasSize := func(n loadmodel.Node) bool { return n.Capacity.CPU > 0 }
+	if c.sourceWithoutSizes != nil && len(nodes) > 0 && !slices.ContainsFunc(nodes, hasSize) {
+		log.Info("no node states its size, so the load is read from /proc")
+		c.source = c.sourceWithoutSizes
+	}
 	log.Info("started", "nodes", len(nodes))
 
 	decisions := newDecisionLog(log)
@@ -91,6 +98,7 @@ func control(ctx context.Context, o options, log *slog.Logger) error {
 	if !o.act {
 		pretence, source := newDryRun(actuator, c.source, log)
 		defer pretence.logTotal()
+		actuator.pretended = func() map[string]loadmodel.State { return pretence.pretended }
 		loop.Actuator = pretence
 		loop.Source = source
 	}
