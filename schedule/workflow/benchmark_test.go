@@ -24,6 +24,8 @@ var shapes = []struct {
 	{"capacities", func(tasks int) workflow.Problem {
 		return generate(1, tasks, 100, 3000, slots|transfers|capacities)
 	}},
+	{"shifts", func(tasks int) workflow.Problem { return generate(1, tasks, 100, tasks, slots|shared|shifts|pauses) }},
+	{"modes", func(tasks int) workflow.Problem { return generate(1, tasks, 100, 3000, slots|modes|budgets) }},
 	{"everything", func(tasks int) workflow.Problem { return generate(1, tasks, 100, 3000, everything) }},
 }
 

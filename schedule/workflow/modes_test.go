@@ -150,3 +150,33 @@ func TestLightModesAreChosenWithoutASearch(t *testing.T) {
 	assert.EqualValues(t, 800, plan.Makespan)
 	assert.Zero(t, plan.Gap())
 }
+
+// The budget pays for the light mode of half of the tasks.
+func TestTheBoundKnowsWhatTheBudgetCanBuy(t *testing.T) {
+	task := workflow.Task{Demand: map[string]int64{"crane": 1}, Modes: []workflow.Mode{costing(10, 0), costing(4, 3)}}
+	p := workflow.Problem{
+		Shared:  map[string]int64{"crane": 1},
+		Budgets: map[string]int64{"money": 30},
+		Tasks:   slices.Repeat([]workflow.Task{task}, 20),
+	}
+	plan := solve(t, p, 1)
+	assert.EqualValues(t, 140, plan.Makespan)
+	assert.Zero(t, plan.Gap())
+}
+
+// A choice of modes that is fixed before tabu search ends about 4% longer.
+func TestAJobShopSpendsItsBudgetOnTheCriticalTasks(t *testing.T) {
+	p := taillard(15, 15, 840612802, 398197754)
+	total := int64(0)
+	for i := range p.Tasks {
+		task := &p.Tasks[i]
+		price := int64(task.Duration/time.Second) * int64(1+i%3)
+		task.Modes = []workflow.Mode{costing(task.Duration, 0), costing(task.Duration*6/10, price)}
+		task.Duration = 0
+		total += price
+	}
+	p.Budgets = map[string]int64{"money": total / 8}
+	plan := solve(t, p, 30_000)
+	audit(t, p, plan)
+	assert.Less(t, plan.Makespan, 1125*time.Second)
+}

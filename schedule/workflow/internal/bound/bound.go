@@ -36,6 +36,7 @@ func Time(m *model.Model) Terms {
 	for _, r := range resources {
 		terms.Makespan = max(terms.Makespan, roundUp(w.preemptiveMakespan(r), m.TimeUnit))
 	}
+	terms.Makespan = max(terms.Makespan, budgetedMakespan(m))
 	terms.Infeasible = mustOverspend(m) || w.mustOverrun(m, resources)
 	return terms
 }

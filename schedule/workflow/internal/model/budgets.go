@@ -51,6 +51,15 @@ func (m *Model) Overspend(b Balance) float64 {
 	return sum
 }
 
+// Spending returns what a mode uses up of all budgets, in the unit of a violation.
+func (m *Model) Spending(mode *Mode) float64 {
+	sum := 0.0
+	for _, need := range mode.Spends {
+		sum += float64(need.Amount) * m.overspendScale[need.Resource]
+	}
+	return sum
+}
+
 // OverspendScale returns the violation for each unit by which a budget is overspent.
 func (m *Model) OverspendScale(budget int) float64 { return m.overspendScale[budget] }
 

@@ -47,3 +47,16 @@ func NewRelaxation(m *model.Model, defaults []int) *Relaxation {
 
 // termsOf returns what a mode adds to the sums.
 func (r *Relaxation) termsOf(mode *model.Mode) []term { return r.terms[mode.Row-len(r.model.Tasks)] }
+
+// Work returns the work that the tasks with a choice give all pools together, in the given modes.
+func (r *Relaxation) Work(choice []int) float64 {
+	sum := 0.0
+	for _, i := range r.modal {
+		for _, t := range r.termsOf(r.model.Tasks[i].Modes[choice[i]]) {
+			if t.sum < r.pools {
+				sum += t.amount
+			}
+		}
+	}
+	return sum
+}

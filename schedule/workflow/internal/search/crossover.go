@@ -73,7 +73,7 @@ func (s *Space) crossLists(rng *rand.Rand, child, mate []int) {
 	w.readForMoves(child)
 	w.crossTwoPoint(rng, w.schedule, &w.spare)
 	for range mutations {
-		w.mutate(rng, w.schedule)
+		w.mutateList(rng, w.schedule)
 	}
 	s.encode(w.schedule, child)
 }

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 
 	"github.com/metasched/metasched"
@@ -48,7 +50,7 @@ func (s *Space) newModeSearch(rng *rand.Rand, stop func() bool) metasched.LocalS
 	return &modeSearch{
 		justification: justification{worker: s.newWorker(), stop: stop},
 		rng:           rng,
-		maxIdleSteps:  int(idleModeSteps * modalShare),
+		maxIdleSteps:  int(math.Round(idleModeSteps * modalShare)),
 	}
 }
 
@@ -88,16 +90,15 @@ func (l *modeSearch) step() (spent int64) {
 	}
 
 	l.generator.Generate(s)
-	spent++
-	if hopeless := l.best.Feasible() && s.Cost > l.best.Cost*(1+justificationGain); hopeless {
-		return spent
-	}
 	l.justify(s)
-	spent += justifyPasses - 1
+	spent += justifyPasses
 
 	order := l.Compare(s, l.best)
 	if order < 0 {
 		l.idleSteps = 0
+	}
+	if order == 0 { // or tasks with slack would drift into wasteful modes
+		order = cmp.Compare(l.relaxation.Work(s.Mode), l.relaxation.Work(l.best.Mode))
 	}
 	if order <= 0 {
 		l.best.CopyFrom(s)

@@ -23,17 +23,16 @@ const (
 
 // The search for modes (modes.go).
 const (
-	idleModeSteps     = 30   // in a row without a gain end a search, if all tasks have modes
-	aimShare          = 0.7  // of the steps change modes
-	kickShare         = 0.5  // of those begin with a random switch
-	aimWork           = 2    // in evaluations
-	justificationGain = 0.04 // a schedule that is further above the best is not worth justifying
+	idleModeSteps = 4   // in a row without a gain end a search, if all tasks have modes
+	aimShare      = 0.7 // of the steps change modes
+	kickShare     = 0.5 // of those begin with a random switch
+	aimWork       = 2   // in evaluations
 )
 
 // Moves (moves.go).
 const (
 	advanceShare          = 0.4 // the share of mutations that advance a late task, while there is one
 	advanceUnassignsOneIn = 2   // of the tasks that it moves
-	modeShare             = 0.5 // the share of mutations of a task with modes that switch its mode
+	modeShare             = 0.5 // the share of mutations that switch a mode, if all tasks have modes
 	maxSwapDistance       = 16  // how far apart in the list two tasks may be to swap machines
 )

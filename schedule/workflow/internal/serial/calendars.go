@@ -54,11 +54,15 @@ func timeClass(time int64) int32 {
 	return int32(dropped<<digits) + int32(time>>dropped)
 }
 
+// classOf returns the class of the search for a placement on node j.
+func (g *Generator) classOf(at *placement, j int) searchClass {
+	return searchClass{node: j, demand: g.layout.demandClass[at.row], time: timeClass(at.time)}
+}
+
 // fitCalendar gives a placement on node j the first start, from the given one on, that suits both its calendar and the
 // profiles, and its finish. If that start is limit or later, it may give any start from limit on.
 func (g *Generator) fitCalendar(at *placement, j int, from, limit int64) {
 	c := g.model.Calendar(at.row, j)
-	class := searchClass{node: j, demand: g.layout.demandClass[at.row], time: timeClass(at.time)}
 	var full span // what earlier searches of the class have found full
 
 	start := from
@@ -78,7 +82,7 @@ func (g *Generator) fitCalendar(at *placement, j int, from, limit int64) {
 
 		rounds++
 		if rounds == 2 && len(g.fullSpans) > 0 { // the look-up costs about as much as a round
-			full = g.fullSpans[class]
+			full = g.fullSpans[g.classOf(at, j)]
 		}
 		if full.from <= start && start < full.until {
 			start = full.until
@@ -88,7 +92,7 @@ func (g *Generator) fitCalendar(at *placement, j int, from, limit int64) {
 	}
 
 	if rounds >= maxRounds {
-		g.fullSpans[class] = span{from: from, until: at.start}
+		g.fullSpans[g.classOf(at, j)] = span{from: from, until: at.start}
 	}
 }
 

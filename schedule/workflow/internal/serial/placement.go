@@ -182,7 +182,7 @@ func (g *Generator) setTimes(at *placement, s *model.Schedule, i int, start, lim
 		start = max(start, last.Finish+m.Nodes[machine.Node].Setups.Between(from, to))
 	}
 
-	if m.HasBreaks() && start < limit {
+	if m.HasBreaks() && start < limit && m.Calendar(at.row, machine.Node).HasBreaks() {
 		g.fitCalendar(at, machine.Node, start, limit)
 		return
 	}

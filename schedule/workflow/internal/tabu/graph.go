@@ -31,8 +31,12 @@ type graph struct {
 	exits    []int32 // the pending tasks at which a longest path may end
 	makespan int64
 
-	// rows holds each task's row of the model. A run keeps the modes that it begins with.
-	rows []int
+	rows []int // by task: its row of the model
+
+	// These are empty unless the model has modes.
+	modal   []int32 // the tasks that have a choice
+	modes   []int   // as in a schedule
+	balance model.Balance
 
 	// With breaks, a tail counts back from a deadline just short of the best makespan.
 	calendars  bool
@@ -109,6 +113,9 @@ func newGraph(m *model.Model) *graph {
 		if len(t.Children) == 0 || t.DueWeight > 0 {
 			g.exits = append(g.exits, int32(i))
 		}
+		if len(t.Modes) > 1 {
+			g.modal = append(g.modal, int32(i))
+		}
 	}
 	if m.HasDeadlines() {
 		g.addLimits()
@@ -155,6 +162,8 @@ func (g *graph) load(s *model.Schedule) {
 		g.slots[k].sequence = g.slots[k].sequence[:0]
 	}
 	g.order = g.order[:0]
+	g.modes = append(g.modes[:0], s.Mode...)
+	g.balance = g.model.BalanceOf(g.modes, g.balance)
 
 	slotOnNode := g.model.AssignSlots(s)
 	for position, i := range s.List {
@@ -189,9 +198,10 @@ func (g *graph) aimBelow(makespan int64) {
 	g.updatePaths(0, len(g.order)-1)
 }
 
-// save gives s the graph's machines and starts, and a list from which no task is generated later than it starts here,
-// unless it waits for resources, which the graph does not know.
+// save gives s the graph's machines, modes and starts, and a list from which no task is generated later than it starts
+// here, unless it waits for resources, which the graph does not know.
 func (g *graph) save(s *model.Schedule) {
+	copy(s.Mode, g.modes)
 	for position, v := range g.order {
 		o := &g.ops[v]
 		s.List[position] = int(v)

@@ -34,7 +34,7 @@ func (g *graph) updateHeads(from int) {
 
 		start := max(o.ready, ops[o.prev].finish+o.setupIn)
 		finish := start + o.time
-		if g.calendars {
+		if g.calendars && g.calendarOf[v] != nil {
 			_, finish = g.calendarOf[v].Earliest(start, o.time)
 		}
 		o.finish = min(finish, model.Horizon)
@@ -55,7 +55,7 @@ func (g *graph) updateTails(to int) {
 
 		after := max(o.remaining, ops[o.next].tail+o.setupOut)
 		tail := o.time + after
-		if g.calendars {
+		if g.calendars && g.calendarOf[v] != nil {
 			start, _ := g.calendarOf[v].Latest(g.deadline-after, o.time)
 			tail = g.deadline - start
 		}

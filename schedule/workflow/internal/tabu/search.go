@@ -1,8 +1,8 @@
 // Package tabu shortens the makespan of a schedule by tabu search on the order of the tasks in each slot.
 //
 // It knows of dependencies, transfers, releases, set-ups and calendars, and treats due times and deadlines as tails.
-// It keeps each task's mode. It does not know of resources or prices, so for a model with those it solves a
-// relaxation.
+// It trades modes within the budgets. It does not know of resources or prices, so for a model with those it solves
+// a relaxation.
 package tabu
 
 import (
@@ -50,7 +50,7 @@ type Search struct {
 
 	// The state of the current run:
 	tabu         tabuList
-	best         model.Schedule // only its list, machines and starts are kept up
+	best         model.Schedule // only its list, machines, modes and starts are kept up
 	bestMakespan int64
 	idleMoves    int // since the best was found
 
@@ -98,13 +98,8 @@ func (s *Search) Advance(quota int64) (moves int64, ended bool) {
 			return moves, true
 		}
 
-		mv, found := s.chooseMove()
-		if !found {
-			return moves, true
-		}
-		s.forbidUndoing(mv)
-		s.graph.apply(mv)
-		if s.graph.makespan >= model.Horizon {
+		moved := s.step()
+		if !moved || s.graph.makespan >= model.Horizon {
 			return moves, true
 		}
 		if s.graph.makespan < s.bestMakespan {
@@ -114,7 +109,25 @@ func (s *Search) Advance(quota int64) (moves int64, ended bool) {
 	return moves, false
 }
 
-// Best returns a new schedule with the list and the machines of the run's best.
+// step makes one move, or now and then a trade of modes. It returns false if there is no move.
+func (s *Search) step() bool {
+	tradeIsDue := len(s.graph.modal) > 0 && s.rng.IntN(movesPerTrade) == 0
+	if tradeIsDue {
+		traded := s.tradeModes()
+		if traded {
+			return true
+		}
+	}
+
+	mv, found := s.chooseMove()
+	if found {
+		s.forbidUndoing(mv)
+		s.graph.apply(mv)
+	}
+	return found
+}
+
+// Best returns a new schedule with the list, the machines and the modes of the run's best.
 func (s *Search) Best() *model.Schedule {
 	best := s.best.Clone()
 	s.sorter.Sort(best.List, best.Start)

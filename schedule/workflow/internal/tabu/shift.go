@@ -1,9 +1,6 @@
 package tabu
 
-import (
-	"github.com/metasched/metasched/schedule/workflow/internal/calendar"
-	"github.com/metasched/metasched/schedule/workflow/internal/model"
-)
+import "github.com/metasched/metasched/schedule/workflow/internal/model"
 
 // A block is a part of the critical path that runs in one slot.
 type block struct {
@@ -102,20 +99,28 @@ func (s *Search) offerShift(k, from, to int) {
 	before := g.before(k, min(from, to))
 	after := g.at(k, max(from, to)+1)
 
-	e := estimator{slot: sl, last: &g.ops[before], finish: g.ops[before].finish, calendarOf: g.calendarOf}
+	e := estimator{last: &g.ops[before], finish: g.ops[before].finish}
+	plain := sl.setups == nil && !g.calendars
+	add := func(u int32) {
+		if plain {
+			e.add(&g.ops[u])
+		} else {
+			e.addAfterWaiting(g, sl, u)
+		}
+	}
 
 	passed := sl.passed(from, to)
 	if !forward {
-		e.add(v, &g.ops[v])
+		add(v)
 	}
 	for _, u := range passed {
-		e.add(u, &g.ops[u])
+		add(u)
 		if e.longest > s.choice.estimate {
 			return
 		}
 	}
 	if forward {
-		e.add(v, &g.ops[v])
+		add(v)
 	}
 
 	afterOp := &g.ops[after]
@@ -143,19 +148,24 @@ func (sl *slot) passed(from, to int) []int32 {
 
 // An estimator follows a slot through a new sequence of tasks, and keeps the longest path that leaves any of them.
 type estimator struct {
-	slot       *slot
-	calendarOf []*calendar.Calendar // nil without breaks
-	last       *op
-	finish     int64 // when last would finish
-	longest    int64
+	last    *op   // kept up only where set-ups may need it
+	finish  int64 // when the last task would finish
+	longest int64
 }
 
-// add makes task v, whose op is o, the next of the sequence.
-func (e *estimator) add(v int32, o *op) {
-	start := max(e.finish+e.slot.setup(e.last, o), o.ready)
+// add makes o the next task of a sequence that has no set-ups and no breaks. It is short enough to be inlined.
+func (e *estimator) add(o *op) {
+	e.finish = max(e.finish, o.ready) + o.time
+	e.longest = max(e.longest, e.finish+o.remaining)
+}
+
+// addAfterWaiting makes task v the next of any sequence.
+func (e *estimator) addAfterWaiting(g *graph, sl *slot, v int32) {
+	o := &g.ops[v]
+	start := max(e.finish+sl.setup(e.last, o), o.ready)
 	e.finish = start + o.time
-	if e.calendarOf != nil {
-		_, finish := e.calendarOf[v].Earliest(start, o.time)
+	if g.calendars && g.calendarOf[v] != nil {
+		_, finish := g.calendarOf[v].Earliest(start, o.time)
 		e.finish = min(finish, model.Horizon)
 	}
 	e.last = o
