@@ -11,7 +11,7 @@ import (
 const (
 	// growthMemory is the time in which the weight of a rise in the work falls by a factor of e.
 	growthMemory = 8 * time.Hour
-	// quietTime is how long after the last rise no spare capacity is kept any more.
+	// The typical rise is at most the highest of the last quietTime, so that a busy day keeps no nodes on at night.
 	quietTime = time.Hour
 	// sleepMargin is how many times the wanted spare capacity a sleep must leave, so that the next job undoes none.
 	sleepMargin = 2
@@ -19,17 +19,15 @@ const (
 
 // growth estimates how much a pool's work rises in the time that a wake takes.
 type growth struct {
-	work               history
-	squares, weight    float64 // exponential means of the squared rise, and of 1
-	lastSeen, lastRise time.Time
+	work, rises     history
+	squares, weight float64 // exponential means of the squared rise, and of 1
+	lastSeen        time.Time
 }
 
 func (g *growth) add(now time.Time, work float64, wakeTime time.Duration) {
 	g.work.add(now, work, wakeTime)
 	rise := work - g.work.lowest()
-	if rise > roundoff*work {
-		g.lastRise = now
-	}
+	g.rises.add(now, rise, quietTime)
 	if !g.lastSeen.Equal(never) {
 		gain := -math.Expm1(-now.Sub(g.lastSeen).Hours() / growthMemory.Hours())
 		g.squares += gain * (rise*rise - g.squares)
@@ -40,10 +38,10 @@ func (g *growth) add(now time.Time, work float64, wakeTime time.Duration) {
 
 // typical returns the root mean square of the rises.
 func (g *growth) typical(now time.Time) float64 {
-	if g.weight == 0 || !within(quietTime, g.lastRise, now) {
+	if g.weight == 0 {
 		return 0
 	}
-	return math.Sqrt(g.squares / g.weight)
+	return min(math.Sqrt(g.squares/g.weight), g.rises.highest(now, quietTime))
 }
 
 // allocated is the work on all of a pool's nodes. Active ones without a sample count as the others do.

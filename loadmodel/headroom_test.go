@@ -93,6 +93,16 @@ func TestHeadroomFollowsTheRisesAndEndsWithThem(t *testing.T) {
 	}
 }
 
+func TestASmallJobAtNightDoesNotBringBackTheDaysHeadroom(t *testing.T) {
+	c := newBatchCluster(loadmodel.Settings{})
+	for range 8 {
+		c.play(0, 15*time.Minute)
+		c.play(30, 5*time.Minute)
+	}
+	c.play(1, 2*time.Hour)
+	assert.LessOrEqual(t, c.play(2, 10*time.Minute), 2)
+}
+
 func TestARareSmallJobKeepsNoNodeSpare(t *testing.T) {
 	c := newBatchCluster(loadmodel.Settings{})
 	c.play(1, 4*time.Hour)

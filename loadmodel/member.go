@@ -15,6 +15,7 @@ type member struct {
 	late  bool      // its present wake has timed out at least once
 
 	failedSleeps, stuckDrains int       // since it last fell asleep
+	failedWakes               int       // since it was last active
 	failedAt                  time.Time // when an action on it last had no effect
 	neededAt                  time.Time // when a waiting job last needed it
 

@@ -42,6 +42,13 @@ func (t *memberTable) changeState(m *member, state State, now time.Time) {
 		m.failedSleeps = 0
 		m.stuckDrains = 0
 	}
+	if state == Active {
+		m.failedWakes = 0
+	}
+	if failedToBoot := m.state == Waking && state == Asleep; failedToBoot {
+		m.failedWakes++
+		m.failedAt = now
+	}
 	if state != Draining {
 		m.sampledAt = never // an earlier sample says nothing of it now
 	}

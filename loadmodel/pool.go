@@ -64,7 +64,7 @@ func newPool(key poolKey) *pool {
 		poolKey: key,
 		bursts:  bursts{lastBrief: never},
 		surge:   surge{lastSeen: never},
-		growth:  growth{lastSeen: never, lastRise: never},
+		growth:  growth{lastSeen: never},
 	}
 }
 

@@ -15,6 +15,7 @@ func (s *step) recordFailures() {
 			m.failedSleeps++
 			m.failedAt = s.now
 		case o.action == Wake && (m.state == Asleep || m.state == Draining):
+			m.failedWakes++
 			s.members.sendToBack(m)
 			m.failedAt = s.now
 		}

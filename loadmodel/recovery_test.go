@@ -60,3 +60,26 @@ func TestAStuckDrainIsNotHeldAgainstANodeThatHasEmptied(t *testing.T) {
 	hosts[0].state, hosts[0].cpuUse = active, 0
 	assert.Equal(t, []string{"sleep a: load is low"}, texts(must(r.Decide(observation(epoch.Add(2*time.Hour), hosts)))))
 }
+
+func TestANodeThatFailsToBootIsWokenAfterTheOthers(t *testing.T) {
+	for _, headroom := range []float64{0, 1.5} {
+		r := newRig(loadmodel.Settings{Headroom: &headroom})
+		hosts := []host{
+			{name: "full", state: active, cpuUse: 0.5},
+			{name: "thrifty but broken", state: asleep, idleWatts: 10},
+			{name: "sound", state: asleep, idleWatts: 100},
+		}
+		wakes := func(broken loadmodel.State) []string {
+			hosts[1].state = broken
+			r.now = r.now.Add(2 * time.Minute)
+			return named(must(r.Decide(observation(r.now, hosts, job(1, 0)))), loadmodel.Wake)
+		}
+		assert.Equal(t, []string{"thrifty but broken"}, wakes(asleep))
+		assert.Empty(t, wakes(waking))
+		assert.Equal(t, []string{"sound"}, wakes(asleep))
+		hosts[2].state = active
+		wakes(asleep)
+		hosts[2].state = asleep
+		assert.Equal(t, []string{"sound"}, wakes(asleep))
+	}
+}

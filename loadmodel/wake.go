@@ -88,6 +88,7 @@ func (s *step) wake(m *member, reason Reason, job string) {
 
 // wakeOrder returns the nodes that may be woken. Draining ones come first, since they are back at once. Then come those
 // that draw least, those with no further resource to stand idle, and those that have been in their state longest.
+// A node whose wakes have failed comes after all that have failed less often.
 func (s *step) wakeOrder() []*member {
 	if s.sleepers != nil {
 		return s.sleepers
@@ -100,6 +101,7 @@ func (s *step) wakeOrder() []*member {
 	}
 	slices.SortFunc(s.sleepers, func(a, b *member) int {
 		return cmp.Or(
+			cmp.Compare(a.failedWakes, b.failedWakes),
 			cmp.Compare(a.state, b.state),
 			cmp.Compare(a.watts, b.watts),
 			cmp.Compare(len(a.further), len(b.further)),

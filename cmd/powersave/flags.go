@@ -48,7 +48,8 @@ func parseFlags(args []string, stderr io.Writer) (options, error) {
 	flags.SetOutput(io.Discard) // or one line of error would be lost in a page of help
 	o := options{connect: systems[args[0]](flags), period: 10 * time.Second, exitTimeout: 10 * time.Minute}
 	flags.BoolVar(&o.act, "act", false, "carry out the decisions; without it nothing is changed")
-	flags.BoolVar(&o.wakeOnExit, "wake-on-exit", false, "with -act, wake the sleeping nodes before exiting")
+	flags.BoolVar(&o.wakeOnExit, "wake-on-exit", false,
+		"with -act, wake the nodes that this run put to sleep before exiting")
 	positive(flags, &o.exitTimeout, time.ParseDuration, "exit-timeout",
 		"longest `time` that -wake-on-exit waits (default 10m)")
 	positive(flags, &o.period, time.ParseDuration, "period", "`time` from one decision to the next (default 10s)")
