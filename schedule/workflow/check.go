@@ -261,12 +261,16 @@ func (c checker) checkTogether(plan Plan, slots []int, riskPrice float64) (Plan,
 
 // score works out the remaining terms of a checked plan, and its objective.
 func (c checker) score(plan *Plan, riskPrice float64) {
+	o := &c.problem.Objective
+	weightedTardiness := 0.0 // with the two weights multiplied first, as in the bound, since one may be tiny
 	for i, finish := range plan.Finish {
 		plan.Response += finish.Seconds()
 		t := &c.problem.Tasks[i]
 		pastDue := t.Due != nil && finish > *t.Due
 		if pastDue {
-			plan.Tardiness += cmp.Or(t.DueWeight, 1) * (finish - *t.Due).Seconds()
+			weight, late := cmp.Or(t.DueWeight, 1), (finish - *t.Due).Seconds()
+			plan.Tardiness += weight * late
+			weightedTardiness += weight * weightOr1(o.Tardiness) * late
 		}
 		if pastDeadline := t.Deadline != nil && finish > *t.Deadline; pastDue || pastDeadline {
 			plan.Late = append(plan.Late, i)
@@ -275,10 +279,9 @@ func (c checker) score(plan *Plan, riskPrice float64) {
 	plan.RiskPrice = riskPrice
 	plan.Success = math.Exp(-plan.Risk)
 
-	o := &c.problem.Objective
 	makespan := float64(plan.Makespan) / timing.Second
 	plan.Objective = weightOr1(o.Makespan)*makespan +
-		weightOr1(o.Tardiness)*plan.Tardiness +
+		weightedTardiness +
 		o.Response*plan.Response +
 		riskPrice*plan.Risk +
 		plan.Cost

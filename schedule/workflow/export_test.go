@@ -3,6 +3,7 @@ package workflow
 import (
 	"testing"
 
+	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/workflow/internal/profile"
 )
 
@@ -18,3 +19,6 @@ func LowerThresholds(tb testing.TB) {
 	maxPairs, profile.DefaultLimits.Segments = 0, 2
 	tb.Cleanup(func() { maxPairs, profile.DefaultLimits = pairs, limits })
 }
+
+// NewSequenceWalker returns the walker with which the default solver anneals the sequences of the slots.
+func (e *Encoding) NewSequenceWalker(x []int) metasched.Walker { return e.space.NewSequenceWalker(x) }

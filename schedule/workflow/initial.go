@@ -79,7 +79,7 @@ func (initial *initialSolutions) applyRules(c clock.Clock, g *serial.Generator, 
 	if initial.first.Feasible() && initial.firstPlan.Gap() == 0 {
 		return
 	}
-	rules := g.Rules(initial.first)
+	rules := slices.Concat(initial.space.Rules(initial.first), g.Rules(initial.first))
 	if options.Time == 0 { // a rule is more work than an evaluation, so a small budget gets few
 		affordable := 1 + cmp.Or(options.Evaluations, initial.space.DefaultEvaluations())/2
 		rules = rules[:min(int64(len(rules)), affordable)]
@@ -89,6 +89,8 @@ func (initial *initialSolutions) applyRules(c clock.Clock, g *serial.Generator, 
 		if !c.HasRoomFor(initial.ruleTime + initial.checkTime) {
 			return
 		}
-		initial.starts = append(initial.starts, rule())
+		if s := rule(); s != nil {
+			initial.starts = append(initial.starts, s)
+		}
 	}
 }

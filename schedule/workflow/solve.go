@@ -86,7 +86,7 @@ func (s *steps) Search(ctx context.Context, within frame.Search) (*model.Schedul
 	space, starts := s.initial.space, s.initial.starts
 	encoding := frame.Encoding{
 		Problem:            space.Problem(),
-		DefaultSolver:      space.DefaultSolver(),
+		DefaultSolver:      space.DefaultSolver(starts[0]),
 		DefaultEvaluations: space.DefaultEvaluations(),
 	}
 	for _, start := range starts[:min(len(starts), maxStarts)] {

@@ -17,6 +17,9 @@ type Terms struct {
 	Makespan            int64
 	Response, Tardiness float64
 
+	// Queueing is a weighted bound on the sum of those two terms, which may be above the sum of their bounds.
+	Queueing float64
+
 	// Infeasible is set if no schedule can keep every limit and every budget. The other terms then mean nothing.
 	Infeasible bool
 }
@@ -31,8 +34,9 @@ func Time(m *model.Model) Terms {
 		terms.Tardiness += m.Tasks[i].Tardiness(finish)
 	}
 
-	terms.Response = max(terms.Response, shortestFirst(m))
 	resources := slices.Concat(sharedLoads(m), nodeLoads(m), clusterLoads(m))
+	terms.Queueing = m.Weights.Response*terms.Response + terms.Tardiness + w.queueing(m, resources)
+	terms.Response = max(terms.Response, shortestFirst(m))
 	for _, r := range resources {
 		terms.Makespan = max(terms.Makespan, roundUp(w.preemptiveMakespan(r), m.TimeUnit))
 	}
@@ -43,7 +47,7 @@ func Time(m *model.Model) Terms {
 
 // Objective returns the bound on the whole objective.
 func (t Terms) Objective(m *model.Model) float64 {
-	sum := m.Weights.Makespan*float64(t.Makespan) + m.Weights.Response*t.Response + t.Tardiness
+	sum := m.Weights.Makespan*float64(t.Makespan) + max(m.Weights.Response*t.Response+t.Tardiness, t.Queueing)
 	if m.Weights.Priced {
 		for _, i := range m.Pending {
 			sum += lowestPrice(m, i)

@@ -2,36 +2,9 @@ package search
 
 import (
 	"context"
-	"slices"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/ga"
-	"github.com/metasched/metasched/hybrid"
-	"github.com/metasched/metasched/sa"
-	"github.com/metasched/metasched/schedule/workflow/internal/model"
-	"github.com/metasched/metasched/schedule/workflow/internal/tabu"
 )
-
-// DefaultSolver returns the best solver for the space's problem.
-//
-// Two structures have a method that is known to suit them. On any other, the methods race. So a
-// problem that is nearly one of the two still goes to that method, unless another does better.
-func (s *Space) DefaultSolver() metasched.Solver {
-	m := s.model
-	onGraph := method{ga.Solver{}, s.graphOperators()}
-	onLists := method{ga.Solver{}, s.listOperators()}
-	annealing := method{sa.Solver{}, operators{}}
-
-	switch {
-	case s.makespanAlone() && isShop(m) && tabu.Suits(m):
-		return onGraph
-	case tabu.Suits(m):
-		return hybrid.Race{onGraph, onLists, annealing}
-	case s.isProject():
-		return onLists
-	}
-	return hybrid.Race{onLists, annealing}
-}
 
 // A method is a solver with the operators that it is to use.
 type method struct {
@@ -50,11 +23,6 @@ func (s *Space) makespanAlone() bool { return s.model.Weights.MakespanAlone() &&
 
 // isProject reports whether the only choice is the order of the tasks, and the only aim the makespan.
 func (s *Space) isProject() bool { return s.makespanAlone() && len(s.model.Machines) == 1 }
-
-// isShop reports whether the tasks compete only for nodes that run one at a time.
-func isShop(m *model.Model) bool {
-	return !slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return n.Slots > 1 }) && len(m.Shared) == 0
-}
 
 // DefaultEvaluations returns a budget that takes about a second, and less for a small problem.
 func (s *Space) DefaultEvaluations() int64 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/internal/timing"
+	"github.com/metasched/metasched/schedule/workflow/internal/insertion"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 	"github.com/metasched/metasched/schedule/workflow/internal/modes"
 	"github.com/metasched/metasched/schedule/workflow/internal/serial"
@@ -31,6 +32,8 @@ type Space struct {
 	modal    []int         // the tasks that have a choice of modes
 
 	relaxation *modes.Relaxation // nil if modal is empty
+
+	flowShop *insertion.Shop // nil unless a rule has found one
 
 	makespanBound int64 // at which tabu search ends
 

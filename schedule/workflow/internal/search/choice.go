@@ -1,0 +1,75 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/hybrid"
+	"github.com/metasched/metasched/ls"
+	"github.com/metasched/metasched/sa"
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+	"github.com/metasched/metasched/schedule/workflow/internal/sequence"
+	"github.com/metasched/metasched/schedule/workflow/internal/tabu"
+)
+
+// DefaultSolver returns the best solver for the space's problem, given the best schedule so far. The methods that may
+// suit the problem race, so one that is nearly a job shop still goes to tabu search, unless another does better.
+func (s *Space) DefaultSolver(best *model.Schedule) metasched.Solver {
+	t := s.traitsOf(best)
+	var race hybrid.Race
+	enter := func(suits bool, solver metasched.Solver) {
+		if suits {
+			race = append(race, solver)
+		}
+	}
+	sequences := s.previous == nil && sequence.Suits(s.model)
+	onlyTabu := s.makespanAlone() && t.shop && t.ordered && !t.setups && tabu.Suits(s.model)
+
+	enter(s.flowShop != nil && t.mostlyMakespan, method{ls.Solver{}, operators{newLocalSearch: s.newIteratedGreedy}})
+	dueAsTails := t.ordered && s.model.Weights.Response == 0
+	enter(tabu.Suits(s.model) && (t.mostlyMakespan || dueAsTails), method{ga.Solver{}, s.graphOperators()})
+	if onlyTabu {
+		return unlessAlone(race)
+	}
+	enter(t.resources || !sequences || t.mostlyMakespan && !t.shop, method{ga.Solver{}, s.listOperators()})
+	enter(sequences, sequenceAnnealing{s})
+	gapsMatter := t.resources || !sequences || !t.mostlyMakespan && t.ordered
+	onlyLists := s.isProject() && !tabu.Suits(s.model)
+	enter(gapsMatter && !onlyLists, method{sa.Solver{}, operators{}})
+	return unlessAlone(race)
+}
+
+func unlessAlone(race hybrid.Race) metasched.Solver {
+	if len(race) == 1 {
+		return race[0]
+	}
+	return race
+}
+
+// traits are what decides which methods may suit a problem.
+type traits struct {
+	mostlyMakespan bool // that term makes up most of the objective
+	shop           bool // the tasks compete only for nodes that run one at a time
+	ordered        bool // most tasks wait for another
+	setups         bool
+	resources      bool // a task needs some, or has modes
+}
+
+func (s *Space) traitsOf(best *model.Schedule) traits {
+	m := s.model
+	var waiting, needy int
+	for _, i := range m.Pending {
+		t := &m.Tasks[i]
+		waiting += min(len(t.Parents), 1)
+		needy += min(len(t.Shared)+len(t.Own)+len(t.Modes), 1)
+	}
+	severalSlots := slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return n.Slots > 1 })
+	return traits{
+		mostlyMakespan: 2*m.Weights.Makespan*float64(best.Makespan) >= best.Cost || best.Makespan >= model.Horizon,
+		shop:           !severalSlots && len(m.Shared) == 0,
+		ordered:        2*waiting >= len(m.Pending),
+		setups:         hasSetups(m),
+		resources:      needy > 0,
+	}
+}

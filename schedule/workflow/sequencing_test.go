@@ -1,0 +1,222 @@
+package workflow_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/workflow"
+)
+
+// walkSequences takes every other move, and calls check with the walker's cost and that of its vector.
+func walkSequences(t *testing.T, p workflow.Problem, seed uint64, check func(claimed, generated float64)) {
+	t.Helper()
+	encoding, err := workflow.Encode(t.Context(), p)
+	require.NoError(t, err)
+	rng := rand.New(rand.NewPCG(seed, 0))
+	x := make([]int, len(encoding.Problem.Sizes))
+	encoding.Problem.Draw(rng, x)
+	w := encoding.NewSequenceWalker(x)
+	for range 600 {
+		before := w.Cost()
+		delta, ok := w.Propose(rng)
+		if !ok || math.IsInf(delta+before, 1) || rng.IntN(2) == 0 {
+			continue
+		}
+		w.Accept()
+		require.InDelta(t, before+delta, w.Cost(), 1e-9*before, "seed %d", seed)
+		w.CopyTo(x)
+		violation, _ := w.(metasched.ConstrainedWalker).Violation()
+		if violation > 0 { // the generator may then move a task to a node that is still open
+			continue
+		}
+		if encoding.Problem.Violation != nil {
+			require.Zero(t, encoding.Problem.Violation(x), "seed %d", seed)
+		}
+		check(w.Cost(), encoding.Problem.Cost(x))
+	}
+}
+
+func needLock(p *workflow.Problem, task int, lock string) {
+	p.Shared = with(p.Shared, lock, 1)
+	p.Tasks[task].Demand = with(p.Tasks[task].Demand, lock, 1)
+}
+
+func TestTheSequenceWalkerNeverPromisesTooMuch(t *testing.T) {
+	for seed := range uint64(*problems) {
+		p := generate(seed, 30, 3, 6, someFeatures(seed)&^noNodes)
+		for i := 0; seed%3 > 0 && i < len(p.Tasks); i += 2 {
+			needLock(&p, i, name(i%3))
+		}
+		plan := solve(t, p, 100)
+		if seed%2 == 0 {
+			p = advance(seed, p, plan, plan.Makespan/4)
+		} else {
+			p = withLimits(seed, p, plan, plan.Makespan)
+		}
+		walkSequences(t, p, seed, func(claimed, generated float64) {
+			require.LessOrEqual(t, generated, claimed*(1+1e-9), "seed %d", seed)
+		})
+	}
+}
+
+// With set-ups on every node, and one slot each, the generator fills no gap either.
+func TestTheSequenceWalkerIsExactWhereNoGapIsFilled(t *testing.T) {
+	for seed := range uint64(*problems) {
+		f := setups | transfers | dues | releases | lags | periods | response | costs | risks | milestones
+		p := generate(seed, 30, 3, 6, f)
+		for j := range p.Nodes {
+			p.Nodes[j].Setups = append(p.Nodes[j].Setups, workflow.Setup{From: "x", To: "y", Duration: time.Second})
+		}
+		walkSequences(t, p, seed, func(claimed, generated float64) {
+			require.InEpsilon(t, generated, claimed, 1e-9, "seed %d", seed)
+		})
+	}
+}
+
+// taillardFlowShop makes an instance by the generator that Taillard published in 1993.
+func taillardFlowShop(jobs, machines int, seed int64) (p workflow.Problem) {
+	p.Tasks = make([]workflow.Task, jobs*machines)
+	for m := range machines {
+		p.Nodes = append(p.Nodes, workflow.Node{Name: fmt.Sprint(m)})
+		for j := range jobs {
+			seed = seed * 16807 % math.MaxInt32
+			task := &p.Tasks[j*machines+m]
+			task.Name = name(j*machines + m)
+			task.Pin = fmt.Sprint(m)
+			task.Duration = time.Duration(1+seed*99/math.MaxInt32) * time.Second
+			if m > 0 {
+				task.After = []workflow.Dependency{{Task: name(j*machines + m - 1)}}
+			}
+		}
+	}
+	return p
+}
+
+func TestAFlowShopComesNearItsBestKnownWithAnyOneFeature(t *testing.T) {
+	const bestKnown = 6286 // Taillard's, for ta081
+	for feature, add := range map[string]func(*workflow.Problem){
+		"none": func(*workflow.Problem) {},
+		"a task before all": func(p *workflow.Problem) {
+			for i := 0; i < len(p.Tasks); i += 20 {
+				p.Tasks[i].After = []workflow.Dependency{{Task: "first"}}
+			}
+			p.Tasks = append(p.Tasks, workflow.Task{Name: "first", Duration: time.Second})
+		},
+		"a due time": func(p *workflow.Problem) { p.Tasks[19].Due = new(2 * time.Hour) },
+		"a short set-up": func(p *workflow.Problem) {
+			p.Tasks[5].Kind = "odd"
+			p.Nodes[5].Setups = []workflow.Setup{{From: "odd", Duration: time.Second}}
+		},
+	} {
+		p := taillardFlowShop(100, 20, 450926852)
+		add(&p)
+		assert.Less(t, solve(t, p, 2).Makespan.Seconds(), 1.06*bestKnown, "NEH, with %s", feature)
+		assert.Less(t, solve(t, p, 2000).Makespan.Seconds(), 1.03*bestKnown, feature)
+	}
+}
+
+// leastTardiness solves one node exactly, by dynamic programming over the sets of tasks that go first.
+func leastTardiness(tasks []workflow.Task) float64 {
+	least := slices.Repeat([]float64{math.Inf(1)}, 1<<len(tasks))
+	busy := make([]time.Duration, len(least))
+	least[0] = 0
+	for set := range least {
+		for i, task := range tasks {
+			if with := set | 1<<i; with != set {
+				busy[with] = busy[set] + task.Duration
+				least[with] = min(least[with], least[set]+task.DueWeight*max(busy[with]-*task.Due, 0).Seconds())
+			}
+		}
+	}
+	return least[len(least)-1]
+}
+
+func TestWeightedTardinessIsSolvedAndNearlyProven(t *testing.T) {
+	proven := 0.0
+	for seed := range uint64(8) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		p := workflow.Problem{Nodes: make([]workflow.Node, 1), Objective: workflow.Objective{Makespan: new(0.0)}}
+		for range 16 {
+			p.Tasks = append(p.Tasks, workflow.Task{
+				Duration:  time.Duration(1+rng.IntN(100)) * time.Minute,
+				Due:       new(time.Duration(rng.IntN(500)) * time.Minute),
+				DueWeight: float64(1 + rng.IntN(10)),
+			})
+		}
+		optimum := leastTardiness(p.Tasks)
+		plan := solve(t, p, 4000)
+		assert.InEpsilon(t, optimum, plan.Objective, 1e-9)
+		assert.LessOrEqual(t, plan.Bound, optimum)
+		proven += plan.Bound / optimum / 8
+	}
+	assert.Greater(t, proven, 0.85)
+}
+
+// The deadlines come from a random order, so that few orders keep them all.
+func TestTightDeadlinesAreKeptWhileTardinessFalls(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	p := workflow.Problem{Nodes: make([]workflow.Node, 1)}
+	var finish time.Duration
+	var tardiness float64
+	for i := range 80 {
+		task := workflow.Task{Duration: time.Duration(1+rng.IntN(100)) * time.Minute}
+		task.DueWeight = float64(1 + rng.IntN(9))
+		finish += task.Duration
+		if i%4 == 0 {
+			task.Deadline = new(finish)
+		} else {
+			task.Due = new(time.Duration(rng.IntN(3000)) * time.Minute)
+			tardiness += task.DueWeight * max(finish-*task.Due, 0).Seconds()
+		}
+		p.Tasks = append(p.Tasks, task)
+	}
+	plan := solve(t, p, 20_000)
+	audit(t, p, plan)
+	assert.Less(t, plan.Tardiness, tardiness/4)
+}
+
+func TestTheTardinessOfEqualTasksIsProven(t *testing.T) {
+	task := workflow.Task{Duration: time.Hour, Due: new(time.Hour)}
+	p := workflow.Problem{Nodes: make([]workflow.Node, 1), Tasks: slices.Repeat([]workflow.Task{task}, 10)}
+	plan := solve(t, p, 10)
+	assert.InDelta(t, (10+45)*3600, plan.Objective, 1e-6)
+	assert.Zero(t, plan.Gap())
+}
+
+func TestTheBoundCountsQueuesAheadOfATaskThatIsDue(t *testing.T) {
+	p := workflow.Problem{Nodes: []workflow.Node{{Name: "narrow"}, {Name: "wide", Slots: 10}}}
+	for job := range 10 {
+		p.Tasks = append(p.Tasks,
+			workflow.Task{Name: name(job), Duration: time.Hour, Pin: "narrow"},
+			workflow.Task{
+				Duration: time.Hour, Pin: "wide", Due: new(2 * time.Hour),
+				After: []workflow.Dependency{{Task: name(job)}},
+			})
+	}
+	assert.Zero(t, solve(t, p, 10).Gap())
+}
+
+func TestFamiliesAreRunWholeWithoutASearch(t *testing.T) {
+	const kinds = 6
+	var setups []workflow.Setup
+	var tasks []workflow.Task
+	for from := range kinds {
+		for to := range kinds {
+			if from != to {
+				setups = append(setups, workflow.Setup{From: name(from), To: name(to), Duration: time.Hour})
+			}
+		}
+		// The families take 10, 20 and so on to 60 minutes, so they pair up to 70.
+		tasks = append(tasks, slices.Repeat([]workflow.Task{{Kind: name(from), Duration: time.Minute}}, 10*(from+1))...)
+	}
+	p := workflow.Problem{Nodes: slices.Repeat([]workflow.Node{{Setups: setups}}, kinds/2), Tasks: tasks}
+	assert.Equal(t, 130*time.Minute, solve(t, p, 2).Makespan)
+}
