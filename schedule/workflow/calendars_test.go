@@ -87,3 +87,13 @@ func TestALongBacklogOfShiftsIsPlannedQuicklyAndTightly(t *testing.T) {
 		assert.Less(t, plan.Gap(), 0.03)
 	}
 }
+
+func TestThePauseOfATaskNeedNotBeAMultipleOfTheOtherTimes(t *testing.T) {
+	p := workflow.Problem{
+		Nodes: []workflow.Node{{Unavailable: []workflow.Period{{Start: 3 * hour, End: 8 * hour}}}},
+		Tasks: []workflow.Task{{Duration: 4 * hour, Pausable: true}},
+	}
+	plan := solve(t, p, 0)
+	assert.Equal(t, 9*hour, plan.Makespan)
+	assert.Zero(t, plan.Gap())
+}

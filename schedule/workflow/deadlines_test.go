@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/sa"
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
@@ -95,6 +96,22 @@ func TestTheLimitsOfAKnownPlanAreKept(t *testing.T) {
 	assert.GreaterOrEqual(t, found, count-1)
 }
 
+func TestNoProofRulesOutAKnownPlan(t *testing.T) {
+	for seed := range uint64(5 * *problems) {
+		p := generate(seed, 5+int(seed%40), 1+int(seed%3), 10, someFeatures(seed))
+		known := solve(t, p, 10)
+		p = withLimits(seed, p, known, 0)
+		plan, err := workflow.EvaluatePlan(t.Context(), p, known)
+		require.NoError(t, err)
+		require.LessOrEqual(t, plan.Bound, plan.Objective, "seed %d", seed)
+
+		_, err = workflow.HEFT(t.Context(), p)
+		if failure, failed := errors.AsType[*workflow.InfeasibleError](err); failed {
+			require.False(t, failure.Proven, "seed %d", seed)
+		}
+	}
+}
+
 func TestAJobShopWithLittleToSpareIsSolved(t *testing.T) {
 	const limit = 1231 * time.Second / 100 * 103 // from the optimum of ta01
 	for feature, add := range map[string]func(p *workflow.Problem){
@@ -103,6 +120,10 @@ func TestAJobShopWithLittleToSpareIsSolved(t *testing.T) {
 			for i := range p.Tasks {
 				p.Tasks[i].Deadline = new(limit)
 			}
+		},
+		"three early nodes": func(p *workflow.Problem) {
+			early := workflow.Problem{Nodes: p.Nodes[6:9]}
+			closeAll(&early, 1050*time.Second)
 		},
 		"three early jobs": func(p *workflow.Problem) {
 			for _, last := range []int{14, 29, 44} {
@@ -167,4 +188,35 @@ func TestATaskThatHasBegunMayMissItsDeadline(t *testing.T) {
 	p.Tasks[0].Begun = &workflow.Attempt{Node: "x"}
 	p.Tasks[0].Deadline = new(time.Second)
 	assert.Equal(t, []int{0}, solve(t, p, 0).Late)
+}
+
+func TestReplanTakesOnlyTheLateTasksOffANodeThatCloses(t *testing.T) {
+	p := workflow.Problem{
+		Nodes: []workflow.Node{{Name: "x"}, {Name: "y"}},
+		Tasks: slices.Repeat([]workflow.Task{{Duration: 1}}, 400),
+	}
+	before := solve(t, p, 1)
+	p.Nodes[0].Unavailable = []workflow.Period{{Start: 150, End: workflow.Never}}
+	p.Objective.MoveThreshold = new(1.0)
+	slices.Reverse(before.Assignment[:100]) // so that it is no longer the plan of HEFT
+
+	after, err := workflow.Replan(t.Context(), p, before, nil, metasched.Options{Evaluations: 1})
+	require.NoError(t, err)
+	changed := 0
+	for i, j := range after.Assignment {
+		if j != before.Assignment[i] {
+			changed++
+		}
+	}
+	assert.Equal(t, 50, changed)
+}
+
+func TestTheWalkerAgreesWithTheViolationWhenNodesCloseTooSoon(t *testing.T) {
+	for seed := range uint64(110) {
+		p := generate(seed, 20, 3, 10, someFeatures(seed))
+		p = withLimits(seed, p, solve(t, p, 1), 0)
+		encoding, err := workflow.Encode(t.Context(), p)
+		require.NoError(t, err)
+		assert.NoError(t, sa.CheckWalker(encoding.Problem, seed, 200), "seed %d", seed)
+	}
 }

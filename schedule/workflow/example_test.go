@@ -2,6 +2,7 @@ package workflow_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"time"
@@ -54,4 +55,29 @@ func ExampleReplan() {
 	}
 	fmt.Println(plan.Start, plan.Makespan)
 	// Output: [0s 5m0s 11m0s 13m30s] 14m30s
+}
+
+func ExampleMode() {
+	problem := workflow.Problem{
+		Nodes:   []workflow.Node{{Slots: 2, Capacity: map[string]int64{"cores": 8}}},
+		Budgets: map[string]int64{"dollars": 25},
+	}
+	for _, name := range []string{"train", "index"} {
+		problem.Tasks = append(problem.Tasks, workflow.Task{Name: name, Modes: []workflow.Mode{
+			{Duration: 4 * time.Hour, Demand: map[string]int64{"cores": 2, "dollars": 10}},
+			{Duration: 90 * time.Minute, Demand: map[string]int64{"cores": 6, "dollars": 15}},
+		}})
+	}
+	problem.Tasks[1].Deadline = new(2 * time.Hour)
+	plan, err := workflow.Solve(context.Background(), problem, nil, metasched.Options{})
+	fmt.Println(plan.Modes, plan.Finish, err)
+
+	problem.Budgets["dollars"] = 15
+	_, err = workflow.Solve(context.Background(), problem, nil, metasched.Options{})
+	if failure, ok := errors.AsType[*workflow.InfeasibleError](err); ok {
+		fmt.Println(failure.Budgets, failure.Proven)
+	}
+	// Output:
+	// [0 1] [4h0m0s 1h30m0s] <nil>
+	// [dollars] true
 }

@@ -180,3 +180,13 @@ func TestAJobShopSpendsItsBudgetOnTheCriticalTasks(t *testing.T) {
 	audit(t, p, plan)
 	assert.Less(t, plan.Makespan, 1125*time.Second)
 }
+
+// The budget pays for a tenth of the tasks to be fast, and should go to those that gain most.
+func TestABudgetIsSpentWellWithoutASearch(t *testing.T) {
+	p := workflow.Problem{Nodes: make([]workflow.Node, 1), Budgets: map[string]int64{"money": 100}}
+	for i := range 1000 {
+		gain := time.Duration(10 + i%10)
+		p.Tasks = append(p.Tasks, workflow.Task{Modes: []workflow.Mode{costing(100, 0), costing(100-gain, 1)}})
+	}
+	assert.EqualValues(t, 1000*100-100*19, solve(t, p, 1).Makespan)
+}

@@ -26,17 +26,17 @@ var changes = map[string]func(p *workflow.Problem, best time.Duration){
 		node(p).Setups = []workflow.Setup{{From: "idle", To: middle(p).Kind, Duration: best / 10000}}
 	},
 	"deadline": func(p *workflow.Problem, best time.Duration) {
-		middle(p).Deadline = new(greedyMakespan(p, best))
+		middle(p).Deadline = new(withSpare(p, best))
 	},
 	"deadlines": func(p *workflow.Problem, best time.Duration) {
-		limit := greedyMakespan(p, best)
+		limit := withSpare(p, best)
 		for i := range p.Tasks {
 			p.Tasks[i].Deadline = &limit
 		}
 	},
 	"closing": func(p *workflow.Problem, best time.Duration) {
 		node(p)
-		limit := greedyMakespan(p, best)
+		limit := withSpare(p, best)
 		for j := range p.Nodes {
 			p.Nodes[j].Unavailable = []workflow.Period{{Start: limit, End: workflow.Never}}
 		}
@@ -57,13 +57,13 @@ var changes = map[string]func(p *workflow.Problem, best time.Duration){
 		}
 	},
 	"budget": func(p *workflow.Problem, _ time.Duration) {
-		p.Budgets = with(p.Budgets, "money", 1)
-		middle(p).Demand = with(middle(p).Demand, "money", 1)
+		p.Budgets = withOne(p.Budgets, "money")
+		middle(p).Demand = withOne(middle(p).Demand, "money")
 	},
 	"resource": func(p *workflow.Problem, _ time.Duration) {
-		p.Shared = with(p.Shared, "licence", 1)
+		p.Shared = withOne(p.Shared, "licence")
 		for i := len(p.Tasks) / 7; i < len(p.Tasks); i += len(p.Tasks)/3 + 1 {
-			p.Tasks[i].Demand = with(p.Tasks[i].Demand, "licence", 1)
+			p.Tasks[i].Demand = withOne(p.Tasks[i].Demand, "licence")
 		}
 	},
 	"cost": func(p *workflow.Problem, best time.Duration) {
@@ -72,10 +72,11 @@ var changes = map[string]func(p *workflow.Problem, best time.Duration){
 	},
 }
 
-// greedyMakespan returns the tightest limit within which HEFT still has a plan to compare with.
-func greedyMakespan(p *workflow.Problem, best time.Duration) time.Duration {
+// withSpare returns a limit that a good plan keeps, and a greedy one seldom does. It is never below the proven bound.
+func withSpare(p *workflow.Problem, best time.Duration) time.Duration {
 	plan, _ := workflow.HEFT(context.Background(), *p) // the measurement reports any error
-	return max(plan.Makespan, best)
+	limit := max(best, time.Duration(plan.Bound*float64(time.Second)))
+	return limit + limit/20
 }
 
 // addSlowMode gives a task a further mode, which is of no use.
@@ -97,12 +98,12 @@ func addSlowMode(t *workflow.Task, best time.Duration) {
 	t.Modes = append(t.Modes, slow)
 }
 
-// with returns some amounts, which may be nil, with one more.
-func with(amounts map[string]int64, resource string, amount int64) map[string]int64 {
+// withOne returns some amounts, which may be nil, with one unit of a further resource.
+func withOne(amounts map[string]int64, resource string) map[string]int64 {
 	if amounts == nil {
 		amounts = map[string]int64{}
 	}
-	amounts[resource] = amount
+	amounts[resource] = 1
 	return amounts
 }
 

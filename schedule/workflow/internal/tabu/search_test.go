@@ -8,12 +8,13 @@ import (
 
 	"github.com/metasched/metasched/reliability"
 	"github.com/metasched/metasched/schedule/internal/timing"
+	"github.com/metasched/metasched/schedule/workflow/internal/calendar"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 	"github.com/metasched/metasched/schedule/workflow/internal/serial"
 )
 
-// randomModel has transfers, lags, releases, set-ups, slots and tasks of no length.
-func randomModel(t *testing.T, rng *rand.Rand, tasks int) *model.Model {
+// randomModel has transfers, lags, releases, set-ups, slots and tasks of no length. Its last node has the calendar.
+func randomModel(t *testing.T, rng *rand.Rand, tasks int, last *calendar.Calendar) *model.Model {
 	t.Helper()
 	m := &model.Model{Tasks: make([]model.Task, tasks), Weights: model.Weights{Makespan: 1}}
 	for j := range 3 {
@@ -27,6 +28,7 @@ func randomModel(t *testing.T, rng *rand.Rand, tasks int) *model.Model {
 			Setups: model.NewSetups(setups, 3),
 		})
 	}
+	m.Nodes[2].Calendars = []*calendar.Calendar{last}
 	for i := range tasks {
 		m.Pending, m.Tasks[i].Release, m.Tasks[i].Kind = append(m.Pending, i), rng.Int64N(30), 1+rng.IntN(2)
 		for range min(rng.IntN(3), i) {
@@ -74,7 +76,7 @@ func TestPathsStayRightAfterEveryMove(t *testing.T) {
 	moves := 0
 	for seed := range uint64(20) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		m := randomModel(t, rng, 40)
+		m := randomModel(t, rng, 40, nil)
 		generator := serial.NewGenerator(serial.NewLayout(m))
 		s := New(m, rng, 0, func() bool { return false })
 		s.Begin(generator.HEFT())
@@ -93,4 +95,23 @@ func TestPathsStayRightAfterEveryMove(t *testing.T) {
 		require.LessOrEqual(t, best.Makespan, s.bestMakespan)
 	}
 	require.Greater(t, moves, 1500)
+}
+
+func TestTheLongestPathCountsEveryTaskOnANodeThatCloses(t *testing.T) {
+	closing, err := calendar.New([]calendar.Period{{Start: 25, End: model.Horizon}}, 0)
+	require.NoError(t, err)
+	for seed := range uint64(20) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		m := randomModel(t, rng, 40, closing)
+		s := New(m, rng, 0, func() bool { return false })
+		s.Begin(serial.NewGenerator(serial.NewLayout(m)).HEFT())
+		for range 100 {
+			s.Advance(1)
+			longest := int64(0)
+			for v, o := range s.graph.ops[:len(m.Tasks)] {
+				longest = max(longest, o.finish+s.graph.deliveryOn(int32(v), int(o.node)))
+			}
+			require.Equal(t, longest, s.graph.makespan)
+		}
+	}
 }
