@@ -13,7 +13,7 @@ import (
 
 // Solve returns the best plan that solver finds within the options' limits. Every solver runs on the problem of
 // [Encode], with its local search, its crossover and its moves. A nil solver is the default, and is the best that the
-// library has: ga.Solver for shops and projects, and otherwise a race of that and sa.Solver.
+// library has: a race of the methods that may suit the problem.
 //
 // Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the plan of [HEFT].
 // The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error.

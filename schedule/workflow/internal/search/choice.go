@@ -23,20 +23,27 @@ func (s *Space) DefaultSolver(best *model.Schedule) metasched.Solver {
 			race = append(race, solver)
 		}
 	}
-	sequences := s.previous == nil && sequence.Suits(s.model)
-	onlyTabu := s.makespanAlone() && t.shop && t.ordered && !t.setups && tabu.Suits(s.model)
+	m := s.model
+	onGraph := tabu.Suits(m)
+	sequences := s.previous == nil && sequence.Suits(m)
 
 	enter(s.flowShop != nil && t.mostlyMakespan, method{ls.Solver{}, operators{newLocalSearch: s.newIteratedGreedy}})
-	dueAsTails := t.ordered && s.model.Weights.Response == 0
-	enter(tabu.Suits(s.model) && (t.mostlyMakespan || dueAsTails), method{ga.Solver{}, s.graphOperators()})
-	if onlyTabu {
+	dueAsTails := t.ordered && !t.resources && m.Weights.Response == 0
+	enter(onGraph && (t.mostlyMakespan || dueAsTails), method{ga.Solver{}, s.graphOperators()})
+	if jobShop := onGraph && s.makespanAlone() && t.shop && t.ordered && !t.setups; jobShop {
 		return unlessAlone(race)
 	}
-	enter(t.resources || !sequences || t.mostlyMakespan && !t.shop, method{ga.Solver{}, s.listOperators()})
+
+	// On other objectives, justification leads in a short trial and then falls behind annealing.
+	justifies := t.mostlyMakespan && (t.resources || !t.shop || !sequences)
+	enter(justifies || m.HasModes(), method{ga.Solver{}, s.listOperators()})
+	if project := s.isProject() && !onGraph; project && len(race) > 0 {
+		return unlessAlone(race)
+	}
+
 	enter(sequences, sequenceAnnealing{s})
-	gapsMatter := t.resources || !sequences || !t.mostlyMakespan && t.ordered
-	onlyLists := s.isProject() && !tabu.Suits(s.model)
-	enter(gapsMatter && !onlyLists, method{sa.Solver{}, operators{}})
+	gapsMatter := t.resources || !t.mostlyMakespan && t.ordered
+	enter(gapsMatter || !sequences, method{sa.Solver{}, operators{}})
 	return unlessAlone(race)
 }
 

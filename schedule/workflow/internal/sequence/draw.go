@@ -10,20 +10,21 @@ import (
 
 // These constants were chosen by measurement, on half of the public problems of tardiness and on generated ones.
 const (
-	jobExchangeShare = 0.25 // of the moves, if tasks wait for each other
-	exchangeShare    = 0.38 // of the others
-	reassignShare    = 0.5  // of the targets, the ones that may be in another slot
-	farShare         = 0.4  // of the distances, the ones that are drawn evenly
-	lateShare        = 0.4  // of the positions, the ones that look for a late task
-	lateTries        = 16
-	mostTargets      = 32 // of which a relocation takes the one that adds the least set-up
-	longestBlock     = 8  // unless it is a whole run of one kind
+	jobExchangeShare   = 0.25 // of the moves, if tasks wait for each other
+	exchangeShare      = 0.38 // of the others
+	reassignShare      = 0.5  // of the targets, the ones that may be in another slot
+	farShare           = 0.4  // of the distances, the ones that are drawn evenly
+	farShareWithSetups = 0.9  // the same, with set-ups and no edges
+	lateShare          = 0.4  // of the positions, the ones that look for a late task
+	lateTries          = 16
+	mostTargets        = 20 // of which a relocation takes the one that adds the least set-up
+	longestBlock       = 8  // unless it is a whole run of one kind
 )
 
 // The shares of the blocks that are a whole run of one kind, and that are short. The others are of one task.
 var (
 	blockShares           = struct{ family, short float64 }{0, 0.15}
-	blockSharesWithSetups = struct{ family, short float64 }{0.25, 0.3}
+	blockSharesWithSetups = struct{ family, short float64 }{0.25, 0.45}
 )
 
 // drawPosition returns a position in the list. Now and then it looks for a task that is late.
@@ -103,7 +104,11 @@ func (w *Walker) drawSlot(rng *rand.Rand, i int) int {
 
 // drawDistance returns a number of places in the list, from 1. Of the near ones, each order of magnitude is as likely.
 func (w *Walker) drawDistance(rng *rand.Rand) int {
-	if rng.Float64() < farShare {
+	share := farShare
+	if !w.hasEdges && w.slots[0].setups != nil {
+		share = farShareWithSetups
+	}
+	if rng.Float64() < share {
 		return 1 + rng.IntN(len(w.list))/2
 	}
 	least := bits.Len(uint(w.slotCount()))
