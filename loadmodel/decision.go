@@ -28,7 +28,7 @@ type Reason int
 const (
 	LoadLow         Reason = iota + 1 // Sleep: the other nodes are enough
 	LoadHigh                          // Wake: the load is at or above the high mark
-	BelowMinimum                      // Wake: fewer than MinAwake nodes are active or waking, or none of a partition or a resource
+	BelowMinimum                      // Wake: fewer than MinAwake nodes are awake, or none of a partition or a resource
 	NodeProtected                     // Wake: a protected node is asleep or draining
 	DrainStuck                        // Wake: a drain outlasted DrainTimeout and is rolled back
 	WakeStuck                         // Wake: a wake outlasted WakeTimeout and is tried again

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/metasched/metasched/schedule/internal/items"
+	"github.com/metasched/metasched/schedule/workflow/internal/flow"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
@@ -27,7 +28,7 @@ type network struct {
 
 	// What the tasks added so far leave behind:
 	lastInSlot map[slotID]int
-	flows      map[resourceID]*resourceFlow
+	flows      map[resourceID]*flow.Flow
 }
 
 // A wait holds a task back until some time after another has finished.
@@ -57,7 +58,7 @@ func newNetwork(c checker, plan *Plan) *network {
 		waits:      make([][]wait, len(plan.Start)),
 		deadline:   slices.Repeat([]time.Duration{plan.Makespan}, len(plan.Start)),
 		lastInSlot: map[slotID]int{},
-		flows:      map[resourceID]*resourceFlow{},
+		flows:      map[resourceID]*flow.Flow{},
 	}
 	for j := range c.nodes {
 		setups := map[kindPair]time.Duration{}
@@ -210,14 +211,14 @@ func (n *network) takeResources(i int) error {
 		if n.checker.problem.isBudget(name) {
 			continue
 		}
-		flow := n.flowOf(name, n.plan.Assignment[i])
-		own := holding{task: i, amount: demand[name], finish: n.plan.Finish[i]}
+		units := n.flowOf(name, n.plan.Assignment[i])
+		own := flow.Holding{Task: i, Amount: demand[name], Finish: int64(n.plan.Finish[i])}
 		if t.Begun != nil {
-			flow.takeForBegun(own)
+			units.TakeForBegun(own)
 			continue
 		}
 
-		holders := flow.take(own)
+		holders := units.Take(own)
 		for _, holder := range holders {
 			if err := n.addWait(i, wait{task: holder}, "the holder of its "+name); err != nil {
 				return err
@@ -228,7 +229,7 @@ func (n *network) takeResources(i int) error {
 }
 
 // flowOf returns the flow of the resource that a name means on node j. It creates the flow at its first use.
-func (n *network) flowOf(name string, j int) *resourceFlow {
+func (n *network) flowOf(name string, j int) *flow.Flow {
 	id := resourceID{name: name, node: items.None}
 	capacity, shared := n.checker.problem.Shared[name]
 	if !shared {
@@ -237,7 +238,7 @@ func (n *network) flowOf(name string, j int) *resourceFlow {
 	}
 
 	if n.flows[id] == nil {
-		n.flows[id] = &resourceFlow{unused: capacity}
+		n.flows[id] = flow.New(capacity)
 	}
 	return n.flows[id]
 }

@@ -1,9 +1,10 @@
 package sequence
 
 import (
-	"cmp"
+	"iter"
 	"slices"
 
+	"github.com/metasched/metasched/schedule/workflow/internal/flow"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
@@ -26,82 +27,53 @@ func fixedShare(m *model.Model) float64 {
 // A resource is one of a node, or a shared one, whose node is None.
 type resource struct{ node, index int }
 
-// A flow holds the units of a resource.
-type flow struct {
-	unused   int64
-	holdings []holding // by finish
-}
-
-// A holding is an amount whose latest user is a task.
-type holding struct {
-	task   int
-	amount int64
-}
-
 // passResourcesOn makes each task wait for the earlier users of the units that it takes in a schedule.
 func (w *Walker) passResourcesOn(s *model.Schedule) {
-	m := w.model
-	flows := map[resource]*flow{}
-	take := func(i, node int, needs []model.Need, capacity []int64, begun bool) {
-		for _, need := range needs {
-			if node == model.None && w.lockOf[need.Resource] != model.None {
-				continue
+	flows := map[resource]*flow.Flow{}
+	for _, b := range w.model.Begun {
+		if b.Finish > w.model.Now {
+			for units, own := range w.holdings(flows, b.Task) {
+				units.TakeForBegun(own)
 			}
-			id := resource{node, need.Resource}
-			if flows[id] == nil {
-				flows[id] = &flow{unused: capacity[need.Resource]}
-			}
-			w.take(flows[id], holding{i, need.Amount}, begun)
-		}
-	}
-	takeAll := func(i int, begun bool) {
-		demand := m.Demand(w.tasks[i].row)
-		take(i, model.None, demand.Shared, m.Shared, begun)
-		take(i, s.Node[i], demand.Own, m.Nodes[s.Node[i]].Capacity, begun)
-	}
-	for _, b := range m.Begun {
-		if b.Finish > m.Now {
-			takeAll(b.Task, true)
 		}
 	}
 	for _, i := range s.List {
-		if w.tasks[i].time > 0 {
-			takeAll(i, false)
+		if w.tasks[i].time == 0 {
+			continue
+		}
+		for units, own := range w.holdings(flows, i) {
+			for _, user := range units.Take(own) {
+				w.tasks[i].parents = append(w.tasks[i].parents, model.Edge{Task: user})
+				w.tasks[user].children = append(w.tasks[user].children, model.Edge{Task: i})
+			}
 		}
 	}
 }
 
-// take gives a task the units that are free soonest. Tasks that have begun wait for none, and if they overdraw the
-// resource its units stay with those that finish last.
-func (w *Walker) take(f *flow, h holding, begun bool) {
-	if begun {
-		w.hold(f, h)
-	}
-	missing := h.amount - min(h.amount, f.unused)
-	f.unused -= h.amount - missing
-	for missing > 0 {
-		first := &f.holdings[0]
-		if !begun {
-			w.tasks[h.task].parents = append(w.tasks[h.task].parents, model.Edge{Task: first.task})
-			w.tasks[first.task].children = append(w.tasks[first.task].children, model.Edge{Task: h.task})
+// holdings returns what task i holds of each resource that is no lock. It adds the flows that are missing.
+func (w *Walker) holdings(flows map[resource]*flow.Flow, i int) iter.Seq2[*flow.Flow, flow.Holding] {
+	m, node := w.model, w.nodeOf(i)
+	demand := m.Demand(w.tasks[i].row)
+	return func(yield func(*flow.Flow, flow.Holding) bool) {
+		hold := func(id resource, amount, capacity int64) bool {
+			if flows[id] == nil {
+				flows[id] = flow.New(capacity)
+			}
+			return yield(flows[id], flow.Holding{Task: i, Amount: amount, Finish: w.tasks[i].finish})
 		}
-		taken := min(missing, first.amount)
-		missing -= taken
-		first.amount -= taken
-		if first.amount == 0 {
-			f.holdings = f.holdings[1:]
+		for _, need := range demand.Shared {
+			r := need.Resource
+			if w.lockOf[r] == model.None && !hold(resource{model.None, r}, need.Amount, m.Shared[r]) {
+				return
+			}
+		}
+		for _, need := range demand.Own {
+			r := need.Resource
+			if !hold(resource{node, r}, need.Amount, m.Nodes[node].Capacity[r]) {
+				return
+			}
 		}
 	}
-	if !begun {
-		w.hold(f, h)
-	}
-}
-
-func (w *Walker) hold(f *flow, h holding) {
-	at, _ := slices.BinarySearchFunc(f.holdings, h, func(a, b holding) int {
-		return cmp.Compare(w.tasks[a.task].finish, w.tasks[b.task].finish)
-	})
-	f.holdings = slices.Insert(f.holdings, at, h)
 }
 
 // isTiedToNode reports whether the edges that pass resources on would not cover a task on another node.
