@@ -94,7 +94,7 @@ func (c *Controller) observe(o *Observation) *step {
 	for _, p := range s.poolOrder {
 		p.measure(s.now, settings)
 	}
-	c.whole.measure(s.now, settings)
+	c.whole.updateFilter(settings.FilterScale)
 	s.recordFailures()
 	return s
 }

@@ -55,7 +55,7 @@ func run(ctx context.Context, args []string, stderr io.Writer) int {
 // A cluster is a system that has been connected to.
 type cluster struct {
 	source loadmodel.Source
-	// sourceWithoutSizes takes its place if no node states a capacity, of which a share could be allocated. It may be nil.
+	// sourceWithoutSizes takes its place if no node states a capacity to be allocated. It may be nil.
 	sourceWithoutSizes loadmodel.Source
 	loadmodel.BatchActuator
 	// leftAlone says why each node that the actuator does not list is left out, if that is known. It may be nil.

@@ -63,9 +63,8 @@ func (pl planner) compilePrevious(previous *Plan) (*search.PreviousPlan, error) 
 			j = nodeNow[j]
 		}
 		if j != items.None && m.Pair(i, j).Time != model.None {
-			machines := m.Nodes[j].Machines
 			slot := max(previous.Slots[was], 0)
-			compiled.Machine[i] = machines[slot%len(machines)]
+			compiled.Machine[i] = m.Nodes[j].MachineOf(slot)
 		}
 	}
 	return compiled, nil

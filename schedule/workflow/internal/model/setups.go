@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // maxSparsity is the most entries that a matrix of set-ups may have for each set-up in it.
 const maxSparsity = 16
 
@@ -24,6 +26,11 @@ func NewSetups(times map[[2]int]int64, kinds int) Setups {
 		s.dense[pair[0]*kinds+pair[1]] = time
 	}
 	return s
+}
+
+// HasSetups reports whether any node has set-ups.
+func (m *Model) HasSetups() bool {
+	return slices.ContainsFunc(m.Nodes, func(n Node) bool { return !n.Setups.Empty() })
 }
 
 // Empty reports whether no pair of kinds needs a set-up.

@@ -39,6 +39,19 @@ func (m *Model) SlotStates() map[SlotID]SlotState {
 	return states
 }
 
+// MachineStates is SlotStates by machine. A machine that is a whole node has the zero state.
+func (m *Model) MachineStates() []SlotState {
+	bySlot := m.SlotStates()
+	states := make([]SlotState, len(m.Machines))
+	for k, machine := range m.Machines {
+		states[k] = bySlot[SlotID(machine)]
+	}
+	return states
+}
+
+// MachineOf returns the machine of one of the node's slots. Numbers past the last slot wrap round.
+func (n *Node) MachineOf(slot int) int { return n.Machines[slot%len(n.Machines)] }
+
 // AssignSlots returns a slot for each task of a generated schedule. Unless a task's machine is a single slot, the task
 // gets the slot that has been free for longest, so no two tasks overlap unless the node is overfull.
 func (m *Model) AssignSlots(s *Schedule) []int {

@@ -76,7 +76,7 @@ func (s *Space) traitsOf(best *model.Schedule) traits {
 		mostlyMakespan: 2*m.Weights.Makespan*float64(best.Makespan) >= best.Cost || best.Makespan >= model.Horizon,
 		shop:           !severalSlots && len(m.Shared) == 0,
 		ordered:        2*waiting >= len(m.Pending),
-		setups:         hasSetups(m),
+		setups:         m.HasSetups(),
 		resources:      needy > 0,
 	}
 }

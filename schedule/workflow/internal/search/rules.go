@@ -16,7 +16,7 @@ func (s *Space) Rules(heft *model.Schedule) (rules []serial.Rule) {
 	if shop := insertion.NewShop(s.model); shop != nil {
 		rules = append(rules, func() *model.Schedule { return s.byInsertion(shop, heft) })
 	}
-	if hasSetups(s.model) {
+	if s.model.HasSetups() {
 		rules = append(rules, s.inWholeFamilies)
 	}
 	return rules
@@ -48,11 +48,7 @@ func (s *Space) inWholeFamilies() *model.Schedule {
 	largestFirst := func(a, b int) int { return cmp.Or(cmp.Compare(work[b], work[a]), a-b) }
 
 	w := s.newWorker()
-	begun := m.SlotStates()
-	states := make([]model.SlotState, len(m.Machines))
-	for k, machine := range m.Machines {
-		states[k] = begun[model.SlotID(machine)]
-	}
+	states := m.MachineStates()
 	for rank, kind := range slices.SortedFunc(maps.Keys(families), largestFirst) {
 		machine := placeFamily(m, families[kind], states)
 		for _, i := range families[kind] {
@@ -89,8 +85,4 @@ func placeFamily(m *model.Model, family []int, states []model.SlotState) int {
 		states[best] = model.SlotState{Finish: soonest, Kind: first.Kind}
 	}
 	return best
-}
-
-func hasSetups(m *model.Model) bool {
-	return slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return !n.Setups.Empty() })
 }

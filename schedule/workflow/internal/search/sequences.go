@@ -31,7 +31,7 @@ type sequenceWalker struct {
 	worker *worker
 }
 
-// NewSequenceWalker returns a walker whose cost may be above that of its vector, but is never below it.
+// NewSequenceWalker returns a walker whose cost may be above that of its vector, but not below it if feasible.
 func (s *Space) NewSequenceWalker(x []int) metasched.Walker {
 	w := s.newWorker()
 	if w.decode(x).Makespan >= model.Horizon {

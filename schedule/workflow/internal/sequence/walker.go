@@ -2,7 +2,7 @@
 // tasks that it delays or advances. That is tens of times quicker than generating the schedule again.
 //
 // Each task starts as early as its parents and the task before it in its slot allow, and fills no gap. So a walker's
-// cost may be above that of the generated schedule, but is never below it.
+// cost may be above that of the generated schedule, but is never below it while every limit is kept.
 package sequence
 
 import (
@@ -125,7 +125,7 @@ func (w *Walker) addSlots() {
 		node := &w.model.Nodes[j]
 		w.firstSlot = append(w.firstSlot, len(w.slots))
 		for k := range node.Slots {
-			s := slot{node: j, machine: node.Machines[k%len(node.Machines)]}
+			s := slot{node: j, machine: node.MachineOf(k)}
 			if !node.Setups.Empty() {
 				s.setups = &node.Setups
 			}

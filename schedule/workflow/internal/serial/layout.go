@@ -144,10 +144,7 @@ func (l *Layout) setBegun(ownLeft [][]int64, slot []model.Need) {
 		}
 	}
 
-	states := m.SlotStates()
-	for _, machine := range m.Machines {
-		l.machines = append(l.machines, states[model.SlotID(machine)])
-	}
+	l.machines = m.MachineStates()
 }
 
 // addRunning reserves as much of a running task's needs as is left, until its finish.

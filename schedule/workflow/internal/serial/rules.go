@@ -28,8 +28,7 @@ func (g *Generator) Assigned(nodes []int) *model.Schedule {
 	sortByRank(s.List, UpwardRanks(g.model))
 	for k, i := range s.List {
 		if nodes[i] != model.None {
-			machines := g.model.Nodes[nodes[i]].Machines
-			s.Machine[i] = machines[k%len(machines)]
+			s.Machine[i] = g.model.Nodes[nodes[i]].MachineOf(k)
 		}
 	}
 	g.Generate(s)
@@ -40,7 +39,7 @@ func (g *Generator) Assigned(nodes []int) *model.Schedule {
 func (g *Generator) Rules(heft *model.Schedule) []Rule {
 	m := g.model
 	var rules []Rule
-	if slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return !n.Setups.Empty() }) {
+	if m.HasSetups() {
 		rules = append(rules, g.inBatches)
 	}
 

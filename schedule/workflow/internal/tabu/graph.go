@@ -130,9 +130,8 @@ func (g *graph) addSlots() {
 		node := &g.model.Nodes[j]
 		g.firstSlot = append(g.firstSlot, len(g.slots))
 		for number := range node.Slots {
-			sl := slot{node: j, machine: node.Machines[0]}
+			sl := slot{node: j, machine: node.MachineOf(number)}
 			if !node.Setups.Empty() {
-				sl.machine = node.Machines[number]
 				sl.setups = &node.Setups
 			}
 			g.slots = append(g.slots, sl)
