@@ -1,7 +1,6 @@
 package sequence
 
 import (
-	"math"
 	"math/bits"
 	"math/rand/v2"
 
@@ -17,8 +16,16 @@ const (
 	farShareWithSetups = 0.9  // the same, with set-ups and no edges
 	lateShare          = 0.4  // of the positions, the ones that look for a late task
 	lateTries          = 16
-	mostTargets        = 20 // of which a relocation takes the one that adds the least set-up
-	longestBlock       = 8  // unless it is a whole run of one kind
+	longestBlock       = 8 // unless it is a whole run of one kind
+)
+
+// The moves that are fitted to set-ups (setups.go).
+const (
+	mostPlaces         = 24   // of a slot, at which a move looks
+	placesPerDistance  = 3    // the most that it looks at, for each place that it goes
+	fitEndShare        = 0.5  // of the relocations, the ones that also choose the block's last task
+	fitPartnerShare    = 0.75 // of the exchanges
+	longestFittedBlock = 14
 )
 
 // The shares of the blocks that are a whole run of one kind, and that are short. The others are of one task.
@@ -135,25 +142,6 @@ func (w *Walker) drawTarget(rng *rand.Rand, block []int) target {
 		to.position = min(w.position[block[len(block)-1]]+1+distance, len(w.list))
 	}
 	return to
-}
-
-// addedSetup returns how much longer a slot's set-ups get if a block is put in at a target. It is the most there is
-// if the block is there already.
-func (w *Walker) addedSetup(block []int, to target) int64 {
-	first, last := block[0], block[len(block)-1]
-	before, after := w.lastBefore(to.position, to.slot), w.firstFrom(to.position, to.slot)
-	setups := w.slots[to.slot].setups
-	switch {
-	case before == last || after == first:
-		return math.MaxInt64
-	case setups == nil:
-		return 0
-	}
-	between := func(a, b int) int64 { return setups.Between(w.tasks[a].kind, w.tasks[b].kind) }
-	if after == model.None {
-		return between(before, first)
-	}
-	return between(before, first) + between(last, after) - between(before, after)
 }
 
 // firstFrom returns the first task of a slot from a position in the list on, or None.

@@ -25,17 +25,13 @@ func (w *Walker) drawMove(rng *rand.Rand) move {
 func (w *Walker) relocate(rng *rand.Rand) bool {
 	var buffer [32]int
 	block := w.drawBlock(rng, w.drawPosition(rng), buffer[:0])
-	first, last := w.position[block[0]], w.position[block[len(block)-1]]
 	to := w.drawTarget(rng, block)
-	if w.slots[to.slot].setups != nil {
-		added := w.addedSetup(block, to)
-		for range rng.IntN(mostTargets) {
-			other := w.drawTarget(rng, block)
-			if otherAdded := w.addedSetup(block, other); otherAdded < added {
-				to = other
-				added = otherAdded
-			}
-		}
+	if w.needsSetups(block[0], to.slot) {
+		block, to = w.fitRelocation(rng, block, to)
+	}
+	first, last := w.position[block[0]], w.position[block[len(block)-1]]
+	if first < to.position && to.position <= last {
+		return false
 	}
 	if !w.assign(block, to.slot) {
 		return false
@@ -116,7 +112,7 @@ func (w *Walker) exchange(rng *rand.Rand) bool {
 	if start >= len(w.list) {
 		return false
 	}
-	late := w.drawBlock(rng, start, lateBuffer[:0])
+	late := w.drawPartner(rng, early, start, lateBuffer[:0])
 	earlySlot, lateSlot := w.tasks[early[0]].slot, w.tasks[late[0]].slot
 	from := w.position[early[0]]
 	overlap := earlySlot == lateSlot && w.position[late[0]] < afterEarly
