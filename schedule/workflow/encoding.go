@@ -22,8 +22,8 @@ type Encoding struct {
 	//
 	// So every vector stands for a plan, and its cost is the objective. That plan can break only deadlines and
 	// budgets, and a problem that has those has a Violation. Init draws an order near the one that [HEFT] uses, and
-	// Repair closes gaps by moving all tasks right and then left. The walker, the local search, the crossover and the
-	// distance are the ones that [Solve] uses by default.
+	// Repair closes gaps by moving all tasks right and then left. It also has a walker, a local search, a crossover and
+	// a distance. The default solver uses those, and on some problems quicker ones that price only part of a plan.
 	Problem metasched.Problem
 
 	planner planner

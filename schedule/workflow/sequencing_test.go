@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/sa"
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
@@ -219,4 +220,47 @@ func TestFamiliesAreRunWholeWithoutASearch(t *testing.T) {
 	}
 	p := workflow.Problem{Nodes: slices.Repeat([]workflow.Node{{Setups: setups}}, kinds/2), Tasks: tasks}
 	assert.Equal(t, 130*time.Minute, solve(t, p, 2).Makespan)
+}
+
+// One order of the tasks needs no set-up at all. The due time makes it a problem of tardiness.
+func TestAPlantedOrderOfSetUpsIsNearlyFound(t *testing.T) {
+	const tasks = 60
+	var excess time.Duration
+	for seed := range uint64(4) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		p := workflow.Problem{Nodes: make([]workflow.Node, 1), Objective: workflow.Objective{Makespan: new(0.0)}}
+		for _, from := range rng.Perm(tasks) {
+			p.Tasks = append(p.Tasks, workflow.Task{Kind: name(from), Duration: time.Minute, Due: new(tasks * time.Minute)})
+			for to := range tasks {
+				if to != from && to != from+1 {
+					setup := workflow.Setup{From: name(from), To: name(to), Duration: time.Duration(rng.IntN(100)) * time.Second}
+					p.Nodes[0].Setups = append(p.Nodes[0].Setups, setup)
+				}
+			}
+		}
+		excess += (solve(t, p, 10_000).Makespan - tasks*time.Minute) / 4
+	}
+	assert.Less(t, excess, 65*time.Second)
+}
+
+func TestALargeShopWithDueTimesAndACrewIsOrderedByJobs(t *testing.T) {
+	const jobs, machines = 35, 8
+	rng := rand.New(rand.NewPCG(1, 0))
+	p := taillardFlowShop(jobs, machines, 873654221)
+	p.Shared = map[string]int64{"crew": 5}
+	for i := range p.Tasks {
+		if rng.IntN(3) == 0 {
+			p.Tasks[i].Demand = map[string]int64{"crew": 1 + rng.Int64N(3)}
+		}
+		if i%machines == machines-1 {
+			p.Tasks[i].Due = new(time.Duration(400+rng.IntN(1200)) * time.Second)
+			p.Tasks[i].DueWeight = float64(1 + rng.IntN(5))
+		}
+	}
+	const evaluations = 5000
+	byTasks, err := workflow.Solve(t.Context(), p, sa.Solver{}, metasched.Options{Evaluations: evaluations})
+	require.NoError(t, err)
+	plan := solve(t, p, evaluations)
+	audit(t, p, plan)
+	assert.Less(t, plan.Objective, 0.9*byTasks.Objective)
 }

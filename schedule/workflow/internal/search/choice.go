@@ -17,6 +17,15 @@ import (
 // suit the problem race, so one that is nearly a job shop still goes to tabu search, unless another does better.
 func (s *Space) DefaultSolver(best *model.Schedule) metasched.Solver {
 	t := s.traitsOf(best)
+	finishesCount := t.ordered && !t.mostlyMakespan
+	if finishesCount && s.previous == nil && s.suitsJobOrder(best) {
+		return hybrid.Then(jobAnnealing{s}, s.race(t)).WithShares(jobOrderShare, 1-jobOrderShare)
+	}
+	return s.race(t)
+}
+
+// race returns the methods that may suit a problem.
+func (s *Space) race(t traits) metasched.Solver {
 	var race hybrid.Race
 	enter := func(suits bool, solver metasched.Solver) {
 		if suits {

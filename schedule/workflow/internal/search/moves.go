@@ -1,9 +1,7 @@
 package search
 
 import (
-	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/metasched/metasched/internal/permute"
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
@@ -119,30 +117,6 @@ func (w *worker) shift(rng *rand.Rand, s *model.Schedule, position int) {
 		last++
 	}
 	permute.Move(s.List, position, first+rng.IntN(last-first+1))
-}
-
-// advance moves the task ahead in the list, together with the ancestors that it would pass, and unassigns some of the
-// tasks that move.
-func (w *worker) advance(rng *rand.Rand, s *model.Schedule, position int) {
-	// The distance is log-uniform, so that every order of magnitude is tried.
-	distance := int(math.Pow(float64(position+2), rng.Float64()))
-	part := s.List[max(position-distance, 0) : position+1]
-
-	const ahead = -1 // the key of a task that moves; the others have 0
-	clear(w.keys)
-	w.keys[s.List[position]] = ahead
-	for _, i := range slices.Backward(part) {
-		if w.keys[i] != ahead {
-			continue
-		}
-		for _, e := range w.model.Tasks[i].Parents {
-			w.keys[e.Task] = ahead
-		}
-		if rng.IntN(advanceUnassignsOneIn) == 0 {
-			s.Machine[i] = model.None
-		}
-	}
-	w.sorter.Sort(part, w.keys)
 }
 
 // randomLateTask returns the position of a late task, drawn by reservoir sampling. While any task overruns its

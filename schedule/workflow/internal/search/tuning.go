@@ -31,8 +31,22 @@ const (
 
 // Moves (moves.go).
 const (
-	advanceShare          = 0.4 // the share of mutations that advance a late task, while there is one
-	advanceUnassignsOneIn = 2   // of the tasks that it moves
-	modeShare             = 0.5 // the share of mutations that switch a mode, if all tasks have modes
-	maxSwapDistance       = 16  // how far apart in the list two tasks may be to swap machines
+	advanceShare    = 0.4 // the share of mutations that advance a late task, while there is one
+	modeShare       = 0.5 // the share of mutations that switch a mode, if all tasks have modes
+	maxSwapDistance = 16  // how far apart in the list two tasks may be to swap machines
+)
+
+// Moves of several tasks (groupmoves.go, walker.go).
+const (
+	runShare              = 0.15 // of a walker's moves, if there are set-ups
+	swapShare             = 0.25 // of the others, unless it is a project's makespan that counts
+	unassignChangedShare  = 0.3  // of all its moves, likewise
+	advanceUnassignsOneIn = 2    // of the tasks that move
+)
+
+// The order of whole jobs (joborder.go).
+const (
+	maxSharedByJobs   = 0.1 // of the tasks
+	maxLossInJobOrder = 1.1 // a factor on the cost
+	jobOrderShare     = 0.3 // of the budget
 )

@@ -9,17 +9,21 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// A walker makes the moves of moves.go. It prices each by generating the schedule anew, so a move takes as long as
-// an evaluation. In a project it also justifies the schedule, without which few moves would gain.
+// A walker makes the moves of moves.go and groupmoves.go. It prices each by generating the schedule anew, so a move
+// takes as long as an evaluation. In a project it also justifies the schedule, without which few moves would gain.
 type walker struct {
 	*worker
 	current, proposed *model.Schedule
 	cost, nextCost    float64
 	justifies         bool
+	hasSetups         bool
 }
 
-func (s *Space) newWalker(x []int) metasched.Walker {
+func (s *Space) newWalker(x []int) metasched.Walker { return s.newListWalker(x) }
+
+func (s *Space) newListWalker(x []int) *walker {
 	w := &walker{worker: s.newWorker(), proposed: new(model.Schedule), justifies: s.isProject()}
+	w.hasSetups = s.model.HasSetups()
 	w.current = w.decode(x)
 	w.cost = s.Cost(w.current)
 	return w
@@ -30,16 +34,35 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 		return 0, false
 	}
 	w.proposed.CopyFrom(w.current)
-	w.mutate(rng, w.proposed)
+	w.move(rng, w.proposed)
+	if !w.justifies && rng.Float64() < unassignChangedShare {
+		unassignChanged(w.proposed, w.current.List)
+	}
+	return w.price(), true
+}
+
+func (w *walker) move(rng *rand.Rand, s *model.Schedule) {
+	switch {
+	case w.hasSetups && rng.Float64() < runShare:
+		w.shiftRun(rng, s, rng.IntN(len(s.List)))
+	case !w.justifies && rng.Float64() < swapShare:
+		w.swapTasks(rng, s, rng.IntN(len(s.List)))
+	default:
+		w.mutate(rng, s)
+	}
+}
+
+// price generates the proposed schedule, and returns how much more it costs than the current one.
+func (w *walker) price() float64 {
 	w.generator.Generate(w.proposed)
 	if w.justifies {
 		w.justify(w.proposed)
 	}
 	w.nextCost = w.Space.Cost(w.proposed)
 	if math.IsInf(w.cost, 1) && math.IsInf(w.nextCost, 1) { // both reach the horizon
-		return 0, true
+		return 0
 	}
-	return w.nextCost - w.cost, true
+	return w.nextCost - w.cost
 }
 
 func (w *walker) Accept() {
