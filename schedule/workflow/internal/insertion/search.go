@@ -11,11 +11,10 @@ import (
 const (
 	removedJobs      = 4    // in an iteration
 	temperatureShare = 0.04 // of the mean time of a task
-	idleIterations   = 300  // a run ends after so many without a new best
 )
 
-// A Search makes runs of iterated greedy, one after another, on one goroutine at a time. An iteration takes out a few
-// jobs and inserts them again. It then does so with each job in turn, for as long as that gains.
+// A Search runs iterated greedy, on one goroutine at a time. An iteration takes out a few jobs and
+// inserts them again. It then does so with each job in turn, for as long as that gains.
 type Search struct {
 	shop *Shop
 	rng  *rand.Rand
@@ -24,7 +23,6 @@ type Search struct {
 	unvisited      []int // the jobs that this pass has yet to insert again
 	beforePass     int64 // the makespan
 	accepted, best scored
-	idle           int // iterations since the best was found
 }
 
 type scored struct {
@@ -53,19 +51,17 @@ func (s *Search) Begin(from *model.Schedule) {
 	s.order.set(sortedBy(starts))
 	s.accepted.set(s.order)
 	s.best.set(s.order)
-	s.idle = 0
 	s.beginPass()
 }
 
-// Step inserts a job again, and goes on to the next pass or iteration if that is due. It reports whether the run
-// has ended.
-func (s *Search) Step() (ended bool) {
+// Step inserts a job again, and goes on to the next pass or iteration if that is due.
+func (s *Search) Step() {
 	job := s.unvisited[len(s.unvisited)-1]
 	s.unvisited = s.unvisited[:len(s.unvisited)-1]
 	s.order.remove(slices.Index(s.order.jobs, job))
 	s.order.insertBest(job, len(s.order.jobs))
 	if len(s.unvisited) > 0 {
-		return false
+		return
 	}
 
 	s.keepIfBest()
@@ -73,7 +69,6 @@ func (s *Search) Step() (ended bool) {
 		s.nextIteration()
 	}
 	s.beginPass()
-	return s.idle > idleIterations
 }
 
 func (s *Search) beginPass() {
@@ -85,12 +80,10 @@ func (s *Search) beginPass() {
 func (s *Search) keepIfBest() {
 	if s.order.Makespan() < s.best.makespan {
 		s.best.set(s.order)
-		s.idle = 0
 	}
 }
 
 func (s *Search) nextIteration() {
-	s.idle++
 	rise := float64(s.order.Makespan() - s.accepted.makespan)
 	if sa.Metropolis(s.rng, rise, temperatureShare*s.shop.meanTime) {
 		s.accepted.set(s.order)

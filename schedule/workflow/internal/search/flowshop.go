@@ -35,11 +35,11 @@ func (s *Space) newIteratedGreedy(rng *rand.Rand, stop func() bool) metasched.Lo
 func (g *iteratedGreedy) Begin(from []int) { g.search.Begin(g.decode(from)) }
 
 func (g *iteratedGreedy) Advance(evaluations int64) (spent int64, ended bool) {
-	for ; spent < evaluations && !ended && !g.stop(); spent++ {
-		for k := 0; k < insertionsPerEvaluation && !ended; k++ {
-			ended = g.search.Step()
+	for ; spent < evaluations && !g.stop(); spent++ {
+		for range insertionsPerEvaluation {
+			g.search.Step()
 		}
 	}
 	g.best = g.inOrder(g.search.Best())
-	return spent + 1, ended
+	return spent + 1, false
 }

@@ -9,14 +9,14 @@ import (
 
 // These constants were chosen by measurement, on half of the public problems of tardiness and on generated ones.
 const (
-	jobExchangeShare   = 0.25 // of the moves, if tasks wait for each other
-	exchangeShare      = 0.38 // of the others
-	reassignShare      = 0.5  // of the targets, the ones that may be in another slot
-	farShare           = 0.4  // of the distances, the ones that are drawn evenly
-	farShareWithSetups = 0.9  // the same, with set-ups and no edges
-	lateShare          = 0.4  // of the positions, the ones that look for a late task
-	lateTries          = 16
-	longestBlock       = 8 // unless it is a whole run of one kind
+	jobExchangeShare     = 0.25 // of the moves, if tasks wait for each other
+	exchangeShare        = 0.38 // of the others
+	reassignShare        = 0.5  // of the targets, the ones that may be in another slot
+	farShare             = 0.4  // of the distances, the ones that are drawn evenly
+	farShareWithSetups   = 0.9  // the same, with set-ups and no edges
+	blockShare           = 0.15 // of the blocks, the ones of several tasks
+	blockShareWithSetups = 0.45
+	longestBlock         = 8
 )
 
 // The moves that are fitted to set-ups (setups.go).
@@ -28,74 +28,22 @@ const (
 	longestFittedBlock = 14
 )
 
-// The shares of the blocks that are a whole run of one kind, and that are short. The others are of one task.
-var (
-	blockShares           = struct{ family, short float64 }{0, 0.15}
-	blockSharesWithSetups = struct{ family, short float64 }{0.25, 0.45}
-)
-
-// drawPosition returns a position in the list. Now and then it looks for a task that is late.
-func (w *Walker) drawPosition(rng *rand.Rand) int {
-	position := rng.IntN(len(w.list))
-	mayBeLate := w.model.Weights.Due || w.overruns.count > 0
-	if !mayBeLate || rng.Float64() >= lateShare {
-		return position
-	}
-	for range lateTries {
-		if t := &w.tasks[w.list[position]]; t.dueWeight > 0 && t.finish > t.due || t.finish > t.limit {
-			break
-		}
-		position = rng.IntN(len(w.list))
-	}
-	return position
-}
-
-// drawBlock appends tasks that follow each other in a slot, from the one at a position in the list. A whole run of one
-// kind may begin before it.
+// drawBlock appends tasks that follow each other in a slot, from the one at a position in the list.
 func (w *Walker) drawBlock(rng *rand.Rand, position int, block []int) []int {
 	first := w.list[position]
-	slot, kind := w.tasks[first].slot, w.tasks[first].kind
-	shares := blockShares
-	if w.slots[slot].setups != nil {
-		shares = blockSharesWithSetups
+	share := blockShare
+	if w.slots[w.tasks[first].slot].setups != nil {
+		share = blockShareWithSetups
 	}
-	draw := rng.Float64()
-	if draw >= shares.family+shares.short || w.tasks[first].time == 0 {
-		return append(block, first)
+	block = append(block, first)
+	if w.tasks[first].time == 0 || rng.Float64() >= share {
+		return block
 	}
-	family := draw < shares.family
 	length := 2 + rng.IntN(1+rng.IntN(longestBlock-1))
-	if family {
-		length = len(w.list)
-		first = w.firstOfRun(first)
-	}
-
-	last := w.slots[slot].last
-	for _, i := range w.list[w.position[first]:] {
-		t := &w.tasks[i]
-		if t.slot != slot {
-			continue
-		}
-		if family && t.kind != kind {
-			break
-		}
+	for i := w.next(first); i != model.None && len(block) < length; i = w.next(i) {
 		block = append(block, i)
-		if len(block) == length || i == last {
-			break
-		}
 	}
 	return block
-}
-
-// firstOfRun returns the first of the tasks of one kind that lead up to task i in its slot.
-func (w *Walker) firstOfRun(i int) int {
-	for {
-		previous := w.tasks[i].previous
-		if previous == w.initial(w.tasks[i].slot) || w.tasks[previous].kind != w.tasks[i].kind {
-			return i
-		}
-		i = previous
-	}
 }
 
 // drawSlot returns a slot of one of the machines that task i lists.
@@ -143,6 +91,9 @@ func (w *Walker) drawTarget(rng *rand.Rand, block []int) target {
 	}
 	return to
 }
+
+// next returns the task after task i in its slot, or None.
+func (w *Walker) next(i int) int { return w.firstFrom(w.position[i]+1, w.tasks[i].slot) }
 
 // firstFrom returns the first task of a slot from a position in the list on, or None.
 func (w *Walker) firstFrom(position, slot int) int {

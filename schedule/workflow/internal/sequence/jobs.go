@@ -9,7 +9,7 @@ const mostPairs = 64
 // their first children, their first parents, their second parents, and so on. In a flow shop two jobs then trade their
 // places on every node.
 func (w *Walker) exchangeJobs(rng *rand.Rand) bool {
-	first := w.list[w.drawPosition(rng)]
+	first := w.list[rng.IntN(len(w.list))]
 	position := w.position[first] + w.drawDistance(rng)*(2*rng.IntN(2)-1)
 	second := w.lastBefore(min(max(position, 0), len(w.list)), w.tasks[first].slot)
 	if second >= len(w.position) {

@@ -23,8 +23,8 @@ func (w *Walker) drawMove(rng *rand.Rand) move {
 // relocate moves a block along the list, and perhaps to another slot. The ancestors or descendants that it would pass
 // go along, so a whole chain can move.
 func (w *Walker) relocate(rng *rand.Rand) bool {
-	var buffer [32]int
-	block := w.drawBlock(rng, w.drawPosition(rng), buffer[:0])
+	var buffer [longestFittedBlock]int
+	block := w.drawBlock(rng, rng.IntN(len(w.list)), buffer[:0])
 	to := w.drawTarget(rng, block)
 	if w.needsSetups(block[0], to.slot) {
 		block, to = w.fitRelocation(rng, block, to)
@@ -105,7 +105,7 @@ func (w *Walker) partition(from int, part []int, markedFirst bool) {
 
 // exchange has two blocks trade their places in the list and their slots.
 func (w *Walker) exchange(rng *rand.Rand) bool {
-	var earlyBuffer, lateBuffer [32]int
+	var earlyBuffer, lateBuffer [longestFittedBlock]int
 	early := w.drawBlock(rng, rng.IntN(len(w.list)), earlyBuffer[:0])
 	afterEarly := w.position[early[len(early)-1]] + 1
 	start := w.position[early[0]] + w.drawDistance(rng)

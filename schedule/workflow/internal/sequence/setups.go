@@ -33,9 +33,6 @@ func (w *Walker) setup(slot, from, to int) int64 {
 	return setups.Between(w.tasks[from].kind, w.tasks[to].kind)
 }
 
-// next returns the task after task i in its slot, or None.
-func (w *Walker) next(i int) int { return w.firstFrom(w.position[i]+1, w.tasks[i].slot) }
-
 // needsSetups reports whether task i would have set-ups in a slot.
 func (w *Walker) needsSetups(i, slot int) bool {
 	return w.slots[slot].setups != nil && w.tasks[i].time > 0
