@@ -22,3 +22,6 @@ func LowerThresholds(tb testing.TB) {
 
 // NewSequenceWalker returns the walker with which the default solver anneals the sequences of the slots.
 func (e *Encoding) NewSequenceWalker(x []int) metasched.Walker { return e.space.NewSequenceWalker(x) }
+
+// NewJobWalker returns the walker with which the default solver anneals the order of the jobs.
+func (e *Encoding) NewJobWalker(x []int) metasched.Walker { return e.space.NewJobWalker(x) }

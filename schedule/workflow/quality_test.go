@@ -76,6 +76,10 @@ func TestAJobShopComesNearItsOptimumWithAnyOneFeature(t *testing.T) {
 		"release": func(p *workflow.Problem) { p.Tasks[110].Release = time.Minute },
 		"due":     func(p *workflow.Problem) { p.Tasks[110].Due = new(20 * time.Minute) },
 		"slot":    func(p *workflow.Problem) { p.Nodes[0].Slots = 2 },
+		"resource": func(p *workflow.Problem) {
+			needLock(p, 20, "licence")
+			needLock(p, 110, "licence")
+		},
 		"period": func(p *workflow.Problem) {
 			p.Nodes[0].Unavailable = []workflow.Period{{Start: 600 * time.Second, End: 601 * time.Second}}
 		},

@@ -16,15 +16,23 @@ import (
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
-// walkSequences takes every other move, and calls check with the walker's cost and that of its vector.
-func walkSequences(t *testing.T, p workflow.Problem, seed uint64, check func(claimed, generated float64)) {
+// A newWalker makes one of the walkers whose cost may be above that of their vector.
+type newWalker func(*workflow.Encoding, []int) metasched.Walker
+
+var (
+	onSequences newWalker = (*workflow.Encoding).NewSequenceWalker
+	onJobs      newWalker = (*workflow.Encoding).NewJobWalker
+)
+
+// walk takes every other move, and calls check with the walker's cost and that of its vector.
+func (on newWalker) walk(t *testing.T, p workflow.Problem, seed uint64, check func(claimed, generated float64)) {
 	t.Helper()
 	encoding, err := workflow.Encode(t.Context(), p)
 	require.NoError(t, err)
 	rng := rand.New(rand.NewPCG(seed, 0))
 	x := make([]int, len(encoding.Problem.Sizes))
 	encoding.Problem.Draw(rng, x)
-	w := encoding.NewSequenceWalker(x)
+	w := on(encoding, x)
 	for range 600 {
 		before := w.Cost()
 		delta, ok := w.Propose(rng)
@@ -50,7 +58,7 @@ func needLock(p *workflow.Problem, task int, lock string) {
 	p.Tasks[task].Demand = with(p.Tasks[task].Demand, lock, 1)
 }
 
-func TestTheSequenceWalkerNeverPromisesTooMuch(t *testing.T) {
+func TestNoWalkerPromisesTooMuch(t *testing.T) {
 	for seed := range uint64(*problems) {
 		p := generate(seed, 30, 3, 6, someFeatures(seed)&^noNodes)
 		for i := 0; seed%3 > 0 && i < len(p.Tasks); i += 2 {
@@ -62,9 +70,11 @@ func TestTheSequenceWalkerNeverPromisesTooMuch(t *testing.T) {
 		} else {
 			p = withLimits(seed, p, plan, plan.Makespan)
 		}
-		walkSequences(t, p, seed, func(claimed, generated float64) {
-			require.LessOrEqual(t, generated, claimed*(1+1e-9), "seed %d", seed)
-		})
+		for _, on := range []newWalker{onSequences, onJobs} {
+			on.walk(t, p, seed, func(claimed, generated float64) {
+				require.LessOrEqual(t, generated, claimed*(1+1e-9), "seed %d", seed)
+			})
+		}
 	}
 }
 
@@ -76,7 +86,7 @@ func TestTheSequenceWalkerIsExactWhereNoGapIsFilled(t *testing.T) {
 		for j := range p.Nodes {
 			p.Nodes[j].Setups = append(p.Nodes[j].Setups, workflow.Setup{From: "x", To: "y", Duration: time.Second})
 		}
-		walkSequences(t, p, seed, func(claimed, generated float64) {
+		onSequences.walk(t, p, seed, func(claimed, generated float64) {
 			require.InEpsilon(t, generated, claimed, 1e-9, "seed %d", seed)
 		})
 	}
@@ -263,4 +273,52 @@ func TestALargeShopWithDueTimesAndACrewIsOrderedByJobs(t *testing.T) {
 	plan := solve(t, p, evaluations)
 	audit(t, p, plan)
 	assert.Less(t, plan.Objective, 0.9*byTasks.Objective)
+}
+
+// The red task has the first turn, and is released after a gap. The blue one needs five minutes of that, with its set-ups.
+func TestAJobFillsAGapThatHasRoomForItsSetUps(t *testing.T) {
+	setups := []workflow.Setup{
+		{From: "red", To: "blue", Duration: 2 * time.Minute},
+		{From: "blue", To: "red", Duration: 2 * time.Minute},
+	}
+	makespans := map[time.Duration]time.Duration{5 * time.Minute: 6 * time.Minute, 4 * time.Minute: 8 * time.Minute}
+	for gap, want := range makespans {
+		p := workflow.Problem{
+			Nodes: []workflow.Node{{Name: "press", Setups: setups, InitialKind: new("red")}},
+			Tasks: []workflow.Task{
+				{Kind: "red", Duration: time.Minute, Release: gap, Due: new(gap + time.Minute), DueWeight: 100},
+				{Kind: "blue", Duration: time.Minute, Due: new(time.Hour)},
+			},
+		}
+		encoding, err := workflow.Encode(t.Context(), p)
+		require.NoError(t, err)
+		assert.InDelta(t, want.Seconds(), encoding.NewJobWalker([]int{0, 1, 0, 0}).Cost(), 1e-9)
+	}
+}
+
+// Greedily, each task would take all the cores, and waste a third of them.
+func TestJobsTakeTheModesThatLeaveRoomForOthers(t *testing.T) {
+	train := workflow.Task{Modes: []workflow.Mode{
+		{Duration: 4 * time.Hour, Demand: map[string]int64{"cores": 2}},
+		{Duration: 90 * time.Minute, Demand: map[string]int64{"cores": 8}},
+	}}
+	p := workflow.Problem{
+		Nodes: []workflow.Node{{Slots: 8, Capacity: map[string]int64{"cores": 8}}},
+		Tasks: slices.Repeat([]workflow.Task{train}, 20),
+	}
+	encoding, err := workflow.Encode(t.Context(), p)
+	require.NoError(t, err)
+	w := encoding.NewJobWalker(make([]int, len(encoding.Problem.Sizes)))
+	assert.InDelta(t, (20 * time.Hour).Seconds(), w.Cost(), 1e-9)
+}
+
+// A race would be decided by trials so short that annealing leads in them.
+func TestASmallFeatureDoesNotTakeAJobShopFromTabuSearchOnASmallBudget(t *testing.T) {
+	const evaluations = 15_000
+	plain := solve(t, taillard(30, 20, 1841414609, 1357882888), evaluations)
+	p := taillard(30, 20, 1841414609, 1357882888)
+	p.Tasks[110].Due = new(30 * time.Minute)
+	needLock(&p, 20, "licence")
+	needLock(&p, 110, "licence")
+	assert.Less(t, solve(t, p, evaluations).Objective, 1.02*plain.Objective)
 }

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/hybrid"
@@ -17,8 +15,8 @@ import (
 // suit the problem race, so one that is nearly a job shop still goes to tabu search, unless another does better.
 func (s *Space) DefaultSolver(best *model.Schedule) metasched.Solver {
 	t := s.traitsOf(best)
-	finishesCount := t.ordered && !t.mostlyMakespan
-	if finishesCount && s.previous == nil && s.suitsJobOrder(best) {
+	finishesCount := !t.mostlyMakespan || best.Overrun > 0
+	if finishesCount && t.ordered && s.previous == nil && s.suitsJobOrder() {
 		return hybrid.Then(jobAnnealing{s}, s.race(t)).WithShares(jobOrderShare, 1-jobOrderShare)
 	}
 	return s.race(t)
@@ -39,7 +37,7 @@ func (s *Space) race(t traits) metasched.Solver {
 	enter(s.flowShop != nil && t.mostlyMakespan, method{ls.Solver{}, operators{newLocalSearch: s.newIteratedGreedy}})
 	dueAsTails := t.ordered && !t.resources && m.Weights.Response == 0
 	enter(onGraph && (t.mostlyMakespan || dueAsTails), method{ga.Solver{}, s.graphOperators()})
-	if jobShop := onGraph && s.makespanAlone() && t.shop && t.ordered && !t.setups; jobShop {
+	if onGraph && t.nearlyJobShop { // annealing would lead in a short trial, and then fall behind
 		return unlessAlone(race)
 	}
 
@@ -61,31 +59,4 @@ func unlessAlone(race hybrid.Race) metasched.Solver {
 		return race[0]
 	}
 	return race
-}
-
-// traits are what decides which methods may suit a problem.
-type traits struct {
-	mostlyMakespan bool // that term makes up most of the objective
-	shop           bool // the tasks compete only for nodes that run one at a time
-	ordered        bool // most tasks wait for another
-	setups         bool
-	resources      bool // a task needs some, or has modes
-}
-
-func (s *Space) traitsOf(best *model.Schedule) traits {
-	m := s.model
-	var waiting, needy int
-	for _, i := range m.Pending {
-		t := &m.Tasks[i]
-		waiting += min(len(t.Parents), 1)
-		needy += min(len(t.Shared)+len(t.Own)+len(t.Modes), 1)
-	}
-	severalSlots := slices.ContainsFunc(m.Nodes, func(n model.Node) bool { return n.Slots > 1 })
-	return traits{
-		mostlyMakespan: 2*m.Weights.Makespan*float64(best.Makespan) >= best.Cost || best.Makespan >= model.Horizon,
-		shop:           !severalSlots && len(m.Shared) == 0,
-		ordered:        2*waiting >= len(m.Pending),
-		setups:         m.HasSetups(),
-		resources:      needy > 0,
-	}
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -12,54 +13,102 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// A job is a task that has no children, with its ancestors. Where the jobs' finishes are the objective, most of a plan's
+// A job is a task that is due or has no children, with its ancestors. Where the jobs' finishes are the objective, most of a plan's
 // worth lies in the order of the jobs, and those are far fewer than the tasks.
 
 // jobAnnealing is the method that anneals that order.
 type jobAnnealing struct{ space *Space }
 
+// Solve takes only as many evaluations as the order needs, and leaves the others to the methods that follow.
 func (m jobAnnealing) Solve(ctx context.Context, p metasched.Problem, o metasched.Options) (metasched.Result, error) {
-	p.NewWalker = m.space.newJobWalker
+	p.NewWalker = m.space.NewJobWalker
+	needed := int64(evaluationsPerJob * len(m.space.lastTasks()))
+	o.Evaluations = min(cmp.Or(o.Evaluations, needed), needed)
 	return method{solver: sa.Solver{}}.Solve(ctx, p, o)
 }
 
-// suitsJobOrder reports whether few tasks belong to several jobs, and a schedule loses little if it is made job by job.
-// That is not so with long set-ups, which call for batches of a kind.
-func (s *Space) suitsJobOrder(best *model.Schedule) bool {
-	shared := 0
-	for _, i := range s.model.Pending {
-		if len(s.model.Tasks[i].Children) > 1 {
-			shared++
-		}
-	}
-	if float64(shared) > maxSharedByJobs*float64(len(s.model.Pending)) {
-		return false
-	}
-	return s.newJobWalker(s.Encode(best)).Cost() <= maxLossInJobOrder*s.Cost(best)
+func (s *Space) endsJob(i int) bool {
+	t := &s.model.Tasks[i]
+	return len(t.Children) == 0 || t.DueWeight > 0
 }
 
-// A jobWalker generates the jobs one after another, each task on the best machine that it can have.
+// lastTasks returns the tasks that stand for the jobs.
+func (s *Space) lastTasks() []int {
+	return slices.DeleteFunc(slices.Clone(s.model.Pending), func(i int) bool { return !s.endsJob(i) })
+}
+
+// suitsJobOrder reports whether few tasks belong to several jobs, and there are not too many tasks.
+func (s *Space) suitsJobOrder() bool {
+	tasks := float64(len(s.model.Pending))
+	return tasks <= maxTasksForJobOrder && float64(s.sharedByJobs()) <= maxSharedByJobs*tasks
+}
+
+// sharedByJobs counts the tasks that belong to several jobs.
+func (s *Space) sharedByJobs() (count int) {
+	const several = -1
+	job := make([]int, len(s.model.Tasks))
+	for _, i := range slices.Backward(s.model.Pending) {
+		if s.endsJob(i) {
+			job[i] = i
+			continue
+		}
+		children := s.model.Tasks[i].Children
+		job[i] = job[children[0].Task]
+		if slices.ContainsFunc(children, func(e model.Edge) bool { return job[e.Task] != job[i] }) {
+			job[i] = several
+		}
+		if job[i] == several {
+			count++
+		}
+	}
+	return count
+}
+
+// A jobWalker generates the jobs one after another, each task on the best machine and in the best mode that it can have.
 type jobWalker struct {
 	*walker
 	order, nextOrder []int // the jobs' last tasks
 }
 
-// newJobWalker begins with the order in which the jobs finish under x.
-func (s *Space) newJobWalker(x []int) metasched.Walker {
-	w := &jobWalker{walker: s.newListWalker(x)}
-	for _, i := range s.model.Pending {
-		if len(s.model.Tasks[i].Children) == 0 {
-			w.order = append(w.order, i)
+// NewJobWalker begins with the jobs in the order in which they finish under x, or in which they are due. It keeps the
+// load weight that does best there.
+func (s *Space) NewJobWalker(x []int) metasched.Walker {
+	w := &jobWalker{walker: s.newListWalker(x), nextOrder: s.lastTasks()}
+	weights := []float64{0}
+	if len(s.modal) > 0 {
+		weights = loadWeights
+	}
+	var bestWeight float64
+	for _, times := range [][]int64{slices.Clone(w.current.Finish), s.dueTimes()} {
+		w.sorter.Sort(w.nextOrder, times)
+		for _, weight := range weights {
+			w.generator.LoadWeight = weight
+			w.generate()
+			w.nextCost = s.Cost(w.proposed)
+			if w.order == nil || w.Compare(w.proposed, w.current) < 0 {
+				w.Accept()
+				bestWeight = weight
+			}
 		}
 	}
-	w.sorter.Sort(w.order, w.current.Finish)
-	w.nextOrder = slices.Clone(w.order)
-	w.listByJobs()
-	w.price()
-	w.Accept()
+	w.generator.LoadWeight = bestWeight
 	return w
 }
 
+// dueTimes returns, by task, the earlier of its due time and its limit.
+func (s *Space) dueTimes() []int64 {
+	times := make([]int64, len(s.model.Tasks))
+	for _, i := range s.model.Pending {
+		t := &s.model.Tasks[i]
+		times[i] = t.LastFinish
+		if t.DueWeight > 0 {
+			times[i] = min(times[i], t.Due)
+		}
+	}
+	return times
+}
+
+// Propose moves a job, or exchanges two.
 func (w *jobWalker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	from := rng.IntN(len(w.order))
 	to := drawNear(rng, from, len(w.order))
@@ -72,32 +121,37 @@ func (w *jobWalker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	} else {
 		w.nextOrder[from], w.nextOrder[to] = w.nextOrder[to], w.nextOrder[from]
 	}
-	w.listByJobs()
-	return w.price(), true
+	w.generate()
+	return w.delta(), true
 }
 
 func (w *jobWalker) Accept() {
 	w.walker.Accept()
-	copy(w.order, w.nextOrder)
+	w.order = append(w.order[:0], w.nextOrder...)
 }
 
-// listByJobs gives each task of the proposed schedule the turn of the first job that needs it.
-func (w *jobWalker) listByJobs() {
-	w.proposed.CopyFrom(w.current)
+// generate makes the schedule of the next order, in which each task has the turn of the first job that needs it.
+func (w *jobWalker) generate() {
+	s := w.proposed.CopyFrom(w.current)
+	for _, i := range w.modal {
+		s.Mode[i] = model.None
+	}
+	for _, i := range w.flexible {
+		s.Machine[i] = model.None
+	}
+
+	for _, i := range s.List {
+		w.keys[i] = math.MaxInt64
+	}
 	for turn, i := range w.nextOrder {
 		w.keys[i] = int64(turn)
 	}
 	for _, i := range slices.Backward(w.model.Pending) {
-		children := w.model.Tasks[i].Children
-		if len(children) > 0 {
-			w.keys[i] = math.MaxInt64
-		}
-		for _, e := range children {
+		for _, e := range w.model.Tasks[i].Children {
 			w.keys[i] = min(w.keys[i], w.keys[e.Task])
 		}
 	}
-	for _, i := range w.flexible {
-		w.proposed.Machine[i] = model.None
-	}
-	w.listByKeys(w.proposed)
+	w.listByKeys(s)
+
+	w.generator.GenerateInGaps(s)
 }

@@ -46,7 +46,19 @@ const (
 
 // The order of whole jobs (joborder.go).
 const (
-	maxSharedByJobs   = 0.1 // of the tasks
-	maxLossInJobOrder = 1.1 // a factor on the cost
-	jobOrderShare     = 0.3 // of the budget
+	maxSharedByJobs     = 0.1  // of the tasks
+	jobOrderShare       = 0.8  // of the budget, at most
+	evaluationsPerJob   = 150  // at most
+	maxTasksForJobOrder = 5000 // beyond which no budget is enough
+)
+
+// loadWeights are the ones that a [jobWalker] tries.
+var loadWeights = []float64{0, 1, 4, 16, 64}
+
+// What a problem may have, and still count as a job shop (traits.go).
+const (
+	fewTasks    = 0.1  // the share that need a resource, or can run on a node of several slots
+	fewDueTasks = 0.01 // the share that are due, or else one task
+	shortSetups = 0.02 // as a share of the work, in an order that ignores them
+	smallPrices = 0.05 // as a share of the makespan's term
 )

@@ -38,7 +38,11 @@ func (w *walker) Propose(rng *rand.Rand) (delta float64, ok bool) {
 	if !w.justifies && rng.Float64() < unassignChangedShare {
 		unassignChanged(w.proposed, w.current.List)
 	}
-	return w.price(), true
+	w.generator.Generate(w.proposed)
+	if w.justifies {
+		w.justify(w.proposed)
+	}
+	return w.delta(), true
 }
 
 func (w *walker) move(rng *rand.Rand, s *model.Schedule) {
@@ -52,12 +56,8 @@ func (w *walker) move(rng *rand.Rand, s *model.Schedule) {
 	}
 }
 
-// price generates the proposed schedule, and returns how much more it costs than the current one.
-func (w *walker) price() float64 {
-	w.generator.Generate(w.proposed)
-	if w.justifies {
-		w.justify(w.proposed)
-	}
+// delta returns how much more the proposed schedule costs than the current one, once it has been generated.
+func (w *walker) delta() float64 {
 	w.nextCost = w.Space.Cost(w.proposed)
 	if math.IsInf(w.cost, 1) && math.IsInf(w.nextCost, 1) { // both reach the horizon
 		return 0

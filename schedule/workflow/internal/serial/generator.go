@@ -20,6 +20,9 @@ type Generator struct {
 	// TimeWeight is what an unassigned task would pay to finish a nanosecond sooner. At +Inf the task ignores prices.
 	TimeWeight float64
 
+	// LoadWeight is what a task without a mode would wait to hold the whole of a resource for a nanosecond less.
+	LoadWeight float64
+
 	// Interrupt, if not nil, is asked now and then whether to give up. The schedule then costs +Inf.
 	Interrupt func() bool
 
@@ -27,6 +30,9 @@ type Generator struct {
 	layout   *Layout
 	profiles []profile.Profile
 	machines []model.SlotState // the last task on each machine
+
+	inGaps   bool        // see GenerateInGaps
+	bookings [][]booking // by machine, and then by start
 
 	balance   model.Balance // what the modes of the schedule leave of the budgets
 	fullSpans map[searchClass]span
@@ -84,6 +90,9 @@ func (g *Generator) resetForward(s *model.Schedule) {
 	g.resetBalance(s)
 	copy(g.machines, g.layout.machines)
 	g.resetProfiles(0)
+	if g.inGaps {
+		g.resetBookings()
+	}
 }
 
 // resetProfiles frees everything but what the running tasks take. The time of a backward pass counts back
@@ -164,6 +173,9 @@ func (g *Generator) reserve(i, j int, at *placement) {
 		g.profiles[g.layout.firstProfile(j)+u.word].Reserve(at.start, at.finish, u.amount)
 	}
 	g.machines[at.machine] = model.SlotState{Finish: at.finish, Kind: g.model.Tasks[i].Kind}
+	if g.inGaps && g.model.Machines[at.machine].Slot != model.None {
+		g.book(at, g.model.Tasks[i].Kind)
+	}
 }
 
 // complete sets the makespan, the cost and the violation after a forward pass, and sorts the list by start.

@@ -1,6 +1,10 @@
 package serial
 
-import "github.com/metasched/metasched/schedule/workflow/internal/model"
+import (
+	"math"
+
+	"github.com/metasched/metasched/schedule/workflow/internal/model"
+)
 
 // DefaultModes returns, by task, the mode whose share of the budgets is kept for it until the generator chooses its
 // mode. The caller must not change them.
@@ -40,14 +44,14 @@ func (g *Generator) placeInMode(at *placement, s *model.Schedule, i int, ready i
 	}
 
 	best := present
-	bestMerit := g.meritOf(at, s, i)
+	bestMerit := g.meritOfMode(*at, s, i)
 	for k, mode := range modes {
 		if k == present || !g.balance.Affords(modes[present], mode) {
 			continue
 		}
 		var other placement
 		g.placeRow(&other, s, i, mode.Row, ready)
-		if rating := g.meritOf(&other, s, i); rating.beats(bestMerit) {
+		if rating := g.meritOfMode(other, s, i); rating.beats(bestMerit) {
 			*at = other
 			best = k
 			bestMerit = rating
@@ -55,4 +59,33 @@ func (g *Generator) placeInMode(at *placement, s *model.Schedule, i int, ready i
 	}
 	g.balance.Switch(modes[present], modes[best])
 	s.Mode[i] = best
+}
+
+// meritOfMode rates a placement of task i as if it finished later by what it takes from other tasks.
+func (g *Generator) meritOfMode(at placement, s *model.Schedule, i int) merit {
+	rating := g.meritOf(&at, s, i)
+	if g.LoadWeight == 0 || at.finish >= model.Horizon {
+		return rating
+	}
+	delay := g.LoadWeight * g.dominantShare(&at) * float64(at.time)
+	rating.finish += int64(min(delay, model.Horizon))
+	if !math.IsInf(g.TimeWeight, 1) {
+		rating.cost += g.TimeWeight * delay
+	}
+	return rating
+}
+
+// dominantShare returns the largest share that a placement holds of its node's slots or of any resource.
+func (g *Generator) dominantShare(at *placement) float64 {
+	m := g.model
+	node := &m.Nodes[m.Machines[at.machine].Node]
+	demand := m.Demand(at.row)
+	share := 1 / float64(node.Slots)
+	for _, need := range demand.Own {
+		share = max(share, float64(need.Amount)/float64(node.Capacity[need.Resource]))
+	}
+	for _, need := range demand.Shared {
+		share = max(share, float64(need.Amount)/float64(m.Shared[need.Resource]))
+	}
+	return share
 }

@@ -150,8 +150,6 @@ func (g *Generator) bestPlacement(s *model.Schedule, i, row int, ready int64) pl
 
 // setTimes gives a placement of task i its first possible start, from the given one on, and its finish. If that start
 // is limit or later, it may give any start from limit on.
-//
-// It runs for every task on every machine that is tried, so its short steps are not calls of their own.
 func (g *Generator) setTimes(at *placement, s *model.Schedule, i int, start, limit int64) {
 	m := g.model
 	machine := m.Machines[at.machine]
@@ -174,6 +172,10 @@ func (g *Generator) setTimes(at *placement, s *model.Schedule, i int, start, lim
 
 	// Wait for the set-up. On a machine with set-ups, tasks follow each other as they do in the list.
 	if machine.Slot != model.None {
+		if g.inGaps {
+			g.fitGap(at, m.Tasks[i].Kind, start, limit)
+			return
+		}
 		last := g.machines[at.machine]
 		from, to := last.Kind, m.Tasks[i].Kind
 		if g.backward {
@@ -181,13 +183,18 @@ func (g *Generator) setTimes(at *placement, s *model.Schedule, i int, start, lim
 		}
 		start = max(start, last.Finish+m.Nodes[machine.Node].Setups.Between(from, to))
 	}
+	g.fit(at, machine.Node, start, limit)
+}
 
-	if m.HasBreaks() && start < limit && m.Calendar(at.row, machine.Node).HasBreaks() {
-		g.fitCalendar(at, machine.Node, start, limit)
+// fit gives a placement on node j the first start, from the given one on, that its calendar and the resources allow.
+func (g *Generator) fit(at *placement, j int, start, limit int64) {
+	m := g.model
+	if m.HasBreaks() && start < limit && m.Calendar(at.row, j).HasBreaks() {
+		g.fitCalendar(at, j, start, limit)
 		return
 	}
 	if start < limit {
-		start = g.firstRoom(at, machine.Node, start, limit)
+		start = g.firstRoom(at, j, start, limit)
 	}
 	at.start = start
 	at.finish = start + at.time
