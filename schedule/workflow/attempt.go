@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"errors"
 	"time"
 
 	"github.com/metasched/metasched/schedule/internal/timing"
@@ -57,29 +56,4 @@ func (p *Problem) cost(i, j int) (float64, error) {
 	}
 	cost := p.Objective.Cost(i, j)
 	return cost, timing.CheckCost(cost)
-}
-
-// begunFinish returns the finish of task i, which has begun on node j.
-func (p *Problem) begunFinish(i, j int, node *timing.Node, c *calendars) (time.Duration, error) {
-	begun := p.Tasks[i].Begun
-	if begun.Finish != nil {
-		return *begun.Finish, nil
-	}
-
-	attempt, ok, err := p.attempt(i, begun.Mode, j, node)
-	if err != nil {
-		return 0, err
-	}
-	if !ok {
-		return 0, errors.New("it has begun on a node on which it has no time, want a Begun.Finish")
-	}
-	if !p.Tasks[i].Pausable {
-		return max(begun.Start+attempt.Time, p.Now), nil
-	}
-
-	_, finish := c.of(i, begun.Mode, j).Earliest(int64(begun.Start), int64(attempt.Time))
-	if finish >= model.Horizon {
-		return 0, errors.New("it has begun and would pause for " + horizonInWords + ", want a Begun.Finish")
-	}
-	return max(time.Duration(finish), p.Now), nil
 }

@@ -1,9 +1,11 @@
 package workflow_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -107,4 +109,57 @@ func BenchmarkLateness(b *testing.B) {
 			b.ReportMetric(100*overCancel, "%-past-cancel")
 		})
 	}
+}
+
+// BenchmarkDecision runs whole workflows whose times are wrong, and reports how long the runner takes to decide.
+func BenchmarkDecision(b *testing.B) {
+	for _, size := range [][2]int{{100, 8}, {1000, 30}, {10_000, 8}, {10_000, 100}} {
+		for name, f := range map[string]features{"plain": slots | transfers, "everything": everything} {
+			b.Run(fmt.Sprint(size[0], "x", size[1], "/", name), func(b *testing.B) {
+				p := generate(1, size[0], size[1], size[0]/4, f)
+				var times []time.Duration
+				for b.Loop() {
+					times = append(times, timeDecisions(b, p)...)
+				}
+
+				var sum time.Duration
+				for _, t := range times {
+					sum += t
+				}
+				slices.Sort(times)
+				b.ReportMetric(1000*sum.Seconds()/float64(len(times)), "ms-mean")
+				b.ReportMetric(1000*times[len(times)*99/100].Seconds(), "ms-p99")
+				b.ReportMetric(1000*slices.Max(times).Seconds(), "ms-worst")
+			})
+		}
+	}
+}
+
+// timeDecisions returns the time of each call of Next, until 1,000 jobs have ended. The first decisions are the slowest.
+func timeDecisions(b *testing.B, p workflow.Problem) (times []time.Duration) {
+	b.Helper()
+	runner := newRunner(b, p, workflow.RunOptions{Search: metasched.Options{Evaluations: 1}})
+	plain := newOracle(p)
+	factor := noisy(1, len(p.Tasks))
+	var events []event
+	var now time.Duration
+	for ended := 0; ended < 1000 && !runner.Done(); {
+		began := time.Now()
+		jobs, wake := runner.Next(now)
+		times = append(times, time.Since(began))
+
+		for _, job := range jobs {
+			estimate, _ := plain.time(booking{task: job.Task, node: job.Node, mode: job.Mode})
+			events = append(events, event{at: now + time.Duration(factor(job.Task)*float64(estimate)), job: job})
+		}
+		slices.SortFunc(events, func(x, y event) int { return cmp.Compare(x.at, y.at) })
+		now = wake
+		if len(events) > 0 && events[0].at <= wake {
+			now = events[0].at
+			require.NoError(b, runner.Report(now, events[0].job, nil))
+			events = events[1:]
+			ended++
+		}
+	}
+	return times
 }

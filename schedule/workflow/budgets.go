@@ -35,7 +35,8 @@ func (o overdraft) String() string {
 }
 
 // overdrafts lists, by name, the budgets that a plan's Modes overspend.
-func (p *Problem) overdrafts(modes []int) []overdraft {
+func (c checker) overdrafts(modes []int) []overdraft {
+	p := c.problem
 	if len(p.Budgets) == 0 {
 		return nil
 	}
@@ -44,7 +45,7 @@ func (p *Problem) overdrafts(modes []int) []overdraft {
 	spent := map[string]int64{}
 	firstUncovered := map[string]int{}
 	for i := range p.Tasks {
-		if p.Tasks[i].Begun != nil {
+		if p.Tasks[i].Begun != nil || c.graph.isUnplaced(i) {
 			continue
 		}
 		for resource, amount := range p.Tasks[i].demand(modeOf(modes, i)) {

@@ -22,6 +22,8 @@ type checker struct {
 	graph   *graph
 	nodes   []Node
 	timings []timing.Node
+
+	softDeadlines bool // whether a pending task may miss its deadline
 }
 
 func newChecker(p *Problem, g *graph) checker {
@@ -89,12 +91,17 @@ func (c checker) checkEach(assignment, modes []int, start []time.Duration) (Plan
 	}
 
 	for i := range p.Tasks {
+		if c.graph.isUnplaced(i) {
+			plan.Unplaced = append(plan.Unplaced, i)
+			plan.Assignment[i] = items.None
+			continue
+		}
 		if err := c.enterTask(&plan, i); err != nil {
 			return Plan{}, p.brokenBy(i, err)
 		}
 		plan.Makespan = max(plan.Makespan, plan.Finish[i])
 	}
-	if overdrafts := p.overdrafts(modes); overdrafts != nil {
+	if overdrafts := c.overdrafts(modes); overdrafts != nil {
 		return Plan{}, p.brokenBy(overdrafts[0].task, fmt.Errorf("with it, %v", overdrafts[0]))
 	}
 	return plan, nil
@@ -115,7 +122,7 @@ func (c checker) checkModes(modes []int) ([]int, error) {
 		switch {
 		case len(modes) > 0:
 			mode = modes[i]
-		case !fixed:
+		case !fixed && !c.graph.isUnplaced(i):
 			return nil, p.invalidTask(i, errors.New("it has a choice of Modes, want EvaluatePlan and Plan.Modes"))
 		}
 		if mode < 0 || mode >= t.modeCount() {
@@ -188,7 +195,7 @@ func (c checker) enterPending(plan *Plan, i, j int) error {
 	if err != nil {
 		return err
 	}
-	if deadline := p.Tasks[i].Deadline; deadline != nil && finish > *deadline {
+	if deadline := p.Tasks[i].Deadline; deadline != nil && finish > *deadline && !c.softDeadlines {
 		return fmt.Errorf("it finishes at %v, want at most its Deadline, %v", finish, *deadline)
 	}
 
@@ -255,6 +262,9 @@ func (c checker) checkTogether(plan Plan, slots []int, riskPrice float64) (Plan,
 			plan.Slots[i] = items.None
 		}
 	}
+	for _, i := range plan.Unplaced {
+		plan.Slots[i] = items.None
+	}
 	c.score(&plan, riskPrice)
 	return plan, nil
 }
@@ -264,15 +274,17 @@ func (c checker) score(plan *Plan, riskPrice float64) {
 	o := &c.problem.Objective
 	weightedTardiness := 0.0 // with the two weights multiplied first, as in the bound, since one may be tiny
 	for i, finish := range plan.Finish {
+		if c.graph.isUnplaced(i) {
+			continue
+		}
 		plan.Response += finish.Seconds()
 		t := &c.problem.Tasks[i]
-		pastDue := t.Due != nil && finish > *t.Due
-		if pastDue {
+		if t.Due != nil && finish > *t.Due {
 			weight, late := cmp.Or(t.DueWeight, 1), (finish - *t.Due).Seconds()
 			plan.Tardiness += weight * late
 			weightedTardiness += weight * weightOr1(o.Tardiness) * late
 		}
-		if pastDeadline := t.Deadline != nil && finish > *t.Deadline; pastDue || pastDeadline {
+		if t.isLate(finish) {
 			plan.Late = append(plan.Late, i)
 		}
 	}

@@ -3,7 +3,6 @@ package workflow
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/timing"
@@ -28,6 +27,22 @@ type compiler struct {
 
 // compile returns the model of a valid problem. It leaves the price of risk at 0.
 func compile(p *Problem, g *graph) (*model.Model, error) {
+	c := newCompiler(p, g)
+	if err := c.addBegun(); err != nil {
+		return nil, err
+	}
+	c.addUnplaced()
+	c.addShipments()
+
+	err := c.model.SetPairs(c.pair, maxPairs)
+	if unfit, ok := errors.AsType[model.UnfitError](err); ok {
+		return nil, p.invalidTask(unfit.Task, newChecker(p, g).whyUnfit(unfit.Task))
+	}
+	return c.model, err
+}
+
+// newCompiler returns a compiler whose model has the tasks and the nodes, but neither pairs nor tasks that have begun.
+func newCompiler(p *Problem, g *graph) *compiler {
 	m := &model.Model{
 		Tasks: make([]model.Task, len(p.Tasks)),
 		Now:   int64(p.Now),
@@ -51,15 +66,7 @@ func compile(p *Problem, g *graph) (*model.Model, error) {
 	c.addDemands()
 	c.addEdges()
 	c.addNodes()
-	if err := c.addBegun(); err != nil {
-		return nil, err
-	}
-
-	err := m.SetPairs(c.pair, maxPairs)
-	if unfit, ok := errors.AsType[model.UnfitError](err); ok {
-		return nil, p.invalidTask(unfit.Task, newChecker(p, g).whyUnfit(unfit.Task))
-	}
-	return m, err
+	return c
 }
 
 // numberKinds gives each kind that a set-up names a number, from 1.
@@ -189,10 +196,9 @@ func setOf(names []string) map[string]bool {
 	return set
 }
 
-// addBegun compiles the tasks that have begun, and checks that no two are still running in one slot.
+// addBegun compiles the tasks that have begun.
 func (c *compiler) addBegun() error {
 	p, m := c.problem, c.model
-	running := map[slotID]int{}
 	for i := range p.Tasks {
 		begun := p.Tasks[i].Begun
 		if begun == nil {
@@ -209,16 +215,6 @@ func (c *compiler) addBegun() error {
 			return p.invalidTask(i, err)
 		}
 
-		if finish > p.Now {
-			id := slotID{node: j, slot: slot}
-			if other, taken := running[id]; taken {
-				return p.invalidTask(i, fmt.Errorf(
-					"it is still running in slot %d of %s, as %s is, want another Begun.Slot, or a Begun.Finish",
-					slot, p.describeNode(j), p.describeTask(other)))
-			}
-			running[id] = i
-		}
-
 		m.Nodes[j].Slots = max(m.Nodes[j].Slots, slot+1)
 		m.Begun = append(m.Begun, model.Begun{
 			Task:   i,
@@ -231,14 +227,34 @@ func (c *compiler) addBegun() error {
 	return nil
 }
 
+// addShipments notes, for a replan, when the output of each parent that has finished leaves for each pending child.
+func (c *compiler) addShipments() {
+	m := c.model
+	if c.graph.destinations == nil {
+		return
+	}
+	for _, i := range m.Pending {
+		was := c.graph.destinations[i]
+		for k := range m.Tasks[i].Parents {
+			e := &m.Tasks[i].Parents[k]
+			parent := c.problem.Tasks[e.Task].Begun
+			if e.Bytes == 0 || parent == nil || parent.Finish == nil {
+				continue
+			}
+			m.Shipments = append(m.Shipments, model.Shipment{
+				Node:     was.node,
+				WaitKept: int64(was.since - *parent.Finish),
+				Wait:     m.Now - int64(*parent.Finish),
+			})
+			e.Shipment = len(m.Shipments)
+		}
+	}
+}
+
 // pair is the model's [model.PairFunc].
 func (c *compiler) pair(row, j int) (model.Pair, error) {
 	p, m := c.problem, c.model
 	i := m.TaskOf(row)
-	mode := 0
-	if row != i {
-		mode = m.Modes[row-len(m.Tasks)].Index
-	}
 
 	demand := m.Demand(row)
 	node := &m.Nodes[j]
@@ -247,7 +263,7 @@ func (c *compiler) pair(row, j int) (model.Pair, error) {
 		return unfit, nil
 	}
 
-	attempt, ok, err := p.attempt(i, mode, j, &node.Timing)
+	attempt, ok, err := p.attempt(i, m.ModeIndex(row), j, &node.Timing)
 	if err != nil {
 		return unfit, p.invalidPair(i, j, err)
 	}

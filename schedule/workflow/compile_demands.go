@@ -20,6 +20,7 @@ func (c *compiler) addDemands() {
 		}
 		demand, spends := c.demand(i, mode)
 		m.Tasks[i].Demand = demand
+		m.Tasks[i].Spends = spends
 		spent = append(spent, spends...)
 	}
 	for k := range m.Modes { // which has stopped growing

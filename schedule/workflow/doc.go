@@ -26,5 +26,11 @@
 // [HEFT] is the classic greedy rule. [Evaluate] checks and scores a plan from elsewhere, and [Encode] exposes the
 // search problem. Package instance reads the public formats of such problems.
 //
+// # Running
+//
+// Real tasks take more or less than their estimates, and a plan that is followed all the same wastes time. [Run] runs
+// the tasks on goroutines, retries them, and plans again as they end. A [Runner] makes the same decisions for a loop of
+// your own, and [Simulate] forecasts how such a run will go.
+//
 // For tasks that do not wait for each other, package schedule is faster and proves tighter bounds.
 package workflow

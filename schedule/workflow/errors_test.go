@@ -108,13 +108,9 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 			p.Shared = map[string]int64{"r": 1}
 			p.Nodes[0].Capacity = p.Shared
 		},
-		`"b".*its parent "a" has not`: func(p problem) { p.Tasks[1].Begun = &workflow.Attempt{Node: "x"} },
-		`"a".*Node is "z"`:            func(p problem) { p.Tasks[0].Begun = &workflow.Attempt{Node: "z"} },
-		`"a".*0 to Problem.Now`:       func(p problem) { p.Tasks[0].Begun = &workflow.Attempt{Node: "x", Start: 1} },
-		`"b".*still running in slot 0`: func(p problem) {
-			p.Tasks[0].Begun, p.Tasks[1].Begun = &workflow.Attempt{Node: "x"}, &workflow.Attempt{Node: "x"}
-		},
-		`"a".*on node 0.*Cost`: func(p problem) { p.Objective.Cost = func(int, int) float64 { return -1 } },
+		`"a".*Node is "z"`:      func(p problem) { p.Tasks[0].Begun = &workflow.Attempt{Node: "z"} },
+		`"a".*0 to Problem.Now`: func(p problem) { p.Tasks[0].Begun = &workflow.Attempt{Node: "x", Start: time.Hour} },
+		`"a".*on node 0.*Cost`:  func(p problem) { p.Objective.Cost = func(int, int) float64 { return -1 } },
 	} {
 		p := chain()
 		damage(&p)

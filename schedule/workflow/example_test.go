@@ -81,3 +81,53 @@ func ExampleMode() {
 	// [0 1] [4h0m0s 1h30m0s] <nil>
 	// [dollars] true
 }
+
+func ExampleRun() {
+	problem := build()
+	happened, err := workflow.Run(context.Background(), problem, func(_ context.Context, job workflow.Job) error {
+		if problem.Tasks[job.Task].Name == "test" {
+			return fmt.Errorf("3 tests are red: %w", workflow.ErrPermanent)
+		}
+		return nil
+	}, workflow.RunOptions{})
+	fmt.Println(err)
+	fmt.Println("unfinished:", happened.Unplaced)
+	// Output:
+	// workflow: task 1 ("test") failed: 3 tests are red: permanent failure; skipped: ship
+	// unfinished: [1 3]
+}
+
+func ExampleRunner() {
+	runner, err := workflow.NewRunner(context.Background(), build(), workflow.RunOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// On this clock every job takes five minutes, whatever its estimate.
+	for now := time.Duration(0); !runner.Done(); now += 5 * time.Minute {
+		jobs, _ := runner.Next(now)
+		for _, job := range jobs {
+			if err := runner.Report(now+5*time.Minute, job, nil); err != nil {
+				log.Fatal(err)
+			}
+		}
+	}
+	happened, err := runner.Result()
+	fmt.Println(happened.Assignment, happened.Start, err)
+	// Output: [0 0 1 0] [0s 5m0s 5m0s 10m0s] <nil>
+}
+
+func ExampleSimulate() {
+	problem := build()
+	problem.Tasks[3].Due = new(12 * time.Minute)
+	forecast, err := workflow.Simulate(context.Background(), problem,
+		workflow.Simulation{Noise: 0.3, Runs: 1000}, workflow.RunOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("median", forecast.Median.Round(time.Minute), "and 95th percentile", forecast.P95.Round(time.Minute))
+	fmt.Printf("ship is on time in %.1f of the runs, and docs critical in %.1f\n", forecast.OnTime[3], forecast.Critical[2])
+	// Output:
+	// median 11m0s and 95th percentile 15m0s
+	// ship is on time in 0.6 of the runs, and docs critical in 0.3
+}

@@ -10,12 +10,16 @@ import (
 // A graph is a valid problem's names, turned into indices.
 type graph struct {
 	parents [][]int        // in the order of Task.After
-	order   []int          // every task after its parents
+	order   []int          // every task that is not left out, after its parents
 	nodes   map[string]int // each node's index, by name
 
 	calendars *calendars
 
 	taskNames, nodeNames []string
+
+	// These are by task, and nil in a first plan.
+	unplaced     []bool // nil if no task is left out
+	destinations []destination
 }
 
 // newGraph takes the index of each task and each node, by name.
@@ -25,7 +29,7 @@ func newGraph(p *Problem, tasks, nodes map[string]int) (*graph, error) {
 		g.nodeNames = append(g.nodeNames, p.Nodes[j].Name)
 	}
 	for i := range p.Tasks {
-		parents, err := p.parentsOf(&p.Tasks[i], tasks)
+		parents, err := parentsOf(&p.Tasks[i], tasks)
 		if err != nil {
 			return nil, p.invalidTask(i, err)
 		}
@@ -46,15 +50,12 @@ func newGraph(p *Problem, tasks, nodes map[string]int) (*graph, error) {
 }
 
 // parentsOf looks up a task's parents among the tasks, by name.
-func (p *Problem) parentsOf(t *Task, tasks map[string]int) ([]int, error) {
+func parentsOf(t *Task, tasks map[string]int) ([]int, error) {
 	parents := make([]int, len(t.After))
 	for k, d := range t.After {
 		parent, known := tasks[d.Task]
 		if !known {
 			return nil, fmt.Errorf("it comes after %q, want the name of a task", d.Task)
-		}
-		if t.Begun != nil && p.Tasks[parent].Begun == nil {
-			return nil, fmt.Errorf("it has begun and its parent %q has not, want Begun for both", d.Task)
 		}
 		parents[k] = parent
 	}

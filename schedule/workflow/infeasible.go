@@ -50,13 +50,13 @@ func (pl planner) explain(s *model.Schedule) *InfeasibleError {
 	m := pl.model
 	e := &InfeasibleError{Proven: pl.infeasible}
 	modes := pl.modesOf(s)
-	for _, o := range pl.problem.overdrafts(modes) {
+	for _, o := range pl.checker.overdrafts(modes) {
 		e.Budgets = append(e.Budgets, o.budget)
 		e.faults = append(e.faults, o.String())
 	}
 
-	for i := range m.Tasks {
-		if pl.problem.Tasks[i].Begun == nil && m.Overrun(s, i) > 0 {
+	for _, i := range slices.Sorted(slices.Values(m.Pending)) {
+		if m.Overrun(s, i) > 0 {
 			e.Tasks = append(e.Tasks, i)
 		}
 	}

@@ -37,10 +37,7 @@ func (pl planner) initialSolutions(c clock.Clock, previous *Plan, options metasc
 	var compiled *search.PreviousPlan
 	var err error
 	if previous != nil {
-		compiled, err = pl.compilePrevious(previous)
-		if err != nil {
-			return initial, err
-		}
+		compiled = pl.compilePrevious(previous)
 		initial.starts = compiled.Repairs(pl.model, pl.layout, heft)
 		compiled.TakeOrderFrom(initial.starts[0])
 	}

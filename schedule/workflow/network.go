@@ -74,7 +74,7 @@ func newNetwork(c checker, plan *Plan) *network {
 // hold their slots and resources before any other task asks.
 func (c checker) orderByStart(start []time.Duration) []int {
 	order := slices.Clone(c.graph.order)
-	tieBreak := make([]int, len(order))
+	tieBreak := make([]int, len(start))
 	for k, i := range order {
 		tieBreak[i] = k
 		if c.problem.Tasks[i].Begun != nil {
@@ -129,6 +129,9 @@ func (n *network) waitForParents(i int) error {
 		delay := after[k].Lag
 		if n.plan.Assignment[parent] != j {
 			transfer, risk := n.checker.timings[j].Transfer(float64(after[k].Bytes))
+			if transfer > 0 {
+				delay = max(delay, n.checker.assignedAt(i, j)-n.plan.Finish[parent])
+			}
 			delay += time.Duration(min(transfer, model.Horizon))
 			n.plan.Risk += risk
 		}

@@ -2,15 +2,19 @@ package workflow
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/metasched/metasched/schedule"
 )
 
-// Placements yields every task, in the order of [Problem.Tasks]. In a problem without nodes, each has -1 for its Node
-// and its Slot.
+// Placements yields every task that is not left out, in the order of [Problem.Tasks]. In a problem without nodes, each
+// has -1 for its Node and its Slot.
 func (p Plan) Placements() iter.Seq[schedule.Placement] {
 	return func(yield func(schedule.Placement) bool) {
 		for i, j := range p.Assignment {
+			if _, unplaced := slices.BinarySearch(p.Unplaced, i); unplaced {
+				continue
+			}
 			placement := schedule.Placement{Task: i, Node: j, Slot: p.Slots[i], Start: p.Start[i], Finish: p.Finish[i]}
 			if !yield(placement) {
 				return

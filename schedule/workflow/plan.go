@@ -24,6 +24,15 @@ type Plan struct {
 	// Start and Finish hold each task's times, which include its expected recoveries and its pauses.
 	Start, Finish []time.Duration
 
+	// Unplaced lists, in their order, the tasks that are left out. [Replan] leaves out a task whose nodes have all gone,
+	// with the tasks that wait for it, and [Run] a task that did not finish. Such a task has -1 for its node and its
+	// slot, and 0 for its times. It counts in no figure.
+	Unplaced []int `json:",omitzero"`
+
+	// Assigned holds when [Replan] gave each task its node. The task's input leaves for that node no sooner. It is 0
+	// for a task that has never moved, and nil in a first plan, or if no data takes time to pass.
+	Assigned []time.Duration `json:",omitzero"`
+
 	// Slack holds how much later each task could start without raising the makespan, if the tasks that
 	// follow it, as children, in its slot or with its resources, made way. It keeps deadlines, and keeps a task
 	// that may not pause within its shift. It takes no account of due times, and is 0 for a task that has begun.
@@ -34,7 +43,7 @@ type Plan struct {
 	// an unavailable period or of its slot's first set-up, or has begun.
 	CriticalPath []int
 
-	// Late lists, in their order, the tasks that finish after they are due, or that have begun and miss their deadline.
+	// Late lists, in their order, the tasks that finish after they are due, or after their deadline.
 	Late []int
 
 	// Makespan is when the last task finishes.
@@ -73,7 +82,7 @@ func (p Plan) Gap() float64 {
 	return (p.Objective - p.Bound) / p.Bound
 }
 
-// String summarises the plan: its figures, its critical path and its late tasks. Long lists are
+// String summarises the plan: its figures, its critical path, and the tasks that are late or left out. Long lists are
 // cut short. The text is for people, and its layout may change.
 func (p Plan) String() string {
 	var text strings.Builder
@@ -86,6 +95,9 @@ func (p Plan) String() string {
 	}
 	if len(p.Late) > 0 {
 		text.WriteString("\nlate: " + listTasks(p.TaskNames, p.Late, ", "))
+	}
+	if len(p.Unplaced) > 0 {
+		text.WriteString("\nleft out: " + listTasks(p.TaskNames, p.Unplaced, ", "))
 	}
 	return text.String()
 }

@@ -29,6 +29,15 @@ func newPlanner(p *Problem) (planner, error) {
 	if err != nil {
 		return planner{}, err
 	}
+	p, err = p.settled(g)
+	if err != nil {
+		return planner{}, err
+	}
+	return compilePlanner(p, g)
+}
+
+// compilePlanner is newPlanner for a problem that is resolved and settled.
+func compilePlanner(p *Problem, g *graph) (planner, error) {
 	m, err := compile(p, g)
 	if err != nil {
 		return planner{}, err
@@ -74,20 +83,40 @@ func (pl planner) heft(g *serial.Generator) (*model.Schedule, error) {
 // which tests must not let pass.
 var onRejection = func(error) {}
 
-// check is the only way from a schedule to a plan. For a schedule with a violation it returns an [InfeasibleError].
+// check turns a schedule into a plan. For a schedule with a violation it returns an [InfeasibleError].
 func (pl planner) check(s *model.Schedule) (Plan, error) {
 	if s.Violation > 0 {
 		return Plan{}, pl.explain(s)
 	}
 
-	plan, err := pl.checker.checkEach(s.Node, pl.modesOf(s), durations(s.Start))
-	if err == nil {
-		plan, err = pl.complete(plan, pl.model.AssignSlots(s))
-	}
+	plan, err := pl.planOf(s)
 	if err != nil {
 		onRejection(err)
 	}
 	return plan, err
+}
+
+// checkButDeadlines returns the plan of a schedule that breaks only the tasks' deadlines, and otherwise the zero plan.
+// The plan has no bound, since that counts on the deadlines.
+func (pl planner) checkButDeadlines(s *model.Schedule) Plan {
+	if s.Makespan >= model.Horizon {
+		return Plan{}
+	}
+	pl.checker.softDeadlines = true
+	pl.objectiveBound = 0
+	plan, _ := pl.planOf(s)
+	return plan
+}
+
+func (pl planner) planOf(s *model.Schedule) (Plan, error) {
+	plan, err := pl.checker.checkEach(s.Node, pl.modesOf(s), durations(s.Start))
+	if err != nil {
+		return Plan{}, err
+	}
+	if pl.model.Transfers {
+		plan.Assigned = pl.checker.assignmentTimes(plan.Assignment)
+	}
+	return pl.complete(plan, pl.model.AssignSlots(s))
 }
 
 // modesOf returns the modes of a generated schedule, as the problem counts them, or nil if no task has a choice.
@@ -98,7 +127,7 @@ func (pl planner) modesOf(s *model.Schedule) []int {
 	modes := make([]int, len(s.Mode))
 	for i := range modes {
 		mode, fixed := pl.problem.Tasks[i].fixedMode()
-		if !fixed {
+		if !fixed && !pl.checker.graph.isUnplaced(i) {
 			mode = pl.model.Tasks[i].Modes[s.Mode[i]].Index
 		}
 		modes[i] = mode

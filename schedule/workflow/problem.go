@@ -133,7 +133,8 @@ type Dependency struct {
 }
 
 // An Attempt says where and when a task has really run. It is taken as a fact, even where it breaks
-// the problem's rules. The task's parents must have begun too.
+// the problem's rules. To run a task again, as when it has failed or its output is lost, set its Begun back to nil.
+// Its children that have begun are not affected.
 type Attempt struct {
 	_ [0]func()
 
@@ -141,17 +142,20 @@ type Attempt struct {
 	// in the problem, as Closed.
 	Node string
 
-	// Slot counts from 0. Tasks that finish after Now need different slots.
+	// Slot counts from 0. If you do not number slots, leave it out: running tasks that name the same slot are spread
+	// over the free ones.
 	Slot int
 
 	// Mode is the index of the task's mode, from 0. It is 0 for a task without Modes.
 	Mode int `json:",omitzero"`
 
-	// Start is at most [Problem.Now].
+	// Start is when the task started. Since clocks differ, it may lie after [Problem.Now] by a minute, or by a
+	// twentieth of Now if that is more. The latest such start then counts as Now.
 	Start time.Duration
 
 	// Finish is when the task finished, or when you expect it to. Nil means that it is still
-	// running, and will finish after its usual time on the node, with any pauses, or at Now if that has passed.
+	// running, and will finish after its usual time on the node, with any pauses. Once that has passed, it is
+	// expected to go on for as long again as it is overdue, plus a tenth of its usual time.
 	Finish *time.Duration
 }
 
@@ -266,6 +270,11 @@ func weightOr1(weight *float64) float64 {
 		return 1
 	}
 	return *weight
+}
+
+// isLate reports whether a finish is after the task's due time or its deadline.
+func (t *Task) isLate(finish time.Duration) bool {
+	return (t.Due != nil && finish > *t.Due) || (t.Deadline != nil && finish > *t.Deadline)
 }
 
 func (n *Node) slots() int { return max(n.Slots, 1) }

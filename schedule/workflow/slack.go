@@ -10,7 +10,7 @@ import (
 
 // slack returns each task's slack, by the backward pass of the critical path method.
 func (n *network) slack() []time.Duration {
-	slack := make([]time.Duration, len(n.order))
+	slack := make([]time.Duration, len(n.plan.Start))
 	latestFinish := slices.Clone(n.deadline)
 	for _, i := range slices.Backward(n.order) {
 		latestStart := n.latestStart(i, latestFinish[i])
@@ -31,7 +31,7 @@ func (n *network) calendarOf(i int) *calendar.Calendar {
 func (n *network) tightenDeadline(i int) {
 	t := &n.checker.problem.Tasks[i]
 	if t.Deadline != nil {
-		n.deadline[i] = min(n.deadline[i], *t.Deadline)
+		n.deadline[i] = min(n.deadline[i], max(*t.Deadline, n.plan.Finish[i]))
 	}
 	if n.plan.Finish[i] == n.plan.Start[i] {
 		return // a milestone waits for no period

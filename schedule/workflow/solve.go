@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/internal/clock"
@@ -32,35 +33,48 @@ import (
 //     has -1, or cannot go to its node, goes where it finishes first. To keep a plan's order too, use [Replan].
 //   - Elite must be 0, since there is one plan.
 func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
-	return solve(ctx, &p, nil, solver, options)
+	return new(steps).solve(ctx, &p, solver, options)
 }
 
-// solve takes a previous plan that may be nil.
-func solve(ctx context.Context, p *Problem, previous *Plan, s metasched.Solver, o metasched.Options) (Plan, error) {
-	call := frame.Call{Planner: "workflow", Tasks: len(p.Tasks), Nodes: len(p.Nodes), Solver: s, Options: o}
-	var run steps
+// steps is this package's part of [frame.Solve]. The caller says what the plan is for, and solve sets the rest.
+type steps struct {
+	previous *Plan // nil unless it is a replan
+	forRun   bool  // whether the work waits for the search
+
+	planner
+	initial initialSolutions
+	best    *model.Schedule
+	failure error // set if the best schedule has a violation
+}
+
+func (s *steps) solve(ctx context.Context, p *Problem, solver metasched.Solver, o metasched.Options) (Plan, error) {
+	call := frame.Call{Planner: "workflow", Tasks: len(p.Tasks), Nodes: len(p.Nodes), Solver: solver, Options: o}
 	plan, stats, err := frame.Solve(ctx, call, func(c clock.Clock) (frame.Planner[*model.Schedule, Plan], error) {
-		pl, err := newPlanner(p)
+		var err error
+		s.planner, err = newReplanner(p, s.previous)
 		if err != nil {
 			return nil, err
 		}
-		initial, err := pl.initialSolutions(c, previous, o)
-		run = steps{planner: pl, initial: initial, replanning: previous != nil}
-		return &run, err
+		s.initial, err = s.initialSolutions(c, s.previous, o)
+		return s, err
 	})
 	plan.Stats = stats
-	if run.failure != nil {
-		return plan, errors.Join(run.failure, err)
+	if s.failure != nil {
+		return plan, errors.Join(s.failure, err)
 	}
 	return plan, err
 }
 
-// steps is this package's part of [frame.Solve].
-type steps struct {
-	planner
-	initial    initialSolutions
-	replanning bool
-	failure    error // set if the best schedule is no plan
+// defaultEvaluations returns the budget of a search without limits. That takes up to a second, which is too long for a
+// short run to wait.
+func (s *steps) defaultEvaluations() int64 {
+	const shortRun = 100 * time.Second
+	evaluations := s.initial.space.DefaultEvaluations()
+	length := time.Duration(s.initial.first.Makespan - s.model.Now)
+	if !s.forRun || length >= shortRun {
+		return evaluations
+	}
+	return 1 + int64(float64(evaluations)*length.Seconds()/shortRun.Seconds())
 }
 
 func (s *steps) Start() frame.Start[*model.Schedule] {
@@ -87,7 +101,7 @@ func (s *steps) Search(ctx context.Context, within frame.Search) (*model.Schedul
 	encoding := frame.Encoding{
 		Problem:            space.Problem(),
 		DefaultSolver:      space.DefaultSolver(starts[0]),
-		DefaultEvaluations: space.DefaultEvaluations(),
+		DefaultEvaluations: s.defaultEvaluations(),
 	}
 	for _, start := range starts[:min(len(starts), maxStarts)] {
 		if start.Makespan < model.Horizon {
@@ -116,8 +130,12 @@ func (s *steps) Search(ctx context.Context, within frame.Search) (*model.Schedul
 
 // Check keeps the first plan if that is better after all. A replan may have a higher objective, for fewer moves.
 func (s *steps) Check(best *model.Schedule) (Plan, float64, error) {
+	s.best = best
 	if !best.Feasible() {
 		s.failure = s.explain(best)
+		if s.previous != nil {
+			return s.checkButDeadlines(best), math.Inf(1), nil
+		}
 		return Plan{}, math.Inf(1), nil
 	}
 	if best == s.initial.first {
@@ -125,7 +143,7 @@ func (s *steps) Check(best *model.Schedule) (Plan, float64, error) {
 	}
 
 	plan, err := s.check(best)
-	canFallBack := s.initial.first.Feasible() && !s.replanning
+	canFallBack := s.initial.first.Feasible() && s.previous == nil
 	if err == nil && canFallBack && plan.Objective > s.initial.firstPlan.Objective {
 		return s.Fallback()
 	}

@@ -235,8 +235,8 @@ func (p *Problem) checkAttempt(a *Attempt, nodes map[string]int) error {
 		return fmt.Errorf("its Node is %q, want the name of a node; keep one that has left, as Closed", a.Node)
 	case known && (a.Slot < 0 || a.Slot >= p.Nodes[j].slots()):
 		return fmt.Errorf("its Slot is %d, want 0 to %d", a.Slot, p.Nodes[j].slots()-1)
-	case a.Start < 0 || a.Start > p.Now:
-		return fmt.Errorf("its Start is %v, want 0 to Problem.Now, which is %v", a.Start, p.Now)
+	case a.Start < 0 || a.Start > p.latestStart():
+		return fmt.Errorf("its Start is %v, want 0 to Problem.Now, which is %v, or a little after", a.Start, p.Now)
 	case a.Finish != nil && *a.Finish < a.Start:
 		return fmt.Errorf("its Finish is %v, want at least its Start, which is %v", *a.Finish, a.Start)
 	case a.Finish != nil:

@@ -43,11 +43,20 @@ type Model struct {
 	// Transfers tells whether any data takes time to pass.
 	Transfers bool
 
+	// Fetching makes a task receive its data at its start, while it holds its slot and its resources. Only serial
+	// generation, in its forward pass, knows of this.
+	Fetching bool
+
+	// Shipments holds the data of finished parents that was not sent at their finish. See Edge.Shipment.
+	Shipments []Shipment
+
 	// TimeUnit divides every start and finish of a schedule in which no task waits needlessly.
 	TimeUnit int64
 
 	pair  PairFunc
 	table []Pair // by row and node; nil for a large problem
+
+	slotStates map[SlotID]SlotState // nil unless they were given; see SlotStates
 
 	deadlines, breaks, pauses bool
 	overspendScale            []float64 // by budget: the violation that each unit too many counts for
@@ -70,6 +79,9 @@ type Task struct {
 
 	// Demand is the least over the modes, if the task has a choice of them.
 	Demand
+
+	// Spends is what a task without a choice of modes uses up. Model.Budgets has it deducted.
+	Spends []Need
 
 	// Modes is nil unless the task has a choice. It leaves out the modes that fit no node.
 	Modes []*Mode
@@ -98,6 +110,9 @@ type Edge struct {
 	Task  int
 	Lag   int64
 	Bytes float64
+
+	// Shipment is an index into Model.Shipments, counted from 1. At 0 the data leaves as soon as it can.
+	Shipment int
 }
 
 // A Need is an amount, above 0, of one resource.
@@ -147,5 +162,9 @@ func (m *Model) Delay(e Edge, from, to int) int64 {
 		return e.Lag
 	}
 	transfer, _ := m.Nodes[to].Timing.Transfer(e.Bytes)
-	return e.Lag + int64(min(transfer, Horizon))
+	wait := e.Lag
+	if e.Shipment > 0 && transfer > 0 {
+		wait = max(wait, m.Shipments[e.Shipment-1].waitFor(to))
+	}
+	return wait + int64(min(transfer, Horizon))
 }

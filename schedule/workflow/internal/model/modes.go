@@ -38,6 +38,14 @@ func (m *Model) TaskOf(row int) int {
 	return m.Modes[row-len(m.Tasks)].Task
 }
 
+// ModeIndex returns the index that the problem has for the mode of a row, or 0 for the row of a task.
+func (m *Model) ModeIndex(row int) int {
+	if row < len(m.Tasks) {
+		return 0
+	}
+	return m.Modes[row-len(m.Tasks)].Index
+}
+
 // Demand returns the demand of a row.
 func (m *Model) Demand(row int) *Demand {
 	if row < len(m.Tasks) {

@@ -19,6 +19,10 @@ type SlotState struct {
 // initial kind until a task has begun in it. Of tasks that finish together, the last is the one that starts last, and
 // then the one that is listed last.
 func (m *Model) SlotStates() map[SlotID]SlotState {
+	if m.slotStates != nil {
+		return m.slotStates
+	}
+
 	states := map[SlotID]SlotState{}
 	for _, machine := range m.Machines {
 		if kind := m.Nodes[machine.Node].InitialKind; kind != 0 && machine.Slot != None {

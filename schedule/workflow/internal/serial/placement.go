@@ -125,15 +125,22 @@ func (g *Generator) bestPlacement(s *model.Schedule, i, row int, ready int64) pl
 	var best placement
 	bestMerit := worstMerit
 	for _, machine := range m.Tasks[i].Machines {
-		at := placement{machine: machine, row: row, time: m.Pair(row, m.Machines[machine].Node).Time}
+		pair := m.Pair(row, m.Machines[machine].Node)
+		at := placement{machine: machine, row: row, time: pair.Time}
 		if at.time == model.None {
 			continue
 		}
 
 		onlySoonerWins := fastest && bestMerit.overrun == 0
 		tooLate := int64(model.Horizon)
-		if onlySoonerWins {
+		switch {
+		case onlySoonerWins:
 			tooLate = best.finish - at.time
+		case bestMerit.overrun == 0:
+			tooLate = g.finishCosting(bestMerit.cost, m.Weights.Price(pair)) - at.time
+		}
+		if ready >= tooLate && bestMerit.overrun == 0 {
+			continue
 		}
 		g.setTimes(&at, s, i, ready, tooLate)
 		if onlySoonerWins && at.finish >= best.finish {
@@ -148,6 +155,16 @@ func (g *Generator) bestPlacement(s *model.Schedule, i, row int, ready int64) pl
 	return best
 }
 
+// finishCosting returns a finish from which on a placement with the given price surely costs more than some cost.
+func (g *Generator) finishCosting(cost, price float64) int64 {
+	const rounding = 1e-9
+	if g.TimeWeight == 0 {
+		return model.Horizon
+	}
+	finish := (cost*(1+rounding) - price) / g.TimeWeight
+	return int64(min(max(finish, -1), model.Horizon)) + 2
+}
+
 // setTimes gives a placement of task i its first possible start, from the given one on, and its finish. If that start
 // is limit or later, it may give any start from limit on.
 //
@@ -157,7 +174,11 @@ func (g *Generator) setTimes(at *placement, s *model.Schedule, i int, start, lim
 	machine := m.Machines[at.machine]
 
 	// Wait for the data.
-	if m.Transfers && start < limit {
+	switch {
+	case !m.Transfers || start >= limit:
+	case m.Fetching:
+		at.time = m.WithFetch(at.row, machine.Node, at.time, m.FetchTime(i, machine.Node, s.Node))
+	default:
 		for _, e := range g.predecessors(i) {
 			from, to := s.Node[e.Task], machine.Node
 			if g.backward {

@@ -47,13 +47,18 @@ func urgencyRanks(m *model.Model) []float64 {
 
 // ranksFromTails returns upward ranks, given the least time that follows each task. It overwrites the tails.
 func ranksFromTails(m *model.Model, tails []float64) []float64 {
+	return ranksFromTimes(m, tails, func(i int) float64 { return m.Tasks[i].MeanTime })
+}
+
+// ranksFromTimes is ranksFromTails with other times than the means.
+func ranksFromTimes(m *model.Model, tails []float64, time func(task int) float64) []float64 {
 	ranks := tails
 	perByte := meanTimePerByte(m)
 	for _, i := range slices.Backward(m.Pending) {
 		for _, e := range m.Tasks[i].Children {
 			ranks[i] = max(ranks[i], float64(e.Lag)+e.Bytes*perByte+ranks[e.Task])
 		}
-		ranks[i] += m.Tasks[i].MeanTime
+		ranks[i] += time(i)
 	}
 	return ranks
 }

@@ -2,6 +2,7 @@ package serial
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
@@ -15,6 +16,14 @@ type ranking func(*model.Model) []float64
 
 // HEFT is the rule of Topcuoglu, Hariri and Wu: tasks go by falling upward rank, each where it finishes first.
 func (g *Generator) HEFT() *model.Schedule { return g.byRank(UpwardRanks(g.model), math.Inf(1)) }
+
+// NoisyHEFT is HEFT with the given time weight, and with ranks from times that each have a log-normal factor. The noise
+// is the standard deviation of the factor's logarithm.
+func (g *Generator) NoisyHEFT(rng *rand.Rand, noise, timeWeight float64) *model.Schedule {
+	m := g.model
+	time := func(i int) float64 { return m.Tasks[i].MeanTime * math.Exp(noise*rng.NormFloat64()) }
+	return g.byRank(ranksFromTimes(m, make([]float64, len(m.Tasks)), time), timeWeight)
+}
 
 // UrgentFirst is HEFT for limits. The tasks that have a deadline, or whose nodes all close for good, go first with
 // their ancestors, in the order in which they have to start.
