@@ -4,8 +4,8 @@
 //	go run ./examples/build                  # package workflow, and what it imports of this module
 //	go run ./examples/build -workers 4 ./... # the whole module
 //
-// The estimates are crude, as yours will be: they go by the number of files, and know nothing of the build cache. The run
-// learns how wrong they are as it goes. Press Ctrl-C to see it stop cleanly.
+// The estimates are crude, as yours will be: they go by the number of files, and know nothing of the build cache. The
+// run learns how wrong they are as it goes. Press Ctrl-C to see it stop cleanly.
 package main
 
 import (

@@ -114,7 +114,8 @@ func BenchmarkLateness(b *testing.B) {
 // BenchmarkDecision runs whole workflows whose times are wrong, and reports how long the runner takes to decide.
 func BenchmarkDecision(b *testing.B) {
 	for _, size := range [][2]int{{100, 8}, {1000, 30}, {10_000, 8}, {10_000, 100}} {
-		for name, f := range map[string]features{"plain": slots | transfers, "everything": everything} {
+		for _, name := range []string{"plain", "everything"} {
+			f := map[string]features{"plain": slots | transfers, "everything": everything}[name]
 			b.Run(fmt.Sprint(size[0], "x", size[1], "/", name), func(b *testing.B) {
 				p := generate(1, size[0], size[1], size[0]/4, f)
 				var times []time.Duration
@@ -135,7 +136,7 @@ func BenchmarkDecision(b *testing.B) {
 	}
 }
 
-// timeDecisions returns the time of each call of Next, until 1,000 jobs have ended. The first decisions are the slowest.
+// timeDecisions returns the time of each call of Next in a whole run.
 func timeDecisions(b *testing.B, p workflow.Problem) (times []time.Duration) {
 	b.Helper()
 	runner := newRunner(b, p, workflow.RunOptions{Search: metasched.Options{Evaluations: 1}})
@@ -143,7 +144,7 @@ func timeDecisions(b *testing.B, p workflow.Problem) (times []time.Duration) {
 	factor := noisy(1, len(p.Tasks))
 	var events []event
 	var now time.Duration
-	for ended := 0; ended < 1000 && !runner.Done(); {
+	for !runner.Done() {
 		began := time.Now()
 		jobs, wake := runner.Next(now)
 		times = append(times, time.Since(began))
@@ -158,7 +159,6 @@ func timeDecisions(b *testing.B, p workflow.Problem) (times []time.Duration) {
 			now = events[0].at
 			require.NoError(b, runner.Report(now, events[0].job, nil))
 			events = events[1:]
-			ended++
 		}
 	}
 	return times

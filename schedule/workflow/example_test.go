@@ -126,7 +126,8 @@ func ExampleSimulate() {
 		log.Fatal(err)
 	}
 	fmt.Println("median", forecast.Median.Round(time.Minute), "and 95th percentile", forecast.P95.Round(time.Minute))
-	fmt.Printf("ship is on time in %.1f of the runs, and docs critical in %.1f\n", forecast.OnTime[3], forecast.Critical[2])
+	fmt.Printf("ship is on time in %.1f of the runs, and docs critical in %.1f\n",
+		forecast.OnTime[3], forecast.Critical[2])
 	// Output:
 	// median 11m0s and 95th percentile 15m0s
 	// ship is on time in 0.6 of the runs, and docs critical in 0.3

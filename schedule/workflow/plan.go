@@ -24,9 +24,9 @@ type Plan struct {
 	// Start and Finish hold each task's times, which include its expected recoveries and its pauses.
 	Start, Finish []time.Duration
 
-	// Unplaced lists, in their order, the tasks that are left out. [Replan] leaves out a task whose nodes have all gone,
-	// with the tasks that wait for it, and [Run] a task that did not finish. Such a task has -1 for its node and its
-	// slot, and 0 for its times. It counts in no figure.
+	// Unplaced lists, in their order, the tasks that are left out. [Replan] leaves out a task whose nodes have all
+	// gone, with the tasks that wait for it, and [Run] a task that did not finish. Such a task has -1 for its node and
+	// its slot, and 0 for its times. It counts in no figure.
 	Unplaced []int `json:",omitzero"`
 
 	// Assigned holds when [Replan] gave each task its node. The task's input leaves for that node no sooner. It is 0

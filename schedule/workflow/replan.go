@@ -28,9 +28,9 @@ import (
 // A task that only nodes which have gone could run is left out, with all that wait for it; see [Plan.Unplaced]. A node
 // has gone if it is Closed or unavailable for good, or if the task is pinned to it and it is no longer in the problem.
 //
-// If deadlines can no longer be met, the [InfeasibleError] comes with the nearest plan, so that the work can go on. That
-// plan keeps every other constraint, lists the tasks in Late, and has a Bound of 0. If a budget is overspent, or a task
-// outlasts its node, the plan has only Stats.
+// If deadlines can no longer be met, the [InfeasibleError] comes with the nearest plan, so that the work can go on.
+// That plan keeps every other constraint, lists the tasks in Late, and has a Bound of 0. If a budget is overspent, or a
+// task outlasts its node, the plan has only Stats.
 func Replan(
 	ctx context.Context, p Problem, previous Plan, solver metasched.Solver, options metasched.Options,
 ) (Plan, error) {

@@ -13,10 +13,11 @@ import (
 //
 // A job that returns an error is retried, and one that panics is not. See [ErrPermanent], [ErrNodeLost] and
 // [LostOutputError] for errors that say more. If a task fails for good, the tasks that wait for it are skipped, the
-// others go on, and the error is a [RunError]. To stop at the first failure, cancel ctx.
+// others go on, and the error is a [RunError]. To stop at the first failure, cancel ctx with that as its cause.
 //
 // A job's context ends with ctx, or when another job finds its node lost. The job should then return soon. Run starts
-// no job after ctx has ended, and returns only when all its jobs have. If tasks are then left, the error matches ctx's.
+// no job after ctx has ended, and returns only when all its jobs have. If tasks are then left, the error matches ctx's
+// error and its cause.
 //
 // The plan says what has happened, as in [Runner.Result], also with an error. The call of Run is at [Problem.Now].
 func Run(ctx context.Context, p Problem, do func(context.Context, Job) error, options RunOptions) (Plan, error) {
@@ -51,9 +52,18 @@ func Run(ctx context.Context, p Problem, do func(context.Context, Job) error, op
 
 	plan, err := runner.Result()
 	if !runner.Done() {
-		err = errors.Join(ctx.Err(), err)
+		err = errors.Join(whyEnded(ctx), err)
 	}
 	return plan, err
+}
+
+// whyEnded returns the error of a context that has ended, with its cause.
+func whyEnded(ctx context.Context) error {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, ctx.Err()) {
+		return cause
+	}
+	return fmt.Errorf("%w: %w", ctx.Err(), cause)
 }
 
 // take reports an outcome. An error that comes after ctx has ended says nothing about the task, and is left out.

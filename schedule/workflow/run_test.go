@@ -164,3 +164,13 @@ func TestAPanicInTheProblemsFuncEndsTheJobsFirst(t *testing.T) {
 		})
 	})
 }
+
+func TestARunThatIsCancelledAtTheFirstFailureGivesTheCause(t *testing.T) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	_, err := workflow.Run(ctx, chain(), func(context.Context, workflow.Job) error {
+		cancel(errFlaky)
+		return errFlaky
+	}, workflow.RunOptions{})
+	assert.ErrorIs(t, err, context.Canceled)
+	assert.ErrorIs(t, err, errFlaky)
+}

@@ -259,6 +259,20 @@ func TestARunGoesOnPastItsDeadlines(t *testing.T) {
 	}
 }
 
+func TestOnceTimesAreWrongARunLeavesRoomBeforeADueTimeOrADeadline(t *testing.T) {
+	after := []workflow.Dependency{{Task: "first"}}
+	limit := 31 * time.Minute // which the estimates meet in either order
+	for _, urgent := range []workflow.Task{{Due: &limit, DueWeight: 5}, {Deadline: &limit}} {
+		urgent.Duration = 5 * time.Minute
+		urgent.After = after
+		p := workflow.Problem{Nodes: []workflow.Node{{}}, Tasks: []workflow.Task{
+			{Name: "first", Duration: 5 * time.Minute}, {Duration: 20 * time.Minute, After: after}, urgent,
+		}}
+		plan := runWith(t, p, workflow.RunOptions{}, func(int) float64 { return 1.15 })
+		assert.Empty(t, plan.Late)
+	}
+}
+
 func TestARetryIsPaidForByACheaperMode(t *testing.T) {
 	p := workflow.Problem{Budgets: map[string]int64{"dollars": 12}, Tasks: []workflow.Task{{Modes: []workflow.Mode{
 		{Duration: time.Minute, Demand: map[string]int64{"dollars": 10}},

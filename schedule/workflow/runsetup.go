@@ -27,7 +27,7 @@ type RunOptions struct {
 	RetryDelay *time.Duration
 
 	// Search limits the search for the first plan, as in [Solve]. With neither Time nor Evaluations, that takes up to
-	// about a second, and a hundredth of the run's expected time at most. Its Seed seeds the later plans too.
+	// a second, and about a hundredth of a short run's expected time. Its Seed seeds the later plans too.
 	Search metasched.Options
 
 	// Effort scales the work of the later plans, up to 1,000. 0 means 1, which spends about 2 ms for each job that

@@ -22,14 +22,16 @@ func simulate(t *testing.T, p workflow.Problem, s workflow.Simulation, o workflo
 	return forecast
 }
 
-// assertShare allows four standard errors.
-func assertShare(t *testing.T, want, got float64, runs int) {
+const runs = 4000
+
+// assertShare allows four standard errors of so many runs.
+func assertShare(t *testing.T, want, got float64) {
 	t.Helper()
-	assert.InDelta(t, want, got, 4*math.Sqrt(want*(1-want)/float64(runs)))
+	assert.InDelta(t, want, got, 4*math.Sqrt(want*(1-want)/runs))
 }
 
 func TestAForecastMatchesTheLogNormalFormulas(t *testing.T) {
-	const runs, sigma = 4000, 0.3
+	const sigma = 0.3
 	p := workflow.Problem{Tasks: []workflow.Task{
 		{Duration: 100 * time.Second, Due: new(110 * time.Second)},
 		{Duration: 80 * time.Second},
@@ -40,16 +42,15 @@ func TestAForecastMatchesTheLogNormalFormulas(t *testing.T) {
 	}
 
 	f := simulate(t, p, workflow.Simulation{Runs: runs, Noise: sigma}, workflow.RunOptions{Effort: 0.01})
-	assertShare(t, 0.5, within(f.Median, 0)*within(f.Median, 1), runs)
-	assertShare(t, 0.95, within(f.P95, 0)*within(f.P95, 1), runs)
-	assertShare(t, within(110*time.Second, 0), f.OnTime[0], runs)
-	assertShare(t, normal(math.Log(100.0/80)/sigma/math.Sqrt2), f.Critical[0], runs)
+	assertShare(t, 0.5, within(f.Median, 0)*within(f.Median, 1))
+	assertShare(t, 0.95, within(f.P95, 0)*within(f.P95, 1))
+	assertShare(t, within(110*time.Second, 0), f.OnTime[0])
+	assertShare(t, normal(math.Log(100.0/80)/sigma/math.Sqrt2), f.Critical[0])
 	assert.InDelta(t, 1, f.Critical[0]+f.Critical[1], 1e-9)
 	assert.Equal(t, []float64{1, 1}, []float64{f.Success, f.OnTime[1]})
 }
 
 func TestSimulatedFailuresMatchTheFormulasOfReliability(t *testing.T) {
-	const runs = 4000
 	for name, node := range map[string]reliability.Node{
 		"no recovery":    {FailureRate: 0.05},
 		"resume":         {FailureRate: 0.2, Recoverable: 0.8, RepairTime: 3},
@@ -71,7 +72,7 @@ func TestSimulatedFailuresMatchTheFormulasOfReliability(t *testing.T) {
 
 			f := simulate(t, p, workflow.Simulation{Runs: runs}, workflow.RunOptions{MaxFailures: 1, Effort: 0.001})
 			success := math.Exp(want.LogSuccess)
-			assertShare(t, success, f.Success, runs)
+			assertShare(t, success, f.Success)
 			var sum time.Duration
 			for _, makespan := range f.Makespans {
 				sum += makespan
@@ -79,7 +80,7 @@ func TestSimulatedFailuresMatchTheFormulasOfReliability(t *testing.T) {
 			assert.InEpsilon(t, want.Time, sum.Seconds()/float64(len(f.Makespans)), 0.04)
 
 			f = simulate(t, p, workflow.Simulation{Runs: runs}, workflow.RunOptions{MaxFailures: 2, Effort: 0.001})
-			assertShare(t, 1-(1-success)*(1-success), f.Success, runs)
+			assertShare(t, 1-(1-success)*(1-success), f.Success)
 		})
 	}
 }
@@ -97,7 +98,8 @@ func TestAForecastDependsOnTheSeedAndNotOnTheWorkers(t *testing.T) {
 	p := generate(1, 40, 4, 15, everything)
 	forecast := func(seed uint64, workers int) workflow.Forecast {
 		search := metasched.Options{Seed: seed, Workers: workers, Evaluations: 50}
-		return simulate(t, p, workflow.Simulation{Runs: 8, Noise: 0.3}, workflow.RunOptions{Search: search, Effort: 0.05})
+		options := workflow.RunOptions{Search: search, Effort: 0.05}
+		return simulate(t, p, workflow.Simulation{Runs: 8, Noise: 0.3}, options)
 	}
 	assert.Equal(t, forecast(1, 1), forecast(1, 3))
 	assert.NotEqual(t, forecast(1, 1).Makespans, forecast(2, 1).Makespans)

@@ -84,7 +84,7 @@ func (t *trial) draw(job Job, now time.Duration) (ending, error) {
 
 	work, ok := t.drawFetch(a.Task, a.Node)
 	if ok {
-		run, _, _ := t.setup.problem.runTime(a.Task, job.Mode, a.Node, &m.Nodes[a.Node].Timing) // the runner has checked it
+		run, _, _ := t.setup.problem.runTime(a.Task, job.Mode, a.Node, &m.Nodes[a.Node].Timing)
 		var spent float64
 		spent, ok = drawRun(t.rng, t.node(a.Node).Failures, float64(run)*factor)
 		work += spent

@@ -3,8 +3,8 @@
 //
 //	execution [-sets builds,affinity] [-graphs 8] [-runs 10] [-first 0] [-tasks 80] [-policy runner] [FILE...]
 //
-// The files, such as recorded workflows, form one more set. A problem without nodes runs on four of speeds 1, 1.5, 2 and
-// 3, with 4 slots each and 12,500,000 bytes a second. Nothing depends on the clock, so the figures are repeatable.
+// The files, such as recorded workflows, form one more set. A problem without nodes runs on four of speeds 1, 1.5, 2
+// and 3, with 4 slots each and 12,500,000 bytes a second. Nothing depends on the clock, so the figures repeat.
 package main
 
 import (

@@ -39,15 +39,17 @@ func figures(t *testing.T, args string) (means []float64) {
 	return means
 }
 
+const quick = "-graphs 12 -runs 1 -evaluations 300 -effort 0.2 "
+
 func TestTheRunnerKeepsALeadThatAFollowedPlanLoses(t *testing.T) {
-	const common = " -graphs 12 -runs 1 -evaluations 300 -effort 0.2 -scenarios noise"
-	assert.Positive(t, figures(t, "-sets builds -policy follow"+common)[0])
-	assert.Negative(t, figures(t, "-sets builds"+common)[0])
-	assert.Less(t, figures(t, "-sets affinity"+common)[0], -8.0)
+	const common = quick + "-scenarios noise "
+	assert.Positive(t, figures(t, common+"-sets builds -policy follow")[0])
+	assert.Negative(t, figures(t, common+"-sets builds")[0])
+	assert.Less(t, figures(t, common+"-sets affinity")[0], -8.0)
 }
 
 func TestTheRunnerLearnsThatAllTasksAreSlow(t *testing.T) {
-	assert.Less(t, figures(t, "-sets affinity -graphs 12 -runs 1 -evaluations 300 -effort 0.2 -scenarios slower")[0], -12.0)
+	assert.Less(t, figures(t, quick+"-sets affinity -scenarios slower")[0], -12.0)
 }
 
 func TestALargeRunKeepsTasksOnTheNodesThatSuitThem(t *testing.T) {

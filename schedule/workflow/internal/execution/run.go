@@ -1,9 +1,11 @@
 // Package execution decides, while a workflow runs, which task starts where. It reads no clock and starts no goroutine.
 //
 // A run follows its plan for as long as tasks end when they were expected to. Otherwise it plans what is left again
-// (replan.go), with room for errors as large as it has seen (errors.go). A large workflow cannot afford that at each
-// event, so between its plans it starts tasks greedily in the last plan's order (dispatch.go). Whichever way a start is
-// chosen, the cluster (cluster.go) has the last word on whether there is room for it.
+// (replan.go, search.go). It learns how wrong the estimates are (estimates.go), and the larger the errors, the more a
+// plan pays for its risk of delays (risk.go) and for the nodes' time (prices.go).
+//
+// A large workflow cannot afford a plan at each event, so in between it starts tasks greedily in the last plan's order
+// (dispatch.go). Whichever way a start is chosen, the cluster (cluster.go) decides whether there is room for it.
 package execution
 
 import (

@@ -65,7 +65,7 @@ func (r *Run) correctEstimates() {
 	}
 }
 
-// corrected returns the work to expect of a row on node j, given its estimate and the factor by which estimates are off.
+// corrected returns the work to expect of a row on node j, given its estimate and the bias that has been seen.
 // Where there are breaks to keep out of, it is never below the estimate, nor too long to fit if the estimate fits.
 func (r *Run) corrected(row, j int, estimate int64) int64 {
 	if r.plan.factor == 1 {
