@@ -52,14 +52,22 @@ func (c checker) refusal(i, mode, j int) string {
 	for resource, amount := range t.demand(mode) {
 		available := n.Capacity[resource] + c.problem.Shared[resource] // one of the two is 0
 		if amount > available && !c.problem.isBudget(resource) {
-			refusal = max(refusal, fmt.Sprintf("demands %d of %q, more than there is", amount, resource))
+			refusal = max(refusal, shortage(amount, available, resource))
 		}
 	}
 	return refusal
 }
 
+// shortage is the refusal of a demand for more than is available.
+func shortage(amount, available int64, resource string) string {
+	if available == 0 {
+		return fmt.Sprintf("demands %d of %q, of which there is none", amount, resource)
+	}
+	return fmt.Sprintf("demands %d of %q, more than there is", amount, resource)
+}
+
 // noTime is the refusal of a node on which a task has no time.
-const noTime = "has no run time below " + horizonInWords
+const noTime = "has the run time Never, or one of at least " + horizonInWords
 
 // checkEach checks each task on its own, and returns a plan with their times, risks and costs, but no slots.
 // Nil modes are the modes of tasks that have no choice.

@@ -76,7 +76,8 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		`"a".*Modes\[1\].*Duration is -1ns`: func(p problem) {
 			p.Tasks[0] = workflow.Task{Name: "a", Modes: []workflow.Mode{{}, {Duration: -1}}}
 		},
-		`"a".*in mode 0 it fits no node.*"gpu".*in mode 1 it fits no node.*no run time`: func(p problem) {
+		`"a".*in mode 0 it fits no node.*"gpu".*in mode 1 it fits no node.*run time Never`: func(p problem) {
+			p.Shared = map[string]int64{"gpu": 0}
 			p.Tasks[0] = workflow.Task{Name: "a", Modes: []workflow.Mode{
 				{Demand: map[string]int64{"gpu": 1}},
 				{Times: []time.Duration{workflow.Never, workflow.Never}},

@@ -190,3 +190,19 @@ func TestABudgetIsSpentWellWithoutASearch(t *testing.T) {
 	}
 	assert.EqualValues(t, 1000*100-100*19, solve(t, p, 1).Makespan)
 }
+
+func TestAMisspeltResourceDoesNotSilentlyRuleAModeOut(t *testing.T) {
+	p := workflow.Problem{
+		Nodes:   make([]workflow.Node, 1),
+		Budgets: map[string]int64{"usd": 100},
+		Tasks: []workflow.Task{{Modes: []workflow.Mode{
+			{Duration: 4 * time.Hour},
+			{Duration: time.Hour, Demand: map[string]int64{"USD": 15}},
+		}}},
+	}
+	require.ErrorIs(t, p.Validate(), metasched.ErrInvalid)
+	assert.ErrorContains(t, p.Validate(), `Modes[1] demands "USD"`)
+
+	p.Nodes[0].Capacity = map[string]int64{"USD": 0}
+	assert.Equal(t, []int{0}, solve(t, p, 10).Modes)
+}

@@ -109,6 +109,7 @@ type Mode struct {
 	Times []time.Duration
 
 	// Demand is as [Task.Demand], which still holds for the resources that it does not list. Nil lists none.
+	// Before work has begun, each name must be one that the problem or some node lists.
 	Demand map[string]int64
 }
 

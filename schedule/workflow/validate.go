@@ -45,7 +45,7 @@ func (p *Problem) resolve() (*graph, error) {
 			return nil, p.invalidTask(i, err)
 		}
 	}
-	if err := p.checkSpending(); err != nil {
+	if err := cmp.Or(p.checkResourcesOfModes(), p.checkSpending()); err != nil {
 		return nil, err
 	}
 	return newGraph(p, tasks, nodes)
@@ -258,4 +258,41 @@ func checkWeight(field string, weight float64) error {
 		return fmt.Errorf("its %s is %v, want 0 to %v", field, weight, timing.MaxCost)
 	}
 	return nil
+}
+
+// checkResourcesOfModes refuses a mode that demands a resource of which the problem knows nothing. A misspelt name would
+// otherwise rule the mode out without a word. Once work is under way, the nodes that had the resource may have gone.
+func (p *Problem) checkResourcesOfModes() error {
+	if p.Now > 0 {
+		return nil
+	}
+	known := p.resourceNames()
+	for i := range p.Tasks {
+		for k, mode := range p.Tasks[i].Modes {
+			for _, resource := range slices.Sorted(maps.Keys(mode.Demand)) {
+				if mode.Demand[resource] > 0 && !known[resource] {
+					const text = "its Modes[%d] demands %q, want a resource that Shared, Budgets or some node's Capacity " +
+						"lists, if only with 0"
+					return p.invalidTask(i, fmt.Errorf(text, k, resource))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// resourceNames returns the resources that the problem or any of its nodes lists.
+func (p *Problem) resourceNames() map[string]bool {
+	names := map[string]bool{}
+	add := func(amounts map[string]int64) {
+		for resource := range amounts {
+			names[resource] = true
+		}
+	}
+	add(p.Shared)
+	add(p.Budgets)
+	for j := range p.Nodes {
+		add(p.Nodes[j].Capacity)
+	}
+	return names
 }
