@@ -33,17 +33,25 @@ func openCache(ctx context.Context, problem Problem, options Options) (*cache, c
 	if problem.Evaluate == nil {
 		settings.PerCall = 1
 	}
+	known := make([]costly.Trial, len(settings.Known))
+	for k, trial := range settings.Known {
+		known[k] = costly.Trial{X: trial.Vector, Values: []float64{trial.Cost}}
+	}
 	inner, err := costly.Open(costly.Config{
-		Sizes:    problem.Sizes,
-		Shape:    int(problem.Shape),
-		Values:   1,
-		Evaluate: problem.evaluateRows,
-		Workers:  options.Workers,
-		Journal:  settings.Journal,
-		Name:     settings.Name,
-		PerCall:  settings.PerCall,
-		Attempts: settings.Attempts,
-		Memory:   settings.Memory,
+		Sizes:     problem.Sizes,
+		Shape:     int(problem.Shape),
+		Values:    1,
+		Evaluate:  problem.evaluateRows,
+		Violation: problem.Violation,
+		Workers:   options.Workers,
+		Journal:   settings.Journal,
+		Name:      settings.Name,
+		PerCall:   settings.PerCall,
+		Attempts:  settings.Attempts,
+		Memory:    settings.Memory,
+		Known:     known,
+		Unchecked: settings.Unchecked,
+		Async:     settings.Async,
 	})
 	if err != nil {
 		return nil, nil, err
@@ -57,7 +65,9 @@ func openCache(ctx context.Context, problem Problem, options Options) (*cache, c
 		evaluate: func(round costly.Round) error { return inner.Evaluate(ctx, round) },
 		halt:     halt,
 	}
-	c.settings = &Costly{Batch: settings.Batch, PerCall: settings.PerCall, Memory: settings.Memory, cache: c}
+	c.settings = &Costly{
+		Batch: settings.Batch, PerCall: settings.PerCall, Memory: settings.Memory, Async: settings.Async, cache: c,
+	}
 	return c, phaseCtx, nil
 }
 

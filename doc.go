@@ -11,7 +11,8 @@
 // [Problem.Shape] makes the vectors permutations, [Problem.Ordered] marks numbers, and [Problem.Violation] adds
 // constraints. What gains most is to tell the solvers what you know, as a [Walker], a [LocalSearch] or a tour's
 // [Problem.Link]: each solver uses what the problem offers. For a cost that is slow, remote or can fail, there is
-// [Problem.Evaluate], and [Costly] has a journal from which a search resumes.
+// [Problem.Evaluate], and [Costly] has a journal from which a search resumes. Package tune makes such a problem of
+// named settings.
 //
 // # What every solver promises
 //
@@ -21,7 +22,7 @@
 //  1. Result.Cost is Cost(Result.Best), scored afresh rather than summed from deltas,
 //     and is never worse than a warm start. Best is feasible, and is the best that was scored even
 //     if the search fails.
-//  2. Without Options.Time, the result depends only on the problem, the settings and the
+//  2. Without Options.Time or Costly.Async, the result depends only on the problem, the settings and the
 //     seed, not on Options.Workers or GOMAXPROCS. This holds within one version of the
 //     library and one processor architecture.
 //  3. A limit that is reached is a [Stop] reason, not an error. When the context ends,
@@ -38,8 +39,9 @@
 //  8. There is no global state, and nothing is logged or printed.
 //  9. Cost sees only vectors of the problem's sizes and [Shape]. Any other, such as one from a faulty
 //     Init or Repair, is [ErrInvalid]. A warm start is scored once.
-//  10. A [Costly] search evaluates no vector twice. Without Options.Time, its result does not depend on
-//     Costly.PerCall, on the order in which calls finish, or on what its journal held.
+//  10. A [Costly] search evaluates no vector twice, and none that has a violation. Without Options.Time or
+//     Costly.Async, its result does not depend on Costly.PerCall, on the order in which calls finish, or on where it
+//     was killed and resumed. It is never worse than a result in its journal or in Costly.Known.
 //
 // # Writing a solver
 //

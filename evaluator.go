@@ -11,6 +11,15 @@ import (
 type evaluator interface {
 	meter
 
+	// begin returns the vectors to start from, beside the caller's. If it fails, nothing may be scored.
+	begin() (starts [][]int, err error)
+
+	// end gives the run the results that its solver has not had.
+	end()
+
+	// trials is [Run.Trials].
+	trials(from int) (trials []Trial, next int)
+
 	// evaluateOne scores x, for which the budget has room.
 	evaluateOne(x []int) outcome
 
@@ -37,7 +46,7 @@ type evaluator interface {
 }
 
 func newEvaluator(r *Run) (evaluator, error) {
-	if r.problem.Evaluate != nil || r.problem.Costly != nil {
+	if r.problem.isCostly() {
 		return newCostlyEvaluator(r)
 	}
 	return newPlainEvaluator(r), nil

@@ -20,6 +20,11 @@ type costlyEvaluator struct {
 	counter *costly.Counter
 	stage   *costly.Stage // nil unless the run is the whole search, and has a count for its budget
 
+	// A vector with a violation is not evaluated. It is given the highest cost so far, to rank behind the feasible.
+	highest float64 // −Inf until there is one
+
+	violation float64 // the run's lowest, at the last update
+
 	// Scratch.
 	costs    []float64
 	outcomes []outcome
@@ -28,6 +33,7 @@ type costlyEvaluator struct {
 // newCostlyEvaluator also gives the run the problem that its solver is to see.
 func newCostlyEvaluator(r *Run) (evaluator, error) {
 	e := &costlyEvaluator{run: r, cache: cacheOf(r.problem), phaseCtx: r.ctx, own: plainMeter{r.Budget}}
+	e.highest = math.Inf(-1)
 	if e.cache == nil {
 		var err error
 		e.cache, e.phaseCtx, err = openCache(r.ctx, r.problem, r.options)
@@ -50,6 +56,44 @@ func newCostlyEvaluator(r *Run) (evaluator, error) {
 	return e, nil
 }
 
+// begin returns the best of the earlier results, enough for the elite and for a population.
+func (e *costlyEvaluator) begin() ([][]int, error) {
+	if !e.owner {
+		return nil, nil
+	}
+	r := e.run
+	earlier, err := e.cache.Begin(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	e.update(0)
+	return bestVectors(&r.problem, earlier, max(r.options.Elite, r.Batch())), nil
+}
+
+func (e *costlyEvaluator) end() {
+	if !e.owner {
+		return
+	}
+	for _, trial := range e.cache.Drain() {
+		e.keep(trial)
+	}
+	for trial := range e.cache.Unasked() {
+		e.keep(trial)
+	}
+}
+
+func (e *costlyEvaluator) keep(trial costly.Trial) {
+	r, cost := e.run, trial.Values[0]
+	if r.elite.admits(cost) && newOutcome(&r.problem, trial.X, cost).violation == 0 {
+		r.Keep(trial.X, cost)
+	}
+}
+
+func (e *costlyEvaluator) trials(from int) ([]Trial, int) {
+	trials, next := e.cache.History(from)
+	return newTrials(trials), next
+}
+
 func (e *costlyEvaluator) close() error {
 	if !e.owner {
 		return nil
@@ -64,6 +108,10 @@ func setCounts(stats *Stats, counts costly.Counts) {
 }
 
 func (e *costlyEvaluator) update(steps int64) {
+	if violation := e.run.stats.Violation; violation != e.violation { // the search is getting somewhere for free
+		e.violation = violation
+		e.counter.ResetPatience()
+	}
 	setCounts(&e.run.stats, e.counter.Update(steps))
 	e.run.fail(e.cache.Err())
 }
@@ -85,7 +133,7 @@ func (e *costlyEvaluator) plan() (evaluations, left int64) {
 
 func (e *costlyEvaluator) exhausted() bool    { return e.counter.Exhausted() }
 func (e *costlyEvaluator) failures() error    { return e.counter.Failures() }
-func (e *costlyEvaluator) hasEvaluated() bool { return e.counter.Total() > 0 }
+func (e *costlyEvaluator) hasEvaluated() bool { return e.counter.Total() > 0 || len(e.run.kept()) > 0 }
 
 // drive calls search once for each stage of the budget, with the elite of the earlier ones as its warm starts.
 func (e *costlyEvaluator) drive(search func(*Run) error) {
@@ -109,7 +157,7 @@ func (e *costlyEvaluator) drive(search func(*Run) error) {
 }
 
 func (e *costlyEvaluator) evaluateOne(x []int) outcome {
-	return e.evaluate(costly.Round{Vectors: [][]int{x}, Room: 1})[0]
+	return e.evaluate(costly.Round{Vectors: [][]int{x}, Room: 1, Limit: e.cache.limit})[0]
 }
 
 func (e *costlyEvaluator) evaluatePastLimits(xs [][]int) []outcome {
@@ -127,7 +175,7 @@ func (e *costlyEvaluator) evaluateBatch(xs [][]int, fill func(k int), vary func(
 	if fill != nil {
 		r.Parallel(len(xs), fill)
 	}
-	round := costly.Round{Vectors: xs, Room: e.left(), Stopped: r.outOfTime}
+	round := costly.Round{Vectors: xs, Room: e.left(), Limit: e.cache.limit, Stopped: r.outOfTime}
 	if vary != nil {
 		round.Vary = func(k, tries int) bool {
 			vary(k, tries)
@@ -161,12 +209,31 @@ func (e *costlyEvaluator) evaluate(round costly.Round) []outcome {
 	}
 	if r.problem.Violation != nil {
 		r.Parallel(len(xs), complete)
+		e.priceRefusals()
 		return e.outcomes
 	}
 	for k := range xs {
 		complete(k)
 	}
 	return e.outcomes
+}
+
+// priceRefusals gives a cost to the outcomes that have a violation.
+func (e *costlyEvaluator) priceRefusals() {
+	for _, o := range e.outcomes {
+		if o.usable() && o.cost < math.Inf(1) {
+			e.highest = max(e.highest, o.cost)
+		}
+	}
+	price := e.highest
+	if math.IsInf(price, -1) {
+		price = 0
+	}
+	for k, o := range e.outcomes {
+		if o.violation > 0 && math.IsInf(o.cost, 1) {
+			e.outcomes[k].cost = price
+		}
+	}
 }
 
 // phaseEvaluations rounds a share up to whole rounds.

@@ -66,6 +66,9 @@ func (e *plainEvaluator) evaluatePastLimits(xs [][]int) []outcome {
 	return e.outcomes
 }
 
+func (*plainEvaluator) begin() ([][]int, error)         { return nil, nil }
+func (*plainEvaluator) end()                            {}
+func (*plainEvaluator) trials(int) ([]Trial, int)       { return nil, 0 }
 func (e *plainEvaluator) hasEvaluated() bool            { return e.run.stats.Evaluations > 0 }
 func (e *plainEvaluator) drive(search func(*Run) error) { e.run.fail(search(e.run)) }
 func (*plainEvaluator) close() error                    { return nil }

@@ -3,6 +3,8 @@ package metasched
 import (
 	"slices"
 	"sync/atomic"
+
+	"github.com/metasched/metasched/internal/vector"
 )
 
 // A memo spares a phase the scoring of warm starts that the run has scored already. It stands
@@ -24,7 +26,7 @@ func newMemo(starts [][]int, lists ...[]scored) *memo {
 	}
 	m.byHash = map[uint64]scored{}
 	for _, s := range slices.Concat(lists...) {
-		m.byHash[hash(s.x)] = s
+		m.byHash[vector.Hash(s.x)] = s
 	}
 	for _, x := range starts {
 		if _, ok := m.costOf(x); ok {
@@ -34,16 +36,8 @@ func newMemo(starts [][]int, lists ...[]scored) *memo {
 	return m
 }
 
-func hash(x []int) (h uint64) {
-	for _, v := range x {
-		h = (h ^ uint64(v)) * 0x9e3779b97f4a7c15
-		h += h>>29 + 1
-	}
-	return h
-}
-
 func (m *memo) costOf(x []int) (float64, bool) {
-	s, ok := m.byHash[hash(x)]
+	s, ok := m.byHash[vector.Hash(x)]
 	return s.cost, ok && slices.Equal(s.x, x)
 }
 

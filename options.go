@@ -13,11 +13,11 @@ import (
 //
 // With neither Time nor Evaluations, the budget is 1,000 evaluations for each
 // position and at least 20,000, but no more than 50 million positions' worth and
-// never below 200.
+// never below 200. A [Costly] search has no default, and needs one of the two.
 type Options struct {
 	_ [0]func()
 
-	// Seed selects the random streams; 0 is an ordinary seed. Unless Time is
+	// Seed selects the random streams; 0 is an ordinary seed. Unless Time or [Costly.Async] is
 	// set, a seed gives the same result whatever the number of workers.
 	Seed uint64
 

@@ -40,8 +40,8 @@ type Problem struct {
 	Shape Shape
 
 	// Ordered marks the positions whose values are the steps of a number, so that near values have like costs.
-	// Searches then take small steps there, and blend parents. It needs ShapeFree, and has the length of
-	// Sizes. Nil means that all values are unrelated choices.
+	// Searches then take small steps there and blend parents, and costly ones choose their trials by a model. It needs
+	// ShapeFree, and has the length of Sizes. Nil means that all values are unrelated choices.
 	Ordered []bool
 
 	// Link tells what it costs in a tour to go from value a to value b: a number, or +Inf if that is forbidden. It
@@ -54,8 +54,8 @@ type Problem struct {
 
 	// Violation tells how far x is from feasible, in any unit: 0 if it is feasible, and more the
 	// worse it is. Only feasible vectors are results, but a search crosses others under a
-	// penalty that it adapts, so Cost is called on those too. NaN or a figure below 0 ends the search
-	// with [ErrCost]. Nil means 0.
+	// penalty that it adapts, so Cost is called on those too, unless the search is [Costly]. NaN or a figure below 0
+	// ends the search with [ErrCost]. Nil means 0.
 	Violation func(x []int) float64
 
 	// Init fills x with a vector to start from. Nil draws one uniformly.

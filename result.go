@@ -20,9 +20,10 @@ type Result struct {
 	// EliteCosts holds the cost of each vector of Elite.
 	EliteCosts []float64
 
-	// LeastViolating comes with [ErrInfeasible], or with any other end before a vector was feasible. It is the vector
-	// that came nearest, or the cheapest of several such, and Stats.Violation tells how near. It shows which constraints
-	// are hard to keep, and can be the next search's warm start. It is nil if there is a Best, or no [Problem.Violation].
+	// LeastViolating comes with [ErrInfeasible], or with any other end before a vector was feasible. It is the
+	// vector that came nearest, and Stats.Violation tells how near. Of several such it is the cheapest, or in a costly
+	// search the first. It shows which constraints are hard to keep, and can be the next search's warm start. It is nil
+	// if there is a Best, or no [Problem.Violation].
 	LeastViolating []int `json:",omitzero"`
 
 	leastViolatingCost float64 // for the run of which this was a phase

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+
+	"github.com/metasched/metasched/internal/costly"
 )
 
 // A Solver searches for the best vector of a problem. The package documentation
@@ -51,12 +54,20 @@ func Search(ctx context.Context, problem Problem, options Options, search func(*
 	}
 	defer func() { err = cmp.Or(err, r.evaluator.close()) }()
 
-	r.setStarts(options.Starts)
+	earlier, err := r.evaluator.begin()
+	if err != nil {
+		if r.contextErr() == nil {
+			r.fail(err)
+		}
+		return r.result()
+	}
+	r.setStarts(slices.Concat(options.Starts, earlier))
 	r.useLinks()
 	if problem.hasChoice() && !r.Stopped() {
 		r.evaluator.drive(search)
 	}
 
+	r.evaluator.end()
 	r.evaluator.update(0)
 	if r.err == nil && !r.evaluator.hasEvaluated() { // however short the time, the caller gets a vector
 		x := make([]int, len(problem.Sizes))
@@ -77,6 +88,9 @@ func newRun(ctx context.Context, problem Problem, options Options) (*Run, error)
 		if err := problem.check(fmt.Sprintf("Options.Starts[%d]", k), start); err != nil {
 			return nil, err
 		}
+	}
+	if problem.isCostly() && options.Evaluations == 0 && options.Time == 0 {
+		return nil, Invalidf("metasched: %w", costly.ErrNoBudget)
 	}
 	options = options.withDefaults(len(problem.Sizes))
 	options.Starts = nil

@@ -17,13 +17,13 @@ func (p Problem) Validate() error {
 	if p.Cost != nil && p.Evaluate != nil && !fromCostlyRun {
 		return Invalidf("metasched: Problem.Cost and Problem.Evaluate are both set, want one of them")
 	}
-	if err := p.Costly.validate(); err != nil {
-		return err
-	}
 	if p.MovesPerEvaluation < 0 {
 		return Invalidf("metasched: Problem.MovesPerEvaluation is %d, want at least 0", p.MovesPerEvaluation)
 	}
-	return cmp.Or(p.validateSizes(), p.validateShape())
+	if err := cmp.Or(p.validateSizes(), p.validateShape()); err != nil {
+		return err
+	}
+	return p.Costly.validate(&p)
 }
 
 // validateShape checks the fields that suit only some shapes.

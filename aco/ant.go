@@ -29,16 +29,11 @@ type ant struct {
 
 const unset = -1
 
-// build has ant k fill its vector. An ant gets its memory on first use, so that a
-// colony with little time spends none on ants that never leave.
+// build has ant k fill its vector.
 func (c *Colony) build(k int) {
 	a := &c.ants[k]
 	a.built = true
-	if c.vectors[k] == nil {
-		c.vectors[k] = make([]int, len(c.problem.Sizes))
-		a.equip(c.problem)
-	}
-	x := c.vectors[k]
+	x := c.vectorOf(k)
 	switch {
 	case c.links != nil:
 		c.followLinks(a, x)
@@ -52,6 +47,28 @@ func (c *Colony) build(k int) {
 	}
 	if c.problem.Repair != nil {
 		c.problem.Repair(a.rng, x)
+	}
+}
+
+// vectorOf returns the vector of ant k. An ant gets its memory on first use, so that a
+// colony with little time spends none on ants that never leave.
+func (c *Colony) vectorOf(k int) []int {
+	if c.vectors[k] == nil {
+		c.vectors[k] = make([]int, len(c.problem.Sizes))
+		c.ants[k].equip(c.problem)
+	}
+	return c.vectors[k]
+}
+
+// buildScreened has each ant build many vectors, and keep the most promising.
+func (c *Colony) buildScreened() {
+	c.guide.Learn()
+	for k := range c.ants {
+		c.guide.Screen(c.vectorOf(k), func() {
+			if c.ants[k].err == nil {
+				c.build(k)
+			}
+		})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/surrogate"
 )
 
 // maxPairs bounds the sum of a problem's sizes, and the labels.
@@ -25,6 +26,7 @@ type Colony struct {
 	settings Solver
 	problem  metasched.Problem
 	run      *metasched.Run
+	guide    *surrogate.Guide // nil unless a model suits the run
 
 	// The trails of position i are the pairs from first[i] on; see [Colony.slot].
 	first      []int
@@ -60,6 +62,9 @@ func NewColony(run *metasched.Run, settings Solver) (*Colony, error) {
 	c.vectors = make([][]int, len(c.ants))
 	c.costs = make([]float64, len(c.ants))
 	c.best = restartBest{x: run.Best(), cost: run.Stats().Cost}
+	if surrogate.Suits(run) {
+		c.guide = surrogate.New(run)
+	}
 	run.Annotate(c.annotate)
 	return c, nil
 }
@@ -165,7 +170,12 @@ func (c *Colony) Construct() (best []int, cost float64, err error) {
 	for k := range c.ants {
 		c.ants[k].built = false
 	}
-	c.run.EvaluateNew(c.vectors, c.costs, c.build, c.vary)
+	build := c.build
+	if c.guide != nil && !c.run.Stopped() {
+		c.buildScreened()
+		build = nil
+	}
+	c.run.EvaluateNew(c.vectors, c.costs, build, c.vary)
 
 	cost = math.Inf(1)
 	for k := range c.ants {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/surrogate"
 )
 
 // A population's patience is leastPatience generations, plus as many as it takes to
@@ -19,6 +20,7 @@ const (
 type generational struct {
 	operators *operators
 	run       *metasched.Run
+	guide     *surrogate.Guide // nil unless a model suits the run
 
 	parents   generation // best first
 	children  generation
@@ -60,6 +62,10 @@ func newGenerational(run *metasched.Run, settings Solver) *generational {
 	p.patience += leastPatience
 	for k := range p.matings {
 		p.matings[k].rng = run.NewRand()
+	}
+
+	if surrogate.Suits(run) {
+		p.guide = surrogate.New(run)
 	}
 
 	p.populate(run.Starts())
@@ -116,7 +122,12 @@ func (p *generational) evolve() error {
 	if err := p.operators.pair(p.run.Rand(), p.parents.costs, p.matings[:n], p.chosen); err != nil {
 		return err
 	}
-	p.run.EvaluateNew(p.children.genes[:n], p.children.costs[:n], p.breed, p.vary)
+	breed := p.breed
+	if p.guide != nil {
+		p.breedScreened()
+		breed = nil
+	}
+	p.run.EvaluateNew(p.children.genes[:n], p.children.costs[:n], breed, p.vary)
 
 	survivors := generation{genes: p.children.genes[n:], costs: p.children.costs[n:]}
 	for k := range survivors.genes {
@@ -159,6 +170,14 @@ func (p *generational) add(x []int) error {
 func (p *generational) breed(k int) {
 	m := p.matings[k]
 	p.operators.breed(m.rng, m.rates, p.children.genes[k], p.parents.genes[m.first], p.parents.genes[m.second])
+}
+
+// breedScreened makes each child the most promising of many from its parents.
+func (p *generational) breedScreened() {
+	p.guide.Learn()
+	for k := range p.offspring {
+		p.guide.Screen(p.children.genes[k], func() { p.breed(k) })
+	}
 }
 
 func (p *generational) vary(k, _ int) { p.operators.vary(p.matings[k].rng, p.children.genes[k]) }

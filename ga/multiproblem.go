@@ -42,7 +42,8 @@ type MultiProblem struct {
 	Ordered []bool
 
 	// Violation tells how far x is from feasible: 0 if it is. Only feasible vectors join the front, but the search
-	// crosses others under a penalty that it adapts, so Cost is called on those too. Nil means 0.
+	// crosses others under a penalty that it adapts, so Cost is called on those too, unless the search is costly.
+	// Nil means 0.
 	Violation func(x []int) float64
 
 	// Init fills x with a vector to start from. Nil draws one uniformly.
@@ -67,8 +68,27 @@ func (p MultiProblem) Validate() error {
 	}
 	first := p.space() // the other fields are right if they are for the first objective
 	first.Cost = func(x []int) float64 { return p.Cost(x)[0] }
-	first.Costly = p.Costly
+	if p.Costly == nil {
+		return first.Validate()
+	}
+	first.Costly = new(*p.Costly)
+	first.Costly.Known = nil
+	for k, trial := range p.Costly.Known {
+		costs := trialCosts(trial)
+		if err := p.checkScores(&individual{costs: costs}); err != nil {
+			const text = "ga: Costly.Known[%d] has the costs %v, want %d, each a number or +Inf"
+			return metasched.Invalidf(text, k, costs, p.Objectives)
+		}
+		first.Costly.Known = append(first.Costly.Known, metasched.Trial{Vector: trial.Vector})
+	}
 	return first.Validate()
+}
+
+func trialCosts(trial metasched.Trial) []float64 {
+	if len(trial.Costs) == 0 {
+		return []float64{trial.Cost}
+	}
+	return trial.Costs
 }
 
 func (p MultiProblem) isCostly() bool { return p.Evaluate != nil || p.Costly != nil }

@@ -3,8 +3,6 @@ package ga
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/metasched/metasched"
@@ -76,6 +74,9 @@ func (s NSGA2) Solve(ctx context.Context, problem MultiProblem, options metasche
 		return Front{}, err
 	}
 	if options.Time == 0 && options.Evaluations == 0 {
+		if problem.isCostly() {
+			return Front{}, metasched.Invalidf("ga: %w", costly.ErrNoBudget)
+		}
 		options.Evaluations = budget.Evaluations(len(problem.Sizes))
 	}
 	if problem.isCostly() {
@@ -113,32 +114,4 @@ func (s NSGA2) search(ctx context.Context, p MultiProblem, e multiEvaluator, opt
 		return search.run(options.Starts)
 	})
 	return search.archive.front(stats), err
-}
-
-// solveCostly runs the search through a cache, whose counts of replayed and failed evaluations it adds.
-func (s NSGA2) solveCostly(ctx context.Context, p MultiProblem, options metasched.Options) (front Front, err error) {
-	settings := *cmp.Or(p.Costly, &metasched.Costly{})
-	s.Population = cmp.Or(s.Population, max(cmp.Or(settings.Batch, costly.DefaultBatch), 2))
-	cache, err := p.openCache(settings, options.Workers)
-	if err != nil {
-		return Front{}, err
-	}
-	defer func() { err = cmp.Or(err, cache.Close()) }()
-
-	counter := cache.NewCounter()
-	withCounts := func(stats metasched.Stats) metasched.Stats {
-		stats.Replayed = counter.Current().Replayed
-		stats.Failures = counter.Current().Failures
-		return stats
-	}
-	if progress := options.Progress; progress != nil {
-		options.Progress = func(stats metasched.Stats) { progress(withCounts(stats)) }
-	}
-	round := func(round costly.Round) error { return cache.Evaluate(ctx, round) }
-	front, err = s.search(ctx, p, costlyEvaluator{problem: p, counter: counter, round: round}, options)
-	front.Stats = withCounts(front.Stats)
-	if failures := counter.Failures(); failures != nil && errors.Is(err, metasched.ErrInfeasible) {
-		err = fmt.Errorf("%w; %w", err, failures)
-	}
-	return front, err
 }

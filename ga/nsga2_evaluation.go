@@ -1,14 +1,11 @@
 package ga
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/internal/costly"
 )
 
 // An individual is a vector with its scores. Nothing changes it once it is scored.
@@ -37,7 +34,13 @@ type outcome struct {
 
 // A multiEvaluator scores the vectors of a [MultiProblem], and charges them to the budget.
 type multiEvaluator interface {
+	// begin returns the vectors to start from, beside the caller's.
+	begin(budget *metasched.Budget) [][]int
+
 	evaluate(budget *metasched.Budget, b batch) ([]outcome, error)
+
+	// end returns the results that the search has not had.
+	end(budget *metasched.Budget) ([]outcome, error)
 
 	// exhausted reports whether there is no hope of a new vector.
 	exhausted() bool
@@ -46,7 +49,9 @@ type multiEvaluator interface {
 // A plainEvaluator has the worker that makes a vector call Cost on it too.
 type plainEvaluator struct{ problem MultiProblem }
 
-func (plainEvaluator) exhausted() bool { return false }
+func (plainEvaluator) begin(*metasched.Budget) [][]int          { return nil }
+func (plainEvaluator) end(*metasched.Budget) ([]outcome, error) { return nil, nil }
+func (plainEvaluator) exhausted() bool                          { return false }
 
 func (e plainEvaluator) evaluate(budget *metasched.Budget, b batch) ([]outcome, error) {
 	if !b.required {
@@ -70,75 +75,6 @@ func (e plainEvaluator) evaluate(budget *metasched.Budget, b batch) ([]outcome, 
 		}
 	}
 	return outcomes, nil
-}
-
-// A costlyEvaluator hands each batch to a cache, as one round.
-type costlyEvaluator struct {
-	problem MultiProblem
-	counter *costly.Counter
-	round   func(costly.Round) error
-}
-
-func (e costlyEvaluator) exhausted() bool { return e.counter.Exhausted() }
-
-// evaluate makes the whole batch, whatever the budget. So a small budget makes the first evaluations of a large
-// one, and a journal serves both.
-func (e costlyEvaluator) evaluate(budget *metasched.Budget, b batch) ([]outcome, error) {
-	if !b.required && budget.Stopped() {
-		return nil, nil
-	}
-	xs := make([][]int, b.size)
-	errs := make([]error, b.size)
-	budget.Parallel(b.size, func(k int) { xs[k], errs[k] = e.problem.newVector(b, k) })
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
-	}
-
-	width := e.problem.Objectives
-	round := costly.Round{Vectors: xs, Values: make([]float64, b.size*width), Room: math.MaxInt64}
-	if !b.required {
-		round.Room = budget.EvaluationsLeft()
-		round.Stopped = budget.Stopped
-	}
-	var badVector error
-	if b.vary != nil {
-		round.Vary = func(k, _ int) bool {
-			b.vary(k, xs[k])
-			badVector = e.problem.space().Check(xs[k])
-			return badVector == nil
-		}
-	}
-	err := e.round(round)
-	budget.Count(e.counter.Update(0).Evaluations-budget.Stats().Evaluations, 0)
-
-	outcomes := make([]outcome, b.size)
-	budget.Parallel(b.size, func(k int) {
-		if costs := round.Values[k*width:][:width]; !math.IsNaN(costs[0]) {
-			outcomes[k] = e.problem.newOutcome(xs[k], costs)
-		}
-	})
-	return outcomes, cmp.Or(badVector, err)
-}
-
-// openCache returns the cache of a costly problem.
-func (p MultiProblem) openCache(settings metasched.Costly, workers int) (*costly.Cache, error) {
-	evaluate := p.Evaluate
-	if evaluate == nil {
-		settings.PerCall = 1
-		evaluate = func(_ context.Context, xs [][]int) ([][]float64, error) { return [][]float64{p.Cost(xs[0])}, nil }
-	}
-	return costly.Open(costly.Config{
-		Sizes:    p.Sizes,
-		Shape:    int(p.Shape),
-		Values:   p.Objectives,
-		Evaluate: evaluate,
-		Workers:  workers,
-		Journal:  settings.Journal,
-		Name:     settings.Name,
-		PerCall:  settings.PerCall,
-		Attempts: settings.Attempts,
-		Memory:   settings.Memory,
-	})
 }
 
 // newVector makes and checks vector k of a batch.

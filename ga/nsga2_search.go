@@ -1,6 +1,7 @@
 package ga
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math/rand/v2"
 	"slices"
@@ -38,11 +39,12 @@ func (s *frontSearch) run(starts [][]int) error {
 		s.matings[k].rng = rand.New(rand.NewPCG(s.rng.Uint64(), s.rng.Uint64()))
 	}
 
-	err := s.populate(starts)
+	err := s.populate(slices.Concat(starts, s.evaluator.begin(s.budget)))
 	for err == nil && hasChoice && !s.evaluator.exhausted() && s.budget.Next() {
 		err = s.evolve()
 	}
-	return err
+	_, lateErr := s.accept(s.evaluator.end(s.budget))
+	return cmp.Or(err, lateErr)
 }
 
 // populate makes a first generation of the warm starts and of random vectors.
@@ -56,7 +58,7 @@ func (s *frontSearch) populate(starts [][]int) error {
 
 	draw := func(k int, x []int) { s.operators.problem.Draw(s.matings[k].rng, x) }
 	drawn, err := s.evaluate(batch{size: max(size-len(starts), 0), fill: draw, vary: s.vary})
-	if err == nil && s.budget.Stats().Evaluations == 0 { // however short the time, the caller gets a vector
+	if err == nil && len(members)+len(drawn) == 0 { // however short the time, the caller gets a vector
 		drawn, err = s.evaluate(batch{size: 1, required: true, fill: draw})
 	}
 	s.members = s.survivors(append(members, drawn...), size)
@@ -86,8 +88,12 @@ func (s *frontSearch) vary(k int, child []int) { s.operators.vary(s.matings[k].r
 
 // evaluate offers a batch to the front. It returns the individuals that met no limit and no error, and the
 // first error.
-func (s *frontSearch) evaluate(b batch) (scored []*individual, err error) {
-	outcomes, err := s.evaluator.evaluate(s.budget, b)
+func (s *frontSearch) evaluate(b batch) ([]*individual, error) {
+	return s.accept(s.evaluator.evaluate(s.budget, b))
+}
+
+func (s *frontSearch) accept(outcomes []outcome, err error) ([]*individual, error) {
+	var scored []*individual
 	for _, o := range outcomes {
 		switch {
 		case o.err == nil && o.individual != nil:

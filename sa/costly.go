@@ -6,6 +6,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/internal/moves"
+	"github.com/metasched/metasched/internal/surrogate"
 )
 
 // A costlyAnnealer anneals a costly problem. Each iteration is one round, which its chains share.
@@ -16,6 +17,7 @@ type costlyAnnealer struct {
 	stepwise bool
 	carry    carrier
 	chains   []*costlyChain
+	guide    *surrogate.Guide // nil unless a model suits the run
 
 	// Vector k of a round is made by trials[k].
 	xs     [][]int
@@ -39,6 +41,9 @@ func newCostlyAnnealer(run *metasched.Run, settings Solver) *costlyAnnealer {
 	for k := range chains {
 		c := &costlyChain{annealer: a, rng: run.NewRand(), moves: newMoves(), trials: make([]trial, (size+k)/chains)}
 		c.trust = len(c.trials)
+		if problem.Costly.Async {
+			c.singles = map[uint64]bool{}
+		}
 		if len(starts) > 0 {
 			c.standOn(starts[k%len(starts)])
 		}
@@ -48,6 +53,9 @@ func newCostlyAnnealer(run *metasched.Run, settings Solver) *costlyAnnealer {
 			a.trials = append(a.trials, &c.trials[j])
 		}
 		a.chains = append(a.chains, c)
+	}
+	if surrogate.Suits(run) {
+		a.guide = surrogate.New(run)
 	}
 	run.Annotate(a.annotate)
 	return a
@@ -66,6 +74,9 @@ func (a *costlyAnnealer) annotate(stats *metasched.Stats) {
 func (a *costlyAnnealer) anneal() error {
 	unfinished := func(c *costlyChain) bool { return !c.finished }
 	for slices.ContainsFunc(a.chains, unfinished) && a.run.Next() {
+		if a.guide != nil {
+			a.guide.Learn()
+		}
 		for _, c := range a.chains {
 			if err := c.cool(); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/surrogate"
 )
 
 // A Solver is simulated annealing. Its zero value works well.
@@ -14,8 +15,10 @@ import (
 // a time limit. If the problem has a local search, that improves the result of each annealing, which then takes 70%
 // of what is left of the budget.
 //
-// With a [metasched.Costly] problem, an iteration is a round of moves. The chain takes the best that passes
-// the Metropolis rule, and carries the others that pass over to its new state.
+// With a [metasched.Costly] problem, an iteration is a round of moves. If the problem has Ordered positions, the zero
+// value needs no chain: it takes steps from the best vector, and tries the ones that a model of all trials so far finds
+// most promising. Otherwise the chain takes the best move that passes the Metropolis rule, and carries the others that
+// pass over to its new state.
 type Solver struct {
 	_ [0]func()
 
@@ -107,6 +110,10 @@ func (s Solver) Solve(ctx context.Context, p metasched.Problem, options metasche
 }
 
 func (s Solver) anneal(run *metasched.Run) error {
+	if surrogate.Suits(run) && !s.asksForAnnealing() {
+		followModel(run)
+		return nil
+	}
 	if run.Batch() > 0 {
 		return newCostlyAnnealer(run, s).anneal()
 	}

@@ -15,7 +15,12 @@ import (
 	"github.com/metasched/metasched"
 )
 
-const heartbeatsPerTimeout = 5
+// A worker sends a heartbeat when half of the time-out has passed. With the default, that is the rate to which the SDK
+// throttles its own. One that fails is repeated sooner, so that an outage may last nearly the other half.
+const (
+	heartbeatsPerTimeout = 2
+	retriesPerTimeout    = 40
+)
 
 // A costFunc is a user's cost, with one value or several.
 type costFunc func(ctx context.Context, x []int) ([]float64, error)
@@ -25,7 +30,10 @@ func (f costFunc) attempt(ctx context.Context, vector []byte, p policy) ([]byte,
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		heartbeat(ctx)
+		info := activity.GetInfo(ctx)
+		heartbeat(ctx, info.HeartbeatTimeout, func() error {
+			return activity.GetClient(ctx).RecordActivityHeartbeat(ctx, info.TaskToken)
+		})
 		cancel()
 	}()
 	costs, err := f.call(ctx, vector, p.Timeout)
@@ -34,7 +42,8 @@ func (f costFunc) attempt(ctx context.Context, vector []byte, p policy) ([]byte,
 	}
 	own, ok := errors.AsType[*temporal.ApplicationError](err)
 	last := activity.GetInfo(ctx).Attempt >= p.Attempts || ok && own.NonRetryable()
-	return nil, temporal.NewApplicationErrorWithOptions(shorten(err.Error()), failureType(errors.Is(err, metasched.ErrUnavailable)), temporal.ApplicationErrorOptions{
+	kind := failureType(errors.Is(err, metasched.ErrUnavailable))
+	return nil, temporal.NewApplicationErrorWithOptions(shorten(err.Error()), kind, temporal.ApplicationErrorOptions{
 		NonRetryable: last && ctx.Err() == nil, // a worker that stops is lost, like one that is killed
 	})
 }
@@ -63,22 +72,23 @@ func (f costFunc) call(ctx context.Context, vector []byte, timeout time.Duration
 	return encodeCosts(costs)
 }
 
-// heartbeat returns when ctx ends, or when the server has ended this attempt. It does not use
-// [activity.RecordHeartbeat], which holds a heartbeat back for 80% of the time-out, and gives up hours
-// of work when one does not get through.
-func heartbeat(ctx context.Context) {
-	info := activity.GetInfo(ctx)
-	ticker := time.NewTicker(info.HeartbeatTimeout / heartbeatsPerTimeout)
-	defer ticker.Stop()
+// heartbeat calls send until ctx ends, or the server has ended this attempt. It takes the place of
+// [activity.RecordHeartbeat], which gives up hours of work when one heartbeat does not get through.
+func heartbeat(ctx context.Context, timeout time.Duration, send func() error) {
+	pause := timeout / heartbeatsPerTimeout
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
-			err := activity.GetClient(ctx).RecordActivityHeartbeat(ctx, info.TaskToken)
-			if _, ended := errors.AsType[*serviceerror.NotFound](err); ended {
-				return
-			}
+		case <-time.After(pause):
+		}
+		err := send()
+		if _, ended := errors.AsType[*serviceerror.NotFound](err); ended {
+			return
+		}
+		pause = timeout / heartbeatsPerTimeout
+		if err != nil {
+			pause = timeout / retriesPerTimeout
 		}
 	}
 }

@@ -147,3 +147,31 @@ func TestBadSettings(t *testing.T) {
 	_, err = NewWorker(c, testID, first, worker.Options{MaxConcurrentActivityExecutionSize: -1})
 	assert.ErrorContains(t, err, "MaxConcurrentActivityExecutionSize is -1")
 }
+
+func TestWorkerOptionsNeverPanic(t *testing.T) {
+	t.Parallel()
+	s := testserver.Start(t)
+	_, err := NewWorker(s.Client, testID, first, worker.Options{MaxConcurrentWorkflowTaskPollers: 1})
+	assert.ErrorIs(t, err, metasched.ErrInvalid)
+	assert.ErrorContains(t, err, "MaxConcurrentWorkflowTaskPollers")
+}
+
+func TestAVersionedWorkerNeedsNoDefaultBehaviour(t *testing.T) {
+	t.Parallel()
+	s := testserver.Start(t)
+	version := worker.WorkerDeploymentVersion{DeploymentName: "tuning", BuildID: "1"}
+	deployment := worker.DeploymentOptions{UseVersioning: true, Version: version}
+	w, err := NewWorker(s.Client, testID, first, worker.Options{DeploymentOptions: deployment})
+	require.NoError(t, err)
+	require.NoError(t, w.Start())
+	t.Cleanup(w.Stop)
+
+	handle := s.Client.WorkerDeploymentClient().GetHandle(version.DeploymentName)
+	testserver.Await(t, "the deployment", func() bool {
+		_, err := handle.SetCurrentVersion(t.Context(), client.WorkerDeploymentSetCurrentVersionOptions{BuildID: "1"})
+		return err == nil
+	})
+	costs, err := newEvaluator(t, s, testID, Options{}).Evaluate(t.Context(), [][]int{{7}})
+	require.NoError(t, err)
+	assert.Equal(t, []float64{7}, costs)
+}

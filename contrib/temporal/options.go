@@ -26,8 +26,8 @@ type Options struct {
 	Timeout time.Duration
 
 	// HeartbeatTimeout is how long a worker may be silent before its evaluations go to another,
-	// at least 1 s. Workers send five heartbeats in that time, and learn of a cancellation from
-	// the next. 0 means 10 s.
+	// at least 1 s. Each evaluation sends two heartbeats in that time, learns of a cancellation from
+	// the next, and outlasts an outage of the server of nearly half of it. 0 means 2 min.
 	HeartbeatTimeout time.Duration
 
 	// WorkerTimeout is how long an evaluation waits while no worker answers, or the server does
@@ -40,7 +40,7 @@ type Options struct {
 func (o Options) resolve() (Options, error) {
 	o.Attempts = cmp.Or(o.Attempts, 3)
 	o.Timeout = min(cmp.Or(o.Timeout, forever), forever)
-	o.HeartbeatTimeout = min(cmp.Or(o.HeartbeatTimeout, 10*time.Second), forever)
+	o.HeartbeatTimeout = min(cmp.Or(o.HeartbeatTimeout, 2*time.Minute), forever)
 	o.WorkerTimeout = cmp.Or(o.WorkerTimeout, time.Minute)
 	switch {
 	case o.Attempts < 0 || o.Attempts > maxAttempts:

@@ -112,6 +112,32 @@ func TestAServerThatRestartsLosesNothing(t *testing.T) {
 	}
 }
 
+// The clock is synctest's. The server times an evaluation out when it has had no heartbeat for the time-out.
+func TestDefaultHeartbeatsAreFewAndOutlastAnOutage(t *testing.T) {
+	options, err := Options{}.resolve()
+	require.NoError(t, err)
+	const outage = 55 * time.Second
+	for from := time.Second; from < 3*time.Minute; from += 7 * time.Second {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+			defer cancel()
+			began := time.Now()
+			last := began
+			received := 0
+			heartbeat(ctx, options.HeartbeatTimeout, func() error {
+				if now := time.Since(began); now >= from && now < from+outage {
+					return serviceerror.NewUnavailable("connection refused")
+				}
+				assert.Less(t, time.Since(last), options.HeartbeatTimeout)
+				last = time.Now()
+				received++
+				return nil
+			})
+			assert.InDelta(t, 59, received, 1)
+		})
+	}
+}
+
 // A downClient has lost its server.
 type downClient struct {
 	client.Client

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,7 @@ import (
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/contrib/temporal/internal/testserver"
 	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/sa"
 )
 
 const round, budget = 8, 32
@@ -107,7 +109,7 @@ func journalledSearch(c client.Client, args []string) error {
 	return err
 }
 
-func TestAKilledSearchRepeatsNothing(t *testing.T) {
+func TestAKilledSearchRepeatsOnlyTheCheckOfItsJournal(t *testing.T) {
 	t.Parallel()
 	for _, perCall := range []int{1, math.MaxInt} {
 		t.Run(fmt.Sprint("PerCall=", perCall), func(t *testing.T) {
@@ -133,7 +135,8 @@ func TestAKilledSearchRepeatsNothing(t *testing.T) {
 			require.NoError(t, err)
 			assertSameAsLocal(t, bowl, result)
 			assert.GreaterOrEqual(t, result.Replayed, int64(2*round))
-			assert.Equal(t, budget, calls.total())
+			assert.Len(t, calls.calls, budget)
+			assert.LessOrEqual(t, calls.total(), budget+1)
 		})
 	}
 }
@@ -238,6 +241,60 @@ func BenchmarkSlots(b *testing.B) {
 			}
 			require.EqualValues(b, b.N*evaluations, calls.Load())
 			b.ReportMetric(100*float64(calls.Load())/slots/b.Elapsed().Seconds(), "%ideal")
+		})
+	}
+}
+
+func orderedProblem(e *Evaluator, costly metasched.Costly) metasched.Problem {
+	ordered := slices.Repeat([]bool{true}, len(sizes))
+	return metasched.Problem{Sizes: sizes, Ordered: ordered, Evaluate: e.Evaluate, Costly: &costly}
+}
+
+// The first trial ends only once all the others have.
+func TestAnAsyncSearchWaitsForNoSlowTrial(t *testing.T) {
+	t.Parallel()
+	s := testserver.Start(t)
+	var calls tally
+	var begun atomic.Int64
+	startWorker(t, s, testID, 2, func(_ context.Context, x []int) (float64, error) {
+		calls.add(x)
+		if begun.Add(1) == 1 {
+			testserver.Await(t, "the other trials", func() bool { return calls.total() == budget })
+		}
+		return bowl(x), nil
+	})
+	problem := orderedProblem(newEvaluator(t, s, testID, Options{}), metasched.Costly{Async: true})
+	result, err := sa.Solver{}.Solve(t.Context(), problem, metasched.Options{Workers: 2, Evaluations: budget})
+	require.NoError(t, err)
+	assert.EqualValues(t, budget, result.Evaluations)
+	assert.Len(t, calls.calls, budget)
+	assert.Equal(t, bowl(result.Best), result.Cost)
+}
+
+// BenchmarkUnequalTrials gives the share of the time for which 8 slots are busy, over 200 trials. Their times are
+// log-normal with a median of 1.5 s, and one in ten takes over 4 s.
+func BenchmarkUnequalTrials(b *testing.B) {
+	const slots, trials, median, spread = 8, 200, 1500 * time.Millisecond, 0.8
+	for _, async := range []bool{false, true} {
+		b.Run(fmt.Sprint("Async=", async), func(b *testing.B) {
+			s := testserver.Start(b)
+			var calls, busy atomic.Int64
+			for range 2 {
+				startWorker(b, s, testID, slots/2, func(_ context.Context, x []int) (float64, error) {
+					rng := rand.New(rand.NewPCG(uint64(calls.Add(1)), 1))
+					length := time.Duration(float64(median) * math.Exp(spread*rng.NormFloat64()))
+					time.Sleep(length)
+					busy.Add(int64(length))
+					return bowl(x), nil
+				})
+			}
+			problem := orderedProblem(newEvaluator(b, s, testID, Options{}), metasched.Costly{Async: async})
+			options := metasched.Options{Workers: slots, Evaluations: trials}
+			for ; b.Loop(); options.Seed++ {
+				_, err := sa.Solver{}.Solve(b.Context(), problem, options)
+				require.NoError(b, err)
+			}
+			b.ReportMetric(100*float64(busy.Load())/slots/float64(b.Elapsed()), "%busy")
 		})
 	}
 }

@@ -18,8 +18,12 @@ import (
 // once, may be called again for a vector, and should return when its context ends. It need send no heartbeats.
 //
 // The worker's slots are options.MaxConcurrentActivityExecutionSize. Here 0 means GOMAXPROCS: with
-// the SDK's 1,000, the first worker would take all the work.
-func NewWorker[V float64 | []float64](c client.Client, id ID, cost func(ctx context.Context, x []int) (V, error), options worker.Options) (worker.Worker, error) {
+// the SDK's 1,000, the first worker would take all the work. Under Worker Versioning with no default behaviour,
+// workflows are pinned to the version that began them. Options that the SDK refuses give an error that matches
+// [metasched.ErrInvalid].
+func NewWorker[V float64 | []float64](
+	c client.Client, id ID, cost func(ctx context.Context, x []int) (V, error), options worker.Options,
+) (worker.Worker, error) {
 	if err := id.validate(); err != nil {
 		return nil, err
 	}
@@ -40,8 +44,22 @@ func NewWorker[V float64 | []float64](c client.Client, id ID, cost func(ctx cont
 		}
 		return any(v).([]float64), err
 	})
+	return newWorker(c, id, values, options)
+}
+
+func newWorker(c client.Client, id ID, cost costFunc, options worker.Options) (_ worker.Worker, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // that is how the SDK refuses options
+			err = metasched.Invalidf("temporal: the worker's options are refused: %v", cause)
+		}
+	}()
+	registration := workflow.RegisterOptions{Name: workflowType}
+	deployment := options.DeploymentOptions
+	if deployment.UseVersioning && deployment.DefaultVersioningBehavior == workflow.VersioningBehaviorUnspecified {
+		registration.VersioningBehavior = workflow.VersioningBehaviorPinned
+	}
 	w := worker.New(c, id.taskQueue(), options)
-	w.RegisterWorkflowWithOptions(evaluateWorkflow, workflow.RegisterOptions{Name: workflowType})
-	w.RegisterActivityWithOptions(values.attempt, activity.RegisterOptions{Name: activityType})
+	w.RegisterWorkflowWithOptions(evaluateWorkflow, registration)
+	w.RegisterActivityWithOptions(cost.attempt, activity.RegisterOptions{Name: activityType})
 	return w, nil
 }

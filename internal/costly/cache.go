@@ -7,8 +7,8 @@ import (
 
 // A Cache stands between a search and its evaluations. It is safe for concurrent use.
 //
-// What it tells a search never depends on what the journal held: a vector from the journal is new
-// to the search, and counts, when it is first asked for. That is why replaying resumes exactly.
+// What it tells a search does not depend on how much of its own path the journal held: a vector from the journal is
+// new to the search, and counts, when it is first asked for. That is why replaying resumes exactly.
 type Cache struct {
 	config   Config
 	packing  packing
@@ -25,14 +25,27 @@ type Cache struct {
 	counts  Counts
 	failure error // the last that counted as infeasible
 	err     error // the first that ended the search
+
+	forgotten   int  // the length of the history that the table has forgotten
+	anyAccepted bool // whether a vector has been proposed that was not refused
+
+	// With Config.Async.
+	calls       chan struct{} // holds a token for each call under way
+	completions chan completion
+	unreceived  int // evaluations that were begun, and that no round has taken. Only the search's goroutine uses it
 }
 
-// Open returns a Cache, which must be closed. Its errors match [ErrJournal].
+// Open returns a Cache, which must be closed. A search then calls [Cache.Begin]. Its errors match [ErrJournal].
 func Open(config Config) (*Cache, error) {
 	config.PerCall = max(config.PerCall, 1)
+	config.Workers = max(config.Workers, 1)
 	c := &Cache{config: config, packing: newPacking(config.Sizes), space: config.space()}
 	c.capacity = capacity(cmp.Or(config.Memory, DefaultMemory), c.packing.length, config.Values)
 	c.settled.L = &c.mu
+	if config.Async {
+		c.calls = make(chan struct{}, config.Workers)
+		c.completions = make(chan completion)
+	}
 	if config.Journal != "" {
 		var err error
 		c.journal, err = openJournal(config.Journal, header(config), recordLength(c.packing.length, config.Values))
@@ -46,8 +59,11 @@ func Open(config Config) (*Cache, error) {
 	return c, nil
 }
 
-// Close syncs the journal and releases it. No round may be under way.
+// Close waits for any evaluations that rounds have left under way, syncs the journal and releases it.
 func (c *Cache) Close() error {
+	for ; c.unreceived > 0; c.unreceived-- {
+		<-c.completions
+	}
 	if c.journal == nil {
 		return nil
 	}
@@ -62,18 +78,44 @@ func (c *Cache) renewTable(round int) error {
 	if c.journal != nil {
 		count = min(c.journal.records-c.dropped, max(c.capacity, int64(round)))
 	}
+	c.forgotten += len(c.table.history)
 	c.table = newTable(c.config.Values, int(max(count, 0)))
-	if count <= 0 {
+	c.loadKnown()
+	var err error
+	if count > 0 {
+		err = c.journal.read(c.dropped, c.dropped+count, c.loadRecord)
+	}
+	c.table.loaded = len(c.table.entries)
+	return journalError(c.config.Journal, err)
+}
+
+// loadKnown fills an empty table with [Config.Known]. Of several results for a vector, it takes the lowest.
+func (c *Cache) loadKnown() {
+	for _, trial := range c.config.Known {
+		id := c.table.at(c.packing.appendKey(nil, trial.X))
+		values := c.table.valuesOf(id)
+		if c.table.entries[id].state == absent || trial.Values[0] < values[0] {
+			copy(values, trial.Values)
+		}
+		c.table.entries[id].state = known
+		if c.forgotten == 0 {
+			c.table.addToHistory(id)
+		}
+		c.table.entries[id].inHistory = true
+	}
+	c.table.given = len(c.table.entries)
+}
+
+func (c *Cache) loadRecord(r record) error {
+	if r.failed() && c.config.Attempts == 0 {
 		return nil
 	}
-	return journalError(c.config.Journal, c.journal.read(c.dropped, c.dropped+count, func(r record) error {
-		if !r.failed() || c.config.Attempts > 0 {
-			id := c.table.at(r[:c.packing.length])
-			c.table.entries[id] = entry{journalled, r.failed()}
-			r.readValues(c.table.valuesOf(id))
-		}
-		return nil
-	}))
+	id := c.table.at(r[:c.packing.length])
+	if id >= c.table.given {
+		c.table.entries[id] = entry{state: journalled, failed: r.failed()}
+		r.readValues(c.table.valuesOf(id))
+	}
+	return nil
 }
 
 // Counts returns the totals so far.
@@ -87,7 +129,7 @@ func (c *Cache) Counts() Counts {
 func (c *Cache) Exhausted() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return float64(c.counts.Evaluations-c.dropped) >= c.space
+	return float64(c.counts.Evaluations-c.dropped)+float64(c.table.given) >= c.space
 }
 
 // Err returns the error that has ended the search, if any. After it, no call is made.

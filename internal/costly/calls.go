@@ -19,7 +19,7 @@ const grace = 50 * time.Millisecond
 // dispatch spreads tasks over the workers. If failures are retried, the tasks of a call that failed are
 // then tried one by one, so that the fate of each does not depend on how the round was cut.
 func (c *Cache) dispatch(ctx context.Context, tasks []task, stopped func() bool) {
-	proceed := func() bool { return c.Err() == nil && ContextErr(ctx) == nil && (stopped == nil || !stopped()) }
+	proceed := func() bool { return c.mayCall(ctx, stopped) }
 	var waiting sync.WaitGroup
 	defer waiting.Wait()
 	for size := c.config.PerCall; len(tasks) > 0; size = 1 {
@@ -34,6 +34,19 @@ func (c *Cache) dispatch(ctx context.Context, tasks []task, stopped func() bool)
 	}
 }
 
+func (c *Cache) mayCall(ctx context.Context, stopped func() bool) bool {
+	return c.Err() == nil && ContextErr(ctx) == nil && (stopped == nil || !stopped())
+}
+
+// call calls Evaluate. It waits its turn where earlier rounds may have left calls under way.
+func (c *Cache) call(ctx context.Context, xs [][]int) ([][]float64, error) {
+	if c.config.Async {
+		c.calls <- struct{}{}
+		defer func() { <-c.calls }()
+	}
+	return c.config.Evaluate(ctx, xs)
+}
+
 // attempt evaluates tasks in one call, which it repeats for a single task. It reports whether they have to be split.
 func (c *Cache) attempt(ctx context.Context, tasks []task, proceed func() bool, waiting *sync.WaitGroup) (split bool) {
 	for attempts := 1; proceed(); attempts++ {
@@ -41,7 +54,7 @@ func (c *Cache) attempt(ctx context.Context, tasks []task, proceed func() bool, 
 		for k, t := range tasks {
 			xs[k] = append([]int{}, t.x...)
 		}
-		values, err := c.config.Evaluate(ctx, xs)
+		values, err := c.call(ctx, xs)
 		switch {
 		case err == nil:
 			c.accept(tasks, values)

@@ -17,10 +17,14 @@ var (
 	ErrJournal     = errors.New("metasched: unusable journal")
 )
 
+// ErrNoBudget is the cause of the error for a costly search that would get the default budget of a cheap one.
+var ErrNoBudget = errors.New("Options.Evaluations and Options.Time are both 0, want one of them in a costly search")
+
 // The defaults of the fields of metasched.Costly.
 const (
-	DefaultBatch  = 32
-	DefaultMemory = 1 << 30
+	DefaultBatch        = 32
+	DefaultOrderedBatch = 8 // for a search that learns a model from each round
+	DefaultMemory       = 1 << 30
 )
 
 // A Config describes the problem of a [Cache]. The caller has checked it.
@@ -32,6 +36,9 @@ type Config struct {
 	// Evaluate returns the values of each of xs. It owns xs.
 	Evaluate func(ctx context.Context, xs [][]int) ([][]float64, error)
 
+	// Violation, unless it is nil, refuses the vectors for which it is not 0. They are never evaluated.
+	Violation func(x []int) float64
+
 	// Workers is the most calls that one round makes at once. 0 means 1.
 	Workers int
 
@@ -39,7 +46,11 @@ type Config struct {
 	Journal, Name     string
 	PerCall, Attempts int
 	Memory            int64
+	Known             []Trial
+	Async, Unchecked  bool
 }
+
+func (c *Config) refuses(x []int) bool { return c.Violation != nil && c.Violation(x) != 0 }
 
 // space returns the number of vectors, or +Inf if a float cannot hold it.
 func (c Config) space() float64 {

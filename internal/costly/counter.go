@@ -27,7 +27,9 @@ func (c *Counter) Update(steps int64) Counts {
 	// One update, such as after a phase that has found nothing new, uses up only a part of the patience.
 	const fewestUpdates = 8
 	counts := c.cache.Counts()
+	const refusalsPerProposal = 10 // a feasible vector can be far harder to find than a new one
 	proposals := steps + counts.Proposals - c.latest.Proposals
+	proposals += counts.Refusals/refusalsPerProposal - c.latest.Refusals/refusalsPerProposal
 	c.idle += min(proposals, counts.patience()/fewestUpdates)
 	if counts.Evaluations > c.latest.Evaluations {
 		c.idle = 0
@@ -43,7 +45,7 @@ func (c *Counter) Current() Counts { return c.cache.Counts().since(c.opening) }
 // Total returns the evaluations of the whole search.
 func (c *Counter) Total() int64 { return c.latest.Evaluations }
 
-// Exhausted reports whether the search has seen the whole space, or has long proposed only known vectors.
+// Exhausted reports whether the search has seen the whole space, or has long proposed only known or refused vectors.
 func (c *Counter) Exhausted() bool { return c.exhausted }
 
 // ResetPatience forgets the known vectors that were proposed since the last new one.
@@ -65,6 +67,7 @@ type Counts struct {
 	Replayed    int64 // the evaluations that came from the journal
 	Failures    int64 // the evaluations whose attempts all failed
 	Proposals   int64 // vectors looked up, known ones included
+	Refusals    int64 // vectors that had a violation, and were not looked up
 }
 
 func (c Counts) since(earlier Counts) Counts {
@@ -73,6 +76,7 @@ func (c Counts) since(earlier Counts) Counts {
 		Replayed:    c.Replayed - earlier.Replayed,
 		Failures:    c.Failures - earlier.Failures,
 		Proposals:   c.Proposals - earlier.Proposals,
+		Refusals:    c.Refusals - earlier.Refusals,
 	}
 }
 

@@ -17,7 +17,10 @@ import (
 // A write survives the process at once. Syncing, which makes it survive the machine, is too slow to follow each.
 const syncEvery = time.Second
 
-var errLocked = errors.New("another search is writing it")
+var (
+	errLocked     = errors.New("another search is writing it")
+	errNotRegular = errors.New("it is not a regular file")
+)
 
 // A journal is a locked file of a header and records.
 type journal struct {
@@ -61,10 +64,9 @@ func (j *journal) recover(header []byte) error {
 		return err
 	}
 	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
+		return errNotRegular
 	}
-	const longerHeader = 1 << 22 // how much is read of one that is another problem's
-	got, err := io.ReadAll(io.NewSectionReader(j.file, 0, j.first+longerHeader))
+	got, err := io.ReadAll(io.NewSectionReader(j.file, 0, j.first+longestHeader))
 	switch {
 	case err != nil:
 		return err

@@ -39,3 +39,19 @@ func (p packing) appendKey(key []byte, x []int) []byte {
 	}
 	return binary.LittleEndian.AppendUint64(key, word)[:end]
 }
+
+// vector is the inverse of appendKey.
+func (p packing) vector(key []byte) []int {
+	x := make([]int, len(p.widths))
+	at := 0 // in bits
+	for i, width := range p.widths {
+		for done := 0; done < int(width); {
+			taken := min(int(width)-done, 8-at%8)
+			part := int(key[at/8]>>(at%8)) & (1<<taken - 1)
+			x[i] |= part << done
+			done += taken
+			at += taken
+		}
+	}
+	return x
+}

@@ -6,7 +6,7 @@ import (
 	"math"
 )
 
-// mostVariations is how often a round asks for another vector in one place before it takes a known one.
+// mostVariations is how often a round asks for another vector in one place before it takes a known or refused one.
 const mostVariations = 64
 
 // A Round is the vectors that a search proposes at once.
@@ -14,7 +14,8 @@ type Round struct {
 	// Vectors holds vectors of the problem's sizes.
 	Vectors [][]int
 
-	// Values receives each vector's values in turn: +Inf if its attempts all failed, NaN if it was not evaluated.
+	// Values receives each vector's values in turn: +Inf if it was refused or its attempts all failed, and NaN if it
+	// was not evaluated.
 	Values []float64
 
 	// Room is the most new vectors that are evaluated. The first ones get it.
@@ -23,7 +24,7 @@ type Round struct {
 	// Limit, unless 0, is the most evaluations of all rounds together, with the ones under way.
 	Limit int64
 
-	// Vary, if not nil, is called when Vectors[k] is known or is earlier in the round, to change it in
+	// Vary, if not nil, is called when Vectors[k] is known, is refused or is earlier in the round, to change it in
 	// place. tries counts from 1. It returns false if the vector has become invalid, which ends the round.
 	Vary func(k, tries int) bool
 
@@ -37,31 +38,44 @@ type task struct {
 	id int
 }
 
+// A claim is what has come of asking for a vector.
+type claim struct {
+	id  int   // of its entry, or noEntry
+	was state // before it was asked for
+}
+
+// noEntry stands for a vector that was refused, or for which there was no room.
+const noEntry = -1
+
+// isNew reports whether the vector has become the round's, and counts as an evaluation.
+func (c claim) isNew() bool { return c.id != noEntry && !c.was.seen() }
+
 // Evaluate sets the round's Values, and returns [Cache.Err]. Whatever has finished has its values,
 // even after an error. The end of ctx is no error here: it only leaves vectors unevaluated.
+//
+// With [Config.Async], a round that has a Vary may get back other vectors than it has proposed.
 func (c *Cache) Evaluate(ctx context.Context, round Round) error {
-	ids := make([]int, 0, len(round.Vectors))
-	var tasks []task
+	if c.config.Async && round.Vary != nil {
+		return c.exchange(ctx, round)
+	}
+	claims := make([]claim, 0, len(round.Vectors))
 	c.begin(len(round.Vectors))
-	defer func() { c.end(round, ids, tasks) }() // after a panic too, or other rounds would wait for ever
+	defer func() { c.end(claims, round.Values) }() // after a panic too, or other rounds would wait for ever
 
+	var tasks []task
 	key := make([]byte, 0, c.packing.length+8)
 	for k, x := range round.Vectors {
-		id, was := c.claim(c.packing.appendKey(key, x), round)
-		mayVary := round.Vary != nil && round.Room > 0
-		for tries := 1; mayVary && was.seen() && tries <= mostVariations; tries++ {
-			if !round.Vary(k, tries) {
-				return c.Err()
-			}
-			id, was = c.claim(c.packing.appendKey(key, x), round)
+		claim, valid := c.claimNew(round, k, key)
+		if !valid {
+			return c.Err()
 		}
-		ids = append(ids, id)
-		if id < 0 || was.seen() {
+		claims = append(claims, claim)
+		if !claim.isNew() {
 			continue
 		}
 		round.Room--
-		if was == absent {
-			tasks = append(tasks, task{x, id})
+		if claim.was == absent {
+			tasks = append(tasks, task{x, claim.id})
 		}
 	}
 	if len(tasks) > 0 {
@@ -74,27 +88,53 @@ func (c *Cache) Evaluate(ctx context.Context, round Round) error {
 func (c *Cache) begin(vectors int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.rounds == 0 && c.counts.Evaluations-c.dropped+int64(vectors) > c.capacity {
+	if c.rounds == 0 && !c.hasRoomFor(vectors) {
 		c.err = cmp.Or(c.err, c.renewTable(vectors))
 	}
 	c.rounds++
 }
 
-// claim returns a key's entry and the state that it had. If there is room, a new vector becomes the
-// round's. If not, it has the entry −1.
-func (c *Cache) claim(key []byte, round Round) (id int, was state) {
+// hasRoomFor reports whether the table can take so many more vectors. The caller holds the lock.
+func (c *Cache) hasRoomFor(vectors int) bool {
+	return c.counts.Evaluations-c.dropped+int64(vectors) <= c.capacity
+}
+
+// claimNew claims vector k of a round, and has it varied while that is of use. key is scratch space.
+func (c *Cache) claimNew(round Round, k int, key []byte) (_ claim, valid bool) {
+	for tries := 1; ; tries++ {
+		claim, wasted := c.claim(round, round.Vectors[k], key)
+		if !wasted || round.Vary == nil || round.Room <= 0 || tries > mostVariations {
+			return claim, true
+		}
+		if !round.Vary(k, tries) {
+			return claim, false
+		}
+	}
+}
+
+// claim asks for x. If there is room, a new vector becomes the round's. It also reports whether x wastes its place
+// in the round. A refused vector does not, until one has been accepted: the search has to learn from its violation.
+func (c *Cache) claim(round Round, x []int, key []byte) (_ claim, wasted bool) {
+	isRefused := c.config.refuses(x)
+	key = c.packing.appendKey(key, x)
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if isRefused {
+		c.counts.Refusals++
+		return claim{noEntry, refused}, c.anyAccepted
+	}
+	c.anyAccepted = true
 	c.counts.Proposals++
 	atLimit := round.Limit > 0 && c.counts.Evaluations+c.pending >= round.Limit
 	if round.Room <= 0 || atLimit {
 		if id, ok := c.table.index[string(key)]; ok && c.table.entries[id].state.seen() {
-			return id, known
+			return claim{id, known}, true
 		}
-		return -1, absent
+		return claim{noEntry, absent}, false
 	}
-	id = c.table.at(key)
-	was = c.table.entries[id].state
+	id := c.table.at(key)
+	was := c.table.entries[id].state
 	switch was {
 	case absent:
 		c.table.entries[id].state = pending
@@ -103,7 +143,7 @@ func (c *Cache) claim(key []byte, round Round) (id int, was state) {
 		c.counts.Replayed++
 		c.count(id)
 	}
-	return id, was
+	return claim{id, was}, was.seen()
 }
 
 // count makes an entry known. The caller holds the lock.
@@ -117,26 +157,39 @@ func (c *Cache) count(id int) {
 
 // end gives up the round's unfinished tasks, waits for the vectors that other rounds are evaluating,
 // and hands out the values.
-func (c *Cache) end(round Round, ids []int, tasks []task) {
+func (c *Cache) end(claims []claim, values []float64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, t := range tasks {
-		if c.table.entries[t.id].state == pending {
-			c.table.entries[t.id].state = absent
+	for _, claim := range claims {
+		if claim.isNew() && c.table.entries[claim.id].state == pending {
+			c.table.entries[claim.id].state = absent
 			c.pending--
 		}
 	}
 	c.settled.Broadcast()
-	for k := range round.Values {
-		round.Values[k] = math.NaN()
-	}
-	for k, id := range ids {
-		for id >= 0 && c.table.entries[id].state == pending {
+	c.table.extendHistory(claims)
+
+	fill(values, math.NaN())
+	for k, claim := range claims {
+		own := values[k*c.config.Values:][:c.config.Values]
+		if claim.was == refused {
+			fill(own, math.Inf(1))
+		}
+		if claim.id == noEntry {
+			continue
+		}
+		for c.table.entries[claim.id].state == pending {
 			c.settled.Wait()
 		}
-		if id >= 0 && c.table.entries[id].state == known {
-			copy(round.Values[k*c.config.Values:], c.table.valuesOf(id))
+		if c.table.entries[claim.id].state == known {
+			copy(own, c.table.valuesOf(claim.id))
 		}
 	}
 	c.rounds--
+}
+
+func fill(values []float64, value float64) {
+	for k := range values {
+		values[k] = value
+	}
 }

@@ -10,6 +10,7 @@ const (
 	journalled              // its values are in the journal, and the search has not asked for them yet
 	pending                 // a round is evaluating it
 	known                   // the search has had its values
+	refused                 // it has a violation, and gets no entry
 )
 
 // seen reports whether the search has asked for the vector before.
@@ -19,13 +20,21 @@ func (s state) seen() bool { return s == pending || s == known }
 type table struct {
 	width   int // values for each entry
 	index   map[string]int
+	keys    []string
 	entries []entry
 	values  []float64
+
+	// The first entries are the earlier results: the known ones, and then the journal's in its order.
+	given, loaded int
+
+	history []int32 // the entries whose values the search has learnt, in that order
+	passed  int     // the entries before this one are in the history
 }
 
 type entry struct {
-	state  state
-	failed bool
+	state     state
+	failed    bool
+	inHistory bool
 }
 
 // capacity returns how many vectors a search may see within so many bytes. There is room for as
@@ -45,7 +54,8 @@ func (t *table) at(key []byte) int {
 	id, ok := t.index[string(key)]
 	if !ok {
 		id = len(t.entries)
-		t.index[string(key)] = id
+		t.keys = append(t.keys, string(key))
+		t.index[t.keys[id]] = id
 		t.entries = append(t.entries, entry{})
 		t.values = append(t.values, make([]float64, t.width)...)
 	}

@@ -41,3 +41,12 @@ func firstMisplaced(x []int) int {
 	}
 	return -1
 }
+
+// Hash returns a number that is the same for equal vectors, and seldom for any others.
+func Hash(x []int) (h uint64) {
+	for _, v := range x {
+		h = (h ^ uint64(v)) * 0x9e3779b97f4a7c15
+		h += h>>29 + 1
+	}
+	return h
+}
