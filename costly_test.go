@@ -27,6 +27,9 @@ import (
 
 var errCrashed = errors.New("the simulator crashed")
 
+// ample is a budget that a test is not meant to use up.
+var ample = metasched.Options{Evaluations: 20_000}
+
 func tasks() metasched.Problem { return testproblem.Makespan(20, 4, 1) }
 
 // A tally counts how often each vector is evaluated.
@@ -86,7 +89,12 @@ func TestRoundsAreFullOfNewVectors(t *testing.T) {
 			evaluate := problem.Evaluate
 			problem.Evaluate = func(ctx context.Context, xs [][]int) ([]float64, error) { calls++; return evaluate(ctx, xs) }
 			solve(t, solver, problem, metasched.Options{Evaluations: 100 * 32})
-			assert.Equal(t, []int{100, 100 * 32, 0}, []int{calls, seen.total, seen.repeats()}, "%s, %s", solver.name, name)
+			assert.Equal(t, []int{100 * 32, 0}, []int{seen.total, seen.repeats()}, "%s, %s", solver.name, name)
+			most := 100
+			if plain.Violation != nil { // a place stays empty if no variation of its vector is feasible
+				most = 103
+			}
+			assert.LessOrEqual(t, calls, most, "%s, %s", solver.name, name)
 		}
 	}
 }
@@ -124,7 +132,7 @@ func TestATimeLimitBeginsNoMoreCalls(t *testing.T) {
 func TestASmallSpaceIsSeenOnceAndEnds(t *testing.T) {
 	sorted := testproblem.Makespan(6, 4, 1)
 	sorted.Repair = func(_ *rand.Rand, x []int) { slices.Sort(x) }
-	limits := []metasched.Options{{}, {Time: time.Hour}}
+	limits := []metasched.Options{{Evaluations: 20_000}, {Time: time.Hour}}
 	for _, space := range []struct {
 		problem metasched.Problem
 		size    int
@@ -149,7 +157,7 @@ func TestASmallSpaceIsSeenOnceAndEnds(t *testing.T) {
 }
 
 func TestTheLastVectorOfASpaceEndsTheSearchAtOnce(t *testing.T) {
-	result := solve(t, ga.Solver{}, testproblem.Batched(testproblem.Seating(4), metasched.Costly{}, nil), metasched.Options{})
+	result := solve(t, ga.Solver{}, testproblem.Batched(testproblem.Seating(4), metasched.Costly{}, nil), ample)
 	assert.Less(t, result.Iterations, int64(2))
 }
 
@@ -169,7 +177,7 @@ func TestASolverThatProposesNothingNewEnds(t *testing.T) {
 				step(run)
 			}
 			return nil
-		}), testproblem.Batched(tasks(), metasched.Costly{}, nil), metasched.Options{Starts: [][]int{x}})
+		}), testproblem.Batched(tasks(), metasched.Costly{}, nil), metasched.Options{Starts: [][]int{x}, Evaluations: 100})
 		assert.Equal(t, metasched.StopFinished, result.Stop, name)
 		assert.EqualValues(t, 1, result.Evaluations, name)
 	}
@@ -196,12 +204,12 @@ func TestStartsTargetAndStall(t *testing.T) {
 		result := solve(t, solver, problem, metasched.Options{Starts: starts, Evaluations: 1})
 		assert.Equal(t, []any{start, 2}, []any{result.Best, seen.total}, solver.name)
 
-		result = solve(t, solver, problem, metasched.Options{Starts: starts, Target: new(4.0)})
+		result = solve(t, solver, problem, metasched.Options{Starts: starts, Target: new(4.0), Evaluations: 20_000})
 		assert.Equal(t, metasched.StopTarget, result.Stop, solver.name)
 	}
 	flat := metasched.Problem{Sizes: plain.Sizes, Cost: func([]int) float64 { return 1 }, Costly: &metasched.Costly{}}
 	for _, solver := range append(slices.Clone(fiveSolvers), named{"Then", hybrid.Then(ga.Solver{}, sa.Solver{})}) {
-		assert.Equal(t, metasched.StopStall, solve(t, solver, flat, metasched.Options{Stall: 2}).Stop, solver.name)
+		assert.Equal(t, metasched.StopStall, solve(t, solver, flat, metasched.Options{Stall: 2, Evaluations: 20_000}).Stop, solver.name)
 	}
 }
 
@@ -258,7 +266,7 @@ func TestEvaluateSeesNoBadVector(t *testing.T) {
 					require.NoError(t, plain.Check(x))
 					return nil
 				})
-				if _, err := solver.Solve(t.Context(), problem, metasched.Options{}); repairs > sound+2 {
+				if _, err := solver.Solve(t.Context(), problem, ample); repairs > sound+2 {
 					assert.ErrorIs(t, err, metasched.ErrInvalid, solver.name)
 				}
 			}
@@ -298,7 +306,7 @@ func TestAPhaseThatWrapsTheProblemKeepsTableAndJournal(t *testing.T) {
 			return err
 		})
 		var seen tally
-		problem := testproblem.Batched(tasks(), metasched.Costly{Journal: journalPath(t)}, seen.note)
+		problem := testproblem.Batched(tasks(), metasched.Costly{Journal: journalPath(t), Unchecked: true}, seen.note)
 		first := solve(t, solver, problem, metasched.Options{Evaluations: 400, Workers: 4})
 		assert.Equal(t, tasks().Cost(phase.Best)+1000, phase.Cost, name)
 		assert.Equal(t, answer(first), answer(solve(t, solver, problem, metasched.Options{Evaluations: 400})), name)

@@ -30,8 +30,8 @@ func (r *Run) EvaluateAll(xs [][]int, costs []float64, fill func(k int)) {
 
 // EvaluateNew is [Run.EvaluateAll] for a solver that would rather try another vector than a known one, so that
 // the rounds of a costly run stay full. While xs[k] is known, or equals an earlier one of xs, it calls vary to
-// change xs[k] in place, with tries counting from 1. It does the same while xs[k] has a violation, once any vector has
-// been feasible. After some dozens it gives up. Other runs never call vary.
+// change xs[k] in place, with tries counting from 1. After some dozens it gives up. It also calls vary while xs[k] has
+// a violation, some hundreds of times at most, and undoes each change that raises that. Other runs never call vary.
 //
 // With [Costly.Async] it waits for no particular vector. It gives xs[k] to a worker, and calls vary for more while
 // workers are idle. Then it overwrites xs[k] with the vector that finishes next, which may be from an earlier call.

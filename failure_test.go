@@ -104,7 +104,7 @@ func TestAVectorGetsItsAttemptsHoweverCallsAreCut(t *testing.T) {
 }
 
 func TestJournalledFailuresAreTriedAgainOnlyWithoutAttempts(t *testing.T) {
-	settings, options := metasched.Costly{Journal: journalPath(t), Attempts: 1}, metasched.Options{Evaluations: 50}
+	settings, options := metasched.Costly{Journal: journalPath(t), Attempts: 1, Unchecked: true}, metasched.Options{Evaluations: 50}
 	down := func(context.Context, []int) error { return errCrashed }
 	_, err := ga.Solver{}.Solve(t.Context(), testproblem.Batched(tasks(), settings, down), options)
 	assert.ErrorIs(t, err, metasched.ErrInfeasible)
@@ -164,7 +164,7 @@ func TestBadResultsEndTheSearchAndAreNotJournalled(t *testing.T) {
 			costs, err := sound.Evaluate(ctx, xs)
 			return bad.spoil(costs), err
 		}
-		result, err := ga.Solver{}.Solve(t.Context(), problem, metasched.Options{})
+		result, err := ga.Solver{}.Solve(t.Context(), problem, ample)
 		assert.ErrorIs(t, err, metasched.ErrCost)
 		assert.ErrorContains(t, err, want)
 		assert.Equal(t, bad.kept, result.Evaluations)

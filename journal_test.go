@@ -20,6 +20,7 @@ import (
 	"github.com/metasched/metasched/ga"
 	"github.com/metasched/metasched/internal/longtest"
 	"github.com/metasched/metasched/internal/testproblem"
+	"github.com/metasched/metasched/sa"
 )
 
 func journalPath(tb testing.TB) string {
@@ -34,7 +35,7 @@ func TestAJournalCutAnywhereResumesExactly(t *testing.T) {
 	plain.Violation = func(x []int) float64 { return math.Abs(float64(x[0] - x[1])) }
 	options := metasched.Options{Evaluations: evaluations, Workers: 3, Starts: [][]int{make([]int, 20)}}
 	for k, solver := range allSolvers {
-		settings := metasched.Costly{Journal: journalPath(t), Batch: 8}
+		settings := metasched.Costly{Journal: journalPath(t), Batch: 8, Unchecked: true}
 		unbroken := solve(t, solver, testproblem.Batched(plain, settings, nil), options)
 		whole, err := os.ReadFile(settings.Journal)
 		require.NoError(t, err)
@@ -67,19 +68,22 @@ func TestALargerBudgetReusesAllOfTheJournal(t *testing.T) {
 	}
 }
 
-func TestAJournalOfAnotherSearchSparesCallsAndChangesNoAnswer(t *testing.T) {
+func TestAJournalOfAnotherSearchSparesCallsAndOnlyBettersTheAnswer(t *testing.T) {
 	plain, options := testproblem.Knapsack(10, 1), metasched.Options{Evaluations: 300}
 	problem := testproblem.Batched(plain, metasched.Costly{Journal: journalPath(t)}, nil)
-	solve(t, testproblem.RandomSearch{}, problem, options)
+	first := solve(t, testproblem.RandomSearch{}, problem, options)
 	result := solve(t, ga.Solver{}, problem, options)
 	assert.Positive(t, result.Replayed)
-	assert.Equal(t, answer(solve(t, ga.Solver{}, testproblem.Batched(plain, metasched.Costly{}, nil), options)), answer(result))
+	alone := solve(t, ga.Solver{}, testproblem.Batched(plain, metasched.Costly{}, nil), options)
+	assert.Equal(t, min(first.Cost, alone.Cost), result.Cost)
+	assert.Equal(t, []int64{alone.Evaluations, alone.Iterations}, []int64{result.Evaluations, result.Iterations})
+	assert.Equal(t, result.Cost, solve(t, sa.Solver{}, problem, metasched.Options{Seed: 5, Evaluations: 1}).Cost)
 }
 
 func TestAFullTableIsEmptiedAndStillResumesExactly(t *testing.T) {
 	for _, solver := range allSolvers {
 		for _, memory := range []int64{1, 30_000} {
-			settings, options := metasched.Costly{Journal: journalPath(t), Memory: memory}, metasched.Options{Evaluations: 900, Workers: 3}
+			settings, options := metasched.Costly{Journal: journalPath(t), Memory: memory, Unchecked: true}, metasched.Options{Evaluations: 900, Workers: 3}
 			unbroken := solve(t, solver, testproblem.Batched(tasks(), settings, nil), options)
 			assert.Equal(t, tasks().Cost(unbroken.Best), unbroken.Cost)
 			info, err := os.Stat(settings.Journal)

@@ -31,7 +31,7 @@ func (b *noRepeats) Next(desirability []float64) int {
 func TestAVariedPermutationIsOneMoveAway(t *testing.T) {
 	problem := testproblem.Batched(testproblem.Sorting(12), metasched.Costly{}, nil)
 	problem.NewBuilder = func() metasched.Builder { return new(noRepeats) }
-	_, err := metasched.Search(t.Context(), problem, metasched.Options{}, func(run *metasched.Run) error {
+	_, err := metasched.Search(t.Context(), problem, metasched.Options{Evaluations: 20_000}, func(run *metasched.Run) error {
 		c, err := NewColony(run, Solver{})
 		require.NoError(t, err)
 		_, _, err = c.Construct()
@@ -56,7 +56,7 @@ func TestAntsThatVaryTheirToursKeepToTheBuilder(t *testing.T) {
 		return nil
 	})
 	problem.NewBuilder = func() metasched.Builder { return new(noRepeats) }
-	result, err := Solver{}.Solve(t.Context(), problem, metasched.Options{})
+	result, err := Solver{}.Solve(t.Context(), problem, metasched.Options{Evaluations: 20_000})
 	require.NoError(t, err)
 	assert.EqualValues(t, 3<<6, result.Evaluations, "all that the builder allows")
 }

@@ -71,7 +71,7 @@ func TestACostlyFrontIsThatOfAllThatWasEvaluatedOnce(t *testing.T) {
 
 func TestACostlySearchEndsWhenItFindsNothingNew(t *testing.T) {
 	problem := arrangement(metasched.ShapeOrder, 5, 1)
-	front := solve(t, ga.NSGA2{}, batched(problem, metasched.Costly{}, nil), metasched.Options{})
+	front := solve(t, ga.NSGA2{}, batched(problem, metasched.Costly{}, nil), metasched.Options{Evaluations: 20_000})
 	assert.Equal(t, frontOfAllPermutations(problem), front.Costs)
 	assert.Equal(t, metasched.StopFinished, front.Stats.Stop)
 	assert.EqualValues(t, 120, front.Stats.Evaluations)
@@ -79,7 +79,7 @@ func TestACostlySearchEndsWhenItFindsNothingNew(t *testing.T) {
 
 	problem = plane(2, 100)
 	problem.Repair = func(_ *rand.Rand, x []int) { x[0] %= 7 }
-	front = solve(t, ga.NSGA2{}, batched(problem, metasched.Costly{}, nil), metasched.Options{})
+	front = solve(t, ga.NSGA2{}, batched(problem, metasched.Costly{}, nil), metasched.Options{Evaluations: 20_000})
 	assert.Len(t, front.Costs, 7)
 	assert.Equal(t, metasched.StopFinished, front.Stats.Stop)
 }
@@ -87,6 +87,7 @@ func TestACostlySearchEndsWhenItFindsNothingNew(t *testing.T) {
 func TestAGenerationIsOneRound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		problem, _ := knapsack(20, 1)
+		problem.Violation = nil
 		slow := func(context.Context, [][]int) error { time.Sleep(time.Second); return nil }
 		for _, c := range []struct {
 			solver   ga.NSGA2
@@ -121,7 +122,7 @@ func TestNSGA2ResumesFromAnyPartOfItsJournal(t *testing.T) {
 		front := solve(t, ga.NSGA2{}, batched(recording(problem, &seen), metasched.Costly{Journal: journal, Attempts: 2, PerCall: 3}, crash),
 			metasched.Options{Seed: 5, Evaluations: evaluations, Workers: 4, Starts: [][]int{make([]int, 20)}})
 		replayed := front.Stats.Replayed
-		assert.LessOrEqual(t, len(seen), int(evaluations-replayed))
+		assert.LessOrEqual(t, len(seen), int(evaluations-replayed)+1, "with the check of the journal")
 		front.Stats.Replayed = 0
 		return timeless(front), replayed
 	}
@@ -149,7 +150,7 @@ func TestAnInterruptedNSGA2KeepsItsFrontAndResumes(t *testing.T) {
 	options := metasched.Options{Evaluations: 400, Workers: 4}
 	want := solve(t, ga.NSGA2{}, batched(problem, metasched.Costly{}, nil), options)
 	for _, cause := range []error{errTrial, context.Canceled} {
-		settings := metasched.Costly{Journal: filepath.Join(t.TempDir(), "journal")}
+		settings := metasched.Costly{Journal: filepath.Join(t.TempDir(), "journal"), Unchecked: true}
 		ctx, cancel := context.WithCancel(t.Context())
 		var seen [][]int
 		var calls atomic.Int64
@@ -178,12 +179,12 @@ func TestAJournalIsReleasedAfterAPanicAndRefusedForOtherObjectives(t *testing.T)
 	problem := plane(2, 100)
 	assert.PanicsWithValue(t, "from Evaluate", func() {
 		panics := func(context.Context, [][]int) error { panic("from Evaluate") }
-		_, _ = ga.NSGA2{}.Solve(t.Context(), batched(problem, settings, panics), metasched.Options{Workers: 4})
+		_, _ = ga.NSGA2{}.Solve(t.Context(), batched(problem, settings, panics), metasched.Options{Workers: 4, Evaluations: 10})
 	})
 	solve(t, ga.NSGA2{}, batched(problem, settings, nil), metasched.Options{Evaluations: 10})
 
 	problem.Objectives = 3
-	front, err := ga.NSGA2{}.Solve(t.Context(), batched(problem, settings, nil), metasched.Options{})
+	front, err := ga.NSGA2{}.Solve(t.Context(), batched(problem, settings, nil), metasched.Options{Evaluations: 20_000})
 	assert.ErrorIs(t, err, metasched.ErrJournal)
 	assert.ErrorContains(t, err, "values 2, want values 3")
 	assert.Zero(t, front)
@@ -215,8 +216,65 @@ func TestACostlyNSGA2NamesWhatWentWrong(t *testing.T) {
 	} {
 		spoilt := call{MultiProblem: batched(plane(2, 10), metasched.Costly{}, nil)}
 		c.spoil(&spoilt)
-		_, err := spoilt.Solve(t.Context(), spoilt.MultiProblem, metasched.Options{})
+		_, err := spoilt.Solve(t.Context(), spoilt.MultiProblem, metasched.Options{Evaluations: 20_000})
 		assert.ErrorIs(t, err, c.kind, c.text)
 		assert.ErrorContains(t, err, c.text)
 	}
+}
+
+func TestACostlyNSGA2NeedsABudget(t *testing.T) {
+	_, err := ga.NSGA2{}.Solve(t.Context(), batched(plane(2, 10), metasched.Costly{}, nil), metasched.Options{})
+	assert.ErrorIs(t, err, metasched.ErrInvalid)
+}
+
+func TestNSGA2StartsFromEarlierResultsOfTheSameCost(t *testing.T) {
+	problem, _ := knapsack(20, 1)
+	settings := metasched.Costly{Journal: filepath.Join(t.TempDir(), "journal")}
+	var seen [][]int
+	counted := recording(problem, &seen)
+	solve(t, ga.NSGA2{}, batched(counted, settings, nil), metasched.Options{Evaluations: 200})
+	journal, err := metasched.ReadJournal(settings.Journal)
+	require.NoError(t, err)
+
+	earlier := slices.Clone(seen)
+	for _, settings := range []metasched.Costly{{Known: journal.Trials}, settings} {
+		seen = slices.Clone(earlier)
+		front := solve(t, ga.NSGA2{}, batched(counted, settings, nil), metasched.Options{Seed: 1, Evaluations: 50})
+		assert.Equal(t, frontOf(problem, seen), front.Costs)
+		assert.Len(t, seen, 200+1+50)
+		assert.False(t, slices.ContainsFunc(seen, func(x []int) bool { return problem.Violation(x) > 0 }))
+	}
+
+	changed := problem
+	changed.Cost = func(x []int) []float64 { return []float64{problem.Cost(x)[0], 0.5} }
+	_, err = ga.NSGA2{}.Solve(t.Context(), batched(changed, settings, nil), metasched.Options{Evaluations: 200})
+	assert.ErrorIs(t, err, metasched.ErrJournal)
+
+	oneCost := metasched.Costly{Known: []metasched.Trial{{Vector: make([]int, 20), Cost: 1}}}
+	_, err = ga.NSGA2{}.Solve(t.Context(), batched(problem, oneCost, nil), metasched.Options{Evaluations: 1})
+	assert.ErrorContains(t, err, "Costly.Known[0] has the costs [1], want 2")
+}
+
+func TestAnAsyncNSGA2WaitsForNoSlowTrial(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		problem, _ := knapsack(20, 1)
+		var calls atomic.Int64
+		uneven := func(context.Context, [][]int) error {
+			time.Sleep(time.Second)
+			if calls.Add(1)%32 == 0 {
+				time.Sleep(8 * time.Second)
+			}
+			return nil
+		}
+		var seen [][]int
+		settings := metasched.Costly{Async: true, Journal: filepath.Join(t.TempDir(), "journal")}
+		costly := batched(recording(problem, &seen), settings, uneven)
+		front := solve(t, ga.NSGA2{}, costly, metasched.Options{Evaluations: 630, Workers: 8})
+		assert.Less(t, front.Stats.Elapsed, 110*time.Second, "the ideal is 98 s")
+		assert.Equal(t, frontOf(problem, seen), front.Costs)
+
+		front = solve(t, ga.NSGA2{}, costly, metasched.Options{Evaluations: 700, Workers: 8})
+		assert.Equal(t, []int64{700, 630}, []int64{front.Stats.Evaluations, front.Stats.Replayed})
+		assert.Equal(t, frontOf(problem, seen), front.Costs)
+	})
 }

@@ -33,13 +33,17 @@ type trial struct {
 }
 
 func newTrial(problem metasched.Problem) *trial {
-	return &trial{problem: problem, options: metasched.Options{Seed: 3, Evaluations: costlyBudget}}
+	return &trial{
+		problem: problem,
+		costly:  metasched.Costly{Unchecked: true}, // so that any repeat is the solver's
+		options: metasched.Options{Seed: 3, Evaluations: costlyBudget},
+	}
 }
 
-// run returns the search's error, or one about a repeated evaluation or an inconsistent result.
+// run returns the search's error, or one about a needless evaluation or an inconsistent result.
 func (t *trial) run(solver metasched.Solver) error {
 	var mu sync.Mutex
-	var repeat error
+	var needless error
 	t.evaluated = map[string]float64{}
 	problem := t.problem
 	problem.Cost = nil
@@ -53,7 +57,10 @@ func (t *trial) run(solver metasched.Solver) error {
 		for _, x := range xs {
 			key, cost := fmt.Sprint(x), t.problem.Cost(x)
 			if _, again := t.evaluated[key]; again {
-				repeat = fmt.Errorf("%v was evaluated twice", x)
+				needless = fmt.Errorf("%v was evaluated twice", x)
+			}
+			if t.problem.Violation != nil && t.problem.Violation(x) > 0 {
+				needless = fmt.Errorf("%v was evaluated, although it has a violation", x)
 			}
 			t.evaluated[key] = cost
 			costs = append(costs, cost)
@@ -63,8 +70,8 @@ func (t *trial) run(solver metasched.Solver) error {
 	}
 	var err error
 	t.result, err = solver.Solve(context.Background(), problem, t.options)
-	if repeat != nil || err != nil {
-		return errors.Join(repeat, err)
+	if needless != nil || err != nil {
+		return errors.Join(needless, err)
 	}
 	spent := int64(len(t.evaluated)) + t.result.Replayed
 	miscounted := t.fails == nil && t.result.Evaluations != spent

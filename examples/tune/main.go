@@ -1,9 +1,11 @@
-// Tune finds good settings for a service whose every trial is slow, and may crash. Kill it
-// at any moment and run it again: it repeats no finished trial, and gives the same answer.
+// Tune finds good settings for a service whose every trial is slow, and may crash. Kill it at any moment and run it
+// again: it loses no finished trial. A second run with more -trials goes on where the first ended.
 //
 //	go run ./examples/tune -journal tune.journal
 //
-// A second run with more -trials goes on where the first ended.
+// Other ranges need another journal, and can start from the trials of the first:
+//
+//	go run ./examples/tune -journal wider.journal -from tune.journal -threads 128
 package main
 
 import (
@@ -12,80 +14,106 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"os"
 	"os/signal"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/ga"
+	"github.com/metasched/metasched/sa"
+	"github.com/metasched/metasched/tune"
 )
 
-// A vector picks one of the choices for each setting, in the order of config's fields.
-var choices = [][]int{
-	{1, 2, 4, 6, 8, 12, 16, 20, 24, 32, 48, 64},
-	{1, 2, 3, 4, 6, 8, 16, 32},
-	{0, 1, 2, 4, 8, 16},
-	{0, 64, 128, 256, 384, 512, 640, 768, 896, 1024},
-	{2, 4, 8, 12, 16, 24, 32, 64},
-	{0, 1, 2, 3, 4, 6, 9},
+type flags struct {
+	journal, from    string
+	trials           int64
+	workers, threads int
 }
 
-func decode(x []int) config {
-	pick := func(i int) int { return choices[i][x[i]] }
-	return config{pick(0), pick(1), pick(2), pick(3), pick(4), pick(5)}
+// newSpace names the settings. Where doubling one matters as much at the low end as at the high, it gets a log scale.
+func newSpace(f flags) (*tune.Space, error) {
+	settings := []tune.Setting{
+		tune.LogInt("threads", 1, f.threads),
+		tune.LogInt("batch", 1, 32),
+		tune.Real("lingerMs", 0, 16),
+		tune.Log("cacheMB", 8, 1024),
+		tune.LogInt("connections", 2, 64),
+		tune.Choice("codec", "none", "lz4", "zstd", "gzip"),
+	}
+	if f.from == "" {
+		return tune.NewSpace(settings)
+	}
+	known, err := tune.ReadJournal(f.from)
+	if err != nil {
+		return nil, err
+	}
+	return tune.NewSpace(settings, known...)
 }
 
-// evaluate need only take its vectors in turn. The search makes as many calls at once as it has workers.
-func evaluate(ctx context.Context, xs [][]int) ([]float64, error) {
-	latencies := make([]float64, len(xs))
-	for k, x := range xs {
-		var err error
-		if latencies[k], err = loadTest(ctx, decode(x)); err != nil {
-			return nil, err
-		}
-	}
-	return latencies, nil
+// trial is called by all the workers at once.
+func trial(ctx context.Context, v tune.Values) (float64, error) {
+	return loadTest(ctx, config{
+		threads:     v.Int("threads"),
+		batch:       v.Int("batch"),
+		lingerMs:    v.Float("lingerMs"),
+		cacheMB:     v.Float("cacheMB"),
+		connections: v.Int("connections"),
+		codec:       v.Choice("codec"),
+	})
 }
 
-func tune(ctx context.Context, journal string, trials int64, out io.Writer) error {
-	problem := metasched.Problem{
-		Evaluate: evaluate,
-		Costly: &metasched.Costly{
-			Journal: journal,
-			// The journal is refused under another name. Change it when the load test or the choices change.
-			Name: "p99 latency, load test 1",
-			// A trial that fails twice is infeasible. Without this, the first failure would end the search.
-			Attempts: 2,
-		},
-	}
-	for _, values := range choices {
-		problem.Sizes = append(problem.Sizes, len(values))
-	}
-
-	// With a count for its budget, and not a time, the search takes the same path on every run.
-	options := metasched.Options{Evaluations: trials, Workers: 16, Progress: func(s metasched.Stats) {
-		if s.Evaluations > 0 {
-			fmt.Fprintf(out, "%4d of %d trials, %d from the journal, %d crashed: %.2f ms\n", s.Evaluations, trials, s.Replayed, s.Failures, s.Cost)
-		}
-	}}
-	result, err := ga.Solver{}.Solve(ctx, problem, options)
+func search(ctx context.Context, f flags, out io.Writer) error {
+	space, err := newSpace(f)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "a p99 of %.2f ms with %+v\n", result.Cost, decode(result.Best))
+	problem := space.Problem(trial, metasched.Costly{
+		Journal: f.journal,
+		// The journal is refused under another name. Change it when the load test changes.
+		Name: "p99 latency, load test 2",
+		// A trial that fails twice is infeasible. Without this, the first failure would end the search.
+		Attempts: 2,
+		// A worker gets its next trial as soon as it is free. Without this, every run would give the same answer, but
+		// each round of trials would wait for its slowest.
+		Async: true,
+	})
+
+	options := metasched.Options{Evaluations: f.trials, Workers: f.workers, Progress: showGains(out)}
+	result, err := sa.Solver{}.Solve(ctx, problem, options)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "%d trials, %d from the journal, %d crashed\n", result.Evaluations, result.Replayed, result.Failures)
+	fmt.Fprintf(out, "a p99 of %.2f ms with %v\n", result.Cost, space.Decode(result.Best))
 	return nil
 }
 
+// showGains returns a func that prints a line for each better cost.
+func showGains(out io.Writer) func(metasched.Stats) {
+	shown := math.Inf(1)
+	return func(s metasched.Stats) {
+		if s.Cost < shown {
+			shown = s.Cost
+			fmt.Fprintf(out, "%8.2f ms after %d trials\n", s.Cost, s.Evaluations)
+		}
+	}
+}
+
 func main() {
-	journal := flag.String("journal", "", "the `file` that keeps finished trials, for a later run to resume from")
-	trials := flag.Int64("trials", 640, "the number of settings to try")
+	var f flags
+	flag.StringVar(&f.journal, "journal", "", "the `file` that keeps finished trials, for a later run to resume from")
+	flag.StringVar(&f.from, "from", "", "the journal `file` of another search, whose trials to start from")
+	flag.Int64Var(&f.trials, "trials", 100, "the number of trials")
+	flag.IntVar(&f.workers, "workers", 8, "the number of trials that run at once")
+	flag.IntVar(&f.threads, "threads", 64, "the most threads to try")
 	flag.Parse()
 	log.SetFlags(0)
-	if flag.NArg() > 0 || *trials < 1 {
-		log.Fatal("usage: tune [-journal FILE] [-trials N], with N at least 1")
+	if flag.NArg() > 0 || f.trials < 1 {
+		log.Fatal("usage: tune [-journal FILE] [-from FILE] [-trials N] [-workers N] [-threads N], with N at least 1")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := tune(ctx, *journal, *trials, os.Stdout)
-	if stop(); err != nil {
+	err := search(ctx, f, os.Stdout)
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

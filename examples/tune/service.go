@@ -10,7 +10,14 @@ import (
 
 // A config holds the settings of a service that answers requests in batches.
 type config struct {
-	threads, batch, lingerMs, cacheMB, connections, compression int
+	threads, batch, connections int
+	lingerMs, cacheMB           float64
+	codec                       string
+}
+
+// codecs holds the milliseconds that each spends on a request, and the factor by which it shrinks that.
+var codecs = map[string]struct{ work, ratio float64 }{
+	"none": {0, 1}, "lz4": {0.1, 2}, "zstd": {0.3, 4}, "gzip": {0.9, 3.5},
 }
 
 var errOutOfMemory = errors.New("the service ran out of memory")
@@ -19,11 +26,11 @@ var errOutOfMemory = errors.New("the service ran out of memory")
 // time, and returns the 99th percentile of their latencies, in milliseconds.
 func loadTest(ctx context.Context, c config) (float64, error) {
 	select {
-	case <-time.After(40 * time.Millisecond):
+	case <-time.After(40*time.Millisecond + 200*time.Millisecond/time.Duration(c.threads)):
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-	if c.cacheMB+8*c.threads+2*c.connections+c.threads*c.batch > 1200 {
+	if c.cacheMB+float64(8*c.threads+2*c.connections+c.threads*c.batch) > 1200 {
 		return 0, errOutOfMemory
 	}
 
@@ -38,7 +45,7 @@ func loadTest(ctx context.Context, c config) (float64, error) {
 	for len(arrivals) > 0 {
 		thread := slices.Index(free, slices.Min(free))
 		full := arrivals[min(c.batch, len(arrivals))-1]
-		start := max(free[thread], min(arrivals[0]+float64(c.lingerMs), full))
+		start := max(free[thread], min(arrivals[0]+c.lingerMs, full))
 		size := 1
 		for size < min(c.batch, len(arrivals)) && arrivals[size] <= start {
 			size++
@@ -56,9 +63,9 @@ func loadTest(ctx context.Context, c config) (float64, error) {
 // serviceTime is what a batch of so many requests takes, in milliseconds.
 func (c config) serviceTime(size int) float64 {
 	const cores = 8
-	misses := 100 / float64(100+c.cacheMB)
-	compute := (0.8 + 0.1*float64(c.compression)) * max(1, float64(c.threads)/cores)
+	misses := 100 / (100 + c.cacheMB)
+	compute := (0.8 + codecs[c.codec].work) * max(1, float64(c.threads)/cores)
 	database := 6 * misses * max(1, float64(c.threads)/float64(c.connections)) * (1 + float64(c.connections)/64)
-	network := 2 / float64(1+c.compression)
+	network := 2 / codecs[c.codec].ratio
 	return 9 + float64(size)*(compute+database+network)
 }

@@ -26,8 +26,7 @@ type Cache struct {
 	failure error // the last that counted as infeasible
 	err     error // the first that ended the search
 
-	forgotten   int  // the length of the history that the table has forgotten
-	anyAccepted bool // whether a vector has been proposed that was not refused
+	forgotten int // the length of the history that the table has forgotten
 
 	// With Config.Async.
 	calls       chan struct{} // holds a token for each call under way

@@ -69,7 +69,7 @@ func (c *Cache) bestEarlier() (best int, found bool) {
 	lowest := math.Inf(1)
 	for id := range c.table.loaded {
 		values := c.table.valuesOf(id)
-		if values[0] < lowest && !slices.Contains(values, math.Inf(1)) && !c.config.refuses(c.trial(id).X) {
+		if values[0] < lowest && !slices.Contains(values, math.Inf(1)) && c.config.violation(c.trial(id).X) == 0 {
 			best = id
 			lowest = values[0]
 		}

@@ -50,7 +50,12 @@ type Config struct {
 	Async, Unchecked  bool
 }
 
-func (c *Config) refuses(x []int) bool { return c.Violation != nil && c.Violation(x) != 0 }
+func (c *Config) violation(x []int) float64 {
+	if c.Violation == nil {
+		return 0
+	}
+	return c.Violation(x)
+}
 
 // space returns the number of vectors, or +Inf if a float cannot hold it.
 func (c Config) space() float64 {

@@ -6,8 +6,8 @@ import (
 	"math"
 )
 
-// mostVariations is how often a round asks for another vector in one place before it takes a known or refused one.
-const mostVariations = 64
+// A round asks for another vector in one place until so many were known, or it has asked so often in all.
+const mostKnown, mostVariations = 64, 256
 
 // A Round is the vectors that a search proposes at once.
 type Round struct {
@@ -99,39 +99,64 @@ func (c *Cache) hasRoomFor(vectors int) bool {
 	return c.counts.Evaluations-c.dropped+int64(vectors) <= c.capacity
 }
 
-// claimNew claims vector k of a round, and has it varied while that is of use. key is scratch space.
+// claimNew claims vector k of a round, and has it varied while it is known or refused. key is scratch space.
 func (c *Cache) claimNew(round Round, k int, key []byte) (_ claim, valid bool) {
-	for tries := 1; ; tries++ {
-		claim, wasted := c.claim(round, round.Vectors[k], key)
-		if !wasted || round.Vary == nil || round.Room <= 0 || tries > mostVariations {
-			return claim, true
+	x := round.Vectors[k]
+	mayVary := round.Vary != nil && round.Room > 0
+	var nearest descent
+	for tries, lookups := 1, 0; ; tries++ {
+		got := claim{noEntry, refused}
+		if violation := c.config.violation(x); violation == 0 {
+			got = c.claim(round, c.packing.appendKey(key, x))
+			nearest = descent{}
+			lookups++
+		} else {
+			c.countRefusal()
+			nearest.keepOrRestore(x, violation)
+		}
+		wasted := got.was == refused || got.was.seen()
+		if !wasted || !mayVary || lookups > mostKnown || tries > mostVariations {
+			return got, true
 		}
 		if !round.Vary(k, tries) {
-			return claim, false
+			return got, false
 		}
 	}
 }
 
-// claim asks for x. If there is room, a new vector becomes the round's. It also reports whether x wastes its place
-// in the round. A refused vector does not, until one has been accepted: the search has to learn from its violation.
-func (c *Cache) claim(round Round, x []int, key []byte) (_ claim, wasted bool) {
-	isRefused := c.config.refuses(x)
-	key = c.packing.appendKey(key, x)
+// A descent makes the variations of a refused vector a search for a feasible one, and not a walk away from those.
+type descent struct {
+	x         []int
+	violation float64
+}
 
+// keepOrRestore undoes the last variation of x if that has raised its violation.
+func (d *descent) keepOrRestore(x []int, violation float64) {
+	if d.x != nil && violation > d.violation {
+		copy(x, d.x)
+		return
+	}
+	d.x = append(d.x[:0], x...)
+	d.violation = violation
+}
+
+func (c *Cache) countRefusal() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if isRefused {
-		c.counts.Refusals++
-		return claim{noEntry, refused}, c.anyAccepted
-	}
-	c.anyAccepted = true
+	c.counts.Refusals++
+}
+
+// claim asks for the vector that has a key. If there is room, a new one becomes the round's.
+func (c *Cache) claim(round Round, key []byte) claim {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.counts.Proposals++
 	atLimit := round.Limit > 0 && c.counts.Evaluations+c.pending >= round.Limit
 	if round.Room <= 0 || atLimit {
 		if id, ok := c.table.index[string(key)]; ok && c.table.entries[id].state.seen() {
-			return claim{id, known}, true
+			return claim{id, known}
 		}
-		return claim{noEntry, absent}, false
+		return claim{noEntry, absent}
 	}
 	id := c.table.at(key)
 	was := c.table.entries[id].state
@@ -143,7 +168,7 @@ func (c *Cache) claim(round Round, x []int, key []byte) (_ claim, wasted bool) {
 		c.counts.Replayed++
 		c.count(id)
 	}
-	return claim{id, was}, was.seen()
+	return claim{id, was}
 }
 
 // count makes an entry known. The caller holds the lock.
