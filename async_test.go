@@ -1,6 +1,7 @@
 package metasched_test
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -25,11 +26,13 @@ type bench struct {
 	lock          sync.Mutex
 	busy          time.Duration
 	running, most int
+	longest       time.Duration // 0 means no limit
 }
 
 func (b *bench) trial(ctx context.Context, x []int) error {
 	rng := rand.New(rand.NewPCG(vector.Hash(x), 1))
 	length := time.Duration(float64(time.Minute) * math.Exp(0.8*rng.NormFloat64()))
+	length = min(length, cmp.Or(b.longest, length))
 	b.lock.Lock()
 	b.busy += length
 	b.running++
@@ -48,25 +51,31 @@ func (b *bench) trial(ctx context.Context, x []int) error {
 	}
 }
 
+// What keeps the share below 1 is the end of a search, when it waits for its last trials.
 func TestAsyncKeepsUnequalWorkersBusy(t *testing.T) {
-	const workers, trials = 8, 200
-	for name, plain := range map[string]metasched.Problem{"ordered": dials(), "free": tasks(), "tour": testproblem.Grid(4)} {
-		for _, solver := range fiveSolvers {
-			synctest.Test(t, func(t *testing.T) {
-				busy := func(settings metasched.Costly) float64 {
-					b := new(bench)
-					options := metasched.Options{Evaluations: trials, Workers: workers}
-					result := solve(t, solver, testproblem.Batched(plain, settings, b.trial), options)
-					assert.Equal(t, []int{trials, 0, workers}, []int{b.total, b.repeats(), b.most})
-					return float64(b.busy) / float64(workers*result.Elapsed)
+	const workers, trials, seeds = 8, 200, 4
+	problems := []metasched.Problem{dials(), tasks(), testproblem.Grid(4)}
+	for _, solver := range fiveSolvers {
+		synctest.Test(t, func(t *testing.T) {
+			busy := func(settings metasched.Costly) (share float64) {
+				for _, plain := range problems {
+					for seed := range uint64(seeds) {
+						b := new(bench)
+						options := metasched.Options{Seed: seed, Evaluations: trials, Workers: workers}
+						result := solve(t, solver, testproblem.Batched(plain, settings, b.trial), options)
+						assert.Equal(t, []int{trials, 0, workers}, []int{b.total, b.repeats(), b.most})
+						share += float64(b.busy) / float64(workers*result.Elapsed) / float64(seeds*len(problems))
+					}
 				}
-				share := busy(metasched.Costly{Async: true})
-				assert.Greater(t, share, 0.85, "%s, %s", solver.name, name)
-				if solver.name == "sa" {
-					t.Logf("%s: %.0f%% busy, and %.0f%% in rounds of 8", name, 100*share, 100*busy(metasched.Costly{Batch: workers}))
-				}
-			})
-		}
+				return share
+			}
+			share := busy(metasched.Costly{Async: true})
+			assert.Greater(t, share, 0.85, solver.name)
+			if *fullTable {
+				inRounds := busy(metasched.Costly{Batch: workers})
+				t.Logf("%s: %.0f%% busy, and %.0f%% in rounds of 8", solver.name, 100*share, 100*inRounds)
+			}
+		})
 	}
 }
 
@@ -121,7 +130,8 @@ func TestAsyncWithOneWorkerIsRepeatable(t *testing.T) {
 func TestAnAsyncSearchThatIsInterruptedAgainAndAgainFinishes(t *testing.T) {
 	for _, solver := range fiveSolvers {
 		synctest.Test(t, func(t *testing.T) {
-			b, settings := new(bench), metasched.Costly{Async: true, Journal: journalPath(t)}
+			b := &bench{longest: 110 * time.Second} // a run has time for its check, and for one more trial
+			settings := metasched.Costly{Async: true, Journal: journalPath(t)}
 			options := metasched.Options{Evaluations: 100, Workers: 8}
 			runs := 0
 			for err := context.DeadlineExceeded; err != nil; runs++ {
