@@ -11,7 +11,7 @@ import (
 	"github.com/metasched/metasched/internal/testproblem"
 )
 
-var fullTable = flag.Bool("table", false, "measure the whole table of quality in docs/costly.md")
+var fullTable = flag.Bool("table", false, "measure the whole tables of costly searches in docs/benchmarks.md")
 
 // A gap is 100 for the best of 100 random vectors, and 0 for the optimum or the lowest cost known.
 func TestQualityAtSmallBudgets(t *testing.T) {

@@ -11,5 +11,8 @@
 // [metasched.Walker], which prices a move by what it changes, and a search makes far more moves in
 // the same time. [CheckWalker] tells whether yours is right.
 //
+// On a [metasched.Costly] problem with Ordered positions, the zero Solver lets a model of the trials so far choose its
+// steps. That is the recipe for tuning settings with few, slow trials.
+//
 // [Anneal] runs the same loop over any type, such as a tree, given a cost and a way to step to a neighbour.
 package sa

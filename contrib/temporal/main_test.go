@@ -1,12 +1,14 @@
 package temporal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/sdk/client"
@@ -57,6 +59,8 @@ func startWorker[V float64 | []float64](tb testing.TB, s *testserver.Server, id 
 
 func newEvaluator(tb testing.TB, s *testserver.Server, id ID, options Options) *Evaluator {
 	tb.Helper()
+	// An overloaded server can lose a task that it hands out, which then waits for this long.
+	options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, 20*time.Second)
 	e, err := NewEvaluator(s.Client, id, options)
 	require.NoError(tb, err)
 	return e

@@ -9,9 +9,10 @@ import (
 
 // The prior of a kernel is normal in the logarithms of its parameters.
 const (
-	meanWeightDeviation           = 2
-	weightDeviation               = 1.5 // about that mean
-	priorLogNoise, noiseDeviation = -4, 4
+	meanWeightDeviation = 2
+	weightDeviation     = 1.5 // about that mean
+
+	priorLogNoise, noiseDeviation = -4, 4 // also for the slack
 
 	leastLog, mostLogWeight, mostLogNoise = -16, 12, 2
 )
@@ -22,19 +23,22 @@ const (
 	stepGrowth, stepShrinkage      = 1.2, 0.5
 )
 
-// A fitter follows the most probable kernel as trials come in. It takes only a step or two for each, since the data
-// hardly change, and goes by the signs of the gradient alone, which needs no line search.
+// A fitter follows the most probable kernel as trials come in. It takes only a step for each, since the data hardly
+// change, and goes by the signs of the gradient alone, which needs no line search.
 type fitter struct {
-	logs      []float64 // of the weights, and last of the noise
+	positions int
+	logs      []float64 // of the weights, the noise and the slack
 	steps     []float64
 	gradients []float64 // the last
 }
 
 func newFitter(positions int) *fitter {
+	logs := append(slices.Repeat([]float64{priorLogWeight(positions)}, positions), priorLogNoise, priorLogNoise)
 	return &fitter{
-		logs:      append(slices.Repeat([]float64{priorLogWeight(positions)}, positions), priorLogNoise),
-		steps:     slices.Repeat([]float64{firstStep}, positions+1),
-		gradients: make([]float64, positions+1),
+		positions: positions,
+		logs:      logs,
+		steps:     slices.Repeat([]float64{firstStep}, len(logs)),
+		gradients: make([]float64, len(logs)),
 	}
 }
 
@@ -46,8 +50,7 @@ func (f *fitter) kernel() kernel {
 	for i, log := range f.logs {
 		values[i] = math.Exp(log)
 	}
-	positions := len(values) - 1
-	return kernel{weights: values[:positions], noise: values[positions]}
+	return kernel{weights: values[:f.positions], noise: values[f.positions], slack: values[f.positions+1]}
 }
 
 // step moves the parameters toward a better fit of a process that has the current kernel.
@@ -60,20 +63,24 @@ func (f *fitter) step(p *process) {
 		} else {
 			f.steps[i] = max(f.steps[i]*stepShrinkage, leastStep)
 		}
-		f.logs[i] = min(max(f.logs[i]+math.Copysign(f.steps[i], gradient), leastLog), mostLogWeight)
+		most := float64(mostLogWeight)
+		if i >= f.positions {
+			most = mostLogNoise
+		}
+		f.logs[i] = min(max(f.logs[i]+math.Copysign(f.steps[i], gradient), leastLog), most)
 	}
-	noise := len(f.logs) - 1
-	f.logs[noise] = min(f.logs[noise], mostLogNoise)
 	f.gradients = gradients
 }
 
-// addPrior draws each weight toward the mean of all, and that mean and the noise toward their usual values.
+// addPrior draws each weight toward the mean of all, and that mean and the noises toward their usual values.
 func (f *fitter) addPrior(gradients []float64) {
-	positions := len(f.logs) - 1
-	mean := stat.Mean(f.logs[:positions], nil)
-	shared := (priorLogWeight(positions) - mean) / (meanWeightDeviation * meanWeightDeviation) / float64(positions)
-	for i, log := range f.logs[:positions] {
-		gradients[i] += shared + (mean-log)/(weightDeviation*weightDeviation)
+	mean := stat.Mean(f.logs[:f.positions], nil)
+	shared := (priorLogWeight(f.positions) - mean) / (meanWeightDeviation * meanWeightDeviation) / float64(f.positions)
+	for i, log := range f.logs {
+		if i < f.positions {
+			gradients[i] += shared + (mean-log)/(weightDeviation*weightDeviation)
+		} else {
+			gradients[i] += (priorLogNoise - log) / (noiseDeviation * noiseDeviation)
+		}
 	}
-	gradients[positions] += (priorLogNoise - f.logs[positions]) / (noiseDeviation * noiseDeviation)
 }
