@@ -27,7 +27,7 @@ const (
 	// Scoring checks that Cost sees no bad vector, and a warm start once, and that a failure loses nothing.
 	Scoring
 
-	// Costly checks that with Evaluate no vector is evaluated twice, failures are handled, and a journal
+	// Costly checks that with Evaluate no evaluation is wasted, failures are handled, and a journal
 	// resumes exactly.
 	Costly
 

@@ -43,7 +43,8 @@ func parseSpace(description string) (*Space, error) {
 		return nil, errors.New("it has no named settings; read it with metasched.ReadJournal")
 	}
 	if h.Version > version {
-		return nil, fmt.Errorf("its settings have version %d, want at most %d: a later release wrote it", h.Version, version)
+		const text = "its settings have version %d, want at most %d: a later release wrote it"
+		return nil, fmt.Errorf(text, h.Version, version)
 	}
 	definitions := make([]definition, len(lines)-1)
 	for i := range definitions {

@@ -133,7 +133,9 @@ func (a axis) including(trials []Trial) axis {
 //
 // The problem gets a copy of costly, with the known trials added, and with the settings added to its Name. So a journal
 // is refused once a range changes. If trial is nil, set the problem's Evaluate yourself.
-func (s *Space) Problem(trial func(context.Context, Values) (float64, error), costly metasched.Costly) metasched.Problem {
+func (s *Space) Problem(
+	trial func(context.Context, Values) (float64, error), costly metasched.Costly,
+) metasched.Problem {
 	costly.Name = s.describe(costly.Name)
 	costly.Known = slices.Concat(costly.Known, s.known)
 	problem := metasched.Problem{Sizes: s.sizes(), Costly: &costly}

@@ -82,7 +82,8 @@ func search(ctx context.Context, f flags, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "%d trials, %d from the journal, %d crashed\n", result.Evaluations, result.Replayed, result.Failures)
+	fmt.Fprintf(out, "%d trials, %d from the journal, %d crashed\n",
+		result.Evaluations, result.Replayed, result.Failures)
 	fmt.Fprintf(out, "a p99 of %.2f ms with %v\n", result.Cost, space.Decode(result.Best))
 	return nil
 }

@@ -42,7 +42,8 @@ func readFile(file *os.File) (Config, []Trial, error) {
 	}
 
 	packing := newPacking(config.Sizes)
-	j := journal{file: file, first: int64(len(header(config))), length: int64(recordLength(packing.length, config.Values))}
+	length := recordLength(packing.length, config.Values)
+	j := journal{file: file, first: int64(len(header(config))), length: int64(length)}
 	records, err := j.countIntact(info.Size())
 	if err != nil {
 		return Config{}, nil, err
@@ -84,7 +85,8 @@ func readHeader(file io.Reader) (Config, error) {
 		size, _ := strconv.Atoi(field) // a bad one gives 0
 		c.Sizes = append(c.Sizes, size)
 	}
-	inRange := c.Values >= 1 && c.Values <= mostValues && !slices.ContainsFunc(c.Sizes, func(n int) bool { return n < 1 })
+	badSize := slices.ContainsFunc(c.Sizes, func(size int) bool { return size < 1 })
+	inRange := c.Values >= 1 && c.Values <= mostValues && !badSize
 	if err != nil || !inRange || !bytes.Equal(text, header(c)) {
 		return Config{}, errDamagedHeader
 	}

@@ -31,7 +31,9 @@ import (
 // gains returns the settings, and the ID under which the search and the workers meet. With the fingerprint in it, a
 // worker whose ranges differ gets no trials.
 func gains() (*tune.Space, temporal.ID, error) {
-	space, err := tune.NewSpace([]tune.Setting{tune.Log("p", 0.1, 100), tune.Log("i", 0.1, 100), tune.Log("d", 0.1, 100)})
+	space, err := tune.NewSpace([]tune.Setting{
+		tune.Log("p", 0.1, 100), tune.Log("i", 0.1, 100), tune.Log("d", 0.1, 100),
+	})
 	if err != nil {
 		return nil, temporal.ID{}, err
 	}

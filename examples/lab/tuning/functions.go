@@ -14,7 +14,8 @@ func branin() problem {
 		valley := v[1] - 5.1/(4*math.Pi*math.Pi)*v[0]*v[0] + 5/math.Pi*v[0] - 6
 		return square(valley) + 10*(1-1/(8*math.Pi))*math.Cos(v[0]) + 10
 	}
-	return problem{name: "branin", settings: []setting{linear(-5, 10), linear(0, 15)}, cost: cost, lowest: 1.25 / math.Pi}
+	settings := []setting{linear(-5, 10), linear(0, 15)}
+	return problem{name: "branin", settings: settings, cost: cost, lowest: 1.25 / math.Pi}
 }
 
 func camel() problem {
@@ -22,7 +23,8 @@ func camel() problem {
 		x, y := v[0], v[1]
 		return (4-2.1*x*x+x*x*x*x/3)*x*x + x*y + (4*y*y-4)*y*y
 	}
-	return problem{name: "camel", settings: []setting{linear(-2, 3.5), linear(-1.5, 2.5)}, cost: cost, lowest: -1.0316284535}
+	settings := []setting{linear(-2, 3.5), linear(-1.5, 2.5)}
+	return problem{name: "camel", settings: settings, cost: cost, lowest: -1.0316284535}
 }
 
 // hartmann returns the sum of four wells.

@@ -33,7 +33,8 @@ func batchJob() problem {
 // training is the loss of a network. The best rate depends on the optimiser, and too high a rate diverges.
 func training() problem {
 	cost := func(v []float64) float64 {
-		rate, decay, batch, layers, width, dropout, optimiser, activation := v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]
+		rate, decay, batch, layers, width, dropout := v[0], v[1], v[2], v[3], v[4], v[5]
+		optimiser, activation := v[6], v[7]
 		excess := math.Log10(rate / pick(optimiser, 0.05, 1e-3, 4e-4) / math.Sqrt(batch/64))
 		if excess > 1.3 {
 			return failed
