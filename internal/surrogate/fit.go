@@ -9,10 +9,9 @@ import (
 
 // The prior of a kernel is normal in the logarithms of its parameters.
 const (
-	meanWeightDeviation = 2
-	weightDeviation     = 1.5 // about that mean
-
-	priorLogNoise, noiseDeviation = -4, 4 // also for the slack
+	meanWeightDeviation           = 2
+	weightDeviation               = 1.5 // about that mean
+	priorLogNoise, noiseDeviation = -4, 4
 
 	leastLog, mostLogWeight, mostLogNoise = -16, 12, 2
 )
@@ -23,22 +22,19 @@ const (
 	stepGrowth, stepShrinkage      = 1.2, 0.5
 )
 
-// A fitter follows the most probable kernel as trials come in. It takes only a step for each, since the data hardly
-// change, and goes by the signs of the gradient alone, which needs no line search.
+// A fitter follows the most probable kernel as trials come in. It takes only a step or two for each, since the data
+// hardly change, and goes by the signs of the gradient alone, which needs no line search.
 type fitter struct {
-	positions int
-	logs      []float64 // of the weights, the noise and the slack
+	logs      []float64 // of the weights, and last of the noise
 	steps     []float64
 	gradients []float64 // the last
 }
 
 func newFitter(positions int) *fitter {
-	logs := append(slices.Repeat([]float64{priorLogWeight(positions)}, positions), priorLogNoise, priorLogNoise)
 	return &fitter{
-		positions: positions,
-		logs:      logs,
-		steps:     slices.Repeat([]float64{firstStep}, len(logs)),
-		gradients: make([]float64, len(logs)),
+		logs:      append(slices.Repeat([]float64{priorLogWeight(positions)}, positions), priorLogNoise),
+		steps:     slices.Repeat([]float64{firstStep}, positions+1),
+		gradients: make([]float64, positions+1),
 	}
 }
 
@@ -50,7 +46,8 @@ func (f *fitter) kernel() kernel {
 	for i, log := range f.logs {
 		values[i] = math.Exp(log)
 	}
-	return kernel{weights: values[:f.positions], noise: values[f.positions], slack: values[f.positions+1]}
+	positions := len(values) - 1
+	return kernel{weights: values[:positions], noise: values[positions]}
 }
 
 // step moves the parameters toward a better fit of a process that has the current kernel.
@@ -63,24 +60,20 @@ func (f *fitter) step(p *process) {
 		} else {
 			f.steps[i] = max(f.steps[i]*stepShrinkage, leastStep)
 		}
-		most := float64(mostLogWeight)
-		if i >= f.positions {
-			most = mostLogNoise
-		}
-		f.logs[i] = min(max(f.logs[i]+math.Copysign(f.steps[i], gradient), leastLog), most)
+		f.logs[i] = min(max(f.logs[i]+math.Copysign(f.steps[i], gradient), leastLog), mostLogWeight)
 	}
+	noise := len(f.logs) - 1
+	f.logs[noise] = min(f.logs[noise], mostLogNoise)
 	f.gradients = gradients
 }
 
-// addPrior draws each weight toward the mean of all, and that mean and the noises toward their usual values.
+// addPrior draws each weight toward the mean of all, and that mean and the noise toward their usual values.
 func (f *fitter) addPrior(gradients []float64) {
-	mean := stat.Mean(f.logs[:f.positions], nil)
-	shared := (priorLogWeight(f.positions) - mean) / (meanWeightDeviation * meanWeightDeviation) / float64(f.positions)
-	for i, log := range f.logs {
-		if i < f.positions {
-			gradients[i] += shared + (mean-log)/(weightDeviation*weightDeviation)
-		} else {
-			gradients[i] += (priorLogNoise - log) / (noiseDeviation * noiseDeviation)
-		}
+	positions := len(f.logs) - 1
+	mean := stat.Mean(f.logs[:positions], nil)
+	shared := (priorLogWeight(positions) - mean) / (meanWeightDeviation * meanWeightDeviation) / float64(positions)
+	for i, log := range f.logs[:positions] {
+		gradients[i] += shared + (mean-log)/(weightDeviation*weightDeviation)
 	}
+	gradients[positions] += (priorLogNoise - f.logs[positions]) / (noiseDeviation * noiseDeviation)
 }

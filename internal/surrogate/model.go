@@ -49,10 +49,7 @@ func newModel(trials []trial, f *fitter, steps int) *model {
 	}
 
 	// Of noisy trials, the one that looks best may only be the luckiest.
-	kernel := m.process.kernel
-	for rank, alpha := range m.process.alpha {
-		values[rank] -= (kernel.noise + kernel.slackOf(rank, len(values))) * alpha
-	}
+	floats.AddScaled(values, -m.process.kernel.noise, m.process.alpha)
 	best := floats.MinIdx(values)
 	m.lowest = values[best]
 	m.ranked[0], m.ranked[best] = m.ranked[best], m.ranked[0]

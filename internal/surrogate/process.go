@@ -22,10 +22,6 @@ func gap(a, b float64) float64 {
 type kernel struct {
 	weights []float64 // for each position, 1 over the square of its length scale. An idle one has a small weight
 	noise   float64   // the variance of a trial, as a share of the cost's
-
-	// slack is the further noise of the worst trial. Bad trials often lie beyond a cliff, or have failed, and fitting
-	// them closely would spoil the model of the good ones.
-	slack float64
 }
 
 // distance returns the squared distance of two points, in length scales.
@@ -34,11 +30,6 @@ func (k kernel) distance(a, b point) (sum float64) {
 		sum += weight * gap(a[i], b[i])
 	}
 	return sum
-}
-
-// slackOf returns the further noise of a point, by the rank of its value among so many.
-func (k kernel) slackOf(rank, trials int) float64 {
-	return k.slack * math.Pow(float64(rank)/float64(trials), 4)
 }
 
 // matern returns the correlation at a squared distance, and its derivative by that.
@@ -60,8 +51,7 @@ type process struct {
 	scratch []float64
 }
 
-// newProcess takes points in the order of their values, which it has yet to get. It returns false if the correlations
-// are singular.
+// newProcess returns false if the correlations are singular. The process has yet to get its values.
 func newProcess(k kernel, points []point) (*process, bool) {
 	n := len(points)
 	p := &process{kernel: k, points: points[:n:n], slopes: make([]float64, 0, n*n/2)}
@@ -72,7 +62,7 @@ func newProcess(k kernel, points []point) (*process, bool) {
 			row[a] = correlation
 			p.slopes = append(p.slopes, slope)
 		}
-		row[b] = 1 + k.noise + k.slackOf(b, n)
+		row[b] = 1 + k.noise
 		if !p.factor.extend(row) {
 			return nil, false
 		}
@@ -117,12 +107,12 @@ func (p *process) expect(at point) {
 }
 
 // gradient returns the derivatives of the logarithm of the values' likelihood, by the logarithms of the kernel's
-// weights, its noise and its slack. No point may be expected yet.
+// weights, and last by the logarithm of its noise. No point may be expected yet.
 func (p *process) gradient() []float64 {
 	inverse := p.factor.inverse()
 	misfit := func(a, b int) float64 { return p.alpha[a]*p.alpha[b]/p.variance - inverse(a, b) }
 	positions := len(p.kernel.weights)
-	gradient := make([]float64, positions+2)
+	gradient := make([]float64, positions+1)
 	pair := 0
 	for b, at := range p.points {
 		for a, earlier := range p.points[:b] {
@@ -133,7 +123,6 @@ func (p *process) gradient() []float64 {
 			}
 		}
 		gradient[positions] += misfit(b, b) * p.kernel.noise / 2
-		gradient[positions+1] += misfit(b, b) * p.kernel.slackOf(b, len(p.points)) / 2
 	}
 	floats.Mul(gradient[:positions], p.kernel.weights)
 	return gradient

@@ -40,7 +40,7 @@ func correlations(k kernel, points []point) *mat.Dense {
 			correlation, _ := matern(k.distance(points[a], points[b]))
 			m.Set(a, b, correlation)
 		}
-		m.Set(a, a, 1+k.noise+k.slackOf(a, len(points)))
+		m.Set(a, a, 1+k.noise)
 	}
 	return m
 }
@@ -76,9 +76,9 @@ func TestPredictionsAreThoseOfTheTextbook(t *testing.T) {
 
 func TestTheGradientIsThatOfTheLikelihood(t *testing.T) {
 	points, values := sample(15, 0.1)
-	f := fitter{positions: 3, logs: []float64{1, -1, 0.3, -3, -2}}
+	f := fitter{logs: []float64{1, -1, 0.3, -3}}
 	likelihood := func(i int, shift float64) float64 {
-		moved := fitter{positions: 3, logs: slices.Clone(f.logs)}
+		moved := fitter{logs: slices.Clone(f.logs)}
 		moved.logs[i] += shift
 		m := correlations(moved.kernel(), points)
 		logDeterminant, _ := mat.LogDet(m)

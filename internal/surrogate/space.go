@@ -125,28 +125,17 @@ func (s *space) perturb(x []int, reach float64) {
 
 // jump fills x with another vector in which position i has a far value. Choices take their turns.
 func (s *space) jump(x, from []int, i, turn int) {
+	const near = 0.1 // of the range
 	copy(x, from)
 	size := s.problem.Sizes[i]
 	if s.problem.Ordered[i] {
-		x[i] = s.farValue(from[i], size)
+		for math.Abs(float64(x[i]-from[i])) <= near*float64(size) {
+			x[i] = s.rng.IntN(size)
+		}
 	} else {
 		x[i] = (from[i] + 1 + turn%(size-1)) % size
 	}
 	s.repair(x)
-}
-
-// farValue draws a value that is not near another. More often than not it then goes only part of the way there, for a
-// slope that noise hides from short steps.
-func (s *space) farValue(from, size int) int {
-	const near, shortenedShare, shortening = 0.1, 0.6, 0.35
-	distance := 0.0
-	for math.Abs(distance) <= near*float64(size) {
-		distance = float64(s.rng.IntN(size) - from)
-	}
-	if s.rng.Float64() < shortenedShare {
-		distance = math.Copysign(math.Ceil(shortening*math.Abs(distance)), distance)
-	}
-	return moves.Shifted(from, distance, size)
 }
 
 func (s *space) repair(x []int) {
