@@ -41,9 +41,6 @@ func newCostlyAnnealer(run *metasched.Run, settings Solver) *costlyAnnealer {
 	for k := range chains {
 		c := &costlyChain{annealer: a, rng: run.NewRand(), moves: newMoves(), trials: make([]trial, (size+k)/chains)}
 		c.trust = len(c.trials)
-		if problem.Costly.Async {
-			c.singles = map[uint64]bool{}
-		}
 		if len(starts) > 0 {
 			c.standOn(starts[k%len(starts)])
 		}

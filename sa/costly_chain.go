@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/internal/moves"
-	"github.com/metasched/metasched/internal/vector"
 )
 
 // A costlyChain is a Metropolis walk that tries a round of moves at once. Taking only the best move that
@@ -21,9 +20,6 @@ type costlyChain struct {
 	base      []int // where this round's moves start
 	trials    []trial
 	exhausted bool // whether the last round found no new vector one move from its base
-
-	// With Costly.Async, a trial comes back with any vector. These are the hashes of the round's single moves.
-	singles map[uint64]bool
 
 	// The moves to carry over, best first, led from origin to these vectors. So many of them were gains.
 	origin  []int
@@ -58,7 +54,6 @@ func (c *costlyChain) standOn(x []int) {
 // propose fills the trials: with the base, with all the carried moves together, and with new moves.
 func (c *costlyChain) propose() {
 	trials := c.trials
-	clear(c.singles)
 	if c.x != nil {
 		c.base = append(c.base[:0], c.x...)
 		trusted := min(c.gains, c.trust, len(c.carried))
@@ -111,9 +106,6 @@ func (t *trial) vary(tries int) {
 	}
 	c.moves.Step(c.rng, t.x)
 	t.repair()
-	if c.singles != nil && t.single {
-		c.singles[vector.Hash(t.x)] = true
-	}
 }
 
 func (t *trial) repair() {
@@ -127,11 +119,6 @@ func (c *costlyChain) move() {
 	if c.x == nil {
 		c.standOn(slices.MinFunc(c.trials, func(a, b trial) int { return cmp.Compare(a.cost, b.cost) }).x)
 		return
-	}
-	if c.singles != nil {
-		for k := range c.trials {
-			c.trials[k].single = c.singles[vector.Hash(c.trials[k].x)]
-		}
 	}
 	c.exhausted = !slices.ContainsFunc(c.trials, func(t trial) bool { return t.single })
 

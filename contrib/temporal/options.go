@@ -32,7 +32,8 @@ type Options struct {
 
 	// WorkerTimeout is how long an evaluation waits while no worker answers, or the server does
 	// not, before it fails with [metasched.ErrUnavailable]; at least 1 s. Busy workers do answer.
-	// Below about 30 s, one killed worker can pass for an outage. 0 means 1 min.
+	// Below about 30 s, one killed worker can pass for an outage. 0 means 2 min, which leaves
+	// workers the time to reconnect after any outage that their evaluations outlast.
 	WorkerTimeout time.Duration
 }
 
@@ -41,7 +42,7 @@ func (o Options) resolve() (Options, error) {
 	o.Attempts = cmp.Or(o.Attempts, 3)
 	o.Timeout = min(cmp.Or(o.Timeout, forever), forever)
 	o.HeartbeatTimeout = min(cmp.Or(o.HeartbeatTimeout, 2*time.Minute), forever)
-	o.WorkerTimeout = cmp.Or(o.WorkerTimeout, time.Minute)
+	o.WorkerTimeout = cmp.Or(o.WorkerTimeout, 2*time.Minute)
 	switch {
 	case o.Attempts < 0 || o.Attempts > maxAttempts:
 		return o, metasched.Invalidf("temporal: Options.Attempts is %d, want 0 to %d", o.Attempts, maxAttempts)

@@ -160,8 +160,8 @@ func TestAServerThatStaysDownIsReported(t *testing.T) {
 		require.NoError(t, err)
 		_, err = e.Evaluate(t.Context(), [][]int{{1}})
 		assert.ErrorIs(t, err, metasched.ErrUnavailable)
-		assert.ErrorContains(t, err, "no answer in 1m0s from the server (connection refused)")
-		assert.Equal(t, time.Minute, time.Since(began))
+		assert.ErrorContains(t, err, "no answer in 2m0s from the server (connection refused)")
+		assert.Equal(t, 2*time.Minute, time.Since(began))
 		assert.EqualValues(t, 4, c.starts.Load())
 	})
 }
