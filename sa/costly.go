@@ -6,6 +6,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/internal/moves"
+	"github.com/metasched/metasched/internal/surrogate"
 )
 
 // A costlyAnnealer anneals a costly problem. Each iteration is one round, which its chains share.
@@ -16,6 +17,7 @@ type costlyAnnealer struct {
 	stepwise bool
 	carry    carrier
 	chains   []*costlyChain
+	guide    *surrogate.Guide // nil unless a model suits the run
 
 	// Vector k of a round is made by trials[k].
 	xs     [][]int
@@ -49,6 +51,9 @@ func newCostlyAnnealer(run *metasched.Run, settings Solver) *costlyAnnealer {
 		}
 		a.chains = append(a.chains, c)
 	}
+	if surrogate.Suits(run) {
+		a.guide = surrogate.New(run)
+	}
 	run.Annotate(a.annotate)
 	return a
 }
@@ -66,6 +71,9 @@ func (a *costlyAnnealer) annotate(stats *metasched.Stats) {
 func (a *costlyAnnealer) anneal() error {
 	unfinished := func(c *costlyChain) bool { return !c.finished }
 	for slices.ContainsFunc(a.chains, unfinished) && a.run.Next() {
+		if a.guide != nil {
+			a.guide.Learn()
+		}
 		for _, c := range a.chains {
 			if err := c.cool(); err != nil {
 				return err

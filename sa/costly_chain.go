@@ -67,7 +67,12 @@ func (c *costlyChain) propose() {
 		c.moves.Arrive(c.base)
 	}
 	for k := range trials {
-		trials[k].vary(0)
+		t := &trials[k]
+		if guide := c.annealer.guide; guide != nil {
+			guide.Screen(t.x, func() { t.vary(0) })
+		} else {
+			t.vary(0)
+		}
 	}
 }
 
