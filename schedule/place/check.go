@@ -22,29 +22,48 @@ type checker struct {
 	index   *index
 	plan    *Plan
 
-	free      [][]int64      // by node and resource
-	freeCards [][]int        // by node and card
-	roles     map[int][]role // by task, for the tasks that are left out
+	free      [][]int64 // by node and resource
+	freeCards [][]int   // by node and card
+	rules     []ruleCounts
+	roles     map[int][]role // by task, for the tasks that are new or move
+	moveSize  int64
 }
 
-// check returns a plan with all but its bounds. The plan keeps the slices.
-func check(p *Problem, x *index, assignment []int, devices [][]int) (Plan, error) {
-	if len(assignment) != len(p.Tasks) {
+// A proposal is a plan that has yet to be checked.
+type proposal struct {
+	assignment []int
+	devices    [][]int
+
+	// waves proposes an order for the moves, as lists of tasks. It is called only once each task has passed its own
+	// check. It leaves out the moves for which it finds no wave.
+	waves func() [][]int
+}
+
+// check returns a plan with all but its bounds. The plan keeps the slices. Once halt says so, the tasks that are left
+// out get no more reasons.
+func check(p *Problem, x *index, proposed proposal, halt func() bool) (Plan, error) {
+	if len(proposed.assignment) != len(p.Tasks) {
 		return Plan{}, metasched.Invalidf("place: the assignment has %d nodes, want one for each of the %d tasks",
-			len(assignment), len(p.Tasks))
+			len(proposed.assignment), len(p.Tasks))
 	}
-	if len(devices) != len(p.Tasks) {
+	if len(proposed.devices) != len(p.Tasks) {
 		return Plan{}, metasched.Invalidf("place: there are %d lists of devices, want one for each of the %d tasks",
-			len(devices), len(p.Tasks))
+			len(proposed.devices), len(p.Tasks))
 	}
 
-	plan := Plan{Assignment: assignment, Devices: devices, TaskNames: x.taskNames, NodeNames: x.nodeNames}
+	plan := Plan{
+		Assignment: proposed.assignment,
+		Devices:    proposed.devices,
+		TaskNames:  x.taskNames,
+		NodeNames:  x.nodeNames,
+	}
 	c := newChecker(p, x, &plan)
-	if err := c.checkConstraints(); err != nil {
+	if err := c.checkConstraints(proposed.waves); err != nil {
 		return Plan{}, err
 	}
+	c.listViolations()
 	c.score()
-	plan.Unplaced = c.explain()
+	plan.Unplaced = c.explain(halt)
 	return plan, nil
 }
 
@@ -80,7 +99,7 @@ func newChecker(p *Problem, x *index, plan *Plan) *checker {
 }
 
 // checkConstraints carries the plan out: first the moves, and then the new tasks. It notes the plan's Moves and Value.
-func (c *checker) checkConstraints() error {
+func (c *checker) checkConstraints(waves func() [][]int) error {
 	var moved, placed []int
 	for i, j := range c.plan.Assignment {
 		if err := c.checkTask(i); err != nil {
@@ -96,11 +115,18 @@ func (c *checker) checkConstraints() error {
 		}
 	}
 
-	if err := c.makeMoves(moved); err != nil {
+	c.countResidents()
+	if err := c.checkBudget(moved); err != nil {
 		return err
 	}
-	if err := c.startTasks(placed); err != nil {
+	if err := c.makeMoves(moved, waves()); err != nil {
 		return err
+	}
+	for _, i := range placed {
+		if err := c.start(i); err != nil {
+			return err
+		}
+		c.plan.Value += c.problem.Tasks[i].value()
 	}
 	return c.checkRules()
 }
@@ -159,52 +185,17 @@ func (c *checker) checkArrival(i, j int, cards []int) error {
 	return nil
 }
 
-// makeMoves goes through the moving tasks again and again, and moves each that has room.
-func (c *checker) makeMoves(pending []int) error {
-	p := c.problem
-	if len(pending) > p.Objective.MaxMoves {
-		// %.0w wraps the error without its text.
-		return fmt.Errorf("place: %d tasks move, want at most Objective.MaxMoves, which is %d%.0w",
-			len(pending), p.Objective.MaxMoves, ErrConstraint)
+// start gives a task its room on its node in the plan, and counts it there in its rules.
+func (c *checker) start(i int) error {
+	p, j := c.problem, c.plan.Assignment[i]
+	if short := c.shortage(i); short != "" {
+		return p.brokenBy(i, fmt.Errorf("%s has too little %s left for it", p.node(j), short))
 	}
-
-	for len(pending) > 0 {
-		blocked := pending[:0]
-		for _, i := range pending {
-			if c.shortage(i) == "" {
-				c.makeMove(i)
-			} else {
-				blocked = append(blocked, i)
-			}
+	c.addLoad(i, j, c.plan.Devices[i], +1)
+	for _, r := range c.roles[i] {
+		if counts := &c.rules[r.rule]; c.enters(i, counts) {
+			counts.count(r.member, j, true, +1)
 		}
-		if len(blocked) == len(pending) {
-			i := blocked[0]
-			err := fmt.Errorf("%s has too little %s left for it to move there, even after the moves that can be made",
-				p.node(c.plan.Assignment[i]), c.shortage(i))
-			return p.brokenBy(i, err)
-		}
-		pending = blocked
-	}
-	return nil
-}
-
-func (c *checker) makeMove(i int) {
-	move := Move{Task: i, From: c.index.current[i], To: c.plan.Assignment[i]}
-	c.addLoad(i, move.To, c.plan.Devices[i], +1)
-	c.addLoad(i, move.From, c.problem.Tasks[i].CurrentDevices, -1)
-	c.plan.Moves = append(c.plan.Moves, move)
-}
-
-// startTasks gives the new tasks that are placed their room.
-func (c *checker) startTasks(placed []int) error {
-	p := c.problem
-	for _, i := range placed {
-		j := c.plan.Assignment[i]
-		if short := c.shortage(i); short != "" {
-			return p.brokenBy(i, fmt.Errorf("%s has too little %s left for it", p.node(j), short))
-		}
-		c.addLoad(i, j, c.plan.Devices[i], +1)
-		c.plan.Value += p.Tasks[i].value()
 	}
 	return nil
 }

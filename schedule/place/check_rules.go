@@ -2,190 +2,309 @@ package place
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/items"
+	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
-// ruleCounts counts a rule's members in a plan.
+// ruleCounts counts a rule's members as a plan is carried out.
 type ruleCounts struct {
-	problem *Problem
-	rule    *Rule
-	name    string // for reasons
+	rule      *Rule
+	index     int
+	partition *model.Partition // nil for a rule that has nothing to count
 
-	byDomain map[domain]memberCount
-	total    memberCount
-	fewest   int // for a spread: the fewest others in a domain
+	byDomain map[int32]memberCount // only the domains that have had a member
+	outside  int                   // the subjects on nodes that are in no domain
+
+	before int64 // how much the rule is broken before the plan
+	moved  bool  // whether a member has moved to another domain
+
+	obstacles map[trial]Obstacle // the answers of obstacleFor so far
 }
 
-// A memberCount counts subjects, others, and the anchors among the others: all but the subjects that arrive.
-type memberCount struct{ subjects, others, anchors int }
+// A memberCount counts members by their roles.
+type memberCount struct {
+	subjects, others, both int
 
-// withResident returns the count with one more member, which stays on its current node.
-func (c memberCount) withResident(m member) memberCount {
-	if m.subject {
-		c.subjects++
+	// These are among the members that have entered their domain.
+	enteredSubjects, enteredOthers, enteredBoth int
+}
+
+// with returns the count with one member more (+1) or fewer (-1).
+func (c memberCount) with(m member, entered bool, sign int) memberCount {
+	count := func(condition bool) int {
+		if condition {
+			return sign
+		}
+		return 0
 	}
-	if m.other {
-		c.others++
-		c.anchors++
-	}
+	c.subjects += count(m.subject)
+	c.others += count(m.other)
+	c.both += count(m.subject && m.other)
+	c.enteredSubjects += count(entered && m.subject)
+	c.enteredOthers += count(entered && m.other)
+	c.enteredBoth += count(entered && m.subject && m.other)
 	return c
 }
 
-// withArrival returns the count with one more member, which arrives.
-func (c memberCount) withArrival(m member) memberCount {
-	if m.subject {
-		c.subjects++
-	}
-	if m.other {
-		c.others++
-	}
-	if m.other && !m.subject {
-		c.anchors++
-	}
-	return c
+// pairs returns the number of pairs of a subject and another task of the others.
+func pairs(subjects, others, both int) int64 {
+	s, o, b := int64(subjects), int64(others), int64(both)
+	return s*o - b*(b+1)/2
 }
 
 // A role is a task's part in a rule.
 type role struct {
-	counts *ruleCounts
+	rule   int
 	member member
 }
 
-// String is equal for the same part in the same rule.
-func (r role) String() string {
-	return fmt.Sprintf("%p %t %t", r.counts, r.member.subject, r.member.other)
+func (c *ruleCounts) name() string {
+	if c.rule.Name == "" {
+		return fmt.Sprint("rule ", c.index)
+	}
+	return items.Label("rule", []string{c.rule.Name}, 0)
 }
 
-// checkRules checks each rule that has a member that is new or moves. It also notes the roles of the tasks that are
-// left out.
-func (c *checker) checkRules() error {
-	newOrMoved := func(m member) bool { return !c.stays(m.task) }
-	for k, members := range c.index.members {
-		if !slices.ContainsFunc(members, newOrMoved) {
-			continue
+// count notes that a member has come to a node (+1), or has left it (-1).
+func (c *ruleCounts) count(m member, j int, entered bool, sign int) {
+	d := c.partition.DomainOf[j]
+	switch {
+	case d >= 0:
+		c.byDomain[d] = c.byDomain[d].with(m, entered, sign)
+	case d == model.None && m.subject && c.rule.Kind.needsDomain():
+		c.outside += sign
+	}
+}
+
+// refusesOutside reports whether a member may not come to a node, because that is in no domain.
+func (c *ruleCounts) refusesOutside(m member, j int) bool {
+	return c.partition.DomainOf[j] == model.None && m.subject && c.rule.Kind.needsDomain()
+}
+
+// brokenBy returns how much the rule is broken, as its kind defines that.
+func (c *ruleCounts) brokenBy() int64 {
+	if c.partition == nil {
+		return 0
+	}
+	amount := int64(c.outside)
+	limit := c.limit()
+	leaders, largestGroup := 0, 0
+	for _, here := range c.byDomain {
+		switch c.rule.Kind {
+		case Apart:
+			amount += pairs(here.subjects, here.others, here.both)
+		case Spread, AtMost:
+			if here.subjects > 0 {
+				amount += int64(max(here.others-limit, 0))
+			}
+		case Together:
+			leaders += here.others - here.both
+			if here.others == here.both {
+				amount += int64(here.subjects)
+			}
+			if here.others > 0 {
+				largestGroup = max(largestGroup, here.subjects)
+			}
 		}
-		if err := c.checkRule(k); err != nil {
+	}
+	if leaders == 0 {
+		amount -= int64(largestGroup)
+	}
+	return amount
+}
+
+// limit returns how many others a domain may have, under Spread or AtMost.
+func (c *ruleCounts) limit() int {
+	if c.rule.Kind != Spread {
+		return c.rule.Limit
+	}
+	domains := len(c.partition.Nodes)
+	if len(c.byDomain) < domains || domains < max(c.rule.MinDomains, 1) {
+		return c.rule.maxSkew()
+	}
+	fewest := c.byDomain[0].others
+	for _, here := range c.byDomain {
+		fewest = min(fewest, here.others)
+	}
+	return fewest + c.rule.maxSkew()
+}
+
+// entryTest returns the test of whether the members that have entered a domain were allowed to, given its count.
+func (c *ruleCounts) entryTest() func(here memberCount) bool {
+	switch c.rule.Kind {
+	case Apart:
+		return func(here memberCount) bool {
+			old := pairs(here.subjects-here.enteredSubjects, here.others-here.enteredOthers, here.both-here.enteredBoth)
+			return pairs(here.subjects, here.others, here.both) == old
+		}
+	case Spread, AtMost:
+		limit := c.limit()
+		return func(here memberCount) bool { return here.enteredSubjects == 0 || here.others <= limit }
+	case Together:
+		return c.partnerTest()
+	default:
+		return func(memberCount) bool { return true }
+	}
+}
+
+// partnerTest is entryTest for the kind Together. An anchor is a task of the others, but not a subject that has
+// entered its domain.
+func (c *ruleCounts) partnerTest() func(here memberCount) bool {
+	others, anchors := 0, 0
+	for _, here := range c.byDomain {
+		others += here.others
+		anchors += here.others - here.enteredBoth
+	}
+	return func(here memberCount) bool {
+		hasAnchor := here.others > here.enteredBoth
+		allHereWithoutAnchor := anchors == 0 && here.others > 0 && here.others == others
+		return here.enteredSubjects == 0 || hasAnchor || allHereWithoutAnchor
+	}
+}
+
+// holds reports whether a plan may end with these counts.
+func (c *ruleCounts) holds() bool {
+	allowed := c.entryTest()
+	for _, here := range c.byDomain {
+		if !allowed(here) {
+			return false
+		}
+	}
+	return !c.moved || c.brokenBy() <= c.before
+}
+
+// A trial is a member that would enter a domain with some count. Domains with equal counts give the same answer.
+type trial struct {
+	subject, other bool
+	here           memberCount
+}
+
+// obstacleFor returns how the rule would keep a member that is left out off a node, or noObstacle.
+func (c *ruleCounts) obstacleFor(m member, j int) Obstacle {
+	if c.partition == nil {
+		return noObstacle
+	}
+	if c.refusesOutside(m, j) {
+		return OutsideRule
+	}
+	d := c.partition.DomainOf[j]
+	if d < 0 {
+		return noObstacle
+	}
+
+	here, counted := c.byDomain[d]
+	t := trial{subject: m.subject, other: m.other, here: here}
+	if obstacle, known := c.obstacles[t]; known {
+		return obstacle
+	}
+	obstacle := noObstacle
+	c.byDomain[d] = here.with(m, true, +1)
+	if !c.holds() {
+		obstacle = BreaksRule
+	}
+	c.byDomain[d] = here
+	if !counted {
+		delete(c.byDomain, d)
+	}
+
+	if c.obstacles == nil {
+		c.obstacles = map[trial]Obstacle{}
+	}
+	c.obstacles[t] = obstacle
+	return obstacle
+}
+
+// countResidents counts each rule's members on their current nodes. For the tasks that are new or move, it notes their
+// roles.
+func (c *checker) countResidents() {
+	p, x := c.problem, c.index
+	c.rules = make([]ruleCounts, len(p.Rules))
+	for k := range p.Rules {
+		counts := &c.rules[k]
+		*counts = ruleCounts{rule: &p.Rules[k], index: k, partition: x.partitions[k]}
+		if counts.partition != nil {
+			counts.byDomain = map[int32]memberCount{}
+		}
+		for _, m := range x.members[k] {
+			i := m.task()
+			if !c.stays(i) {
+				c.roles[i] = append(c.roles[i], role{rule: k, member: m})
+			}
+			if counts.partition != nil && !x.isNew(i) {
+				counts.count(m, x.current[i], false, +1)
+			}
+		}
+		counts.before = counts.brokenBy()
+	}
+}
+
+// enters reports whether the plan has a task enter a domain of a rule, or go to a node that is in none.
+func (c *checker) enters(i int, counts *ruleCounts) bool {
+	if counts.partition == nil || c.stays(i) || c.plan.Assignment[i] == items.None {
+		return false
+	}
+	d := counts.partition.DomainOf[c.plan.Assignment[i]]
+	return c.index.isNew(i) || d < 0 || d != counts.partition.DomainOf[c.index.current[i]]
+}
+
+// checkRules checks the hard rules, once the whole plan has been carried out.
+func (c *checker) checkRules() error {
+	for k := range c.rules {
+		var err error
+		switch counts := &c.rules[k]; {
+		case counts.rule.Kind == AllOrNothing:
+			err = c.checkGang(k)
+		case counts.partition != nil && !counts.rule.isSoft():
+			err = c.checkEntries(counts)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *checker) checkRule(k int) error {
-	p, kind := c.problem, c.problem.Rules[k].Kind
-	counts := c.countMembers(k)
+func (c *checker) checkGang(k int) error {
 	placed, leftOut := items.None, items.None // a new member of each sort
 	for _, m := range c.index.members[k] {
-		i := m.task
-		j := c.plan.Assignment[i]
-		switch {
-		case j == items.None:
+		switch i := m.task(); {
+		case c.plan.Assignment[i] == items.None:
 			leftOut = i
-			c.roles[i] = append(c.roles[i], role{counts: counts, member: m})
-		case c.stays(i):
-			// What is there already may break the rule.
-		case !counts.allowsArrived(m, j):
-			return p.brokenBy(i, fmt.Errorf("on %s it breaks %s, of the kind %v", p.node(j), p.rule(k), kind))
 		case c.index.isNew(i):
 			placed = i
 		}
 	}
+	if placed == items.None || leftOut == items.None {
+		return nil
+	}
+	p := c.problem
+	err := fmt.Errorf("it is left out and task %d is not, which breaks %s, of the kind %v",
+		placed, p.rule(k), AllOrNothing)
+	return p.brokenBy(leftOut, err)
+}
 
-	if kind == AllOrNothing && placed != items.None && leftOut != items.None {
-		err := fmt.Errorf("it is left out and task %d is not, which breaks %s, of the kind %v", placed, p.rule(k), kind)
-		return p.brokenBy(leftOut, err)
+// checkEntries checks the members that have entered a rule's domains, and that their moves have not made it worse.
+func (c *checker) checkEntries(counts *ruleCounts) error {
+	allowed := counts.entryTest()
+	worse := counts.moved && counts.brokenBy() > counts.before
+	for _, m := range c.index.members[counts.index] {
+		i := m.task()
+		if !c.enters(i, counts) {
+			continue
+		}
+		j := c.plan.Assignment[i]
+		here := counts.byDomain[counts.partition.DomainOf[j]]
+		if counts.refusesOutside(m, j) || !allowed(here) || worse && !c.index.isNew(i) {
+			return c.breaks(i, counts)
+		}
 	}
 	return nil
 }
 
-// countMembers counts the members of a rule that the plan has in its domains.
-func (c *checker) countMembers(k int) *ruleCounts {
-	p, r := c.problem, &c.problem.Rules[k]
-	counts := &ruleCounts{problem: p, rule: r, name: r.Name, byDomain: map[domain]memberCount{}}
-	if r.Name == "" {
-		counts.name = fmt.Sprint("rule ", k)
-	}
-
-	for _, m := range c.index.members[k] {
-		j := c.plan.Assignment[m.task]
-		if j == items.None {
-			continue
-		}
-		d, inDomain := counts.domainOf(j)
-		if !inDomain {
-			continue
-		}
-		if c.stays(m.task) {
-			counts.byDomain[d] = counts.byDomain[d].withResident(m)
-			counts.total = counts.total.withResident(m)
-		} else {
-			counts.byDomain[d] = counts.byDomain[d].withArrival(m)
-			counts.total = counts.total.withArrival(m)
-		}
-	}
-
-	if r.Kind == Spread && len(counts.byDomain) >= r.MinDomains {
-		counts.fewest = counts.fewestOthers()
-	}
-	return counts
-}
-
-func (c *ruleCounts) domainOf(j int) (domain, bool) { return c.rule.domain(&c.problem.Nodes[j], j) }
-
-// fewestOthers returns the least number of others in a domain, be it one without members.
-func (c *ruleCounts) fewestOthers() int {
-	fewest := c.total.others
-	for j := 0; j < len(c.problem.Nodes) && fewest > 0; j++ {
-		if d, inDomain := c.domainOf(j); inDomain {
-			fewest = min(fewest, c.byDomain[d].others)
-		}
-	}
-	return fewest
-}
-
-// allowsArrived reports whether the rule holds for a member that has arrived on a node, and so is counted.
-func (c *ruleCounts) allowsArrived(m member, j int) bool {
-	d, inDomain := c.domainOf(j)
-	if !inDomain {
-		return !c.needsDomain(m)
-	}
-	return c.holdsFor(m, c.byDomain[d], c.total)
-}
-
-// obstacleFor returns how the rule would keep a member that is left out off a node, or noObstacle.
-func (c *ruleCounts) obstacleFor(m member, j int) Obstacle {
-	d, inDomain := c.domainOf(j)
-	switch {
-	case !inDomain && c.needsDomain(m):
-		return OutsideRule
-	case inDomain && !c.holdsFor(m, c.byDomain[d].withArrival(m), c.total.withArrival(m)):
-		return BreaksRule
-	default:
-		return noObstacle
-	}
-}
-
-// needsDomain reports whether a member may arrive only on a node that is in a domain.
-func (c *ruleCounts) needsDomain(m member) bool {
-	return m.subject && (c.rule.Kind == Together || c.rule.Kind == Spread)
-}
-
-// holdsFor reports whether the rule lets a member arrive in a domain. The counts include the member.
-func (c *ruleCounts) holdsFor(m member, here, total memberCount) bool {
-	switch c.rule.Kind {
-	case Apart:
-		own := memberCount{}.withArrival(m)
-		meetsOther := m.subject && here.others > own.others
-		meetsSubject := m.other && here.subjects > own.subjects
-		return !meetsOther && !meetsSubject
-	case Together:
-		allHereWithoutAnchor := total.anchors == 0 && here.others > 0 && here.others == total.others
-		return !m.subject || here.anchors > 0 || allHereWithoutAnchor
-	case Spread:
-		return !m.subject || here.others-c.fewest <= c.rule.maxSkew()
-	default:
-		return true
-	}
+// breaks returns the error for a task that breaks a rule on its node in the plan.
+func (c *checker) breaks(i int, counts *ruleCounts) error {
+	p := c.problem
+	node := p.node(c.plan.Assignment[i])
+	return p.brokenBy(i, fmt.Errorf("on %s it breaks %s, of the kind %v", node, p.rule(counts.index), counts.rule.Kind))
 }

@@ -1,10 +1,12 @@
 package place
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
@@ -24,10 +26,13 @@ type compiler struct {
 // compile returns the model of a problem, and the problem's index of each of the model's tasks.
 func compile(p *Problem, x *index) (*model.Model, []int) {
 	m := &model.Model{
-		Resources: len(x.resources) + 1, // the last stands for the cards
-		Balance:   p.Objective.Balance,
-		MaxMoves:  p.Objective.MaxMoves,
-		MovePrice: p.Objective.MovePrice,
+		Resources:     len(x.resources) + 1, // the last stands for the cards
+		Balance:       p.Objective.Balance,
+		MaxMoves:      p.Objective.MaxMoves,
+		MaxMoveSize:   cmp.Or(p.Objective.MaxMoveSize, math.MaxInt64),
+		MovePrice:     p.Objective.MovePrice,
+		MoveSizePrice: p.Objective.MoveSizePrice,
+		PenaltyPrice:  p.Objective.PenaltyPrice,
 	}
 	c := &compiler{problem: p, index: x, model: m, cardModels: map[string]int{}, classes: map[string]*model.Class{}}
 	c.addNodes()
@@ -48,7 +53,10 @@ func (c *compiler) addNodes() {
 	amounts := make([]int64, 2*m.Resources*len(p.Nodes)) // one allocation for the Capacity and Free of all nodes
 	for j := range p.Nodes {
 		n, node := &p.Nodes[j], &m.Nodes[j]
-		node.Cost = n.cost()
+		node.Cost = p.Objective.nodeCost(n)
+		node.Closed = !n.takesTasks()
+		node.Drain = n.Drain
+		node.MaxMoving = cmp.Or(n.MaxMoving, math.MaxInt)
 		node.AlwaysInUse = n.hasOtherLoad()
 
 		own := amounts[2*m.Resources*j:]
@@ -102,68 +110,69 @@ func (c *compiler) addLoad(i, sign int) {
 // addTasks adds the tasks that are new or may move, and takes the latter's load off their nodes.
 func (c *compiler) addTasks() {
 	x, m := c.index, c.model
-	overfull := c.overfullNodes()
-	together := c.tasksGoingTogether()
-
+	fixed := c.fixedTasks()
 	c.inModel = slices.Repeat([]int{model.None}, len(x.current))
 	for i, j := range x.current {
-		if j != model.None {
-			fixed := m.MaxMoves == 0 || x.pin[i] == j || overfull[j] || together[i]
-			if fixed {
+		if fixed[i] {
+			if !c.problem.Tasks[i].Daemon {
 				m.Nodes[j].AlwaysInUse = true
-				continue
 			}
+			continue
+		}
+		if j != model.None {
 			c.addLoad(i, -1)
 		}
 		c.inModel[i] = len(c.tasks)
 		c.tasks = append(c.tasks, i)
-		m.Tasks = append(m.Tasks, c.task(i))
+	}
+
+	m.Tasks = make([]model.Task, len(c.tasks))
+	for k, i := range c.tasks {
+		m.Tasks[k] = c.task(i)
+		if j := x.current[i]; j != model.None {
+			m.Nodes[j].Residents = append(m.Nodes[j].Residents, k)
+		}
 	}
 }
 
-// overfullNodes reports, by node, whether a resource or a card is overfull.
-func (c *compiler) overfullNodes() []bool {
-	overfullCard := func(card model.Card) bool { return card.Free < 0 }
-	overfull := make([]bool, len(c.model.Nodes))
-	for j, n := range c.model.Nodes {
-		overfull[j] = slices.Min(n.Free) < 0 || slices.ContainsFunc(n.Cards, overfullCard)
+// fixedTasks reports, by task, whether it is on a node that no plan can take it from.
+func (c *compiler) fixedTasks() []bool {
+	p, x, m := c.problem, c.index, c.model
+	fixed := make([]bool, len(p.Tasks))
+	for i, j := range x.current {
+		t := &p.Tasks[i]
+		fixed[i] = j != model.None && (m.MaxMoves == 0 || x.pin[i] == j || t.Daemon || t.MoveSize > m.MaxMoveSize)
 	}
-	return overfull
-}
-
-// tasksGoingTogether reports, by task, whether a rule of the kind Together selects it.
-func (c *compiler) tasksGoingTogether() []bool {
-	together := make([]bool, len(c.problem.Tasks))
-	for k, members := range c.index.members {
-		if c.problem.Rules[k].Kind != Together {
+	for k, members := range x.members {
+		if r := &p.Rules[k]; r.Kind != MovingAtMost || r.Limit > 0 {
 			continue
 		}
 		for _, member := range members {
-			together[member.task] = true
+			fixed[member.task()] = !x.isNew(member.task())
 		}
 	}
-	return together
+	return fixed
 }
 
 // task returns the model's form of a task, as yet without its value and its roles.
 func (c *compiler) task(i int) model.Task {
 	t := &c.problem.Tasks[i]
 	task := model.Task{
-		Needs:   slices.Clip(c.index.demand(i)),
-		Cards:   t.Devices.Count,
-		Share:   t.Devices.share(),
-		Class:   c.class(t),
-		Pin:     c.index.pin[i],
-		Current: c.index.current[i],
+		Needs:    slices.Clip(c.index.demand(i)),
+		Cards:    t.Devices.Count,
+		Share:    t.Devices.share(),
+		Class:    c.class(t),
+		Pin:      c.index.pin[i],
+		Current:  c.index.current[i],
+		MoveSize: t.MoveSize,
+		Daemon:   t.Daemon,
 	}
 	if task.Cards > 0 {
 		cards := min(task.Cards, mostCards+1) // more would fit no better, and might overflow
 		need := model.Need{Resource: c.model.CardResource(), Amount: int64(cards * task.Share)}
 		task.Needs = append(task.Needs, need)
 	}
-	for _, card := range t.CurrentDevices {
-		task.CurrentCards |= 1 << card
-	}
+	task.CurrentCards = cardBits(t.CurrentDevices)
 	return task
 }
 
@@ -193,7 +202,7 @@ func (c *compiler) newClass(t *Task) *model.Class {
 
 	for j := range c.problem.Nodes {
 		n := &c.problem.Nodes[j]
-		if n.Closed || !t.Selector.Matches(n.Labels) {
+		if !n.takesTasks() || !t.Selector.Matches(n.Labels) {
 			continue
 		}
 		if !needsCards || slices.ContainsFunc(c.model.Nodes[j].Cards, class.Accepts) {
@@ -203,19 +212,30 @@ func (c *compiler) newClass(t *Task) *model.Class {
 	return class
 }
 
-// addValues turns the new tasks' priorities into levels, and their values into whole numbers. It scales each level's
-// values by a power of two, so that sums of values that were whole stay exact.
+// An urgency is what ranks a new task before its value does.
+type urgency struct {
+	priority int
+	age      time.Duration
+}
+
+// compare is below 0 if a is the more urgent.
+func (a urgency) compare(b urgency) int {
+	return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(b.age, a.age))
+}
+
+// addValues turns the new tasks' priorities and ages into levels, and their values into whole numbers. It scales each
+// level's values by a power of two, so that sums of values that were whole stay exact.
 func (c *compiler) addValues() {
 	const totalBits = 52 // a level's total stays exact in a float64
 
-	totals := map[int]float64{} // by priority
+	totals := map[urgency]float64{}
 	for _, i := range c.tasks {
 		if t := &c.problem.Tasks[i]; c.index.isNew(i) {
-			totals[t.Priority] += t.value()
+			totals[urgency{t.Priority, t.Age}] += t.value()
 		}
 	}
-	priorities := slices.Sorted(maps.Keys(totals))
-	c.model.Levels = len(priorities)
+	levels := slices.SortedFunc(maps.Keys(totals), urgency.compare)
+	c.model.Levels = len(levels)
 
 	for k, i := range c.tasks {
 		t, task := &c.problem.Tasks[i], &c.model.Tasks[k]
@@ -223,10 +243,11 @@ func (c *compiler) addValues() {
 			task.Level = model.None // before all that may be left out
 			continue
 		}
-		rank, _ := slices.BinarySearch(priorities, t.Priority)
-		task.Level = len(priorities) - 1 - rank
+		u := urgency{t.Priority, t.Age}
+		task.Level, _ = slices.BinarySearchFunc(levels, u, urgency.compare)
 
-		_, exponent := math.Frexp(totals[t.Priority])
+		_, exponent := math.Frexp(totals[u])
 		task.Value = max(int64(math.Ldexp(t.value(), totalBits-exponent)), 1)
+		task.Worth = t.value()
 	}
 }

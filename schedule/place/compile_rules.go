@@ -1,76 +1,82 @@
 package place
 
 import (
-	"fmt"
+	"math"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
-// A partition numbers the domains of a rule.
-type partition struct {
-	domainOf []int32 // by node; None for a node in no domain
-	domains  int
-}
-
-// addRules adds the rules that select a task of the model. Rules with the same domains share a partition.
+// addRules adds the rules that select a task of the model, and all soft ones, since those count in the penalty.
 func (c *compiler) addRules() {
-	inModel := func(m member) bool { return c.inModel[m.task] != model.None }
-	partitions := map[string]partition{}
+	inModel := func(m member) bool { return c.inModel[m.task()] != model.None }
 	for k, members := range c.index.members {
-		if !slices.ContainsFunc(members, inModel) {
-			continue
-		}
 		r := &c.problem.Rules[k]
-		key := fmt.Sprintf("%q%s", r.Key, r.Nodes.key())
-		if _, known := partitions[key]; !known {
-			partitions[key] = c.partition(r)
+		matters := slices.ContainsFunc(members, inModel) || r.isSoft() && len(members) > 0
+		switch {
+		case !matters:
+		case r.Kind == MovingAtMost:
+			c.addMovingLimit(r, members)
+		case r.Kind == AllOrNothing:
+			c.addGang(members)
+		default:
+			c.addRule(r, members, c.index.partitions[k])
 		}
-		c.addRule(r, members, partitions[key])
 	}
 }
 
-// addRule adds a rule, gives the model's tasks their roles in it, and counts its fixed members.
-func (c *compiler) addRule(r *Rule, members []member, part partition) {
+func (c *compiler) addMovingLimit(r *Rule, members []member) {
 	m := c.model
+	for _, member := range members {
+		if i := c.inModel[member.task()]; i != model.None {
+			m.Tasks[i].MovingLimits = append(m.Tasks[i].MovingLimits, len(m.MovingLimits))
+		}
+	}
+	m.MovingLimits = append(m.MovingLimits, r.Limit)
+}
+
+// addGang adds a rule of the kind AllOrNothing, which binds only its new tasks.
+func (c *compiler) addGang(members []member) {
+	rule := model.Rule{Kind: model.AllOrNothing}
+	for _, member := range members {
+		if c.index.isNew(member.task()) {
+			c.addMember(&rule, member)
+		}
+	}
+	if len(rule.Members) > 0 {
+		c.model.Rules = append(c.model.Rules, rule)
+	}
+}
+
+// addRule adds a rule that has domains.
+func (c *compiler) addRule(r *Rule, members []member, partition *model.Partition) {
 	rule := model.Rule{
-		Kind:       int(r.Kind),
-		Domain:     part.domainOf,
-		Domains:    part.domains,
-		MaxSkew:    r.maxSkew(),
+		Kind:       model.Kind(r.Kind),
+		Partition:  partition,
+		Limit:      min(r.Limit, math.MaxInt32),
 		MinDomains: r.MinDomains,
-		Fixed:      map[int32]model.Count{},
+		Weight:     r.Weight,
+		Symmetric:  true,
+	}
+	if r.Kind == Spread {
+		rule.Limit = r.maxSkew()
 	}
 	for _, member := range members {
-		role := model.Role{Rule: len(m.Rules), Subject: member.subject, Other: member.other}
-		switch i := c.inModel[member.task]; {
-		case i == model.None:
-			if d := rule.Domain[c.index.current[member.task]]; d != model.None {
-				rule.Fixed[d] = rule.Fixed[d].WithResident(role, +1)
-			}
-		case r.Kind == AllOrNothing && !m.Tasks[i].IsNew():
-			// A gang binds only its new tasks.
-		default:
-			rule.Members = append(rule.Members, i)
-			m.Tasks[i].Roles = append(m.Tasks[i].Roles, role)
-		}
+		c.addMember(&rule, member)
+		rule.Symmetric = rule.Symmetric && member.subject && member.other
 	}
-	m.Rules = append(m.Rules, rule)
+	c.model.Rules = append(c.model.Rules, rule)
 }
 
-// partition numbers a rule's domains in the order of their first nodes.
-func (c *compiler) partition(r *Rule) partition {
-	numbers := map[domain]int32{}
-	domainOf := slices.Repeat([]int32{model.None}, len(c.problem.Nodes))
-	for j := range domainOf {
-		d, inDomain := r.domain(&c.problem.Nodes[j], j)
-		if !inDomain {
-			continue
-		}
-		if _, known := numbers[d]; !known {
-			numbers[d] = int32(len(numbers))
-		}
-		domainOf[j] = numbers[d]
+// addMember adds a member to the rule that the model gets next.
+func (c *compiler) addMember(rule *model.Rule, member member) {
+	m := c.model
+	role := model.Role{Rule: int32(len(m.Rules)), Subject: member.subject, Other: member.other}
+	i := c.inModel[member.task()]
+	if i == model.None {
+		rule.Fixed = append(rule.Fixed, model.Resident{Role: role, Node: int32(c.index.current[member.task()])})
+		return
 	}
-	return partition{domainOf: domainOf, domains: len(numbers)}
+	rule.Members = append(rule.Members, i)
+	m.Tasks[i].Roles = append(m.Tasks[i].Roles, role)
 }

@@ -12,11 +12,18 @@
 // A task is new, or is on a node already. A new one is placed or else left out, with a reason. One that is on a node is
 // never left out, and moves only within [Objective.MaxMoves]. A task arrives on a node if it is placed or moved there.
 //
-// Capacities, selectors, pins, devices and rules are hard constraints on the tasks that arrive. What is already
-// there is taken as a fact, even where it breaks them.
+// Capacities, selectors, pins, devices and hard rules are constraints on the tasks that arrive. The cluster may break
+// them before the plan. Moves then relieve the overfull nodes and mend the rules, and [Plan.Violations] lists the rest.
+// A task may stay on a node that its Selector, its Pin or [Problem.Refusal] would not let it arrive on.
 //
-// Of two plans, the better one places more value, counting from the highest priority down. Then it has the lower
-// [Objective], and then fewer moves.
+// Two plans are compared by these, in turn:
+//  1. how overfull the nodes are, as shares of each resource's total capacity;
+//  2. how many tasks are left on nodes that are to be drained;
+//  3. the value that is placed, from the highest priority down, and within one from the oldest;
+//  4. how much the hard rules are broken;
+//  5. the penalty of the soft rules, unless it has a price;
+//  6. the [Objective];
+//  7. the number of moves, and then their size.
 //
 // # Planners
 //

@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/schedule/place/internal/bound"
 	"github.com/metasched/metasched/schedule/place/internal/search"
+	"github.com/metasched/metasched/schedule/place/internal/state"
 )
 
 // An Encoding is a placement as a [metasched.Problem], for running solvers on it directly, as when
@@ -14,7 +16,7 @@ type Encoding struct {
 	// At 0, or where that would break a constraint, a task stays where it is or goes where it fits best.
 	//
 	// So every vector stands for a plan that breaks no constraint. Its cost is the objective, plus a high price for
-	// each task that is left out and fits a node. Its local search is the one that [Solve] makes by default.
+	// all that outranks it. Its local search is the one that [Solve] makes by default.
 	Problem metasched.Problem
 
 	planner planner
@@ -30,7 +32,8 @@ func Encode(ctx context.Context, p Problem) (*Encoding, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	space := search.NewSpace(pl.model)
+	ideal := bound.Ideal(state.New(pl.model))
+	space := search.NewSpace(pl.model, search.NewScalarizer(pl.model, ideal))
 	return &Encoding{Problem: space.Problem(), planner: pl, space: space}, nil
 }
 
@@ -39,6 +42,6 @@ func (e *Encoding) Decode(x []int) (assignment []int, devices [][]int, err error
 	if err := e.Problem.Check(x); err != nil {
 		return nil, nil, err
 	}
-	plan, err := e.planner.check(e.space.Decode(x))
+	plan, err := e.planner.check(e.space.Decode(x), untimed(context.Background()))
 	return plan.Assignment, plan.Devices, err
 }

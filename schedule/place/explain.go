@@ -6,21 +6,30 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/schedule/internal/items"
+	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
 // explain lists the tasks that are left out. Tasks that ask for the same get the same answer, without another look at
 // every node.
-func (c *checker) explain() (unplaced []Unplaced) {
+func (c *checker) explain(halt func() bool) (unplaced []Unplaced) {
 	known := map[string]Unplaced{}
+	poll := model.Poll{Stop: halt}
 	for i, j := range c.plan.Assignment {
 		if j != items.None {
 			continue
 		}
-		key := c.requestKey(i)
+		if poll.Stopped() {
+			unplaced = append(unplaced, Unplaced{Task: i, Interrupted: true})
+			continue
+		}
+
+		roles := c.hardRoles(i)
+		key := c.requestKey(i, roles)
 		u, ok := known[key]
 		if !ok || c.problem.Refusal != nil { // Refusal may tell any two tasks apart
-			u = c.explainTask(i)
+			u = c.explainTask(i, roles)
 			known[key] = u
+			poll.Count(len(c.problem.Nodes))
 		}
 		u.Task = i
 		unplaced = append(unplaced, u)
@@ -28,28 +37,41 @@ func (c *checker) explain() (unplaced []Unplaced) {
 	return unplaced
 }
 
+// hardRoles returns a task's roles in the rules that can keep it out.
+func (c *checker) hardRoles(i int) []role {
+	return slices.DeleteFunc(slices.Clone(c.roles[i]), func(r role) bool {
+		rule := &c.problem.Rules[r.rule]
+		return rule.isSoft() || rule.Kind == MovingAtMost
+	})
+}
+
 // requestKey is equal for tasks that are left out and ask for the same.
-func (c *checker) requestKey(i int) string {
+func (c *checker) requestKey(i int, roles []role) string {
 	t := &c.problem.Tasks[i]
-	return fmt.Sprintf("%v %s %d %d %q %d %v", c.index.demand(i), t.Selector.key(),
-		t.Devices.Count, t.Devices.Share, t.Devices.Models, c.index.pin[i], c.roles[i])
+	key := fmt.Appendf(nil, "%v %s %d %d %q %d", c.index.demand(i), t.Selector.key(),
+		t.Devices.Count, t.Devices.Share, t.Devices.Models, c.index.pin[i])
+	for _, r := range roles {
+		key = fmt.Appendf(key, " %d %t %t", r.rule, r.member.subject, r.member.other)
+	}
+	return string(key)
 }
 
 // explainTask looks at every node for a task that is left out.
-func (c *checker) explainTask(i int) (u Unplaced) {
-	roles := c.roles[i]
+func (c *checker) explainTask(i int, roles []role) (u Unplaced) {
+	names := make([]string, len(roles))
+	for k, r := range roles {
+		names[k] = c.rules[r.rule].name()
+		if !slices.Contains(u.Rules, names[k]) {
+			u.Rules = append(u.Rules, names[k])
+		}
+	}
+
 	for j := range c.problem.Nodes {
-		u.countNode(c.firstCause(i, j, roles))
+		u.countNode(c.firstCause(i, j, roles, names))
 	}
 	slices.SortFunc(u.Causes, func(a, b Cause) int {
 		return cmp.Or(b.Nodes-a.Nodes, int(a.Obstacle-b.Obstacle), cmp.Compare(a.Name, b.Name))
 	})
-
-	for _, r := range roles {
-		if !slices.Contains(u.Rules, r.counts.name) {
-			u.Rules = append(u.Rules, r.counts.name)
-		}
-	}
 	return u
 }
 
@@ -69,8 +91,9 @@ func (u *Unplaced) countNode(cause Cause) {
 	u.Causes = append(u.Causes, cause)
 }
 
-// firstCause returns the first obstacle that a task which is left out meets on a node, or the zero Cause.
-func (c *checker) firstCause(i, j int, roles []role) Cause {
+// firstCause returns the first obstacle that a task which is left out meets on a node, or the zero Cause. It takes
+// the name of each role's rule.
+func (c *checker) firstCause(i, j int, roles []role, names []string) Cause {
 	if cause := c.fixedCause(i, j); cause.Obstacle != noObstacle {
 		return cause
 	}
@@ -82,9 +105,9 @@ func (c *checker) firstCause(i, j int, roles []role) Cause {
 	if !c.hasCardsFor(&c.problem.Tasks[i].Devices, j) {
 		return Cause{Obstacle: LacksDevices}
 	}
-	for _, r := range roles {
-		if obstacle := r.counts.obstacleFor(r.member, j); obstacle != noObstacle {
-			return Cause{Obstacle: obstacle, Name: r.counts.name}
+	for k, r := range roles {
+		if obstacle := c.rules[r.rule].obstacleFor(r.member, j); obstacle != noObstacle {
+			return Cause{Obstacle: obstacle, Name: names[k]}
 		}
 	}
 	return Cause{}
@@ -96,7 +119,7 @@ func (c *checker) fixedCause(i, j int) Cause {
 	switch {
 	case t.Pin != "" && c.index.pin[i] != j:
 		return Cause{Obstacle: PinnedElsewhere}
-	case n.Closed:
+	case !n.takesTasks():
 		return Cause{Obstacle: NodeClosed}
 	case !t.Selector.Matches(n.Labels):
 		return Cause{Obstacle: FailsSelector}

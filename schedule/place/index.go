@@ -21,11 +21,14 @@ type index struct {
 	needs      []model.Need   // the needs of all tasks, one task after another
 	needsStart []int          // by task: where its needs begin. One more entry marks the end
 	held       []float64      // by node: the sum of its tasks' demands, to rule out overflow
+	moveSize   int64          // the sum for the tasks that have a current node, likewise
 
-	members [][]member // by rule, each in the order of the tasks
+	members    [][]member         // by rule, each in the order of the tasks
+	partitions []*model.Partition // by rule
 }
 
-// mostHeld is the most that the tasks on one node may demand in all, so that sums fit an int64.
+// mostHeld is the most that the tasks on one node may demand in all, and the most that move sizes may add up to, so
+// that sums fit an int64.
 const mostHeld = 1 << 61
 
 func newIndex(p *Problem) *index {
@@ -99,6 +102,10 @@ func (x *index) addCurrent(p *Problem, i int) error {
 	}
 	if x.held[j] > mostHeld {
 		return fmt.Errorf("the tasks on %q demand over 2⁶¹ in all, want at most that", t.Current)
+	}
+	x.moveSize += t.MoveSize
+	if x.moveSize > mostHeld {
+		return errors.New("its MoveSize takes the sum for all tasks past 2⁶¹, want at most that")
 	}
 	return checkCards("CurrentDevices", t.CurrentDevices, t, &p.Nodes[j])
 }

@@ -1,46 +1,55 @@
 package place
 
 import (
+	"slices"
 	"time"
 
 	"github.com/metasched/metasched/schedule/internal/clock"
 	"github.com/metasched/metasched/schedule/place/internal/greedy"
-	"github.com/metasched/metasched/schedule/place/internal/search"
+	"github.com/metasched/metasched/schedule/place/internal/model"
+	"github.com/metasched/metasched/schedule/place/internal/pattern"
 	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
 )
 
-// bestInitial returns the best of the initial solutions: a first state, the user's starts, and the other greedy rules
-// that there is time for. It keeps reserve of the time for the work after the search.
-func (pl planner) bestInitial(c clock.Clock, reserve time.Duration, first *state.State, starts [][]int) *state.State {
-	m := pl.model
-	ruleAndReserve := c.Elapsed() // another rule and the reserve take about as long as all the work so far
-	timeForRule := func() bool { return c.HasRoomFor(ruleAndReserve) }
-	late := func() bool { return !c.HasRoomFor(reserve) }
+// A construction makes the initial solutions of one call, and keeps the best.
+type construction struct {
+	model     *model.Model
+	sequencer *waves.Sequencer
+	clock     clock.Clock
+	best      *state.State
 
-	best := first
-	for _, assignment := range starts {
-		best = better(best, pl.fromAssignment(assignment))
-	}
+	// reached reports whether a state is as good as any can be.
+	reached func(*state.State) bool
 
-	packsNewTasks := !m.Balance && len(m.Units) > 0
-	if packsNewTasks && timeForRule() && pl.mayImprove(best) {
-		best = better(best, pl.greedy(greedy.Aligned, late))
-		if best.Waiting.Len() > 0 && timeForRule() {
-			best = better(best, pl.greedy(greedy.AlignedAnywhere, late))
-		}
-	}
-	if best.Waiting.Len() > 0 && len(m.Rules) > 0 && timeForRule() {
-		best = better(best, pl.greedy(greedy.Roomiest, late)) // a spread needs room on every node
-		best = better(best, pl.untiedFirst(late))
-	}
-
-	if !m.Balance && m.MaxMoves > 0 {
-		greedy.NewPlacer(best, greedy.BestFit).Consolidate(late)
-		best.Commit()
-		best.Refresh()
-	}
-	return best
+	// reserve is the time to keep for the work after the search, and perRule about what one greedy rule takes.
+	reserve, perRule time.Duration
 }
+
+// newPlacer returns a placer that gives up when stop says so.
+func newPlacer(s *state.State, rule greedy.Rule, stop func() bool) *greedy.Placer {
+	p := greedy.NewPlacer(s, rule)
+	p.Poll.Stop = stop
+	return p
+}
+
+// build returns the state that some way of filling gives, once overfull nodes have been relieved and others drained.
+func (b *construction) build(rule greedy.Rule, stop func() bool, fill func(*greedy.Placer)) *state.State {
+	s := state.New(b.model)
+	p := newPlacer(s, rule, stop)
+	p.Relieve(waves.NewGuard(s, b.sequencer))
+	fill(p)
+	s.Commit()
+	s.Refresh()
+	return s
+}
+
+func fillByUrgency(p *greedy.Placer) { p.Fill(greedy.Hint{}) }
+
+func (b *construction) late() bool { return !b.clock.HasRoomFor(b.reserve) }
+
+// offer keeps a state if it is better than the best.
+func (b *construction) offer(s *state.State) { b.best = better(b.best, s) }
 
 // better returns the state with the better score, and the incumbent in a tie.
 func better(incumbent, candidate *state.State) *state.State {
@@ -50,33 +59,86 @@ func better(incumbent, candidate *state.State) *state.State {
 	return incumbent
 }
 
-// mayImprove reports whether a state leaves out a task that fits a node, or falls short of the bound.
-func (pl planner) mayImprove(s *state.State) bool {
-	return s.Waiting.Len() > 0 || s.Score().Objective > pl.goal()
+// worthTrying reports whether there is time for another greedy rule, and anything to gain.
+func (b *construction) worthTrying() bool {
+	return b.clock.HasRoomFor(b.reserve+b.perRule) && !b.reached(b.best)
 }
 
-// greedy returns the state that a rule gives, unless stop, which may be nil, cuts it short.
-func (pl planner) greedy(rule greedy.Rule, stop func() bool) *state.State {
-	s := state.New(pl.model)
-	greedy.NewPlacer(s, rule).Fill(greedy.Hint{}, stop)
+// try offers the state of another greedy rule, if that is worth trying.
+func (b *construction) try(rule greedy.Rule, fill func(*greedy.Placer)) {
+	if b.worthTrying() {
+		b.offer(b.build(rule, b.late, fill))
+	}
+}
+
+// follow offers the state that follows a hint, as far as the constraints allow.
+func (b *construction) follow(hint greedy.Hint) {
+	s := state.New(b.model)
+	newPlacer(s, greedy.BestFit, whenCancelled(b.clock)).Follow(hint, b.sequencer)
 	s.Commit()
 	s.Refresh()
-	return s
+	b.offer(s)
 }
 
-// untiedFirst returns the state that best fit gives if the tasks that no rule ties go first.
-func (pl planner) untiedFirst(stop func() bool) *state.State {
-	s := state.New(pl.model)
-	greedy.NewPlacer(s, greedy.BestFit).FillUntiedFirst(stop)
-	s.Commit()
-	return s
-}
-
-// fromAssignment returns a state that follows an assignment of the problem's tasks, as far as the constraints allow.
-func (pl planner) fromAssignment(assignment []int) *state.State {
-	x := make([]int, len(pl.tasks))
-	for k, i := range pl.tasks {
-		x[k] = assignment[i] + 1 // a vector counts the nodes from 1
+// tryOtherRules tries the ways of placing the new tasks that suit the model.
+func (b *construction) tryOtherRules() {
+	m := b.model
+	if len(m.Units) == 0 {
+		return
 	}
-	return search.NewSpace(pl.model).Decode(x)
+	if m.Levels > 1 {
+		b.try(greedy.BestFit, (*greedy.Placer).FillBySize)
+	}
+	if !m.Balance {
+		fill := fillByUrgency
+		if b.best.Waiting.Len() == 0 {
+			fill = (*greedy.Placer).FillBySize
+		}
+		b.try(greedy.Aligned, fill)
+	}
+	if !m.Balance && b.best.Waiting.Len() > 0 {
+		b.try(greedy.AlignedAnywhere, fillByUrgency)
+	}
+
+	if b.best.Waiting.Len() > 0 && len(m.Rules) > 0 {
+		b.try(greedy.Roomiest, fillByUrgency) // a spread needs room on every node
+	}
+	if b.best.Waiting.Len() > 0 && slices.ContainsFunc(m.Units, func(u model.Unit) bool { return u.Tied }) {
+		b.try(greedy.BestFit, (*greedy.Placer).FillUntiedFirst)
+	}
+}
+
+// improve makes the greedy changes to the best state: it levels spreads, mends rules and empties nodes.
+func (b *construction) improve() {
+	s := b.best
+	newPlacer(s, greedy.BestFit, b.late).LevelSpreads()
+	s.Commit()
+
+	guard := waves.NewGuard(s, b.sequencer)
+	mender := newPlacer(s, greedy.BestFit, afterGrace(b.late))
+	mender.Relieve(guard) // a start may have left that undone
+	mender.Mend(guard)
+	if b.model.MaxMoves > 0 {
+		newPlacer(s, greedy.BestFit, b.late).Consolidate(guard)
+	}
+	s.Refresh()
+}
+
+// tryPatterns offers a packing by patterns, which is for many tasks of few sizes.
+func (b *construction) tryPatterns() {
+	if b.model.Balance || !b.worthTrying() {
+		return
+	}
+	if s := pattern.Pack(b.model, b.sequencer, b.late); s != nil {
+		b.offer(s)
+	}
+}
+
+// hintOf turns an assignment of the problem's tasks into a hint.
+func (pl planner) hintOf(assignment []int) greedy.Hint {
+	hint := greedy.Hint{Node: make([]int, len(pl.tasks))}
+	for k, i := range pl.tasks {
+		hint.Node[k] = assignment[i]
+	}
+	return hint
 }

@@ -3,6 +3,7 @@ package place_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/metasched/metasched/schedule/place"
 )
@@ -21,6 +22,13 @@ const (
 	apart
 	together
 	spread
+	counts // the kinds AtMost and OnNodes
+	soft
+	drains
+	daemons
+	ages
+	sizes
+	limits // on how many move at once
 	balance
 
 	everything = balance - 1
@@ -28,81 +36,164 @@ const (
 
 func size(cpu, memory int64) map[string]int64 { return map[string]int64{"cpu": cpu, "memory": memory} }
 
+var cardModels = []string{"T4", "A10"}
+
+// A generator makes a random problem.
+type generator struct {
+	place.Problem
+	*rand.Rand
+	features features
+	apps     int
+}
+
 // generate returns a random problem. At three tasks for each node, about all of them fit.
-func generate(seed uint64, tasks, nodes int, f features) (p place.Problem) {
-	rng := rand.New(rand.NewPCG(seed, 16))
-	has := func(feature features, oneIn int) bool { return f&feature != 0 && rng.IntN(oneIn) == 0 }
-	models := []string{"T4", "A10"}
+func generate(seed uint64, tasks, nodes int, f features) place.Problem {
+	g := generator{Rand: rand.New(rand.NewPCG(seed, 16)), features: f, apps: 2 + tasks/5}
 	for j := range nodes {
-		n := place.Node{Name: fmt.Sprint("n", j), Capacity: size(8+rng.Int64N(9), 8+rng.Int64N(9)), Labels: map[string]string{}, Closed: has(selectors, 10)}
-		if !has(selectors, 8) {
-			n.Labels["zone"] = fmt.Sprint(rng.IntN(3))
-		}
-		for k := 0; k < 2 && f&devices != 0 && j%2 == 0; k++ {
-			n.Devices = append(n.Devices, place.Device{Model: models[rng.IntN(2)], Used: 300 * (rng.IntN(6) / 5)})
-		}
-		if has(residents, 5) {
-			n.Used = size(rng.Int64N(4), rng.Int64N(20))
-		}
-		if f&costs != 0 {
-			n.Cost = new(float64(rng.IntN(5)) / 2)
-		}
-		p.Nodes = append(p.Nodes, n)
+		g.addNode(j)
 	}
-	apps := 2 + tasks/5
-	app := func() string { return fmt.Sprint(rng.IntN(apps)) }
+	residentsOneIn := 1 + g.IntN(3)
 	for i := range tasks {
-		t := place.Task{Name: fmt.Sprint("t", i), Demand: size(rng.Int64N(8), 1+rng.Int64N(6)), Labels: map[string]string{"app": app()}}
-		if f&priorities != 0 {
-			t.Priority, t.Value = rng.IntN(3)-1, float64(rng.IntN(4))
-		}
-		if has(selectors, 5) {
-			t.Selector = place.Selector{{Key: "zone", Values: []string{"0", "2"}[:rng.IntN(3)], Not: rng.IntN(3) == 0}}
-		} else if has(selectors, 10) {
-			t.Pin = p.Nodes[rng.IntN(nodes)].Name
-		}
-		if has(devices, 3) {
-			t.Devices = place.DeviceDemand{Count: 1 + rng.IntN(5)/4, Share: []int{0, 300, 450, 600}[rng.IntN(4)], Models: models[:rng.IntN(2)]}
-		}
-		if n := &p.Nodes[rng.IntN(nodes)]; has(residents, 3) && len(n.Devices) >= t.Devices.Count {
-			t.Current = n.Name
-			if t.Devices.Count > 0 {
-				t.CurrentDevices = rng.Perm(2)[:t.Devices.Count]
-			}
-		}
-		p.Tasks = append(p.Tasks, t)
+		g.addTask(i, residentsOneIn)
 	}
-	for range 1 + apps/6 {
-		for k, feature := range []features{gangs, apart, together, spread} {
-			r := place.Rule{Kind: place.AllOrNothing + place.RuleKind(k), Tasks: place.Match("app", app())}
-			if r.Kind != place.AllOrNothing && rng.IntN(2) == 0 {
-				r.Key = "zone"
-			}
-			if r.Kind != place.AllOrNothing && rng.IntN(2) == 0 {
-				r.Others = place.Match("app", app(), app())
-			}
-			if r.Kind == place.Spread && rng.IntN(2) == 0 {
-				r.MaxSkew, r.MinDomains, r.Nodes = rng.IntN(3), rng.IntN(4), place.Match("zone", "0", "1")
-			}
-			if f&feature != 0 {
-				p.Rules = append(p.Rules, r)
-			}
-		}
+	for range 1 + g.apps/6 {
+		g.addRules()
 	}
 	if f&selectors != 0 {
-		p.Refusal = func(i, j int) string { return []string{"have a taint", ""}[min((i*7+j*3)%11, 1)] }
+		g.Refusal = func(i, j int) string { return []string{"have a taint", ""}[min((i*7+j*3)%11, 1)] }
 	}
-	if p.Objective.Balance = f&balance != 0; f&moves != 0 {
-		p.Objective.MaxMoves, p.Objective.MovePrice = 1+rng.IntN(1+tasks/3), float64(rng.IntN(2))/64
+	g.setObjective()
+	return g.Problem
+}
+
+// has returns true now and then, if the problem is to have a feature.
+func (g *generator) has(feature features, oneIn int) bool {
+	return g.features&feature != 0 && g.IntN(oneIn) == 0
+}
+
+func (g *generator) app() string { return fmt.Sprint(g.IntN(g.apps)) }
+
+func (g *generator) addNode(j int) {
+	n := place.Node{
+		Name:     fmt.Sprint("n", j),
+		Capacity: size(8+g.Int64N(9), 8+g.Int64N(9)),
+		Labels:   map[string]string{},
+		Closed:   g.has(selectors, 10),
+		Drain:    g.has(drains, 8),
 	}
-	return p
+	if !g.has(selectors, 8) {
+		n.Labels["zone"] = fmt.Sprint(g.IntN(3))
+	}
+	for k := 0; k < 2 && g.features&devices != 0 && j%2 == 0; k++ {
+		n.Devices = append(n.Devices, place.Device{Model: cardModels[g.IntN(2)], Used: 300 * (g.IntN(6) / 5)})
+	}
+	if g.has(residents, 5) {
+		n.Used = size(g.Int64N(4), g.Int64N(14))
+	}
+	if g.has(costs, 1) {
+		n.Cost = new(float64(g.IntN(5)) / 2)
+	}
+	if g.has(limits, 3) {
+		n.MaxMoving = 1 + g.IntN(2)
+	}
+	g.Nodes = append(g.Nodes, n)
+}
+
+func (g *generator) addTask(i, residentsOneIn int) {
+	t := place.Task{
+		Name:   fmt.Sprint("t", i),
+		Demand: size(g.Int64N(8), 1+g.Int64N(6)),
+		Labels: map[string]string{"app": g.app()},
+		Daemon: g.has(daemons, 10),
+	}
+	if g.has(priorities, 1) {
+		t.Priority = g.IntN(3) - 1
+		t.Value = float64(g.IntN(4))
+	}
+	if g.has(ages, 2) {
+		t.Age = time.Duration(g.IntN(3)) * time.Hour
+	}
+	if g.has(sizes, 1) {
+		t.MoveSize = g.Int64N(8)
+	}
+	if g.has(selectors, 5) {
+		t.Selector = place.Selector{{Key: "zone", Values: []string{"0", "2"}[:g.IntN(3)], Not: g.IntN(3) == 0}}
+	} else if g.has(selectors, 10) {
+		t.Pin = g.Nodes[g.IntN(len(g.Nodes))].Name
+	}
+	if g.has(devices, 3) {
+		share := []int{0, 300, 450, 600}[g.IntN(4)]
+		t.Devices = place.DeviceDemand{Count: 1 + g.IntN(5)/4, Share: share, Models: cardModels[:g.IntN(2)]}
+	}
+
+	n := &g.Nodes[g.IntN(len(g.Nodes))]
+	if g.has(residents, residentsOneIn) && len(n.Devices) >= t.Devices.Count {
+		t.Current = n.Name
+		if t.Devices.Count > 0 {
+			t.CurrentDevices = g.Perm(2)[:t.Devices.Count]
+		}
+	}
+	g.Tasks = append(g.Tasks, t)
+}
+
+// addRules adds some of the kinds of rule, one of each.
+func (g *generator) addRules() {
+	for k, feature := range []features{gangs, apart, together, spread, counts, counts, limits} {
+		if !g.has(feature, 1) || g.IntN(4) == 0 {
+			continue
+		}
+		r := place.Rule{Kind: place.AllOrNothing + place.RuleKind(k), Tasks: place.Match("app", g.app())}
+		hasDomains := r.Kind >= place.Apart && r.Kind <= place.AtMost
+		if hasDomains && g.IntN(2) == 0 {
+			r.Key = "zone"
+		}
+		if hasDomains && r.Kind != place.AtMost && g.IntN(2) == 0 {
+			r.Others = place.Match("app", g.app(), g.app())
+		}
+		if (hasDomains || r.Kind == place.OnNodes) && g.has(soft, 2) {
+			r.Weight = float64(1 + g.IntN(3))
+		}
+
+		switch {
+		case r.Kind == place.Spread && g.IntN(2) == 0:
+			r.MaxSkew = g.IntN(3)
+			r.MinDomains = g.IntN(4)
+			r.Nodes = place.Match("zone", "0", "1")
+		case r.Kind == place.AtMost:
+			r.Limit = 1 + g.IntN(2)
+		case r.Kind == place.OnNodes:
+			r.Nodes = place.Match("zone", fmt.Sprint(g.IntN(3)), fmt.Sprint(g.IntN(3)))
+		case r.Kind == place.MovingAtMost:
+			r.Limit = g.IntN(4)
+		}
+		g.Rules = append(g.Rules, r)
+	}
+}
+
+func (g *generator) setObjective() {
+	o := &g.Objective
+	o.Balance = g.features&balance != 0
+	if g.has(moves, 1) {
+		o.MaxMoves = 1 + g.IntN(len(g.Tasks))
+		o.MovePrice = float64(g.IntN(2)) / 64
+	}
+	if g.has(sizes, 2) {
+		o.MaxMoveSize = g.Int64N(int64(1 + 3*len(g.Tasks)))
+		o.MoveSizePrice = float64(g.IntN(2)) / 32
+	}
+	if g.has(soft, 3) {
+		o.PenaltyPrice = 0.25
+	}
 }
 
 // someFeatures gives every third problem all of them.
 func someFeatures(seed uint64) features {
 	f := features(rand.New(rand.NewPCG(seed, 1)).Uint32()) & (everything | balance)
-	if seed%3 == 0 {
+	switch seed % 3 {
+	case 0:
 		f |= everything
+	case 1:
+		f |= residents | moves
 	}
 	return f
 }

@@ -2,27 +2,28 @@ package place
 
 import "github.com/metasched/metasched/schedule/internal/items"
 
-// score sets the NodesUsed and the Objective of a plan that has been carried out.
+// score sets the NodesUsed and the Objective of a plan that has been carried out, and whose Penalty is known.
 func (c *checker) score() {
-	p, plan := c.problem, c.plan
+	p, plan, o := c.problem, c.plan, &c.problem.Objective
 	hasTask := make([]bool, len(p.Nodes))
-	for _, j := range plan.Assignment {
-		if j != items.None {
+	for i, j := range plan.Assignment {
+		if j != items.None && !p.Tasks[i].Daemon {
 			hasTask[j] = true
 		}
 	}
 
-	cost := 0.0
 	for j := range p.Nodes {
 		if n := &p.Nodes[j]; hasTask[j] || n.hasOtherLoad() {
 			plan.NodesUsed++
-			cost += n.cost()
+			plan.Objective += o.nodeCost(n)
 		}
 	}
-	if p.Objective.Balance {
-		cost = c.imbalance()
+	if o.Balance {
+		plan.Objective += c.imbalance()
 	}
-	plan.Objective = cost + p.Objective.MovePrice*float64(len(plan.Moves))
+	plan.Objective += o.MovePrice * float64(len(plan.Moves))
+	plan.Objective += o.MoveSizePrice * float64(c.moveSize)
+	plan.Objective += o.PenaltyPrice * plan.Penalty
 }
 
 // imbalance returns the objective that [Objective.Balance] describes.

@@ -3,6 +3,7 @@ package place
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
@@ -38,7 +39,10 @@ type Task struct {
 	// Priority ranks the tasks when not all fit: any value placed at one priority outweighs all below it.
 	Priority int
 
-	// Value is what placing the task is worth among the tasks of its priority, from 1e-9 to 1e15. 0 means 1.
+	// Age is how long a new task has waited. Within a priority, placing an older task outweighs all younger ones.
+	Age time.Duration `json:",omitzero"`
+
+	// Value is what placing the task is worth among the tasks of its priority and age, from 1e-9 to 1e15. 0 means 1.
 	Value float64
 
 	// Labels are what rules select the task by.
@@ -56,6 +60,13 @@ type Task struct {
 
 	// Pin names the only node that may take the task. "" means any. A task that is pinned where it is never moves.
 	Pin string
+
+	// MoveSize is what a move of the task takes, such as the bytes to copy, from 0 to 2⁵⁰. See [Objective].
+	MoveSize int64 `json:",omitzero"`
+
+	// Daemon marks a task that belongs to its node, such as a log collector. It holds its demand and counts in rules,
+	// but it keeps no node in use, never moves, and stays on a node that is drained.
+	Daemon bool `json:",omitzero"`
 }
 
 func (t *Task) value() float64 { return cmp.Or(t.Value, 1) }
@@ -105,19 +116,22 @@ type Node struct {
 	// Devices lists the node's cards, at most 64.
 	Devices []Device
 
-	// Cost is paid if the node is in use: if it has a task, or anything Used. It is from 0 to 1e30. Nil means 1.
+	// Cost is paid if the node is in use: if it has a task that is no daemon, or anything Used. It is from 0 to 1e30.
+	// Nil means 1. Under [Objective.Balance], it is paid only if it is set and the node is Closed.
 	Cost *float64
 
 	// Closed keeps tasks from arriving. Those that are there may stay, even if moves are allowed.
 	Closed bool
+
+	// Drain keeps tasks from arriving, and asks those that are there to leave, within [Objective.MaxMoves]. Any that
+	// cannot are listed in [Plan.Violations].
+	Drain bool `json:",omitzero"`
+
+	// MaxMoving is the most moves from or to the node in one wave. 0 means no limit.
+	MaxMoving int `json:",omitzero"`
 }
 
-func (n *Node) cost() float64 {
-	if n.Cost == nil {
-		return 1
-	}
-	return *n.Cost
-}
+func (n *Node) takesTasks() bool { return !n.Closed && !n.Drain }
 
 // hasOtherLoad reports whether something other than the problem's tasks uses the node.
 func (n *Node) hasOtherLoad() bool {
@@ -139,7 +153,7 @@ type Device struct {
 	Used int
 }
 
-// An Objective is what a plan minimises, once it has placed all that it can.
+// An Objective is what a plan minimises once it has repaired and placed all that it can, and how much it may move.
 type Objective struct {
 	_ [0]func()
 
@@ -149,10 +163,30 @@ type Objective struct {
 	// capacity, summed over the resources that tasks demand. All cards together count as one resource.
 	Balance bool
 
-	// MaxMoves is the most tasks that may leave their Current node. A task does not move if its node is overfull,
-	// or if a rule of the kind [Together] selects it.
+	// MaxMoves is the most tasks that may leave their Current node, for a repair or for a saving.
 	MaxMoves int
 
-	// MovePrice is added to the objective for each move, from 0 to 1e30.
-	MovePrice float64
+	// MaxMoveSize is the most that the MoveSize of those tasks may add up to. 0 means no limit.
+	MaxMoveSize int64 `json:",omitzero"`
+
+	// MovePrice is added to the objective for each move, and MoveSizePrice for each unit of its task's MoveSize. Both
+	// are from 0 to 1e30. No price holds a repair back.
+	MovePrice     float64
+	MoveSizePrice float64 `json:",omitzero"`
+
+	// PenaltyPrice, from 0 to 1e30, says how soft rules rank. At 0, a lower [Plan.Penalty] outweighs any objective.
+	// Otherwise each unit of the penalty adds this much to the objective, so that a saving can outweigh it.
+	PenaltyPrice float64 `json:",omitzero"`
+}
+
+// nodeCost returns what a node adds to the objective if it is in use.
+func (o *Objective) nodeCost(n *Node) float64 {
+	switch {
+	case o.Balance && (n.Cost == nil || !n.Closed):
+		return 0
+	case n.Cost == nil:
+		return 1
+	default:
+		return *n.Cost
+	}
 }

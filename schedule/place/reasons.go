@@ -15,10 +15,13 @@ type Unplaced struct {
 	// place. The most common comes first. Tasks with the same causes may share the slice.
 	Causes []Cause
 
-	// Fits counts the nodes that have no obstacle. In a plan from [Solve], the task is then kept out by its Rules,
-	// which could not all be kept for it and the tasks that it is tied to, such as its gang.
+	// Fits counts the nodes that have no obstacle. In a plan from [Solve], the task is then in a gang, and no room was
+	// found for the whole of it. Rules names the task's hard rules.
 	Fits  int
 	Rules []string
+
+	// Interrupted is true if the context ended before the nodes were looked at for this task. It then has no reason.
+	Interrupted bool `json:",omitzero"`
 }
 
 // A Cause is one obstacle, and the number of nodes that have it.
@@ -39,7 +42,7 @@ type Obstacle int
 // The obstacles, in the order in which they are looked for.
 const (
 	PinnedElsewhere Obstacle = iota + 1
-	NodeClosed
+	NodeClosed               // or to be drained
 	FailsSelector
 	Refused // by Problem.Refusal
 	LacksResource
@@ -84,6 +87,10 @@ func (c Cause) words() string {
 
 // String reads like "0 of 40 nodes fit: 31 lack memory, 9 fail the selector".
 func (u Unplaced) String() string {
+	if u.Interrupted {
+		return "the call was interrupted"
+	}
+
 	nodes := u.Fits
 	var parts []string
 	for _, c := range u.Causes {
@@ -93,7 +100,7 @@ func (u Unplaced) String() string {
 
 	text := fmt.Sprintf("%d of %d nodes fit", u.Fits, nodes)
 	if u.Fits > 0 && len(u.Rules) > 0 {
-		text += ", but not for all the tasks of " + strings.Join(u.Rules, " and ")
+		text += ", but no room was found for all the tasks of " + strings.Join(u.Rules, " and ")
 	}
 	if len(parts) > 0 {
 		text += ": " + strings.Join(parts, ", ")

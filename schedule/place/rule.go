@@ -2,6 +2,7 @@ package place
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -43,6 +44,10 @@ func (s Selector) key() (key string) {
 
 // A Rule constrains a group of tasks, over the domains that a node label makes, such as racks or zones. It counts the
 // tasks that are already there, and holds for the plan as a whole, whatever the order of placing.
+//
+// A task enters a domain if it is placed there, or moves there from another. Each kind of rule says where a task may
+// enter, and by how much the rule is broken. A hard rule may be broken before the plan. Moves then mend it if they can,
+// and they never leave a rule more broken than it was, at the end or on the way.
 type Rule struct {
 	_ [0]func()
 
@@ -59,13 +64,22 @@ type Rule struct {
 	Others Selector
 
 	// Key is the node label whose values are the domains. "" makes each node a domain. A node without the label is in
-	// none, so it takes no subject of Together or Spread, and any of Apart.
+	// none, so it takes no subject of Together or Spread, and any of Apart or AtMost.
 	Key string
 
-	// For Spread: MaxSkew is at least 1, and 0 means 1. Only the nodes that match Nodes are in a domain, closed
-	// ones included. If there are fewer domains than MinDomains, the least count is taken to be 0.
+	// For Spread: MaxSkew is at least 1, and 0 means 1. If there are fewer domains than MinDomains, the least count is
+	// taken to be 0.
 	MaxSkew, MinDomains int
-	Nodes               Selector
+
+	// Nodes selects the nodes of OnNodes. For Spread, only the nodes that match are in a domain, closed ones included.
+	Nodes Selector
+
+	// Limit is the number in AtMost, where it is at least 1, and in MovingAtMost.
+	Limit int `json:",omitzero"`
+
+	// Weight 0 makes a hard rule. From 1e-9 to 1e15 it makes a soft one, which forbids nothing: it adds its weight,
+	// times how much it is broken, to [Plan.Penalty]. AllOrNothing and MovingAtMost are always hard.
+	Weight float64 `json:",omitzero"`
 }
 
 // A RuleKind says what a rule asks for. Later releases may add kinds.
@@ -76,45 +90,62 @@ const (
 	// AllOrNothing makes a gang: all of its new tasks are placed, or none. It has no domains.
 	AllOrNothing RuleKind = iota + 1
 
-	// Apart lets no subject share a domain with another task of Others, if either arrives. A node without
-	// the label is in no domain, and takes both.
+	// Apart lets no subject share a domain with another task of Others, if either enters it. It is broken by the
+	// number of such pairs.
 	Apart
 
-	// Together lets a subject arrive only in a domain that has a task of Others, which may be new too. Subjects that
-	// arrive count as such for each other only if there is no other, and then all of those are in one domain.
+	// Together lets a subject enter only a domain that has a task of Others, which may be new too. Subjects that enter
+	// count as such for each other only if there is no other, and then all of those are in one domain. Tasks that
+	// can only change their domain together move in one wave.
+	//
+	// It is broken by the number of subjects whose domain has no leader, which is a task of Others that is no subject.
+	// If no domain has one, the largest set of subjects that share a domain with any of Others is not counted.
 	Together
 
-	// Spread lets a subject arrive only in a domain that ends with at most MaxSkew more tasks of Others than
-	// the domain with the fewest.
+	// Spread lets a subject enter only a domain that ends with at most MaxSkew more tasks of Others than the domain
+	// with the fewest. It is broken by the tasks past that number in the domains that have a subject, and by each
+	// subject that is in no domain. A domain whose nodes are all to be drained is left out of the rule.
 	Spread
+
+	// AtMost lets a subject enter only a domain that ends with at most Limit subjects. It is broken by the number of
+	// subjects past the limit.
+	AtMost
+
+	// OnNodes keeps the subjects on the nodes that match Nodes, and is broken by the number that are elsewhere. Unlike
+	// a task's Selector it can be soft, and it moves a task that is on the wrong node already.
+	OnNodes
+
+	// MovingAtMost is a disruption budget: at most Limit subjects move in one wave. At 0, none moves at all.
+	MovingAtMost
 )
 
-var kindWords = [...]string{AllOrNothing: "all or nothing", Apart: "apart", Together: "together", Spread: "spread"}
+var kindWords = [...]string{
+	AllOrNothing: "all or nothing",
+	Apart:        "apart",
+	Together:     "together",
+	Spread:       "spread",
+	AtMost:       "at most",
+	OnNodes:      "on nodes",
+	MovingAtMost: "moving at most",
+}
+
+func (k RuleKind) known() bool { return k >= AllOrNothing && k <= MovingAtMost }
 
 // String returns the kind in words.
 func (k RuleKind) String() string {
-	if k < AllOrNothing || k > Spread {
+	if !k.known() {
 		return fmt.Sprintf("RuleKind(%d)", int(k))
 	}
 	return kindWords[k]
 }
 
-func (r *Rule) maxSkew() int { return max(r.MaxSkew, 1) }
+// hasDomains reports whether a rule of this kind is about where its tasks are.
+func (k RuleKind) hasDomains() bool { return k != AllOrNothing && k != MovingAtMost }
 
-// A domain is a value of a rule's Key, or one node if the rule has no Key.
-type domain struct {
-	value string
-	node  int
-}
+// needsDomain reports whether a subject breaks a rule of this kind on a node that is in no domain.
+func (k RuleKind) needsDomain() bool { return k == Together || k == Spread || k == OnNodes }
 
-// domain returns the domain of node n, whose index is j, and whether the node is in one.
-func (r *Rule) domain(n *Node, j int) (domain, bool) {
-	if r.Kind == Spread && !r.Nodes.Matches(n.Labels) {
-		return domain{}, false
-	}
-	if r.Key == "" {
-		return domain{node: j}, true
-	}
-	value, has := n.Labels[r.Key]
-	return domain{value: value}, has
-}
+func (r *Rule) isSoft() bool { return r.Weight > 0 }
+
+// maxSkew returns the skew in effect, cut to a size that no count reaches and no sum overflows at.
+func (r *Rule) maxSkew() int { return min(max(r.MaxSkew, 1), math.MaxInt32/2) }

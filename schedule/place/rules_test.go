@@ -41,7 +41,7 @@ func TestOfTwoGangsThatEachNeedOverHalfOneIsPlacedWhole(t *testing.T) {
 		plan := solve(t, p, 1000)
 		audit(t, p, plan)
 		assert.EqualValues(t, nodes+2, plan.Value, "the larger")
-		assert.Contains(t, plan.Unplaced[0].String(), "but not for all the tasks of gang a")
+		assert.Contains(t, plan.Unplaced[0].String(), "but no room was found for all the tasks of gang a")
 	}
 }
 
@@ -108,7 +108,8 @@ func TestMovesComeInAnOrderThatHasRoom(t *testing.T) {
 	// The first task can go only where the second is, and the second only to the last node.
 	p := place.Problem{Nodes: zoned(3, 3, 10), Tasks: slices.Concat(replicas("a", 1, 6), replicas("b", 1, 3)), Objective: place.Objective{MaxMoves: 2}}
 	p.Tasks[0].Current, p.Tasks[1].Current, p.Nodes[1].Used, p.Nodes[2].Used = "n0", "n1", cpu(4), cpu(7)
-	assert.Equal(t, []place.Move{{Task: 1, From: 1, To: 2}, {Task: 0, From: 0, To: 1}}, solve(t, p, 0).Moves)
+	want := []place.Move{{Task: 1, From: 1, To: 2, Wave: 1}, {Task: 0, From: 0, To: 1, Wave: 2}}
+	assert.Equal(t, want, solve(t, p, 0).Moves)
 
 	p.Nodes[0].Used = cpu(4)
 	_, err := place.Evaluate(t.Context(), p, []int{1, 0}, nil)

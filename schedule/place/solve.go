@@ -2,7 +2,6 @@ package place
 
 import (
 	"context"
-	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ls"
@@ -12,24 +11,28 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/greedy"
 	"github.com/metasched/metasched/schedule/place/internal/search"
 	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
 )
 
 // Solve returns the best plan that solver finds within the options' limits. A nil solver is the default, and is by far
 // the best that the library has: ruin and recreate and an overload search, under [ls.Improve]. Any other solver runs
 // on the problem of [Encode].
 //
-// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the plan of [BestFit]. No task
-// is left out while new tasks of lower priority hold room that would take it. For that purpose, tasks that a gang or a
-// rule of the kind [Together] ties to each other all have the highest of their priorities.
+// Every plan has passed the checks of [Evaluate]. Even with no time it is no worse than the plan of [BestFit], or than
+// a start that is a valid plan. No task outside a gang is left out while a node would take it. Nor is a task left out
+// while less urgent new tasks hold room that would take it, unless a gang or a rule of the kind [Together] ties one of
+// them, or a hard [Spread] counts the less urgent.
 //
-// The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error.
+// The search ends early if it reaches the bound. If ctx ends, the best plan so far comes with ctx's error. The first
+// plan of a large problem is then cut short too: see [Unplaced.Interrupted].
 //
 // The options mean what they always do, with these notes:
-//   - Time includes the set-up. A first plan and its check are always completed.
+//   - Time includes the set-up. A first plan and its check are completed even past it.
 //   - An evaluation is one step of the search. With neither Time nor Evaluations, the budget takes some tenths of a
 //     second at most, and the plan depends on nothing but the problem and the seed.
-//   - Target, and the Cost that Progress reports, are values of the objective. While a task that fits a node is left
-//     out, the target does not count as reached, and the Cost of every report but the last includes a penalty.
+//   - Target, and the Cost that Progress reports, are values of the objective. While something that outranks the
+//     objective may yet be bettered, the target does not count as reached, and the Cost of every report but the last
+//     includes a high price for it.
 //   - Each of Starts is an assignment. A task that has -1, or cannot go to its node, goes where it fits best.
 //   - Elite must be 0, since there is one plan.
 func Solve(ctx context.Context, p Problem, solver metasched.Solver, options metasched.Options) (Plan, error) {
@@ -45,72 +48,87 @@ func Solve(ctx context.Context, p Problem, solver metasched.Solver, options meta
 	return plan, err
 }
 
-// goal returns the cost at which nothing can be better: the bound for a plan that places every task that fits a node.
-func (pl planner) goal() float64 {
-	placeable := func(k int) bool { return !pl.model.Tasks[k].Unplaceable }
-	return bound.Of(pl.model, placeable) * (1 + rounding)
-}
-
 // steps is this package's part of [frame.Solve].
 type steps struct {
 	planner
-	clock   clock.Clock
-	initial *state.State
-	reserve time.Duration // to check the plan, and if tasks wait, to complete it and give the reasons
+	construction
+	scalarizer search.Scalarizer
+	goal       float64 // the cost at which nothing can be better
 }
 
 func newSteps(pl planner, c clock.Clock, starts [][]int) *steps {
+	s := &steps{planner: pl}
+	b := &s.construction
+	*b = construction{model: pl.model, sequencer: waves.NewSequencer(pl.model), clock: c}
+
+	// The check takes about as long as the set-up. If tasks wait, the plan is completed and they get their reasons.
 	setUp := c.Elapsed()
-	first := pl.greedy(greedy.BestFit, nil)
-	reserve := setUp
-	if first.Waiting.Len() > 0 {
-		reserve += (c.Elapsed() - setUp) / 2
+	b.best = b.build(greedy.BestFit, whenCancelled(c), fillByUrgency)
+	b.perRule = c.Elapsed() - setUp
+	b.reserve = setUp
+	if b.best.Waiting.Len() > 0 {
+		b.reserve += b.perRule / 2
 	}
-	return &steps{planner: pl, clock: c, initial: pl.bestInitial(c, reserve, first, starts), reserve: reserve}
+
+	ideal := bound.Ideal(b.best)
+	s.scalarizer = search.NewScalarizer(pl.model, ideal)
+	s.goal = ideal.Objective * (1 + rounding)
+	b.reached = func(candidate *state.State) bool { return s.scalarizer.Cost(candidate.Score()) <= s.goal }
+
+	for _, assignment := range starts {
+		b.follow(pl.hintOf(assignment))
+	}
+	b.tryOtherRules()
+	b.improve()
+	b.tryPatterns()
+	return s
 }
 
 func (s *steps) Start() frame.Start[*state.State] {
 	start := frame.Start[*state.State]{
-		Solution: s.initial,
-		Cost:     search.NewScalarizer(s.model).Cost(s.initial.Score()),
-		Bound:    s.goal(),
+		Solution: s.best,
+		Cost:     s.scalarizer.Cost(s.best.Score()),
+		Bound:    s.goal,
 		Reserve:  s.reserve,
 		Overhead: s.reserve / 4,
 	}
-	if len(s.tasks) == 0 || len(s.model.Nodes) == 0 { // there is no other placement
+	if len(s.tasks) == 0 || len(s.problem.Nodes) == 0 { // there is no other placement
 		start.Bound = start.Cost
 	}
 	return start
 }
 
 func (s *steps) Search(ctx context.Context, within frame.Search) (*state.State, metasched.Stats, error) {
-	evaluations := search.DefaultEvaluations(s.model)
+	evaluations := search.DefaultEvaluations(s.best.Model)
 	if within.Default() {
-		best, stats, err := ls.Improve(ctx, search.From(s.initial), within.Options(evaluations))
-		s.initial.Restore(best)
-		return s.initial, stats, err
+		best, stats, err := ls.Improve(ctx, search.From(s.best, s.scalarizer), within.Options(evaluations))
+		s.best.Restore(best)
+		return s.best, stats, err
 	}
 
-	space := search.NewSpace(s.model)
+	space := search.NewSpace(s.best.Model, s.scalarizer)
 	encoding := frame.Encoding{
 		Problem:            space.Problem(),
-		Starts:             [][]int{space.Encode(s.initial)},
+		Starts:             [][]int{space.Encode(s.best)},
 		DefaultEvaluations: max(evaluations/space.StepsPerEvaluation(), 1),
 	}
 	result, err := within.Solve(ctx, encoding)
 	if result.Best == nil {
-		return s.initial, result.Stats, err
+		return s.best, result.Stats, err
 	}
-	return better(s.initial, space.Decode(result.Best)), result.Stats, err
+	return better(s.best, space.Decode(result.Best)), result.Stats, err
 }
 
 func (s *steps) Check(best *state.State) (Plan, float64, error) {
-	greedy.NewPlacer(best, greedy.BestFit).Complete(func() bool { return !s.clock.HasRoomFor(s.reserve / 2) })
-	plan, err := s.check(best)
+	late := func() bool { return !s.clock.HasRoomFor(s.reserve / 2) }
+	newPlacer(best, greedy.BestFit, late).Recall(waves.NewGuard(best, s.sequencer))
+	newPlacer(best, greedy.BestFit, late).Reprioritise()
+	newPlacer(best, greedy.BestFit, whenCancelled(s.clock)).Complete()
+	plan, err := s.check(best, s.clock)
 	return plan, plan.Objective, err
 }
 
 func (s *steps) Fallback() (Plan, float64, error) {
-	plan, err := s.check(s.greedy(greedy.BestFit, nil))
+	plan, err := s.bestFit(s.clock)
 	return plan, plan.Objective, err
 }

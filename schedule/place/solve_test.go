@@ -23,7 +23,8 @@ import (
 	"github.com/metasched/metasched/schedule/place"
 )
 
-var problems = flag.Int("problems", longtest.Count(80, 200), "how many random problems the tests against brute force and the plain checker take")
+var problems = flag.Int("problems", longtest.Count(80, 200),
+	"how many random problems the tests against brute force and the plain checker take")
 
 func solve(tb testing.TB, p place.Problem, evaluations int64) place.Plan {
 	tb.Helper()
@@ -32,81 +33,31 @@ func solve(tb testing.TB, p place.Problem, evaluations int64) place.Plan {
 	return plan
 }
 
-func layoutOf(plan place.Plan) layout {
-	return layout{slices.Clone(plan.Assignment), slices.Clone(plan.Devices)}
-}
-
-// audit checks all that a plan claims against the oracle, and returns its score.
-func audit(t *testing.T, p place.Problem, plan place.Plan) [4]float64 {
-	t.Helper()
-	o := newOracle(p)
-	require.Empty(t, o.fault(layoutOf(plan)))
-	score := o.score(layoutOf(plan))
-	require.InDelta(t, score[3], plan.Objective, 1e-9)
-	require.LessOrEqual(t, plan.Bound, plan.Objective)
-
-	l := o.start()
-	for _, m := range plan.Moves {
-		require.Equal(t, [2]int{l.nodes[m.Task], plan.Assignment[m.Task]}, [2]int{m.From, m.To})
-		l.nodes[m.Task], l.cards[m.Task] = m.To, plan.Devices[m.Task]
-		require.True(t, o.fits(l, m.Task), "a move has room at its turn")
-	}
-	var left []int
-	for i, j := range plan.Assignment {
-		if require.True(t, o.home[i] < 0 || l.nodes[i] == j, "every move is listed"); j < 0 {
-			left = append(left, i)
-		}
-	}
-	require.Len(t, plan.Unplaced, len(left))
-	for k, u := range plan.Unplaced {
-		require.Equal(t, left[k], u.Task)
-		require.Contains(t, u.String(), fmt.Sprint(" of ", len(p.Nodes), " nodes fit"))
-		require.True(t, u.Fits == 0 || len(u.Rules) > 0 || plan.Stats.Stop == 0, "task %d: %v", u.Task, u)
-	}
-	return score
-}
-
-// before reports whether one score is clearly better than another.
-func before(a, b [4]float64) bool {
-	a[3] += 1e-9
-	return slices.Compare(a[:], b[:]) < 0
-}
-
-// frozen returns which tasks the package does not move, as Objective.MaxMoves says.
-func (o oracle) frozen(i int) bool {
-	if o.home[i] < 0 {
-		return false
-	}
-	for resource, amount := range o.load(o.start(), o.home[i]) {
-		if capacity, isResource := o.Nodes[o.home[i]].Capacity[resource]; isResource && amount > capacity || amount > 1000 {
-			return true
-		}
-	}
-	return slices.ContainsFunc(o.Rules, func(r place.Rule) bool {
-		return r.Kind == place.Together && (matches(r.Tasks, o.Tasks[i].Labels) || r.Others != nil && matches(r.Others, o.Tasks[i].Labels))
-	})
-}
-
 func TestSmallProblemsAgainstBruteForce(t *testing.T) {
-	missed := 0
+	missed, refused := 0, 0
 	for seed := range uint64(*problems) {
 		p := generate(seed, 4+int(seed%2), 2+int(seed/2%2), someFeatures(seed))
 		o, plan := newOracle(p), solve(t, p, 1000)
-		score, optimal := audit(t, p, plan), true
+		own, optimal := audit(t, p, plan), true
 		o.each(func(l layout) {
-			other, same := o.score(l), true
-			for i, j := range l.nodes {
-				if same = same && (j < 0) == (plan.Assignment[i] < 0); j != o.home[i] && o.frozen(i) {
-					return
-				}
+			other := o.score(l)
+			if samePlaced(l.nodes, plan.Assignment) {
+				require.GreaterOrEqual(t, o.penalty(l), plan.PenaltyBound-1e-9, "seed %d", seed)
+				require.False(t, other.noWorseAbove(own) && other[objectivePart] < plan.Bound-1e-9, "seed %d", seed)
 			}
-			require.False(t, same && other[3] < plan.Bound-1e-9, "seed %d: the bound", seed)
-			if !before(other, score) {
+			if !other.before(own) {
+				return
+			}
+			better, err := place.Evaluate(t.Context(), p, l.nodes, l.cards)
+			if err != nil { // the moves may have no order
+				if o.hasOrder(o.start(), l) {
+					refused++
+				}
 				return
 			}
 			require.Positive(t, plan.Gap(), "seed %d", seed)
-			_, err := place.Evaluate(t.Context(), p, l.nodes, l.cards) // the moves may have no order
-			optimal = optimal && err != nil
+			require.LessOrEqual(t, better.Value, plan.ValueBound, "seed %d", seed)
+			optimal = false
 		})
 		if !optimal {
 			t.Log("seed", seed, "is not optimal")
@@ -114,46 +65,60 @@ func TestSmallProblemsAgainstBruteForce(t *testing.T) {
 		}
 	}
 	assert.LessOrEqual(t, missed, *problems/50)
+	assert.LessOrEqual(t, refused, *problems/1000, "better plans that have an order, and that Evaluate refuses")
+}
+
+func samePlaced(a, b []int) bool {
+	return slices.EqualFunc(a, b, func(x, y int) bool { return x < 0 == (y < 0) })
 }
 
 func TestRandomProblemsAgainstThePlainChecker(t *testing.T) {
 	for seed := range uint64(*problems / 2) {
-		nodes := 1 + int(seed*7%30)
-		p := generate(seed, nodes*(1+int(seed%5)), nodes, someFeatures(seed))
-		greedy, err := place.BestFit(t.Context(), p)
-		require.NoError(t, err)
-		plan := solve(t, p, 600)
-		require.False(t, before(audit(t, p, greedy), audit(t, p, plan)), "seed %d", seed)
-		requirePrioritiesHold(t, p, plan)
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			nodes := 1 + int(seed*7%30)
+			p := generate(seed, nodes*(1+int(seed%5)), nodes, someFeatures(seed))
+			greedy, err := place.BestFit(t.Context(), p)
+			require.NoError(t, err)
+			plan := solve(t, p, 1000)
+			own := audit(t, p, plan)
+			require.False(t, audit(t, p, greedy).before(own))
+			requirePrioritiesHold(t, p, plan)
 
-		again, err := place.Evaluate(t.Context(), p, plan.Assignment, plan.Devices)
-		require.NoError(t, err)
-		again.Stats = plan.Stats
-		require.Equal(t, plan, again)
+			again, err := place.Evaluate(t.Context(), p, plan.Assignment, plan.Devices)
+			require.NoError(t, err)
+			again.Stats = plan.Stats
+			require.Equal(t, plan, again)
+
+			options := metasched.Options{Time: time.Nanosecond, Starts: [][]int{plan.Assignment}}
+			started, err := place.Solve(t.Context(), p, nil, options)
+			require.NoError(t, err)
+			require.False(t, own.before(audit(t, p, started)), "a plan is no worse than a valid start")
+		})
 	}
 }
 
-// requirePrioritiesHold checks the tasks that no rule ties.
+// requirePrioritiesHold checks that no task is left out for less urgent ones, as far as Solve promises that.
 func requirePrioritiesHold(t *testing.T, p place.Problem, plan place.Plan) {
 	t.Helper()
 	o := newOracle(p)
-	loose := func(i int) bool {
-		return !slices.ContainsFunc(p.Rules, func(r place.Rule) bool {
-			return matches(r.Tasks, p.Tasks[i].Labels) || r.Others != nil && matches(r.Others, p.Tasks[i].Labels)
+	selectedBy := func(i int, kinds ...place.RuleKind) bool {
+		return slices.ContainsFunc(o.rules, func(r plainRule) bool {
+			return r.Weight == 0 && slices.Contains(kinds, r.Kind) && (r.subject[i] || r.other[i])
 		})
 	}
 	for _, u := range plan.Unplaced {
-		l := layoutOf(plan)
-		for i := range l.nodes {
-			if o.home[i] < 0 && p.Tasks[i].Priority < p.Tasks[u.Task].Priority && loose(i) {
+		if selectedBy(u.Task, place.AllOrNothing, place.Together) {
+			continue
+		}
+		l, own := layoutOf(plan), p.Tasks[u.Task]
+		for i, other := range p.Tasks {
+			lessUrgent := other.Priority < own.Priority || other.Priority == own.Priority && other.Age < own.Age
+			if o.home[i] < 0 && lessUrgent && !selectedBy(i, place.AllOrNothing, place.Together, place.Spread) {
 				l.nodes[i] = -1
 			}
 		}
-		for j := 0; j < len(p.Nodes) && loose(u.Task); j++ {
-			for _, cards := range [][]int{nil, {0}, {1}, {0, 1}} {
-				l.nodes[u.Task], l.cards[u.Task] = j, cards
-				require.False(t, o.fits(l, u.Task), "lower priorities keep task %d off node %d", u.Task, j)
-			}
+		for j := range p.Nodes {
+			require.False(t, o.takes(l, u.Task, j), "less urgent tasks keep task %d off node %d", u.Task, j)
 		}
 	}
 }
@@ -172,30 +137,39 @@ func TestEveryFeatureAtARealSize(t *testing.T) {
 }
 
 func TestEvaluateAgreesWithThePlainCheckerOnDamagedPlans(t *testing.T) {
+	const damages = 10
 	rng, refused := rand.New(rand.NewPCG(1, 2)), 0
 	for seed := range uint64(*problems) {
-		p := generate(seed, 12, 6, someFeatures(seed)&^moves)
+		p := generate(seed, 12, 6, someFeatures(seed))
+		p.Objective.MaxMoves = min(p.Objective.MaxMoves, 4)
 		o, plan := newOracle(p), solve(t, p, 1)
-		for range 10 {
+		for range damages {
 			l, i := layoutOf(plan), rng.IntN(len(p.Tasks))
-			if l.nodes[i], l.cards[i] = rng.IntN(7)-1, nil; l.nodes[i] == o.home[i] {
+			l.nodes[i] = rng.IntN(7) - 1
+			switch l.nodes[i] {
+			case o.home[i]:
 				l.cards[i] = p.Tasks[i].CurrentDevices
-			} else if l.nodes[i] >= 0 {
+			case -1:
+				l.cards[i] = nil
+			default:
 				l.cards[i] = rng.Perm(2)[:p.Tasks[i].Devices.Count]
 			}
-			_, err := place.Evaluate(t.Context(), p, l.nodes, l.cards)
-			require.Equal(t, o.fault(l) == "", err == nil, "seed %d: %q against %v", seed, o.fault(l), err)
-			if err != nil {
-				want := place.ErrConstraint
-				if slices.ContainsFunc(l.cards[i], func(card int) bool { return card >= len(p.Nodes[l.nodes[i]].Devices) }) {
-					want = metasched.ErrInvalid
-				}
-				require.ErrorIs(t, err, want)
-				refused++
+
+			damaged, err := place.Evaluate(t.Context(), p, l.nodes, l.cards)
+			if err == nil {
+				audit(t, p, damaged)
+				continue
 			}
+			require.False(t, o.fault(l) == "" && o.hasOrder(o.start(), l), "seed %d: %v", seed, err)
+			want := place.ErrConstraint
+			if slices.ContainsFunc(l.cards[i], func(card int) bool { return card >= len(p.Nodes[l.nodes[i]].Devices) }) {
+				want = metasched.ErrInvalid
+			}
+			require.ErrorIs(t, err, want)
+			refused++
 		}
 	}
-	assert.InDelta(t, 0.5, float64(refused)/float64(10**problems), 0.25)
+	assert.InDelta(t, 0.5, float64(refused)/float64(damages**problems), 0.3)
 }
 
 func TestEverySolverRunsOnTheEncoding(t *testing.T) {
@@ -214,7 +188,7 @@ func TestEverySolverRunsOnTheEncoding(t *testing.T) {
 
 		plan, err := place.Solve(t.Context(), p, solver, options)
 		require.NoError(t, err)
-		assert.True(t, before(audit(t, p, plan), audit(t, p, greedy)), "%T", solver)
+		assert.True(t, audit(t, p, plan).before(audit(t, p, greedy)), "%T", solver)
 	}
 	_, _, err = encoding.Decode([]int{1})
 	assert.ErrorIs(t, err, metasched.ErrInvalid)
@@ -266,15 +240,36 @@ func TestExtremeNumbersGiveAPlan(t *testing.T) {
 	for seed := range uint64(*problems) {
 		p := generate(seed, 1+rng.IntN(12), 4, someFeatures(seed))
 		figure := func() float64 { return []float64{0, 5e-324, 1, 1e30}[rng.IntN(4)] }
-		n, task := &p.Nodes[rng.IntN(4)], &p.Tasks[rng.IntN(len(p.Tasks))]
-		n.Cost, n.Capacity["cpu"], n.Capacity["memory"] = new(figure()), math.MaxInt64, math.MaxInt64*rng.Int64N(2)
-		task.Demand["cpu"], task.Value, task.Priority = 1<<50, []float64{1e-9, 1e15}[rng.IntN(2)], []int{math.MinInt, math.MaxInt}[rng.IntN(2)]
-		if p.Objective.MovePrice, p.Objective.MaxMoves = figure(), math.MaxInt; task.Current == "" && seed%4 == 0 {
+		weight := func() float64 { return []float64{1e-9, 1e15}[rng.IntN(2)] }
+
+		n := &p.Nodes[rng.IntN(4)]
+		n.Cost = new(figure())
+		n.Capacity = size(math.MaxInt64, math.MaxInt64*rng.Int64N(2))
+		n.MaxMoving = math.MaxInt
+
+		task := &p.Tasks[rng.IntN(len(p.Tasks))]
+		task.Demand["cpu"] = 1 << 50
+		task.MoveSize = 1 << 50
+		task.Value = weight()
+		task.Priority = []int{math.MinInt, math.MaxInt}[rng.IntN(2)]
+		task.Age = math.MaxInt64
+		if task.Current == "" && seed%4 == 0 {
 			task.Devices.Count = math.MaxInt
 		}
-		p.Rules = append(p.Rules, place.Rule{Kind: place.Spread, MaxSkew: math.MaxInt, MinDomains: math.MaxInt * rng.IntN(2)})
+
+		p.Objective.MaxMoves = math.MaxInt
+		p.Objective.MaxMoveSize = math.MaxInt64 * rng.Int64N(2)
+		p.Objective.MovePrice = figure()
+		p.Objective.MoveSizePrice = figure()
+		p.Objective.PenaltyPrice = figure()
+		p.Rules = append(p.Rules,
+			place.Rule{Kind: place.Spread, MaxSkew: math.MaxInt, MinDomains: math.MaxInt * rng.IntN(2)},
+			place.Rule{Kind: place.AtMost, Limit: math.MaxInt},
+			place.Rule{Kind: place.MovingAtMost, Limit: math.MaxInt},
+			place.Rule{Kind: place.Apart, Weight: weight()},
+		)
 		plan := solve(t, p, 300)
-		require.Empty(t, newOracle(place.Problem{Tasks: p.Tasks, Nodes: p.Nodes, Objective: p.Objective}).fault(layoutOf(plan)))
+		require.Empty(t, newOracle(p).fault(layoutOf(plan)))
 		require.True(t, plan.Gap() >= 0 && plan.Objective < math.Inf(1), "seed %d: %v", seed, plan)
 	}
 	assert.Zero(t, solve(t, place.Problem{}, 0).Gap())

@@ -44,7 +44,13 @@ func (p *Problem) resolve() (*index, error) {
 			return nil, invalid(p.rule(k), err)
 		}
 	}
-	x.members = findMembers(p)
+
+	members, err := findMembers(p)
+	if err != nil {
+		return nil, err
+	}
+	x.members = members
+	x.partitions = findPartitions(p, members)
 	return x, nil
 }
 
@@ -120,7 +126,15 @@ func (o *Objective) check() error {
 	if o.MaxMoves < 0 {
 		return metasched.Invalidf("place: Objective.MaxMoves is %d, want at least 0", o.MaxMoves)
 	}
-	if err := checkCost("MovePrice", o.MovePrice); err != nil {
+	if o.MaxMoveSize < 0 {
+		return metasched.Invalidf("place: Objective.MaxMoveSize is %d, want at least 0", o.MaxMoveSize)
+	}
+	err := cmp.Or(
+		checkCost("MovePrice", o.MovePrice),
+		checkCost("MoveSizePrice", o.MoveSizePrice),
+		checkCost("PenaltyPrice", o.PenaltyPrice),
+	)
+	if err != nil {
 		return invalid("the objective", err)
 	}
 	return nil
@@ -135,18 +149,28 @@ func (n *Node) check() error {
 			return fmt.Errorf("its Devices[%d].Used is %d, want 0 to %d", k, d.Used, wholeCard)
 		}
 	}
-	return cmp.Or(
-		items.CheckAmounts("Capacity", n.Capacity),
-		checkAmounts("Used", n.Used),
-		checkCost("Cost", n.cost()),
-	)
+	if n.MaxMoving < 0 {
+		return fmt.Errorf("its MaxMoving is %d, want at least 0", n.MaxMoving)
+	}
+	if n.Cost != nil {
+		if err := checkCost("Cost", *n.Cost); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(items.CheckAmounts("Capacity", n.Capacity), checkAmounts("Used", n.Used))
 }
 
+// validWeight reports whether a task's value or a rule's weight is in range. NaN is not.
+func validWeight(x float64) bool { return x == 0 || x >= leastValue && x <= mostValue }
+
 func (t *Task) check() error {
-	valueInRange := t.Value >= leastValue && t.Value <= mostValue // false for NaN
 	switch d := &t.Devices; {
-	case t.Value != 0 && !valueInRange:
+	case !validWeight(t.Value):
 		return fmt.Errorf("its Value is %v, want 0, or 1e-9 to 1e15", t.Value)
+	case t.Age < 0:
+		return fmt.Errorf("its Age is %v, want at least 0", t.Age)
+	case t.MoveSize < 0 || t.MoveSize > mostAmount:
+		return fmt.Errorf("its MoveSize is %d, want 0 to 2⁵⁰", t.MoveSize)
 	case d.Count < 0:
 		return fmt.Errorf("its Devices.Count is %d, want at least 0", d.Count)
 	case d.Share < 0 || d.Share > wholeCard:
@@ -158,16 +182,41 @@ func (t *Task) check() error {
 }
 
 func (r *Rule) check() error {
-	hasSpreadFields := r.MaxSkew != 0 || r.MinDomains != 0 || len(r.Nodes) > 0
 	switch {
-	case r.Kind < AllOrNothing || r.Kind > Spread:
-		return fmt.Errorf("its Kind is %d, want AllOrNothing, Apart, Together or Spread", r.Kind)
+	case !r.Kind.known():
+		return fmt.Errorf("its Kind is %d, want one of the constants from AllOrNothing to MovingAtMost", r.Kind)
 	case r.MaxSkew < 0 || r.MinDomains < 0:
 		return fmt.Errorf("its MaxSkew is %d and its MinDomains %d, want both at least 0", r.MaxSkew, r.MinDomains)
-	case r.Kind != Spread && hasSpreadFields:
-		return errors.New("it has MaxSkew, MinDomains or Nodes, want those only for Spread")
-	case r.Kind == AllOrNothing && (r.Key != "" || len(r.Others) > 0):
+	case r.Limit < 0:
+		return fmt.Errorf("its Limit is %d, want at least 0", r.Limit)
+	case !validWeight(r.Weight):
+		return fmt.Errorf("its Weight is %v, want 0, or 1e-9 to 1e15", r.Weight)
+	case r.Kind == AtMost && r.Limit == 0:
+		return errors.New("it has no Limit, want at least 1 for AtMost")
+	case r.Kind == OnNodes && len(r.Nodes) == 0:
+		return errors.New("it has no Nodes, want a selector for OnNodes")
+	}
+	return r.checkUnusedFields()
+}
+
+// checkUnusedFields refuses a field that the rule's kind would ignore.
+func (r *Rule) checkUnusedFields() error {
+	hasOthers := len(r.Others) > 0
+	switch k := r.Kind; {
+	case k != Spread && (r.MaxSkew != 0 || r.MinDomains != 0):
+		return errors.New("it has MaxSkew or MinDomains, want those only for Spread")
+	case k != Spread && k != OnNodes && len(r.Nodes) > 0:
+		return errors.New("it has Nodes, want those only for Spread and OnNodes")
+	case k != AtMost && k != MovingAtMost && r.Limit != 0:
+		return errors.New("it has a Limit, want that only for AtMost and MovingAtMost")
+	case k == AllOrNothing && (r.Key != "" || hasOthers):
 		return errors.New("it has a Key or Others, want neither for AllOrNothing; add a rule of the kind Together")
+	case (k == OnNodes || k == MovingAtMost) && r.Key != "":
+		return errors.New("it has a Key, want none for OnNodes and MovingAtMost")
+	case k != Apart && k != Together && k != Spread && hasOthers:
+		return errors.New("it has Others, want those only for Apart, Together and Spread")
+	case !k.hasDomains() && r.isSoft():
+		return errors.New("it has a Weight, want none for AllOrNothing and MovingAtMost, which are always hard")
 	}
 	return nil
 }

@@ -1,9 +1,8 @@
-// Package greedy places tasks one after another, each on the node that a rule finds best.
+// Package greedy places and moves tasks one after another, each to the node that a rule finds best.
 package greedy
 
 import (
 	"math"
-	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
 	"github.com/metasched/metasched/schedule/place/internal/state"
@@ -20,24 +19,48 @@ type Placer struct {
 	// Excluded is a node that takes no task, or None.
 	Excluded int
 
+	// Near lists nodes that a scan must not miss, though it is limited.
+	Near []int
+
 	// Perturb, if not nil, says when to take the worse of two choices, for the sake of variety.
 	Perturb func() bool
+
+	// Poll says when the methods that handle many tasks give up. They leave the state legal.
+	Poll model.Poll
 
 	model     *model.Model
 	weights   []float64 // by resource: its weight in a size
 	perDemand []float64 // by resource: 1 over the total demand, or 0 if there is none
+	leastCost float64   // of a node that is not always in use
 	cursor    int       // where the next scan begins
 
 	// These hold for a part of one call.
-	banned       func(node int) bool // the nodes that take no task; may be nil
-	partnerLater bool                // whether a task may go ahead of the partner that it needs
-	levelling    bool                // whether spreads only rank the nodes, and bar none
-	untiedOnly   bool                // whether tied units are left as they are
+	within    []int               // the only nodes that take a task; nil for all
+	banned    func(node int) bool // the nodes that take no task; may be nil
+	relax     state.Relaxation
+	levelling bool // whether the least crowded domain of a spread comes before all else
+
+	// These hold for one task.
+	ideal      strain // the least that its rules allow
+	choices    int    // the number of tasks so far
+	shapeTried []int  // by shape: the value of choices when an empty node of it was last ranked
+
+	// Memory that calls reuse:
+	attracting, inUse, empty []int
+	domains                  []domainRoom
+	room                     []float64
 }
 
+// A first plan ranks so many nodes for each task: many for a small problem, and at least a few for the largest.
 const (
-	defaultMaxCandidates = 256
-	unlimited            = math.MaxInt
+	leastCandidates = 32
+	mostCandidates  = 256
+	totalCandidates = 4_000_000
+
+	// A scan that has found only nodes which break a soft rule goes on for so many times as long.
+	strainedPatience = 8
+
+	unlimited = math.MaxInt
 )
 
 // NewPlacer returns a placer that finds a node for a task if there is any.
@@ -46,17 +69,25 @@ func NewPlacer(s *state.State, rule Rule) *Placer {
 	p := &Placer{
 		State:         s,
 		Rule:          rule,
-		MaxCandidates: defaultMaxCandidates,
+		MaxCandidates: min(max(totalCandidates/max(len(m.Tasks), 1), leastCandidates), mostCandidates),
 		MaxScanned:    unlimited,
 		Excluded:      model.None,
 		model:         m,
 		weights:       make([]float64, m.Resources),
 		perDemand:     make([]float64, m.Resources),
+		leastCost:     math.MaxFloat64,
+		shapeTried:    make([]int, len(m.Shapes)),
+		room:          make([]float64, 3*m.Resources),
 	}
 	for r, demand := range m.Demand {
 		p.weights[r] = m.Weight(r)
 		if demand > 0 {
 			p.perDemand[r] = 1 / demand
+		}
+	}
+	for j := range m.Nodes {
+		if !m.Nodes[j].AlwaysInUse {
+			p.leastCost = min(p.leastCost, m.Nodes[j].Cost)
 		}
 	}
 	return p
@@ -67,9 +98,10 @@ func (p *Placer) thorough() bool { return p.MaxScanned == unlimited }
 
 // A Choice is a node for a task, with its cards.
 type Choice struct {
-	Node  int
-	Cards uint64
-	rank  rank
+	Node   int
+	Cards  uint64
+	strain strain
+	rank   rank
 }
 
 // Nowhere is the choice that any other beats.
@@ -80,34 +112,83 @@ func (c Choice) Found() bool { return c.Node != model.None }
 
 // Place puts a task that has no node on the best one, and reports whether there is any.
 func (p *Placer) Place(i int) bool {
-	c := p.choose(i)
+	p.Begin(i)
+	c := p.Anywhere(i, p.Among(i, p.Near, Nowhere))
 	if c.Found() {
 		p.State.Put(i, c.Node, c.Cards)
 	}
 	return c.Found()
 }
 
-// choose returns the best node for a task that has none.
-func (p *Placer) choose(i int) Choice {
+// Begin prepares the choice of a node for a task that has none. It must come before the methods that return a Choice,
+// and the state must not change until the choice is made.
+func (p *Placer) Begin(i int) {
+	p.choices++
+	p.ideal = p.leastStrain(i)
+}
+
+// Ideal reports whether a choice has a node, and no other could be better for the rules.
+func (p *Placer) Ideal(c Choice) bool { return c.Found() && c.strain.compare(p.ideal) <= 0 }
+
+// Anywhere returns the best choice for a task, among all nodes and the best so far.
+func (p *Placer) Anywhere(i int, best Choice) Choice {
 	if pin := p.model.Tasks[i].Pin; pin != model.None {
-		return p.On(i, pin)
-	}
-
-	candidates := p.MaxCandidates
-	seeksRoomiestDomain := p.Rule == Roomiest && p.banned != nil
-	if p.thorough() && (p.levelling || seeksRoomiestDomain) {
-		candidates = unlimited
-	}
-	best := p.scan(i, p.State.InUse.Items(), Nowhere, candidates)
-
-	prefersInUse := !p.model.Balance && (p.Rule == BestFit || p.Rule == Aligned)
-	if best.Found() && prefersInUse && !p.levelling {
+		p.consider(i, pin, &best)
 		return best
 	}
-	if p.thorough() && prefersInUse {
-		candidates = unlimited // nodes are opened seldom, and it matters which
+	if p.within != nil {
+		return p.amongMixed(i, p.within, best)
 	}
-	return p.scan(i, p.State.Empty.Items(), best, candidates)
+
+	nodes, exclusive := p.attractingNodes(i)
+	if nodes != nil {
+		best = p.amongMixed(i, nodes, best)
+		if exclusive || p.settles(best) {
+			return best
+		}
+	}
+	return p.inUseThenEmpty(i, p.State.InUse.Items(), p.State.Empty.Items(), best)
+}
+
+// settles reports whether a choice is so good that no empty node needs a look.
+func (p *Placer) settles(c Choice) bool {
+	return p.prefersInUse() && p.Ideal(c) && p.State.InUse.Has(c.Node)
+}
+
+func (p *Placer) prefersInUse() bool {
+	return !p.model.Balance && !p.levelling && (p.Rule == BestFit || p.Rule == Aligned)
+}
+
+// amongMixed is inUseThenEmpty for one list of both sorts of node.
+func (p *Placer) amongMixed(i int, nodes []int, best Choice) Choice {
+	if len(nodes) > p.MaxScanned {
+		nodes = nodes[p.cursor%(len(nodes)-p.MaxScanned+1):][:p.MaxScanned]
+	}
+	p.inUse = p.inUse[:0]
+	p.empty = p.empty[:0]
+	for _, j := range nodes {
+		if p.State.InUse.Has(j) {
+			p.inUse = append(p.inUse, j)
+		} else {
+			p.empty = append(p.empty, j)
+		}
+	}
+	return p.inUseThenEmpty(i, p.inUse, p.empty, best)
+}
+
+func (p *Placer) inUseThenEmpty(i int, inUse, empty []int, best Choice) Choice {
+	candidates := p.MaxCandidates
+	if p.thorough() && p.levelling {
+		candidates = len(p.model.Nodes)
+	}
+	best = p.scan(i, inUse, best, candidates)
+	if p.settles(best) {
+		return best
+	}
+	if p.thorough() && p.prefersInUse() && !best.Found() {
+		candidates = len(p.model.Nodes) // nodes are opened seldom, and it matters which
+	}
+	return p.scan(i, empty, best, candidates)
 }
 
 // On returns the choice of one node for a task, or Nowhere if that node cannot take it.
@@ -119,22 +200,22 @@ func (p *Placer) On(i, j int) Choice {
 
 // Among returns the best choice for a task among some nodes and the best so far.
 func (p *Placer) Among(i int, nodes []int, best Choice) Choice {
+	if p.within != nil {
+		return best
+	}
 	for _, j := range nodes {
 		p.consider(i, j, &best)
 	}
 	return best
 }
 
-// Scan is [Placer.Among] within the placer's limits. It goes round the nodes from where the last scan ended.
-func (p *Placer) Scan(i int, nodes []int, best Choice) Choice {
-	return p.scan(i, nodes, best, p.MaxCandidates)
-}
-
+// scan is [Placer.Among] within the placer's limits. It goes round the nodes from where the last scan ended.
 func (p *Placer) scan(i int, nodes []int, best Choice, maxCandidates int) Choice {
 	needs := p.model.Tasks[i].Needs
 	at := p.cursor % max(len(nodes), 1)
-	candidates := 0
-	for range min(len(nodes), p.MaxScanned) {
+	patience := maxCandidates * strainedPatience
+	scanned := 0
+	for ; scanned < min(len(nodes), p.MaxScanned) && patience > 0; scanned++ {
 		if at == len(nodes) {
 			at = 0
 		}
@@ -144,54 +225,59 @@ func (p *Placer) scan(i int, nodes []int, best Choice, maxCandidates int) Choice
 		if !model.Fits(needs, p.State.Free(j)) { // most nodes fail here, without a call
 			continue
 		}
-		if p.consider(i, j, &best) {
-			candidates++
-		}
-		if candidates == maxCandidates {
-			break
+		switch candidate := p.consider(i, j, &best); {
+		case !candidate:
+		case p.Ideal(best):
+			patience -= strainedPatience
+		default:
+			patience--
 		}
 	}
 	p.cursor = at + 1
+	p.Poll.Count(scanned + 1)
 	return best
 }
 
-// consider reports whether a node could take a task. If the node is also better than best, it replaces best.
+// consider reports whether a node counts as a candidate for a task. If it is better than best, it replaces best. The
+// rules take longest to ask, so they are asked only about a node that may win.
 func (p *Placer) consider(i, j int, best *Choice) bool {
-	if j == p.Excluded || p.banned != nil && p.banned(j) {
+	s, t := p.State, &p.model.Tasks[i]
+	if j == p.Excluded || p.model.Nodes[j].Drain || p.banned != nil && p.banned(j) {
 		return false
 	}
-	if !p.State.RulesAllow(i, j, state.Relaxation{PartnerLater: p.partnerLater, AnySkew: p.levelling}) {
-		return false
+	ideal := p.Ideal(*best)
+	shape := p.model.Nodes[j].Shape
+	interchangeable := len(s.On[j]) == 0 && j != t.Current && !p.levelling
+	if interchangeable && ideal && p.shapeTried[shape] == p.choices {
+		return true
 	}
-	cards, ok := p.State.Fit(i, j)
+	cards, ok := s.Fit(i, j)
 	if !ok {
 		return false
 	}
 
-	r := p.rank(i, j, cards)
-	if p.levelling { // the least crowded domain, before all else
-		r = rank{first: float64(p.State.SpreadCount(i, j)), second: r.first, third: r.second + r.third}
+	c := Choice{Node: j, Cards: cards, strain: p.ideal, rank: p.rank(i, j, cards)}
+	flipped := best.Found() && p.Perturb != nil && p.Perturb()
+	mayWin := !ideal || c.rank.before(best.rank) != flipped
+	if mayWin && len(t.Roles) > 0 && !p.askRules(i, &c) {
+		return false
 	}
-	better := true
-	if best.Node != model.None {
-		better = r.before(best.rank)
-		if p.Perturb != nil && p.Perturb() {
-			better = !better
-		}
+	if interchangeable && p.Ideal(c) {
+		p.shapeTried[shape] = p.choices
 	}
-	if better {
-		*best = Choice{Node: j, Cards: cards, rank: r}
+	if mayWin && c.beats(best, flipped) {
+		*best = c
 	}
 	return true
 }
 
-// alike reports whether a task asks for just the same as another, which may be None. If the other has found no node,
-// the task can be spared the scan.
-func (p *Placer) alike(i, other int) bool {
-	if other == model.None || p.model.Refused != nil {
-		return false
+// beats compares two choices. Flipped turns the comparison of their ranks round.
+func (c *Choice) beats(other *Choice, flipped bool) bool {
+	if !other.Found() {
+		return true
 	}
-	a, b := &p.model.Tasks[i], &p.model.Tasks[other]
-	sameNodes := a.Class == b.Class && a.Pin == b.Pin
-	return sameNodes && a.Cards == b.Cards && slices.Equal(a.Needs, b.Needs) && slices.Equal(a.Roles, b.Roles)
+	if order := c.strain.compare(other.strain); order != 0 {
+		return order < 0
+	}
+	return c.rank.before(other.rank) != flipped
 }

@@ -5,46 +5,47 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
-	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
 )
 
-// Consolidate empties nodes into the others that are in use, beginning with the nodes that save most for each move. It
-// gives up between two nodes if stop says so.
-func (p *Placer) Consolidate(stop func() bool) {
+// Consolidate empties nodes into the others that are in use, beginning with the nodes that save most for their moves.
+func (p *Placer) Consolidate(guard *waves.Guard) {
 	s := p.State
 	nodes := p.nodesBySaving()
 	queued := p.likelyEmptied(nodes)
-
-	var before, after state.Score
 	for _, j := range nodes {
-		if s.Moved.Len() == p.model.MaxMoves || stop() {
-			return
+		if s.Moved.Len() == p.model.MaxMoves || p.Poll.Stopped() {
+			break
 		}
 		queued[j] = false
 
-		mark := s.Mark()
-		before = s.ScoreReusing(before)
-		emptied := p.empty(j, queued)
-		after = s.ScoreReusing(after)
-
-		improved := emptied && after.Compare(before) < 0
-		if !improved || !s.RulesHold(mark) || !s.MovesFeasible() {
-			s.Undo(mark)
+		before := s.Checkpoint()
+		if emptied := p.emptyNode(j, queued); emptied && s.ImprovedSince(&before) {
+			guard.Keep(before.Mark)
+		} else {
+			s.Undo(before.Mark)
 		}
 	}
+	guard.Flush()
 }
 
-// nodesBySaving returns the nodes that could be emptied, by the cost saved for each move, and then the lightest first.
+// nodesBySaving returns the nodes that could be emptied, by what they save for their share of the limits on moves, and
+// then the lightest first.
 func (p *Placer) nodesBySaving() []int {
 	m, s := p.model, p.State
-	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), func(j int) bool { return m.Nodes[j].AlwaysInUse })
+	savesNothing := func(j int) bool { return m.Nodes[j].AlwaysInUse || m.Nodes[j].Cost == 0 }
+	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), savesNothing)
 	saving := make([]float64, len(m.Nodes))
 	load := make([]float64, len(m.Nodes))
 	for _, j := range nodes {
-		saving[j] = m.Nodes[j].Cost / float64(len(s.On[j]))
+		gain, size := m.Nodes[j].Cost, 0.0
 		for _, i := range s.On[j] {
-			load[j] += m.Tasks[i].Size
+			t := &m.Tasks[i]
+			load[j] += t.Size
+			gain -= m.PriceOfMove(t)
+			size += float64(t.MoveSize)
 		}
+		saving[j] = gain / max(float64(len(s.On[j]))/float64(m.MaxMoves), size/float64(m.MaxMoveSize))
 	}
 	slices.SortFunc(nodes, func(a, b int) int {
 		return cmp.Or(cmp.Compare(saving[b], saving[a]), cmp.Compare(load[a], load[b]), a-b)
@@ -63,30 +64,50 @@ func (p *Placer) likelyEmptied(nodes []int) []bool {
 	return likely
 }
 
-// empty moves a node's tasks to other nodes in use. A node that is queued to be emptied takes a task only if no other
-// can. If a task finds no node, or the moves run out, empty returns false and leaves the caller to undo its changes.
-func (p *Placer) empty(node int, queued []bool) bool {
-	s := p.State
+// emptyNode moves a node's tasks to other nodes. A node that is queued to be emptied takes a task only if no other can.
+// If a task finds no node, or the moves run out, emptyNode returns false and leaves the caller to undo its changes.
+func (p *Placer) emptyNode(node int, queued []bool) bool {
+	s, m := p.State, p.model
 	p.Excluded = node
 	defer func() { p.Excluded = model.None }()
 
 	isQueued := func(j int) bool { return queued[j] }
-	for _, i := range slices.SortedFunc(slices.Values(s.On[node]), p.model.MoreConstrainedFirst) {
-		s.Remove(i)
-		p.banned = isQueued
-		c := p.Scan(i, s.InUse.Items(), Nowhere)
-		p.banned = nil
-		if !c.Found() {
-			c = p.Scan(i, s.InUse.Items(), Nowhere)
+	for _, i := range slices.SortedFunc(slices.Values(s.On[node]), m.HarderFirst) {
+		if s.Node[i] != node || m.Tasks[i].Daemon {
+			continue
 		}
-		if !c.Found() {
+		moved := p.moveToNodeInUse(i, isQueued) || p.moveToNodeInUse(i, nil)
+		if !moved && m.Tasks[i].Group != model.None {
+			moved = p.MoveGroup(i)
+		}
+		if !moved || s.Moved.Len() > m.MaxMoves {
 			return false
 		}
+	}
+	return true
+}
 
+// moveToNodeInUse moves a task to the best node in use that is not banned, if that leaves the rules legal. It reports
+// whether it did. Banned may be nil.
+func (p *Placer) moveToNodeInUse(i int, banned func(node int) bool) bool {
+	s := p.State
+	mark := s.Mark()
+	s.Remove(i)
+	p.Begin(i)
+	nodes, exclusive := p.attractingNodes(i)
+	if !exclusive {
+		nodes = s.InUse.Items()
+	}
+	p.banned = func(j int) bool { return !s.InUse.Has(j) || banned != nil && banned(j) }
+	c := p.scan(i, nodes, Nowhere, p.MaxCandidates)
+	p.banned = nil
+
+	if c.Found() {
 		s.Put(i, c.Node, c.Cards)
-		if s.Moved.Len() > p.model.MaxMoves {
-			return false
-		}
+	}
+	if !c.Found() || s.Illegal.Len() > 0 {
+		s.Undo(mark)
+		return false
 	}
 	return true
 }

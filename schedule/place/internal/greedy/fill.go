@@ -6,22 +6,19 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
-// unitsPerStopCheck is how many single tasks are placed between two calls of stop, which reads the clock.
-const unitsPerStopCheck = 64
+// Fill places the new tasks that wait, from the most urgent down. Within a level, the tasks that can follow the hint go
+// first.
+func (p *Placer) Fill(hint Hint) { p.fill(p.model.Units, hint) }
 
-// Fill places the new tasks that wait, from the highest priority down. Within a priority, the tasks that can follow the
-// hint go first. Fill gives up between two units if stop, which may be nil, says so.
-func (p *Placer) Fill(hint Hint, stop func() bool) {
-	rest := p.model.Units
-	for len(rest) > 0 {
-		units := firstLevel(rest)
-		rest = rest[len(units):]
-
-		p.placeAsHinted(units, hint)
-		if finished := p.placeUnits(units, stop); !finished {
-			return
-		}
+func (p *Placer) fill(units []model.Unit, hint Hint) {
+	var deferred []int
+	for len(units) > 0 {
+		level := firstLevel(units)
+		units = units[len(level):]
+		p.placeAsHinted(level, hint)
+		deferred = append(deferred, p.placeUnits(level)...)
 	}
+	p.placeSingly(deferred) // a less urgent task may have made way for them under a rule
 }
 
 // firstLevel returns the units at the start of a list that share a level.
@@ -33,97 +30,108 @@ func firstLevel(units []model.Unit) []model.Unit {
 	return units[:count]
 }
 
-// placeUnits places the waiting tasks of some units. It returns false if stop cuts it short.
-func (p *Placer) placeUnits(units []model.Unit, stop func() bool) bool {
-	failed := model.None // the last task that found no node
-	for k := range units {
-		u := &units[k]
-		checkDue := k%unitsPerStopCheck == 0 || u.Tied
-		if checkDue && stop != nil && stop() {
-			return false
+// FillBySize is [Placer.Fill] for when all tasks may fit, so that their levels do not matter: the tied units go first,
+// and then the hardest tasks.
+func (p *Placer) FillBySize() {
+	units := slices.Clone(p.model.Units)
+	slices.SortStableFunc(units, func(a, b model.Unit) int {
+		switch {
+		case a.Tied && b.Tied:
+			return len(b.Tasks) - len(a.Tasks)
+		case a.Tied:
+			return -1
+		case b.Tied:
+			return +1
+		default:
+			return p.model.HarderFirst(a.Tasks[0], b.Tasks[0])
 		}
-		if p.skips(u) {
-			continue
-		}
-		if u.Tied {
-			p.PlaceUnit(u)
-			continue
-		}
-
-		i := u.Tasks[0]
-		if !p.State.Waiting.Has(i) || p.alike(i, failed) {
-			continue
-		}
-		if placed := p.Place(i); !placed {
-			failed = i
-		}
-	}
-	return true
+	})
+	p.placeUnits(units)
 }
-
-// skips reports whether a unit is to be left as it is for now.
-func (p *Placer) skips(u *model.Unit) bool { return u.Tied && p.untiedOnly }
 
 // FillUntiedFirst is [Placer.Fill] for when a gang would take more room than it is worth: the tasks that no rule ties
 // go first.
-func (p *Placer) FillUntiedFirst(stop func() bool) {
-	p.untiedOnly = true
-	p.Fill(Hint{}, stop)
-	p.untiedOnly = false
-	p.Fill(Hint{}, stop)
+func (p *Placer) FillUntiedFirst() {
+	p.fill(p.untiedUnits(), Hint{})
+	p.Fill(Hint{})
 }
 
-// Complete makes sure that no task waits while there is room for it, or would be without the new tasks of lower
-// priority. Where rules tie tasks, the attempt may end worse, or take more time than stop allows. The tied tasks then
-// stay as they are.
-func (p *Placer) Complete(stop func() bool) {
-	if slices.ContainsFunc(p.model.Units, func(u model.Unit) bool { return u.Tied }) {
-		p.refill(stop)
-	}
-	p.untiedOnly = true
-	p.refill(nil)
-	p.untiedOnly = false
+func (p *Placer) untiedUnits() []model.Unit {
+	return slices.DeleteFunc(slices.Clone(p.model.Units), func(u model.Unit) bool { return u.Tied })
 }
 
-// refill takes out the units below the highest priority that waits, and fills again with the hint that they return to
-// their nodes. It keeps the result only if that is better.
-func (p *Placer) refill(stop func() bool) {
-	s := p.State
-	if s.Waiting.Len() == 0 {
-		return
-	}
-	before := s.Score()
-	mark := s.Mark()
-	hint := Hint{Node: slices.Clone(s.Node), Cards: slices.Clone(s.Cards)}
-
-	p.removeBelow(p.topWaitingLevel())
-	p.Fill(hint, stop)
-	if !s.RulesHold(mark) || s.Score().Compare(before) >= 0 {
-		s.Undo(mark)
-	}
-}
-
-// topWaitingLevel returns the level of the most urgent unit that has a waiting task.
-func (p *Placer) topWaitingLevel() int {
-	m := p.model
-	top := m.Levels
-	for _, i := range p.State.Waiting.Items() {
-		top = min(top, m.Units[m.Tasks[i].Unit].Level)
-	}
-	return top
-}
-
-// removeBelow takes out the units whose priority is lower than a level's.
-func (p *Placer) removeBelow(level int) {
-	for k := range p.model.Units {
-		u := &p.model.Units[k]
-		if u.Level <= level || p.skips(u) {
-			continue
+// placeUnits places the waiting tasks of some units. It returns those that still wait, and that a rule may let in once
+// other tasks have been placed.
+func (p *Placer) placeUnits(units []model.Unit) (deferred []int) {
+	failed := model.None // the last task that found no node, if nothing has been placed since
+	for k := range units {
+		u := &units[k]
+		if p.Poll.Stopped() {
+			return nil
 		}
+		if u.Tied {
+			p.PlaceUnit(u)
+			failed = model.None
+		} else if i := u.Tasks[0]; p.State.Waiting.Has(i) {
+			failed = p.placeUnlessAlike(i, failed)
+		}
+
 		for _, i := range u.Tasks {
-			if p.State.Node[i] != model.None {
-				p.State.Remove(i)
+			if p.State.Waiting.Has(i) && p.dependsOnOthers(i) && !p.inWaitingGang(i) {
+				deferred = append(deferred, i)
 			}
 		}
 	}
+	return p.placeSingly(deferred)
+}
+
+// placeUnlessAlike places a task, unless it is like one that has just failed, which may be None. It returns the task if
+// it still waits, and otherwise None.
+func (p *Placer) placeUnlessAlike(i, failed int) int {
+	if failed != model.None && p.model.Alike(i, failed) {
+		return i
+	}
+	if placed := p.Place(i); placed {
+		return model.None
+	}
+	return i
+}
+
+// placeSingly goes through some waiting tasks again and again, since one may need another to go first. It returns the
+// tasks that find no node, in the memory of the list.
+func (p *Placer) placeSingly(tasks []int) []int {
+	for {
+		left := tasks[:0]
+		failed := model.None
+		for _, i := range tasks {
+			if p.Poll.Stopped() {
+				failed = i
+			} else {
+				failed = p.placeUnlessAlike(i, failed)
+			}
+			if failed == i {
+				left = append(left, i)
+			}
+		}
+		if len(left) == len(tasks) {
+			return left
+		}
+		tasks = left
+	}
+}
+
+// dependsOnOthers reports whether a hard rule may let a task in only after some other task.
+func (p *Placer) dependsOnOthers(i int) bool {
+	return slices.ContainsFunc(p.model.Tasks[i].Roles, func(role model.Role) bool {
+		r := &p.model.Rules[role.Rule]
+		return r.RelatesDomains() && !r.Soft()
+	})
+}
+
+// inWaitingGang reports whether a task that waits is in a gang with others, which then wait too.
+func (p *Placer) inWaitingGang(i int) bool {
+	return slices.ContainsFunc(p.model.Tasks[i].Roles, func(role model.Role) bool {
+		r := &p.model.Rules[role.Rule]
+		return r.Kind == model.AllOrNothing && len(r.Members) > 1
+	})
 }

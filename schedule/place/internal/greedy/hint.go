@@ -1,6 +1,12 @@
 package greedy
 
-import "github.com/metasched/metasched/schedule/place/internal/model"
+import (
+	"slices"
+
+	"github.com/metasched/metasched/schedule/place/internal/model"
+	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
+)
 
 // A Hint suggests where each task should go. The zero value suggests nothing.
 type Hint struct {
@@ -8,65 +14,96 @@ type Hint struct {
 	Cards []uint64 // by task; may be nil
 }
 
-// MoveAndFill moves the tasks that are on their current nodes as the hint suggests, as far as that is allowed. It then
-// calls [Placer.Fill].
-func (p *Placer) MoveAndFill(hint Hint) {
+// repackSteps limits the search for the cards of one node's tasks.
+const repackSteps = 20_000
+
+// Follow places and moves the tasks of a new state as a hint suggests, and then fills. If the hint as a whole is no
+// valid plan, it follows as much of it as it can.
+func (p *Placer) Follow(hint Hint, sequencer *waves.Sequencer) {
 	s := p.State
-	mark := s.Mark()
-	for progress := true; progress; { // one move may make room for another
-		progress = false
+	if followed := p.followWhole(hint, sequencer); followed {
+		// The hint may leave out a task for the sake of a less urgent one. Complete sees to that.
+		p.Fill(Hint{})
+		return
+	}
+
+	guard := waves.NewGuard(s, sequencer)
+	for before := -1; s.Moved.Len() > before; { // one move may make room for another
+		before = s.Moved.Len()
 		for i, j := range hint.Node {
-			if moved := p.tryMove(i, j); moved {
-				progress = true
-			}
+			p.tryHintedMove(i, j, guard)
 		}
+		guard.Flush()
 	}
-	if !s.MovesFeasible() {
-		s.Undo(mark)
-	}
-	p.Fill(hint, nil)
+	p.Fill(hint)
 }
 
-// tryMove moves a task from its current node to another, if every constraint allows it, and reports whether it did.
-func (p *Placer) tryMove(i, j int) bool {
-	s, t := p.State, &p.model.Tasks[i]
-	onCurrent := !t.IsNew() && s.Node[i] == t.Current
-	isMove := j != model.None && j != t.Current
-	if !onCurrent || !isMove || s.Moved.Len() >= p.model.MaxMoves {
-		return false
-	}
-
+// followWhole carries out all of a hint, if that makes a valid plan, and reports whether it does.
+func (p *Placer) followWhole(hint Hint, sequencer *waves.Sequencer) bool {
+	s := p.State
 	mark := s.Mark()
-	s.Remove(i)
-	if c := p.On(i, j); c.Found() {
-		s.Put(i, j, c.Cards)
-		if s.RulesHold(mark) {
-			return true
-		}
+	if p.putAll(hint) && s.LegalSince(mark) && len(sequencer.Blocked(s)) == 0 {
+		return true
 	}
 	s.Undo(mark)
 	return false
 }
 
-// placeAsHinted puts the tasks of some units on their suggested nodes, where those have room. A unit that would break a
-// rule that way is left as it was.
+// putAll puts each task on its suggested node, whatever room that has. It returns false if a task may not go there.
+func (p *Placer) putAll(hint Hint) bool {
+	s, m := p.State, p.model
+	var arrivals []int
+	for i, j := range hint.Node {
+		if j == model.None || j == s.Node[i] {
+			continue
+		}
+		if !m.CouldHold(i, j) {
+			return false
+		}
+		arrivals = append(arrivals, i)
+	}
+
+	// Tasks that move choose their cards first, and so prefer those that are free before the plan.
+	slices.SortStableFunc(arrivals, func(a, b int) int { return m.Tasks[a].Level - m.Tasks[b].Level })
+	for _, i := range arrivals {
+		j := hint.Node[i]
+		s.Put(i, j, state.ChooseCards(&m.Tasks[i], s.CardsOf(j)))
+	}
+	for _, j := range slices.Clone(s.Overfull.Items()) {
+		s.RepackCards(j, repackSteps)
+	}
+	return true
+}
+
+// tryHintedMove moves a task from its current node to another, if every constraint allows it.
+func (p *Placer) tryHintedMove(i, j int, guard *waves.Guard) {
+	s, t := p.State, &p.model.Tasks[i]
+	onCurrent := !t.IsNew() && s.Node[i] == t.Current
+	isMove := j != model.None && j != t.Current
+	if !onCurrent || !isMove || !s.CanAffordMove(i) {
+		return
+	}
+	cards, ok := s.Fit(i, j)
+	if ok && s.ProbeExchange(i, j, model.None).Illegal == 0 {
+		mark := s.Mark()
+		s.Put(i, j, cards)
+		guard.Keep(mark)
+	}
+}
+
+// placeAsHinted puts the tasks of some units on their suggested nodes, where those have room, and then takes out what
+// breaks a rule.
 func (p *Placer) placeAsHinted(units []model.Unit, hint Hint) {
 	if hint.Node == nil {
 		return
 	}
-	s := p.State
+	mark := p.State.Mark()
 	for k := range units {
-		if p.skips(&units[k]) {
-			continue
-		}
-		mark := s.Mark()
 		for _, i := range units[k].Tasks {
 			p.placeTaskAsHinted(i, hint)
 		}
-		if !s.RulesHold(mark) {
-			s.Undo(mark)
-		}
 	}
+	p.Trim(mark)
 }
 
 func (p *Placer) placeTaskAsHinted(i int, hint Hint) {
@@ -75,23 +112,11 @@ func (p *Placer) placeTaskAsHinted(i int, hint Hint) {
 		return
 	}
 	cards, ok := s.Fit(i, j)
-	if !ok || !p.inDomains(i, j) {
+	if !ok || s.Probe(i, j, state.Relaxation{Together: true, Spread: true}).Illegal > 0 {
 		return
 	}
 	if hint.Cards != nil && s.CardsHaveRoom(i, j, hint.Cards[i]) {
 		cards = hint.Cards[i]
 	}
 	s.Put(i, j, cards)
-}
-
-// inDomains reports whether a node is in a domain of each rule that needs the task to be in one.
-func (p *Placer) inDomains(i, j int) bool {
-	for _, role := range p.model.Tasks[i].Roles {
-		r := &p.model.Rules[role.Rule]
-		needsDomain := role.Subject && r.Kind != model.Apart
-		if needsDomain && r.Domain[j] == model.None {
-			return false
-		}
-	}
-	return true
 }

@@ -43,14 +43,26 @@ func (a rank) before(b rank) bool {
 // epsilon breaks a tie at 0, and keeps a divisor from being 0.
 const epsilon = math.SmallestNonzeroFloat64
 
-// rank applies the placer's rule to a node that could take a task on some cards.
+// rank ranks a node that could take a task on some cards.
 func (p *Placer) rank(i, j int, cards uint64) rank {
-	m, t := p.model, &p.model.Tasks[i]
+	r := p.rankByRule(&p.model.Tasks[i], j, cards)
+	if p.levelling {
+		return rank{first: float64(p.spreadCount(i, j)), second: r.first, third: r.second + r.third}
+	}
+	return r
+}
+
+func (p *Placer) rankByRule(t *model.Task, j int, cards uint64) rank {
+	m := p.model
+	opens := !t.Daemon && !p.State.InUse.Has(j)
 	price := 0.0
 	if !t.IsNew() && j != t.Current {
-		price = m.MovePrice
+		price = m.PriceOfMove(t)
 	}
 	if m.Balance && p.Rule != Roomiest {
+		if opens {
+			price += m.Nodes[j].Cost
+		}
 		return rank{first: price + p.balanceRise(t, j)}
 	}
 
@@ -58,9 +70,9 @@ func (p *Placer) rank(i, j int, cards uint64) rank {
 	if p.Rule == Roomiest {
 		return rank{second: -left}
 	}
-	if opens := !p.State.InUse.Has(j); opens && p.Rule != AlignedAnywhere {
+	if opens && p.Rule != AlignedAnywhere {
 		costPerRoom := m.Nodes[j].Cost / (min(left, p.usableRoom(j)) + t.Size + epsilon)
-		return rank{first: price + epsilon, second: costPerRoom, third: -left}
+		return rank{first: price + p.leastCost + epsilon, second: costPerRoom, third: -left}
 	}
 
 	if p.Rule == BestFit {

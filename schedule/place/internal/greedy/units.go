@@ -4,46 +4,40 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
-	"github.com/metasched/metasched/schedule/place/internal/state"
-)
-
-// These limit how many domains a unit tries, if its tasks go together.
-const (
-	usualTries = 4   // by the placer's own rule, before the roomiest nodes, which are mostly not in use
-	mostTries  = 16  // in all
-	triedTasks = 200 // a large unit stops early, once its tries have handled so many tasks
 )
 
 // PlaceUnit places as many of a tied unit's waiting tasks as it can, and breaks no rule. Where the first task goes may
-// decide whether the rest have room, so it tries one domain after another, and then the roomiest nodes.
+// decide whether the rest have room, so it tries several ways, and keeps the best.
 func (p *Placer) PlaceUnit(u *model.Unit) {
 	s := p.State
 	tasks := slices.DeleteFunc(slices.Clone(u.Tasks), func(i int) bool { return !s.Waiting.Has(i) })
 	if len(tasks) == 0 {
 		return
 	}
-	p.orderInGroups(tasks)
 	p.perturbFirst(tasks)
 
-	search := unitSearch{
-		placer:    p,
-		tasks:     tasks,
-		group:     p.groupOf(tasks),
-		usualRule: p.Rule,
-		mark:      s.Mark(),
-		bestScore: s.Score(),
+	mark := s.Mark()
+	var best []Choice // one for each of tasks
+	mostPlaced := 0
+	for _, try := range []func([]int){p.tryByGroups, p.tryRoomiest} {
+		try(tasks)
+		p.Trim(mark)
+		placed := p.countPlaced(tasks)
+		if placed == len(tasks) {
+			return
+		}
+		if placed > mostPlaced {
+			mostPlaced = placed
+			best = p.choicesOf(tasks)
+		}
+		s.Undo(mark)
 	}
-	if placedAll := search.run(); placedAll {
-		return
-	}
-	if p.anyInSpread(tasks) {
-		p.levelSpreads(tasks)
-		search.recordAndUndo()
-	}
-	search.restoreBest()
 
-	// What was taken out with a broken rule may have kept other tasks from a place.
-	p.placeSingly(tasks)
+	for k, c := range best {
+		if c.Found() {
+			s.Put(tasks[k], c.Node, c.Cards)
+		}
+	}
 }
 
 // perturbFirst lets other tasks change places with the first, whenever Perturb says so.
@@ -58,156 +52,108 @@ func (p *Placer) perturbFirst(tasks []int) {
 	}
 }
 
-// placeSingly places each waiting task that breaks no rule on its own.
-func (p *Placer) placeSingly(tasks []int) {
-	s := p.State
-	failed := model.None
+func (p *Placer) countPlaced(tasks []int) (placed int) {
 	for _, i := range tasks {
-		if !s.Waiting.Has(i) || p.alike(i, failed) {
-			continue
+		if p.State.Node[i] != model.None {
+			placed++
 		}
-		mark := s.Mark()
-		placed := p.Place(i)
-		if !placed || !s.RulesHold(mark) {
-			s.Undo(mark)
-			failed = i
+	}
+	return placed
+}
+
+func (p *Placer) choicesOf(tasks []int) []Choice {
+	choices := make([]Choice, len(tasks))
+	for k, i := range tasks {
+		choices[k] = Choice{Node: p.State.Node[i], Cards: p.State.Cards[i]}
+	}
+	return choices
+}
+
+// tryByGroups finds a domain for each set of the tasks that has to share one, and then places the rest.
+func (p *Placer) tryByGroups(tasks []int) {
+	for _, set := range p.splitByDomain(tasks) {
+		if !p.followsPlacedTasks(set) {
+			p.PlaceTogether(set, model.None)
+		}
+	}
+	p.grow(tasks)
+}
+
+// tryRoomiest places the tasks on the roomiest nodes.
+func (p *Placer) tryRoomiest(tasks []int) {
+	usual := p.Rule
+	p.Rule = Roomiest
+	p.grow(tasks)
+	p.Rule = usual
+}
+
+// grow places those of some tasks that wait. If they wait for each other under a rule of the kind Together, one goes
+// ahead, so the result may be illegal.
+func (p *Placer) grow(tasks []int) {
+	placed := func(i int) bool { return p.State.Node[i] != model.None }
+	pending := p.placeSingly(slices.DeleteFunc(slices.Clone(tasks), placed))
+	for len(pending) > 1 && p.model.Tasks[pending[0]].Group != model.None {
+		p.relax.Together = true
+		wentAhead := p.Place(pending[0])
+		p.relax.Together = false
+		if !wentAhead {
+			return
+		}
+
+		before := len(pending) - 1
+		pending = p.placeSingly(pending[1:])
+		if len(pending) == before {
+			return
 		}
 	}
 }
 
-// A unitSearch tries several ways to place the waiting tasks of a unit, and remembers the best partial result.
-type unitSearch struct {
-	placer    *Placer
-	tasks     []int
-	group     group
-	usualRule Rule // the placer's own
-	mark      int  // from before the first try
-
-	first int // the node of the first task that the current try has placed, or None
-
-	bestScore state.Score
-	best      []Choice // one for each of tasks; nil until a try has placed something
+// splitByDomain returns the sets of some tasks that each have to find room in one domain. A set is all the tasks of a
+// group or, where several lead and the rest follow, one leader with its share of the followers.
+func (p *Placer) splitByDomain(tasks []int) (sets [][]int) {
+	groupOf := func(i int) int { return p.model.Tasks[i].Group }
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(i int) bool { return groupOf(i) == model.None })
+	slices.SortStableFunc(tasks, func(a, b int) int { return groupOf(a) - groupOf(b) })
+	for len(tasks) > 0 {
+		size := 1
+		for size < len(tasks) && groupOf(tasks[size]) == groupOf(tasks[0]) {
+			size++
+		}
+		sets = append(sets, p.splitAmongLeaders(tasks[:size])...)
+		tasks = tasks[size:]
+	}
+	return sets
 }
 
-// run tries the usual rule and then the roomiest nodes. If a try places every task, run keeps it and returns true.
-// Otherwise it leaves all the tasks waiting.
-func (u *unitSearch) run() bool {
-	usual, roomiest := u.tries()
-	banned := u.placer.domainsTooFull(u.group)
-	if placedAll := u.tryDomains(u.usualRule, usual, banned); placedAll {
-		return true
+func (p *Placer) splitAmongLeaders(group []int) (sets [][]int) {
+	leaders := slices.DeleteFunc(slices.Clone(group), func(i int) bool { return !p.isLeader(i) })
+	if len(leaders) < 2 {
+		return [][]int{group}
 	}
-	clear(banned)
-	return u.tryDomains(Roomiest, roomiest, banned)
+	followers := slices.DeleteFunc(slices.Clone(group), p.isLeader)
+	for k, leader := range leaders {
+		share := len(followers) / (len(leaders) - k)
+		sets = append(sets, append([]int{leader}, followers[:share]...))
+		followers = followers[share:]
+	}
+	return sets
 }
 
-// tries returns how many tries the usual rule gets, and how many Roomiest gets.
-func (u *unitSearch) tries() (usual, roomiest int) {
-	if u.group.domains == nil {
-		return 1, 1
-	}
-	affordable := (triedTasks + len(u.tasks) - 1) / len(u.tasks)
-	return usualTries, max(min(affordable, mostTries)-usualTries, 1)
+// isLeader reports whether a task of a group is the subject of no hard rule of the kind Together.
+func (p *Placer) isLeader(i int) bool {
+	return !slices.ContainsFunc(p.model.Tasks[i].Roles, func(role model.Role) bool {
+		return role.Subject && p.model.Rules[role.Rule].KeepsTogether()
+	})
 }
 
-// tryDomains makes some tries by one rule, and bans the domain in which each failed try began. It reports whether one
-// placed every task.
-func (u *unitSearch) tryDomains(rule Rule, tries int, banned domainSet) bool {
-	for range tries {
-		if placedAll := u.try(rule, banned); placedAll {
-			return true
-		}
-		u.recordAndUndo()
-		if u.first == model.None || u.group.domains == nil {
-			break
-		}
-		banned.add(u.group.domains[u.first])
-	}
-	return false
-}
-
-// try goes through the tasks again and again, since one may need another to go first. The first to be placed avoids the
-// banned domains. At the end, try takes out what breaks a rule, and reports whether every task has a node.
-func (u *unitSearch) try(rule Rule, banned domainSet) bool {
-	p := u.placer
-	u.first = model.None
-	p.Rule = rule
-	p.banned = u.group.nodesIn(banned)
-
-	pending := slices.Clone(u.tasks)
-	for len(pending) > 0 {
-		before := len(pending)
-		pending = u.pass(pending)
-		stuck := len(pending) == before
-		if stuck && p.partnerLater {
-			break
-		}
-		p.partnerLater = stuck // perhaps the tasks wait for each other
-	}
-	p.Rule = u.usualRule
-	p.banned = nil
-	p.partnerLater = false
-
-	repaired := p.Repair(u.mark)
-	return repaired && !slices.ContainsFunc(u.tasks, p.State.Waiting.Has)
-}
-
-// pass tries once to place each pending task. It returns the tasks that found no node, in the memory of pending.
-func (u *unitSearch) pass(pending []int) []int {
-	unplaced := pending[:0]
-	failed := model.None
-	for _, i := range pending {
-		placed := false
-		if !u.placer.alike(i, failed) {
-			placed = u.place(i)
-		}
-		if placed {
-			failed = model.None
-			u.placer.partnerLater = false
-		} else {
-			failed = i
-			unplaced = append(unplaced, i)
-		}
-	}
-	return unplaced
-}
-
-// place places one task of a try, and reports whether it found a node.
-func (u *unitSearch) place(i int) bool {
-	p := u.placer
-	if u.first != model.None {
-		if placed := p.placeLeader(i, u.group); placed {
-			return true
-		}
-		return p.Place(i)
-	}
-
-	if placed := p.Place(i); !placed {
+// followsPlacedTasks reports whether a set has no leader, and tasks that have a node already decide on its domain.
+func (p *Placer) followsPlacedTasks(set []int) bool {
+	if slices.ContainsFunc(set, p.isLeader) {
 		return false
 	}
-	u.first = p.State.Node[i]
-	p.banned = nil
-	if u.group.domains != nil && !p.isLeader(i) { // the domain is chosen, so the rest can be packed as usual
-		p.Rule = u.usualRule
-	}
-	return true
-}
-
-// recordAndUndo notes the outcome of a try if it is the best so far, and then takes the try back.
-func (u *unitSearch) recordAndUndo() {
-	s := u.placer.State
-	if score := s.Score(); slices.Compare(score.Unplaced, u.bestScore.Unplaced) < 0 {
-		u.bestScore = score
-		u.best = u.best[:0]
-		for _, i := range u.tasks {
-			u.best = append(u.best, Choice{Node: s.Node[i], Cards: s.Cards[i]})
-		}
-	}
-	s.Undo(u.mark)
-}
-
-func (u *unitSearch) restoreBest() {
-	for k, c := range u.best {
-		u.placer.State.Put(u.tasks[k], c.Node, c.Cards)
-	}
+	finest := p.model.Groups[p.model.Tasks[set[0]].Group].Partition
+	return slices.ContainsFunc(p.model.Tasks[set[0]].Roles, func(role model.Role) bool {
+		r := &p.model.Rules[role.Rule]
+		return r.KeepsTogether() && r.Partition == finest && len(p.State.Occupied(int(role.Rule))) > 0
+	})
 }

@@ -1,13 +1,54 @@
 package model
 
-// Complete works out the totals, the unplaceable tasks, the sizes and the units.
+import (
+	"encoding/binary"
+	"math"
+	"strconv"
+)
+
+// Complete works out the shapes, the totals, the unplaceable tasks, the sizes, the groups and the units.
 func (m *Model) Complete() {
+	m.findShapes()
 	m.sumSupply()
 	m.markUnplaceable()
 	m.sumDemand()
 	m.sizeTasks()
-	m.groupUnits()
+	m.findGroups()
+	m.findUnits()
 	m.sortUnits()
+}
+
+func (m *Model) findShapes() {
+	shapes := map[string]int{}
+	var key []byte
+	for j := range m.Nodes {
+		n := &m.Nodes[j]
+		key = n.appendShape(key[:0])
+		shape, known := shapes[string(key)]
+		if !known {
+			shape = len(m.Shapes)
+			shapes[string(key)] = shape
+			m.Shapes = append(m.Shapes, nil)
+		}
+		n.Shape = shape
+		m.Shapes[shape] = append(m.Shapes[shape], j)
+	}
+}
+
+// appendShape appends bytes that are equal for nodes of one shape.
+func (n *Node) appendShape(key []byte) []byte {
+	key = strconv.AppendBool(key, n.AlwaysInUse)
+	key = strconv.AppendBool(key, n.Closed)
+	key = binary.AppendUvarint(key, math.Float64bits(n.Cost))
+	for r := range n.Free {
+		key = binary.AppendVarint(key, n.Capacity[r])
+		key = binary.AppendVarint(key, n.Free[r])
+	}
+	for _, card := range n.Cards {
+		key = binary.AppendVarint(key, int64(card.Model))
+		key = binary.AppendVarint(key, int64(card.Free))
+	}
+	return key
 }
 
 func (m *Model) sumSupply() {

@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // A Class says which nodes and cards a task may use. Tasks that ask for the same share one.
 type Class struct {
 	Models []bool // by model of card: whether it will do. Nil means that all will
@@ -21,7 +23,11 @@ func (c *Class) Add(node int) {
 	c.count++
 }
 
-func (c *Class) has(node int) bool { return c.nodes[node/wordBits]>>(node%wordBits)&1 == 1 }
+// Has reports whether the class has a node.
+func (c *Class) Has(node int) bool { return c.nodes[uint(node)/wordBits]>>(uint(node)%wordBits)&1 == 1 }
+
+// Len returns the number of the class's nodes.
+func (c *Class) Len() int { return c.count }
 
 // Accepts reports whether a card is of a model that will do.
 func (c *Class) Accepts(card Card) bool { return c.Models == nil || c.Models[card.Model] }
@@ -43,7 +49,7 @@ func Fits(needs []Need, free []int64) bool {
 func (m *Model) Allows(task, node int) bool {
 	t := &m.Tasks[task]
 	pinnedElsewhere := t.Pin != None && t.Pin != node
-	if pinnedElsewhere || !t.Class.has(node) {
+	if pinnedElsewhere || !t.Class.Has(node) {
 		return false
 	}
 	return m.Refused == nil || !m.Refused(task, node)
@@ -62,4 +68,12 @@ func (m *Model) CouldHold(task, node int) bool {
 		}
 	}
 	return missing == 0 && m.Allows(task, node)
+}
+
+// Alike reports whether two tasks ask for just the same, so that a node which refuses one refuses the other.
+func (m *Model) Alike(i, k int) bool {
+	a, b := &m.Tasks[i], &m.Tasks[k]
+	sameNodes := m.Refused == nil && a.Class == b.Class && a.Pin == b.Pin
+	sameDemand := a.Cards == b.Cards && a.Daemon == b.Daemon && slices.Equal(a.Needs, b.Needs)
+	return sameNodes && sameDemand && slices.Equal(a.Roles, b.Roles)
 }

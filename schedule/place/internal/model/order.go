@@ -5,11 +5,22 @@ import (
 	"slices"
 )
 
-// MoreConstrainedFirst compares two tasks in the order in which a greedy rule takes them: by priority, then the one
-// with fewer nodes to choose from, and then the larger.
-func (m *Model) MoreConstrainedFirst(a, b int) int {
+// MoreUrgentFirst compares two tasks in the order in which a greedy rule takes them: by level, and then as
+// [Model.HarderFirst] does.
+func (m *Model) MoreUrgentFirst(a, b int) int {
+	if order := m.Tasks[a].Level - m.Tasks[b].Level; order != 0 {
+		return order
+	}
+	return m.HarderFirst(a, b)
+}
+
+// HarderFirst puts the task with fewer nodes to choose from first, and then the larger.
+func (m *Model) HarderFirst(a, b int) int {
 	x, y := &m.Tasks[a], &m.Tasks[b]
-	return cmp.Or(x.Level-y.Level, m.flexibility(x)-m.flexibility(y), cmp.Compare(y.Size, x.Size), a-b)
+	if order := m.flexibility(x) - m.flexibility(y); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(y.Size, x.Size), a-b)
 }
 
 // flexibility grades the number of nodes that a task may use, so coarsely that a few more or fewer make no difference.
@@ -27,7 +38,7 @@ func (m *Model) flexibility(t *Task) int {
 func (m *Model) sortUnits() {
 	for k := range m.Units {
 		u := &m.Units[k]
-		slices.SortFunc(u.Tasks, m.MoreConstrainedFirst)
+		slices.SortFunc(u.Tasks, m.MoreUrgentFirst)
 		for _, i := range u.Tasks {
 			if u.Tied && m.Tasks[i].Level == u.Level {
 				u.value += m.Tasks[i].Value
@@ -36,7 +47,10 @@ func (m *Model) sortUnits() {
 	}
 
 	slices.SortFunc(m.Units, func(a, b Unit) int {
-		return cmp.Or(a.Level-b.Level, cmp.Compare(b.value, a.value), m.MoreConstrainedFirst(a.Tasks[0], b.Tasks[0]))
+		if order := cmp.Or(a.Level-b.Level, cmp.Compare(b.value, a.value)); order != 0 {
+			return order
+		}
+		return m.HarderFirst(a.Tasks[0], b.Tasks[0])
 	})
 	for k, u := range m.Units {
 		for _, i := range u.Tasks {

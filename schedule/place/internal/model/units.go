@@ -7,13 +7,53 @@ import "slices"
 type Unit struct {
 	Tasks []int
 	Level int  // the level of its most urgent task
-	Tied  bool // whether a rule other than Apart selects its tasks
+	Tied  bool // whether a gang or a hard rule of the kind Together selects its tasks
 
 	value int64 // the total value of its tasks at that level; 0 unless it is tied
 }
 
-// groupUnits puts each new task in a unit.
-func (m *Model) groupUnits() {
+// A Group is a set of tasks that hard rules of the kind Together join, directly or through each other.
+type Group struct {
+	Tasks     []int
+	Partition *Partition // the finest among those rules'
+}
+
+// findGroups puts each member of a hard rule of the kind Together in a group.
+func (m *Model) findGroups() {
+	sets := newDisjointSets(len(m.Tasks))
+	for k := range m.Rules {
+		if r := &m.Rules[k]; r.KeepsTogether() {
+			sets.unionAll(r.Members)
+		}
+	}
+
+	groupOf := map[int]int{} // by the root of a set
+	for i := range m.Tasks {
+		t := &m.Tasks[i]
+		t.Group = None
+		for _, role := range t.Roles {
+			r := &m.Rules[role.Rule]
+			if !r.KeepsTogether() {
+				continue
+			}
+			root := sets.find(i)
+			if _, known := groupOf[root]; !known {
+				groupOf[root] = len(m.Groups)
+				m.Groups = append(m.Groups, Group{Partition: r.Partition})
+			}
+			t.Group = groupOf[root]
+			if g := &m.Groups[t.Group]; r.Domains() > g.Partition.Domains() {
+				g.Partition = r.Partition
+			}
+		}
+		if t.Group != None {
+			m.Groups[t.Group].Tasks = append(m.Groups[t.Group].Tasks, i)
+		}
+	}
+}
+
+// findUnits puts each new task in a unit.
+func (m *Model) findUnits() {
 	sets, tied := m.tieTasks()
 	unitOf := slices.Repeat([]int{None}, len(m.Tasks)) // by the root of a set
 	for i := range m.Tasks {
@@ -34,31 +74,21 @@ func (m *Model) groupUnits() {
 	}
 }
 
-// tieTasks joins the new members of each gang and of each rule of the kind Together. It joins the new members of a
-// spread only within a level. It also reports, by task, whether any of these rules selects it.
+// tieTasks joins the new members of each gang, and of each hard rule of the kind Together. It also reports, by task,
+// whether it is such a member.
 func (m *Model) tieTasks() (sets disjointSets, tied []bool) {
 	sets = newDisjointSets(len(m.Tasks))
 	tied = make([]bool, len(m.Tasks))
-	for _, r := range m.Rules {
-		if r.Kind == Apart {
+	hasNode := func(i int) bool { return !m.Tasks[i].IsNew() }
+	for k := range m.Rules {
+		r := &m.Rules[k]
+		if r.Kind != AllOrNothing && !r.KeepsTogether() {
 			continue
 		}
-		firstAt := map[int]int{} // the first member of each level
-		for _, i := range r.Members {
-			if !m.Tasks[i].IsNew() {
-				continue
-			}
+		members := slices.DeleteFunc(slices.Clone(r.Members), hasNode)
+		sets.unionAll(members)
+		for _, i := range members {
 			tied[i] = true
-
-			level := 0
-			if r.Kind == Spread {
-				level = m.Tasks[i].Level
-			}
-			if first, ok := firstAt[level]; ok {
-				sets.union(i, first)
-			} else {
-				firstAt[level] = i
-			}
 		}
 	}
 	return sets, tied
@@ -84,8 +114,10 @@ func (parent disjointSets) find(i int) int {
 	return i
 }
 
-func (parent disjointSets) union(a, b int) {
-	rootA := parent.find(a)
-	rootB := parent.find(b)
-	parent[rootA] = rootB
+// unionAll joins the sets of some elements.
+func (parent disjointSets) unionAll(elements []int) {
+	for _, i := range elements {
+		root := parent.find(elements[0])
+		parent[parent.find(i)] = root
+	}
 }

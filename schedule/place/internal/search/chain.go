@@ -1,36 +1,61 @@
 package search
 
 import (
+	"math/rand/v2"
+
+	"github.com/metasched/metasched/schedule/place/internal/overload"
 	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
 )
 
 // A chain is the local search. It improves a state of its own, and never ends.
+//
+// Each round runs one of two searches. Ruin and recreate runs for as long as it gains. Each time that it does not, the
+// overload search gets twice as many rounds before its next turn.
 type chain struct {
 	state      *state.State
 	scalarizer Scalarizer
 	stop       func() bool
 
 	ruinRecreate *ruinRecreate
-	overload     *overloadSearch // nil for a chain that only ruins and recreates
-	attempting   bool            // whether an attempt of the overload search is under way
-	rest         int             // the rounds for which the overload search still rests; it runs below 0
+	overload     *overload.Search // nil for a model that is too large for it
+
+	pause    int // the rounds of the overload search between two of ruin and recreate
+	maxPause int
+	turn     int // above 0, the rounds that the overload search has left. Below 0, those for which it rests
 }
 
-func (c *chain) Begin(from state.Snapshot) {
-	c.state.Restore(from)
-	c.attempting = false
+func newChain(s *state.State, scalarizer Scalarizer, rng *rand.Rand, stop func() bool) *chain {
+	sequencer := waves.NewSequencer(s.Model)
+	c := &chain{
+		state:        s,
+		scalarizer:   scalarizer,
+		stop:         stop,
+		ruinRecreate: newRuinRecreate(s, sequencer, rng),
+		maxPause:     longestPause,
+	}
+	if overload.Applies(s.Model) {
+		c.overload = overload.New(s, sequencer, rng)
+	}
+	return c
 }
 
-// Advance is one round. It runs the overload search if that has something to try, and otherwise ruin and recreate.
+// Begin leaves an attempt of the overload search alone, since it may yet beat the new state.
+func (c *chain) Begin(from state.Snapshot) { c.state.Restore(from) }
+
+// Advance is one round.
 func (c *chain) Advance(evaluations int64) (spent int64, ended bool) {
-	c.rest--
-	if c.overloadDue() {
-		c.runOverload(evaluations * workPerEvaluation)
+	left := evaluations
+	if c.overload != nil && c.turn > 0 {
+		c.turn--
+		left = c.overload.Advance(evaluations*workPerEvaluation, c.stop) / workPerEvaluation
+		if left > 0 {
+			c.turn = -restRounds
+		}
 	}
-	if !c.overloadDue() { // it may just have begun to rest
-		c.runRuinRecreate(evaluations)
+	if left > 0 {
+		c.runRuinRecreate(left)
 	}
-	c.state.Refresh()
 	return evaluations, false
 }
 
@@ -40,31 +65,25 @@ func (c *chain) Best() (state.Snapshot, float64) {
 	return best, c.scalarizer.Cost(best.Score)
 }
 
-func (c *chain) overloadDue() bool { return c.overload != nil && c.rest < 0 }
-
-// runOverload makes one attempt after another, until the work is done. If there is none to make, the search rests.
-func (c *chain) runOverload(work int64) {
-	for work > 0 && !c.stop() {
-		if !c.attempting {
-			work -= int64(len(c.state.Node)) // begin looks at every task
-			c.attempting = c.overload.begin()
-			if !c.attempting {
-				c.rest = restRounds
-				return
-			}
-		}
-
-		spent, ended := c.overload.advance(max(work, 1))
-		work -= spent + workPerEvaluation // even an attempt that ends at once takes time
-		c.attempting = !ended
-	}
-}
-
 func (c *chain) runRuinRecreate(steps int64) {
+	before := c.state.Score()
 	for k := range steps {
 		if k%stepsPerStopCheck == 0 && c.stop() {
-			return
+			break
 		}
 		c.ruinRecreate.step()
+	}
+	c.ruinRecreate.guard.Flush()
+	c.state.Refresh()
+
+	if gained := c.state.Score().CompareResult(before) < 0; gained {
+		c.pause /= 4
+	} else {
+		c.pause = min(max(2*c.pause, 1), c.maxPause)
+	}
+	if c.turn < 0 {
+		c.turn++
+	} else {
+		c.turn = c.pause
 	}
 }

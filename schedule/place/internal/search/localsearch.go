@@ -18,10 +18,7 @@ type vectorSearch struct {
 }
 
 func (sp *Space) newLocalSearch(rng *rand.Rand, stop func() bool) metasched.LocalSearch[[]int] {
-	s := state.New(sp.model)
-	c := &chain{state: s, scalarizer: sp.scalarizer, stop: stop}
-	c.ruinRecreate = newRuinRecreate(s, rng)
-	c.overload = newOverloadSearch(s, rng)
+	c := newChain(state.New(sp.model), sp.scalarizer, rng, stop)
 	return &vectorSearch{space: sp, chain: c}
 }
 

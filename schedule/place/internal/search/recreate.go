@@ -8,17 +8,21 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
-// recreate places the removed tasks and a few that were waiting. It returns false if a task that is not new finds no
-// node.
-func (r *ruinRecreate) recreate() bool {
+// recreate places the removed tasks and a few that were waiting. A task that is not new and finds no node returns to
+// its current one, whatever that breaks.
+func (r *ruinRecreate) recreate() {
 	s, m := r.state, r.model
 	if r.target != model.None {
 		r.sampleWaiting()
 	}
 	r.orderTasks()
+	r.placer.Near = r.nodes
 
+	if len(r.group) > 0 {
+		r.placer.PlaceTogether(r.group, r.groupFrom)
+	}
 	if r.target != model.None && r.flip(targetFirstChance) && m.MaxMoves > 0 {
-		r.placeWaiting(r.target)
+		r.place(r.target)
 	}
 	for _, i := range r.tasks {
 		r.place(i)
@@ -29,8 +33,11 @@ func (r *ruinRecreate) recreate() bool {
 		}
 	}
 
-	lostItsNode := func(i int) bool { return s.Node[i] == model.None && !m.Tasks[i].IsNew() }
-	return !slices.ContainsFunc(r.tasks, lostItsNode)
+	for _, i := range r.tasks {
+		if s.Node[i] == model.None && !m.Tasks[i].IsNew() {
+			s.Return(i)
+		}
+	}
 }
 
 // sampleWaiting chooses the waiting tasks that the step tries to place: the target and a few more. Those are random, or
@@ -52,7 +59,8 @@ func (r *ruinRecreate) sampleWaiting() {
 	}
 }
 
-// orderTasks adds the sampled tasks to the removed ones, and sorts all by priority and then by size, with some noise.
+// orderTasks adds the sampled tasks to the removed ones, and sorts all by size, with some noise. If any task is to
+// be left out, the more urgent go first.
 func (r *ruinRecreate) orderTasks() {
 	const leastSize = 1e-300 // so that the noise also shuffles tasks that need nothing
 
@@ -68,7 +76,10 @@ func (r *ruinRecreate) orderTasks() {
 		}
 	}
 	slices.SortFunc(r.tasks, func(a, b int) int {
-		return cmp.Or(tasks[a].Level-tasks[b].Level, cmp.Compare(r.noisySize[b], r.noisySize[a]))
+		if r.target != model.None && tasks[a].Level != tasks[b].Level {
+			return tasks[a].Level - tasks[b].Level
+		}
+		return cmp.Compare(r.noisySize[b], r.noisySize[a])
 	})
 }
 
@@ -85,52 +96,51 @@ func (r *ruinRecreate) place(i int) {
 }
 
 // placeWaiting places a task that had no node before the step. Only the ruined nodes have more room than they had, so
-// the others are of no use to it, unless rules tie it.
+// the others are of no use to it, unless it has rules.
 func (r *ruinRecreate) placeWaiting(i int) {
-	unit := &r.model.Units[r.model.Tasks[i].Unit]
-	switch {
-	case !unit.Tied:
+	t := &r.model.Tasks[i]
+	switch unit := &r.model.Units[t.Unit]; {
+	case len(t.Roles) == 0:
+		r.placer.Begin(i)
 		r.put(i, r.placer.Among(i, r.nodes, greedy.Nowhere))
-	case len(unit.Tasks) <= mostTied && r.flip(wholeUnitChance):
+	case unit.Tied && len(unit.Tasks) <= mostTied && r.flip(wholeUnitChance):
 		r.placer.PlaceUnit(unit)
 	default:
+		r.placer.Begin(i)
 		r.put(i, r.chooseAnywhere(i, greedy.Nowhere))
 	}
 }
 
-// placeRemoved places a task that the step has removed. One that has a current node mostly returns there, if it can.
+// placeRemoved places a task that the step has removed. One that has a current node mostly returns there, if it can and
+// its rules are content.
 func (r *ruinRecreate) placeRemoved(i int) {
-	best := greedy.Nowhere
-	if t := &r.model.Tasks[i]; !t.IsNew() {
-		best = r.placer.On(i, t.Current)
+	t := &r.model.Tasks[i]
+	r.placer.Begin(i)
+	if t.IsNew() {
+		r.put(i, r.chooseAnywhere(i, greedy.Nowhere))
+		return
 	}
 
-	if best.Found() {
-		movesLeft := r.state.Moved.Len() < r.model.MaxMoves
-		if !movesLeft || !r.flip(considerMoveChance) {
-			r.put(i, best)
-			return
-		}
-		if r.flip(forceMoveChance) {
-			best = greedy.Nowhere
-		}
+	best := r.placer.On(i, t.Current)
+	content := r.placer.Ideal(best)
+	if !r.state.CanAffordMove(i) || content && !r.flip(considerMoveChance) {
+		r.put(i, best)
+		return
+	}
+	if content && r.flip(forceMoveChance) {
+		best = greedy.Nowhere
 	}
 	r.put(i, r.chooseAnywhere(i, best))
 }
 
-// chooseAnywhere improves on a choice for a task. It looks at the ruined nodes, then if need be at some that are in
-// use, and then at some empty ones. For balance, it always looks at all three.
+// chooseAnywhere improves on a choice for a task. It looks at the ruined nodes, and if need be at some others. For
+// balance, it always does.
 func (r *ruinRecreate) chooseAnywhere(i int, best greedy.Choice) greedy.Choice {
-	s, p := r.state, r.placer
-	best = p.Among(i, r.nodes, best)
-
-	settled := best.Found() && r.packing()
-	wouldOpen := settled && !s.InUse.Has(best.Node)
+	best = r.placer.Among(i, r.nodes, best)
+	settled := r.placer.Ideal(best) && r.packing()
+	wouldOpen := settled && !r.state.InUse.Has(best.Node)
 	if !settled || wouldOpen && r.flip(avoidOpeningChance) {
-		best = p.Scan(i, s.InUse.Items(), best)
-	}
-	if !best.Found() || !r.packing() {
-		best = p.Scan(i, s.Empty.Items(), best)
+		best = r.placer.Anywhere(i, best)
 	}
 	return best
 }

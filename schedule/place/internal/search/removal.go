@@ -17,6 +17,9 @@ type removal struct {
 var removals = []removal{
 	{choose: (*ruinRecreate).relieveLightNode, applies: (*ruinRecreate).anyInUse, weight: 1},
 	{choose: (*ruinRecreate).makeRoomForWaiting, applies: (*ruinRecreate).anyWaiting, weight: 7},
+	{choose: (*ruinRecreate).relieveOverfullNode, applies: (*ruinRecreate).anyOverfull, weight: 4},
+	{choose: (*ruinRecreate).drainTask, applies: (*ruinRecreate).anyUndrained, weight: 4},
+	{choose: (*ruinRecreate).mendRule, applies: (*ruinRecreate).anyUnkept, weight: 2},
 }
 
 // An extension is an operator that adds to relieveLightNode. Each has its own chance, so they may combine.
@@ -27,16 +30,24 @@ type extension struct {
 }
 
 var extensions = []extension{
-	{extend: (*ruinRecreate).emptyLightNode, applies: (*ruinRecreate).packing, chance: oneIn(2)},
+	{extend: (*ruinRecreate).emptyLightNode, applies: (*ruinRecreate).mayPay, chance: oneIn(2)},
 	{extend: (*ruinRecreate).undoEmptying, applies: (*ruinRecreate).anyMoved, chance: oneIn(2)},
 	{extend: (*ruinRecreate).offerEmptyNode, applies: (*ruinRecreate).anyEmpty, chance: oneIn(4)},
+	{extend: (*ruinRecreate).moveGroupOff, applies: (*ruinRecreate).anyGroup, chance: oneIn(3)},
 }
 
-func (r *ruinRecreate) anyWaiting() bool { return r.state.Waiting.Len() > 0 }
-func (r *ruinRecreate) anyMoved() bool   { return r.state.Moved.Len() > 0 }
-func (r *ruinRecreate) anyInUse() bool   { return r.state.InUse.Len() > 0 }
-func (r *ruinRecreate) anyEmpty() bool   { return r.state.Empty.Len() > 0 }
-func (r *ruinRecreate) packing() bool    { return !r.model.Balance }
+func (r *ruinRecreate) anyWaiting() bool   { return r.state.Waiting.Len() > 0 }
+func (r *ruinRecreate) anyMoved() bool     { return r.state.Moved.Len() > 0 }
+func (r *ruinRecreate) anyInUse() bool     { return r.state.InUse.Len() > 0 }
+func (r *ruinRecreate) anyEmpty() bool     { return r.state.Empty.Len() > 0 }
+func (r *ruinRecreate) anyOverfull() bool  { return r.state.Overfull.Len() > 0 }
+func (r *ruinRecreate) anyUndrained() bool { return r.state.Undrained.Len() > 0 }
+func (r *ruinRecreate) anyUnkept() bool    { return r.state.Unkept.Len() > 0 }
+func (r *ruinRecreate) anyGroup() bool     { return len(r.model.Groups) > 0 }
+func (r *ruinRecreate) packing() bool      { return !r.model.Balance }
+
+// mayPay reports whether to empty a node can lower the objective. For balance, only closed nodes have a cost.
+func (r *ruinRecreate) mayPay() bool { return r.packing() || r.model.Nodes[r.nodes[0]].Cost > 0 }
 
 // chooseNodes picks the nodes to ruin: some by a removal operator, and some at random.
 func (r *ruinRecreate) chooseNodes() {
@@ -82,10 +93,79 @@ func (r *ruinRecreate) makeRoomForWaiting() {
 	}
 
 	r.addNode(r.drawNodeFor(r.target))
-	for _, role := range m.Tasks[r.target].Roles {
-		member := r.draw(m.Rules[role.Rule].Members)
-		r.addNode(s.Node[member])
+	r.addKinNodes(r.target)
+	r.freeMoves()
+}
+
+// addKinNodes ruins the node of one member of each of a task's rules.
+func (r *ruinRecreate) addKinNodes(i int) {
+	for _, role := range r.model.Tasks[i].Roles {
+		member := r.draw(r.model.Rules[role.Rule].Members)
+		r.addNode(r.state.Node[member])
 	}
+}
+
+// relieveOverfullNode repairs for a random task of an overfull node.
+func (r *ruinRecreate) relieveOverfullNode() {
+	j := r.draw(r.state.Overfull.Items())
+	r.repairFor(r.draw(r.state.On[j]))
+}
+
+func (r *ruinRecreate) drainTask() { r.repairFor(r.draw(r.state.Undrained.Items())) }
+
+// mendRule repairs for a random member of a rule that is broken.
+func (r *ruinRecreate) mendRule() {
+	members := r.model.Rules[r.draw(r.state.Unkept.Items())].Members
+	if len(members) == 0 {
+		return
+	}
+	if i := r.draw(members); r.state.Node[i] != model.None {
+		r.repairFor(i)
+	}
+}
+
+// repairFor removes a task, perhaps with its companions, and ruins nodes that may be in its way.
+func (r *ruinRecreate) repairFor(i int) {
+	r.addNode(r.state.Node[i])
+	r.addNode(r.drawNodeFor(i))
+	if r.flip(kinChance) {
+		r.addKinNodes(i)
+	}
+	if r.model.Tasks[i].Group != model.None && r.flip(wholeGroupChance) {
+		r.removeGroupOf(i)
+	}
+	r.tasks = append(r.tasks, i)
+	r.freeMoves()
+}
+
+// freeMoves now and then recalls some moves, so that they can be spent on something more urgent.
+func (r *ruinRecreate) freeMoves() {
+	if r.anyMoved() && r.flip(freeMovesChance) {
+		r.undoEmptying(model.None)
+	}
+}
+
+// moveGroupOff sends the companions of a random task of a node to another domain.
+func (r *ruinRecreate) moveGroupOff(j int) {
+	if len(r.state.On[j]) == 0 {
+		return
+	}
+	if i := r.draw(r.state.On[j]); r.model.Tasks[i].Group != model.None {
+		r.removeGroupOf(i)
+	}
+}
+
+// removeGroupOf lists a task's companions as the step's group, unless they are very many.
+func (r *ruinRecreate) removeGroupOf(i int) {
+	group := &r.model.Groups[r.model.Tasks[i].Group]
+	r.group = r.state.Companions(r.group[:0], i)
+	if len(r.group) > mostTied {
+		r.group = r.group[:0]
+		return
+	}
+	slices.SortFunc(r.group, r.model.HarderFirst)
+	r.groupFrom = group.Partition.DomainOf[r.state.Node[i]]
+	r.tasks = append(r.tasks, r.group...)
 }
 
 // drawNodeFor returns a random node that could hold a task, or None if it does not find one soon.
@@ -114,7 +194,7 @@ func (r *ruinRecreate) relieveLightNode() {
 }
 
 // drawLightNode returns, of a few nodes in use, the one whose emptying would save most for each task. For balance, it
-// returns any.
+// returns the fullest.
 func (r *ruinRecreate) drawLightNode() int {
 	s := r.state
 	best, bestSaving := model.None, -1.0
@@ -127,6 +207,8 @@ func (r *ruinRecreate) drawLightNode() int {
 		saving := 0.0
 		if n := &r.model.Nodes[j]; r.packing() && !n.AlwaysInUse {
 			saving = n.Cost / float64(len(s.On[j]))
+		} else if !r.packing() {
+			saving = r.utilisation(j)
 		}
 		if saving > bestSaving {
 			best = j
@@ -136,16 +218,25 @@ func (r *ruinRecreate) drawLightNode() int {
 	return best
 }
 
+// utilisation returns the highest share of a resource that a node has in use.
+func (r *ruinRecreate) utilisation(j int) (most float64) {
+	for k, capacity := range r.model.Nodes[j].Capacity {
+		if capacity > 0 {
+			most = max(most, 1-float64(r.state.Free(j)[k])/float64(capacity))
+		}
+	}
+	return most
+}
+
 // emptyLightNode has the light node lose all its tasks, and take none back.
 func (r *ruinRecreate) emptyLightNode(lightNode int) { r.placer.Excluded = lightNode }
 
 // undoEmptying recalls all the tasks that have moved away from one node, so that the moves can be spent elsewhere.
 func (r *ruinRecreate) undoEmptying(int) {
-	moved := r.state.Moved.Items()
-	origin := r.model.Tasks[r.draw(moved)].Current
+	origin := r.model.Tasks[r.draw(r.state.Moved.Items())].Current
 	r.addNode(origin)
-	for _, i := range moved {
-		if r.model.Tasks[i].Current == origin {
+	for _, i := range r.model.Nodes[origin].Residents {
+		if r.state.Moved.Has(i) {
 			r.tasks = append(r.tasks, i)
 		}
 	}
@@ -180,6 +271,8 @@ func (r *ruinRecreate) addNode(j int) {
 // ruin removes the tasks that an operator has listed, and then random tasks from each ruined node.
 func (r *ruinRecreate) ruin() {
 	s := r.state
+	slices.Sort(r.tasks)
+	r.tasks = slices.Compact(r.tasks)
 	for _, i := range r.tasks {
 		s.Remove(i)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/greedy"
 	"github.com/metasched/metasched/schedule/place/internal/model"
 	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
 )
 
 // A ruinRecreate searches by ruin and recreate (Schrimpf et al., 2000): it takes the tasks off a few nodes, and places
@@ -14,25 +15,27 @@ type ruinRecreate struct {
 	model  *model.Model
 	state  *state.State
 	placer *greedy.Placer
+	guard  *waves.Guard
 	rng    *rand.Rand
 
 	// The current step:
 	nodes     []int // the nodes that are ruined
 	tasks     []int // the tasks to place
 	sampled   []int // the tasks among them that were waiting before the step
+	group     []int // tasks among them that are to find another domain together
+	groupFrom int32 // the domain that they were in
 	target    int   // the waiting task that the step makes room for, or None
 	perturbed bool  // whether the placer sometimes takes the worse of two choices
 
-	// Memory that the steps reuse:
-	noisySize     []float64 // by task
-	before, after state.Score
+	noisySize []float64 // by task
 }
 
-func newRuinRecreate(s *state.State, rng *rand.Rand) *ruinRecreate {
+func newRuinRecreate(s *state.State, sequencer *waves.Sequencer, rng *rand.Rand) *ruinRecreate {
 	r := &ruinRecreate{
 		model:     s.Model,
 		state:     s,
 		placer:    greedy.NewPlacer(s, greedy.BestFit),
+		guard:     waves.NewGuard(s, sequencer),
 		rng:       rng,
 		noisySize: make([]float64, len(s.Node)),
 	}
@@ -48,27 +51,25 @@ func (r *ruinRecreate) flip(chance oneIn) bool { return r.rng.IntN(int(chance)) 
 // draw returns a random item of a list.
 func (r *ruinRecreate) draw(list []int) int { return list[r.rng.IntN(len(list))] }
 
-// step ruins and recreates once, and undoes that unless the result is feasible and accepted.
+// step ruins and recreates once, and undoes that unless the result is legal and accepted. The guard may undo it later.
 func (r *ruinRecreate) step() {
 	s := r.state
-	mark := s.Mark()
-	r.before = s.ScoreReusing(r.before)
-
+	before := s.Checkpoint()
 	r.reset()
 	r.chooseNodes()
 	concentration := r.concentration()
 	r.ruin()
-	feasible := r.recreate()
-	if feasible {
-		feasible = r.placer.Repair(mark)
-	}
+	r.recreate()
 
-	r.after = s.ScoreReusing(r.after)
-	accepted := r.accepts(concentration)
-	if !feasible || !accepted || !s.MovesFeasible() {
-		s.Undo(mark)
+	accepted := r.accepts(&before, concentration)
+	if accepted && !s.LegalSince(before.Mark) {
+		accepted = r.placer.Trim(before.Mark) && r.accepts(&before, concentration)
 	}
-	s.Commit()
+	if accepted && s.ChangedSince(before.Mark) {
+		r.guard.Keep(before.Mark)
+	} else {
+		s.Undo(before.Mark)
+	}
 }
 
 // recreateRules are the greedy rules that a step draws from.
@@ -79,6 +80,7 @@ func (r *ruinRecreate) reset() {
 	r.nodes = r.nodes[:0]
 	r.tasks = r.tasks[:0]
 	r.sampled = r.sampled[:0]
+	r.group = r.group[:0]
 	r.target = model.None
 	r.placer.Excluded = model.None
 
@@ -88,8 +90,8 @@ func (r *ruinRecreate) reset() {
 
 // accepts reports whether the score after a step is good enough to keep. Among equal scores, it goes toward nodes and
 // cards that are full or empty, since that is where room comes from.
-func (r *ruinRecreate) accepts(concentrationBefore float64) bool {
-	order := r.after.Compare(r.before)
+func (r *ruinRecreate) accepts(before *state.Checkpoint, concentrationBefore float64) bool {
+	order := r.state.CompareSince(before)
 	if order != 0 || r.model.Balance {
 		return order <= 0
 	}

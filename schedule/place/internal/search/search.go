@@ -4,7 +4,6 @@ package search
 
 import (
 	"math/rand/v2"
-	"slices"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ls"
@@ -17,35 +16,20 @@ func DefaultEvaluations(m *model.Model) int64 {
 	return min(evaluationsPerTask*int64(len(m.Tasks)+1), mostEvaluations)
 }
 
-// From returns the problem of improving a state, which the first of its searches takes for its own. Every other
-// search has the overload search, or all if nothing else is needed.
-func From(start *state.State) ls.Problem[state.Snapshot] {
-	scalarizer := NewScalarizer(start.Model)
-	allOverload := isBinPacking(start)
+// From returns the problem of improving a state, which the first of its searches takes for its own.
+func From(start *state.State, scalarizer Scalarizer) ls.Problem[state.Snapshot] {
+	m := start.Model
 	return ls.Problem[state.Snapshot]{
 		Start:   start.Snapshot().Clone(),
 		Cost:    func(s state.Snapshot) float64 { return scalarizer.Cost(s.Score) },
 		Compare: func(a, b state.Snapshot) int { return a.Score.Compare(b.Score) },
 		Clone:   state.Snapshot.Clone,
-		Round:   roundEvaluations,
+		Round:   max(roundEvaluations, int64(len(m.Tasks)+len(m.Nodes))/itemsPerEvaluation),
 		NewLocalSearch: func(k int, rng *rand.Rand, stop func() bool) metasched.LocalSearch[state.Snapshot] {
-			c := &chain{state: start, scalarizer: scalarizer, stop: stop}
-			if k > 0 {
-				c.state = state.New(start.Model)
+			if k == 0 {
+				return newChain(start, scalarizer, rng, stop)
 			}
-			c.ruinRecreate = newRuinRecreate(c.state, rng)
-			if k%2 == 0 || allOverload {
-				c.overload = newOverloadSearch(c.state, rng)
-			}
-			return c
+			return newChain(state.New(m), scalarizer, rng, stop)
 		},
 	}
-}
-
-// isBinPacking reports whether the nodes are all alike, and a state has placed all tasks, which are all plain.
-func isBinPacking(s *state.State) bool {
-	m := s.Model
-	special := func(t model.Task) bool { return !t.Unplaceable && !plain(&t) }
-	differs := func(n model.Node) bool { return n.Cost != m.Nodes[0].Cost || !slices.Equal(n.Free, m.Nodes[0].Free) }
-	return s.Waiting.Len() == 0 && !slices.ContainsFunc(m.Tasks, special) && !slices.ContainsFunc(m.Nodes, differs)
 }

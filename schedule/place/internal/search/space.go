@@ -8,6 +8,7 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/greedy"
 	"github.com/metasched/metasched/schedule/place/internal/model"
 	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
 )
 
 // A Space is the set of a model's placements, as vectors. Goroutines may share it.
@@ -20,7 +21,9 @@ type Space struct {
 }
 
 // NewSpace returns the space of a model.
-func NewSpace(m *model.Model) *Space { return &Space{model: m, scalarizer: NewScalarizer(m)} }
+func NewSpace(m *model.Model, scalarizer Scalarizer) *Space {
+	return &Space{model: m, scalarizer: scalarizer}
+}
 
 // Decode returns the state of a vector.
 func (sp *Space) Decode(x []int) *state.State {
@@ -30,7 +33,7 @@ func (sp *Space) Decode(x []int) *state.State {
 	}
 
 	s := state.New(sp.model)
-	greedy.NewPlacer(s, greedy.BestFit).MoveAndFill(hint)
+	greedy.NewPlacer(s, greedy.BestFit).Follow(hint, waves.NewSequencer(sp.model))
 	s.Commit()
 	s.Refresh()
 	return s

@@ -8,7 +8,9 @@ const (
 	workPerEvaluation  = 500 // the exchanges that the overload search tries in about the time of one ruin and recreate
 	evaluationsPerTask = 200 // in the default budget
 	mostEvaluations    = 50_000
+	itemsPerEvaluation = 20  // in a larger model, a round has an evaluation for so many tasks and nodes
 	restRounds         = 8   // the rounds of ruin and recreate after the overload search has found nothing to try
+	longestPause       = 16  // the most rounds of the overload search between two of ruin and recreate
 	idleRounds         = 100 // without a gain, after which the local search of a vector ends
 	stepsPerStopCheck  = 8   // the steps of ruin and recreate between two looks at the limits
 )
@@ -22,6 +24,9 @@ const (
 	anyNodeChance     = oneIn(8) // with it comes a node that is drawn from all, in use or not
 	uniformNodeChance = oneIn(2) // a candidate for the light node is drawn uniformly, and not through a task
 	partialRuinChance = oneIn(2) // a node with few tasks loses a random number of them, and not all
+	kinChance         = oneIn(2) // a repair also ruins nodes of the task's rules
+	wholeGroupChance  = oneIn(2) // it sends the task's companions to another domain
+	freeMovesChance   = oneIn(2) // it recalls the moves from some node
 
 	mostLightCandidates = 8   // the nodes among which the light node is chosen
 	mostNodeDraws       = 128 // the draws to find a node that could hold a waiting task
@@ -52,18 +57,6 @@ const (
 const (
 	plateauSlack   = 0.01 // the mean loss of concentration that is let pass
 	resourceWeight = 0.3  // what a node's resource counts in the concentration, where a card counts 1
-)
-
-// The overload search.
-const (
-	mostResources = 32   // with more, it does not run
-	mostSampled   = 24   // the tasks of a node that an exchange is sought among
-	stepWork      = 4000 // the exchanges that a step tries
-	firstPatience = 5e6  // the exchanges after which an attempt is given up; this doubles each time
-	weightStep    = 1    // what a weight gains at a local minimum, in units of its first value
-	decayEvery    = 10   // the mean number of local minima for each node between two decays of the weights
-	emptyingNoise = 0.2  // the most by which chance raises a node's load, as a share, in the choice of one to empty
-	leastGain     = 1e-9 // the share of a node's overload that an exchange has to gain, to be more than rounding
 )
 
 // positionsPerHint is how many positions of an initial vector there are for each that names a random node.

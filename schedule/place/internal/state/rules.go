@@ -1,113 +1,151 @@
 package state
 
-import "github.com/metasched/metasched/schedule/place/internal/model"
+import (
+	"slices"
 
-// keepsApart reports whether the rules of the kind Apart let a task go to a node.
-func (s *State) keepsApart(i, j int) bool {
+	"github.com/metasched/metasched/schedule/place/internal/model"
+)
+
+// An Effect is a change in how well the rules are kept. Lower is better.
+type Effect struct {
+	Illegal int64 // above 0 if any hard rule gets further from being legal
+	Broken  int64
+	Penalty float64
+}
+
+func (e *Effect) add(r *model.Rule, change Breach) {
+	if r.Soft() {
+		e.Penalty += r.Weight * float64(change.Amount)
+		return
+	}
+	e.Illegal += max(change.Illegal, 0)
+	e.Broken += change.Amount
+}
+
+// A Relaxation says which hard rules [State.Probe] overlooks, since later changes may mend them. They still keep a
+// subject off the nodes that are in no domain. The zero value is strict.
+type Relaxation struct{ Together, Spread bool }
+
+// Overlooks reports whether the relaxation applies to a rule.
+func (x Relaxation) Overlooks(r *model.Rule) bool {
+	return !r.Soft() && (x.Together && r.Kind == model.Together || x.Spread && r.Kind == model.Spread)
+}
+
+// Probe returns the effect of putting a task that has no node on one. It overlooks gangs.
+func (s *State) Probe(i, j int, relax Relaxation) (e Effect) {
 	task := &s.Model.Tasks[i]
 	for _, role := range task.Roles {
 		t := &s.rules[role.Rule]
-		if t.Kind != model.Apart {
-			continue
+		switch {
+		case t.Kind == model.AllOrNothing:
+		case relax.Overlooks(t.Rule) && t.DomainOf[j] >= 0:
+		default:
+			e.add(t.Rule, t.probe(task, role, j))
 		}
-
-		c := t.domains[t.Domain[j]]
-		subjects, others := c.Subjects, c.Others
-		if j == task.Current { // it may stay beside the tasks that were there with it
-			subjects = c.ArrivedSubjects
-			others = c.ArrivedOthers
-		}
-		if role.Subject && others > 0 || role.Other && subjects > 0 {
-			return false
+		if e.Illegal > 0 {
+			break
 		}
 	}
-	return true
+	return e
 }
 
-// A Relaxation says what [State.RulesAllow] overlooks, since later changes may repair it. The zero value is strict.
-type Relaxation struct {
-	// PartnerLater lets a subject of the kind Together go first, while none of its possible partners has a node.
-	PartnerLater bool
-
-	// AnySkew makes a spread ask only that the node is in a domain.
-	AnySkew bool
+// ProbeRule is [State.Probe] for one rule, which is not a gang.
+func (s *State) ProbeRule(i int, role model.Role, j int) Breach {
+	return s.rules[role.Rule].probe(&s.Model.Tasks[i], role, j)
 }
 
-// RulesAllow reports whether the rules of the kinds Together and Spread would hold for a task on a node, as far as that
-// depends on this task.
-func (s *State) RulesAllow(i, j int, relax Relaxation) bool {
+// ProbeExchange returns the effect of moving a task to another node, from which another task takes its place unless
+// that is None.
+func (s *State) ProbeExchange(i, to, back int) (e Effect) {
+	from := s.Node[i]
+	s.probed = s.probed[:0]
+	s.recount(i, from, to)
+	s.recount(back, to, from)
+	for _, rule := range s.probed {
+		t := &s.rules[rule]
+		change := t.measure()
+		change.add(t.breach, -1)
+		e.add(t.Rule, change)
+	}
+	if len(s.probed) > 0 {
+		s.recount(back, from, to)
+		s.recount(i, to, from)
+	}
+	return e
+}
+
+// recount moves a task, which may be None, in the tallies alone. It notes the rules for which that makes a difference.
+func (s *State) recount(i, from, to int) {
+	if i == model.None {
+		return
+	}
 	task := &s.Model.Tasks[i]
-	if j == task.Current {
-		return true
-	}
 	for _, role := range task.Roles {
 		t := &s.rules[role.Rule]
-		if t.Kind != model.Together && t.Kind != model.Spread {
+		if t.Kind == model.AllOrNothing || t.DomainOf[from] == t.DomainOf[to] && t.DomainOf[to] >= 0 {
 			continue
 		}
-
-		allowed := true
-		switch d := t.Domain[j]; {
-		case d == model.None:
-			allowed = !role.Subject
-		case t.Kind == model.Together:
-			allowed = t.togetherAllows(role, d, relax)
-		case !relax.AnySkew:
-			allowed = t.spreadAllows(role, d)
-		}
-		if !allowed {
-			return false
+		t.count(task, role, from, -1)
+		t.count(task, role, to, +1)
+		if !slices.Contains(s.probed, role.Rule) {
+			s.probed = append(s.probed, role.Rule)
 		}
 	}
-	return true
 }
 
-// togetherAllows reports whether a rule of the kind Together lets a member arrive in a domain.
-func (t *tally) togetherAllows(role model.Role, domain int32, relax Relaxation) bool {
-	if !role.Subject {
-		// The first anchor has to join the subjects that went ahead of it, or it would leave them without a partner.
-		subjectsWentAhead := t.total.ArrivedSubjects > 0 && t.total.Anchors() == 0
-		return !subjectsWentAhead || t.domains[domain].ArrivedSubjects > 0
+// account brings the state's sums and sets up to date with a rule's tally.
+func (s *State) account(rule int) {
+	t := &s.rules[rule]
+	b := t.measure()
+	if b == t.breach {
+		return
 	}
-	here := t.domains[domain].WithArrival(role, +1)
-	total := t.total.WithArrival(role, +1)
-	return hasPartner(here, total) || relax.PartnerLater && total.Others == 0
+
+	change := b.Amount - t.breach.Amount
+	t.breach = b
+	setMember(&s.Unkept, rule, b.Amount > 0)
+	if t.Soft() {
+		s.penalty += t.Weight * float64(change)
+		return
+	}
+	s.broken += change
+	setMember(&s.Illegal, rule, b.Illegal > 0)
 }
 
-// spreadAllows reports whether a spread lets a member arrive in a domain.
-func (t *tally) spreadAllows(role model.Role, domain int32) bool {
-	here := t.domains[domain].WithArrival(role, +1)
-	return here.ArrivedSubjects == 0 || here.Others <= t.spreadLimit()
+// Breach returns how far a rule is from being kept.
+func (s *State) Breach(rule int) Breach { return s.rules[rule].breach }
+
+// BrokenBefore returns how much a rule is broken before the plan.
+func (s *State) BrokenBefore(rule int) int64 { return s.rules[rule].before }
+
+// CountIn returns the number of a rule's members in a domain.
+func (s *State) CountIn(rule int, domain int32) Count { return s.rules[rule].cellOf(domain).all }
+
+// Occupied returns the domains that have a member of a rule. The list is valid until the next change or probe.
+func (s *State) Occupied(rule int) []int32 { return s.rules[rule].domains }
+
+// Fewest returns the count from which a spread measures its skew.
+func (s *State) Fewest(rule int) int { return s.rules[rule].skew.fewest }
+
+// Relief returns how a rule's breach would change if a member left its node.
+func (s *State) Relief(rule, i int) Breach {
+	t, task := &s.rules[rule], &s.Model.Tasks[i]
+	role := task.RoleIn(rule)
+	t.count(task, role, s.Node[i], -1)
+	b := t.measure()
+	t.count(task, role, s.Node[i], +1)
+	b.add(t.breach, -1)
+	return b
 }
 
-// SpreadCount returns how many tasks a task's spreads count in a node's domains.
-func (s *State) SpreadCount(i, j int) (count int) {
-	for _, role := range s.Model.Tasks[i].Roles {
-		if t := &s.rules[role.Rule]; t.Kind == model.Spread {
-			count += t.domains[t.Domain[j]].Others
+// Companions appends to a list the tasks of a task's group that are in its domain, itself included.
+func (s *State) Companions(list []int, i int) []int {
+	g := &s.Model.Groups[s.Model.Tasks[i].Group]
+	domain := g.Partition.DomainOf[s.Node[i]]
+	for _, k := range g.Tasks {
+		if j := s.Node[k]; j != model.None && g.Partition.DomainOf[j] == domain {
+			list = append(list, k)
 		}
 	}
-	return count
+	return list
 }
-
-// BrokenRule returns a rule that does not hold, or None. It looks only at the rules of the tasks that have changed
-// since a mark.
-func (s *State) BrokenRule(mark int) int {
-	s.ruleChecks++
-	for _, c := range s.journal[mark:] {
-		for _, role := range s.Model.Tasks[c.task].Roles {
-			t := &s.rules[role.Rule]
-			if t.Kind == model.Apart || t.lastCheck == s.ruleChecks {
-				continue
-			}
-			t.lastCheck = s.ruleChecks
-			if !t.holds() {
-				return role.Rule
-			}
-		}
-	}
-	return model.None
-}
-
-// RulesHold reports whether [State.BrokenRule] finds none.
-func (s *State) RulesHold(mark int) bool { return s.BrokenRule(mark) == model.None }

@@ -18,11 +18,11 @@ func (s Snapshot) Clone() Snapshot {
 	return Snapshot{Node: slices.Clone(s.Node), Cards: slices.Clone(s.Cards), Score: s.Score}
 }
 
-// Restore places the tasks as a snapshot has them.
+// Restore places the tasks as a snapshot has them, and commits.
 func (s *State) Restore(snapshot Snapshot) {
-	for i := range s.Node {
-		if s.Node[i] != snapshot.Node[i] || s.Cards[i] != snapshot.Cards[i] {
-			s.Put(i, snapshot.Node[i], snapshot.Cards[i])
+	for i, j := range snapshot.Node {
+		if s.Node[i] != j || s.Cards[i] != snapshot.Cards[i] {
+			s.put(i, j, snapshot.Cards[i])
 		}
 	}
 	s.Commit()

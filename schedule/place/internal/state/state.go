@@ -1,5 +1,5 @@
-// Package state is a placement that is being built or changed. No node of it is ever overfull, and every change can be
-// undone.
+// Package state is a placement that is being built or changed. It may break any constraint, and keeps count of what it
+// breaks. Every change can be undone.
 package state
 
 import (
@@ -18,69 +18,94 @@ type State struct {
 	Cards []uint64 // by task: a bit for each of its cards
 	On    [][]int  // by node: its tasks
 
-	Waiting indexset.Set // the tasks that have no node, apart from the unplaceable ones
-	Moved   indexset.Set // the tasks that have gone from their current node to another
+	// These are sets of tasks.
+	Waiting   indexset.Set // that have no node, apart from the unplaceable ones
+	Moved     indexset.Set // that have gone from their current node to another
+	Undrained indexset.Set // that are on a node that is to be drained
 
-	// Every node is in one of these.
+	// These are sets of nodes. Each node is either in use or empty, though an empty one may have daemons.
 	InUse, Empty indexset.Set
+	Overfull     indexset.Set // by more than the fixed tasks make them
 
-	free     []int64        // by node and resource
+	// These are sets of rules.
+	Illegal indexset.Set // the hard ones that do not let a plan end like this
+	Unkept  indexset.Set // the hard and soft ones that are broken
+
+	free     []int64        // by node and resource. The resource of the cards leaves out the overfull ones
 	cards    [][]model.Card // by node
+	tenants  []int32        // by node: its tasks that are no daemons
+	excess   []int64        // by node: the sum of what the model's tasks overfill
 	position []int          // by task: its index in On
+	rules    []tally
 
-	rules      []tally
-	ruleChecks int // the number of calls of BrokenRule
-
-	unplaced  []int64 // by level: the value of the new tasks that wait
-	objective float64 // without the price of the moves
+	// These sums make up the score.
+	overload  []float64 // by resource
+	unplaced  []int64   // by level: the value of the new tasks that wait
+	displaced int       // the tasks that wait and are not new
+	broken    int64
+	penalty   float64
+	nodeCost  float64 // the objective without the prices of moves and of the penalty
+	moveSize  int64
 
 	journal []change
+
+	// Memory that calls reuse:
+	probed      []int32
+	levelChange []int64
 }
 
 // A change records where a task was before it was put elsewhere.
 type change struct {
 	task, node int
 	cards      uint64
+	waits      int8 // +1 if the task has lost its node, and -1 if it has gained one
 }
 
 // New returns the state in which no new task is placed, and the others are on their current nodes.
 func New(m *model.Model) *State {
 	tasks, nodes := len(m.Tasks), len(m.Nodes)
 	s := &State{
-		Model:    m,
-		Node:     slices.Repeat([]int{model.None}, tasks),
-		Cards:    make([]uint64, tasks),
-		On:       make([][]int, nodes),
-		Waiting:  indexset.New(tasks),
-		Moved:    indexset.New(tasks),
-		InUse:    indexset.New(nodes),
-		Empty:    indexset.New(nodes),
-		free:     make([]int64, 0, nodes*m.Resources),
-		cards:    make([][]model.Card, nodes),
-		position: make([]int, tasks),
-		unplaced: make([]int64, m.Levels),
+		Model:       m,
+		Node:        slices.Repeat([]int{model.None}, tasks),
+		Cards:       make([]uint64, tasks),
+		On:          make([][]int, nodes),
+		Waiting:     indexset.New(tasks),
+		Moved:       indexset.New(tasks),
+		Undrained:   indexset.New(tasks),
+		InUse:       indexset.New(nodes),
+		Empty:       indexset.New(nodes),
+		Overfull:    indexset.New(nodes),
+		Illegal:     indexset.New(len(m.Rules)),
+		Unkept:      indexset.New(len(m.Rules)),
+		free:        make([]int64, 0, nodes*m.Resources),
+		cards:       make([][]model.Card, nodes),
+		tenants:     make([]int32, nodes),
+		excess:      make([]int64, nodes),
+		position:    make([]int, tasks),
+		rules:       make([]tally, len(m.Rules)),
+		overload:    make([]float64, m.Resources),
+		unplaced:    make([]int64, m.Levels),
+		levelChange: make([]int64, m.Levels),
 	}
 	for j := range m.Nodes {
-		n := &m.Nodes[j]
-		s.free = append(s.free, n.Free...)
-		s.cards[j] = slices.Clone(n.Cards)
-		if n.AlwaysInUse {
-			s.InUse.Add(j)
-		} else {
-			s.Empty.Add(j)
-		}
+		s.free = append(s.free, m.Nodes[j].Free...)
+		s.cards[j] = slices.Clone(m.Nodes[j].Cards)
+		s.updateUse(j)
 	}
 	for k := range m.Rules {
-		s.rules = append(s.rules, newTally(&m.Rules[k]))
+		s.rules[k] = newTally(&m.Rules[k])
+		s.account(k)
 	}
 	for i := range m.Tasks {
-		s.startWaiting(i)
+		s.countWaiting(i, +1)
 		if t := &m.Tasks[i]; !t.IsNew() {
-			s.Put(i, t.Current, t.CurrentCards)
+			s.put(i, t.Current, t.CurrentCards)
 		}
 	}
+	for k := range s.rules {
+		s.rules[k].before = s.rules[k].breach.Amount
+	}
 
-	s.Commit()
 	s.Refresh()
 	return s
 }
@@ -93,12 +118,22 @@ func (s *State) CardsOf(j int) []model.Card { return s.cards[j] }
 
 // Put moves a task to a node and its cards, or to None. It checks nothing.
 func (s *State) Put(i, j int, cards uint64) {
-	s.journal = append(s.journal, change{task: i, node: s.Node[i], cards: s.Cards[i]})
+	c := change{task: i, node: s.Node[i], cards: s.Cards[i]}
+	if j == model.None {
+		c.waits++
+	}
+	if c.node == model.None {
+		c.waits--
+	}
+	s.journal = append(s.journal, c)
 	s.put(i, j, cards)
 }
 
 // Remove takes a task off its node.
 func (s *State) Remove(i int) { s.Put(i, model.None, 0) }
+
+// Return puts a task that is not new back on its current node.
+func (s *State) Return(i int) { s.Put(i, s.Model.Tasks[i].Current, s.Model.Tasks[i].CurrentCards) }
 
 // Mark returns the point that [State.Undo] can go back to, until [State.Commit].
 func (s *State) Mark() int { return len(s.journal) }
@@ -117,102 +152,138 @@ func (s *State) Commit() { s.journal = s.journal[:0] }
 // put is Put without an entry in the journal.
 func (s *State) put(i, j int, cards uint64) {
 	if from := s.Node[i]; from == model.None {
-		s.stopWaiting(i)
+		s.countWaiting(i, -1)
 	} else {
-		s.leave(i, from)
+		s.unlist(i, from)
+		s.countOn(i, from, -1)
 	}
 
 	s.Node[i] = j
 	s.Cards[i] = cards
 	if j == model.None {
-		s.startWaiting(i)
+		s.countWaiting(i, +1)
 	} else {
-		s.enter(i, j)
+		s.position[i] = len(s.On[j])
+		s.On[j] = append(s.On[j], i)
+		s.countOn(i, j, +1)
+	}
+
+	for _, role := range s.Model.Tasks[i].Roles {
+		s.account(int(role.Rule))
 	}
 }
 
-func (s *State) startWaiting(i int) {
-	t := &s.Model.Tasks[i]
-	if t.Unplaceable {
-		return
-	}
-	s.Waiting.Add(i)
-	if t.IsNew() {
-		s.unplaced[t.Level] += t.Value
-	}
-}
-
-func (s *State) stopWaiting(i int) {
-	t := &s.Model.Tasks[i]
-	if t.Unplaceable {
-		return
-	}
-	s.Waiting.Remove(i)
-	if t.IsNew() {
-		s.unplaced[t.Level] -= t.Value
-	}
-}
-
-// enter accounts for a task that has come to a node.
-func (s *State) enter(i, j int) {
-	t := &s.Model.Tasks[i]
-	s.position[i] = len(s.On[j])
-	s.On[j] = append(s.On[j], i)
-
-	s.objective -= s.cost(j)
-	s.take(t, j, s.Cards[i])
-	s.InUse.Add(j)
-	s.Empty.Remove(j)
-	s.objective += s.cost(j)
-
-	if !t.IsNew() && j != t.Current {
-		s.Moved.Add(i)
-	}
-	for _, role := range t.Roles {
-		s.rules[role.Rule].count(t, role, j, +1)
-	}
-}
-
-// leave is the reverse of enter.
-func (s *State) leave(i, j int) {
-	t, on := &s.Model.Tasks[i], s.On[j]
+// unlist takes a task out of its node's list.
+func (s *State) unlist(i, j int) {
+	on := s.On[j]
 	last := on[len(on)-1]
 	on[s.position[i]] = last
 	s.position[last] = s.position[i]
 	s.On[j] = on[:len(on)-1]
+}
 
-	s.objective -= s.cost(j)
-	s.release(t, j, s.Cards[i])
-	if len(s.On[j]) == 0 && !s.Model.Nodes[j].AlwaysInUse {
-		s.InUse.Remove(j)
-		s.Empty.Add(j)
+// countWaiting accounts for a task that begins to wait (+1), or ends (-1).
+func (s *State) countWaiting(i, sign int) {
+	t := &s.Model.Tasks[i]
+	if t.Unplaceable {
+		return
 	}
-	s.objective += s.cost(j)
+	setMember(&s.Waiting, i, sign > 0)
+	if t.IsNew() {
+		s.unplaced[t.Level] += int64(sign) * t.Value
+	} else {
+		s.displaced += sign
+	}
+}
 
-	s.Moved.Remove(i)
+// countOn accounts for a task that comes to a node (+1), or leaves it (-1).
+func (s *State) countOn(i, j, sign int) {
+	t := &s.Model.Tasks[i]
+	s.nodeCost -= s.cost(j)
+	s.addLoad(t, j, s.Cards[i], sign)
+	if !t.Daemon {
+		s.tenants[j] += int32(sign)
+		if s.tenants[j] <= 1 {
+			s.updateUse(j)
+		}
+	}
+	s.nodeCost += s.cost(j)
+
+	switch {
+	case t.IsNew():
+	case j != t.Current:
+		setMember(&s.Moved, i, sign > 0)
+		s.moveSize += int64(sign) * t.MoveSize
+	case s.Model.Nodes[j].Drain:
+		setMember(&s.Undrained, i, sign > 0)
+	}
 	for _, role := range t.Roles {
-		s.rules[role.Rule].count(t, role, j, -1)
+		s.rules[role.Rule].count(t, role, j, int32(sign))
 	}
 }
 
-// take subtracts a task's needs from what is free on a node and on some of its cards.
-func (s *State) take(t *model.Task, j int, cards uint64) {
+func (s *State) updateUse(j int) {
+	inUse := s.tenants[j] > 0 || s.Model.Nodes[j].AlwaysInUse
+	setMember(&s.InUse, j, inUse)
+	setMember(&s.Empty, j, !inUse)
+}
+
+// addLoad has a task take its room on a node and some cards (+1), or give it back (-1).
+func (s *State) addLoad(t *model.Task, j int, cards uint64, sign int) {
 	free := s.Free(j)
-	for _, n := range t.Needs {
-		free[n.Resource] -= n.Amount
+	for _, n := range t.NeedsBesideCards() {
+		before := free[n.Resource]
+		free[n.Resource] -= int64(sign) * n.Amount
+		if after := free[n.Resource]; before < 0 || after < 0 {
+			s.addExcess(j, n.Resource, min(before, 0)-min(after, 0))
+		}
 	}
+
+	all := s.Model.CardResource()
 	for ; cards != 0; cards &= cards - 1 {
-		s.cards[j][bits.TrailingZeros64(cards)].Free -= t.Share
+		card := &s.cards[j][bits.TrailingZeros64(cards)]
+		before := card.Free
+		card.Free -= sign * t.Share
+		free[all] += int64(max(card.Free, 0) - max(before, 0))
+		if before < 0 || card.Free < 0 {
+			s.addExcess(j, all, int64(min(before, 0)-min(card.Free, 0)))
+		}
 	}
 }
 
-// release is the reverse of take.
-func (s *State) release(t *model.Task, j int, cards uint64) {
-	free := s.Free(j)
-	for _, n := range t.Needs {
-		free[n.Resource] += n.Amount
+func (s *State) addExcess(j, resource int, amount int64) {
+	s.excess[j] += amount
+	s.overload[resource] += float64(amount)
+	setMember(&s.Overfull, j, s.excess[j] > 0)
+	if s.Overfull.Len() == 0 {
+		clear(s.overload) // of any error of rounding
 	}
-	for ; cards != 0; cards &= cards - 1 {
-		s.cards[j][bits.TrailingZeros64(cards)].Free += t.Share
+}
+
+func setMember(set *indexset.Set, item int, member bool) {
+	if member {
+		set.Add(item)
+	} else {
+		set.Remove(item)
 	}
+}
+
+// NodesChangedSince returns the nodes that tasks have left or come to since a mark, some of them more than once.
+func (s *State) NodesChangedSince(mark int) (nodes []int) {
+	for _, c := range s.journal[mark:] {
+		nodes = append(nodes, c.node, s.Node[c.task])
+	}
+	return slices.DeleteFunc(nodes, func(j int) bool { return j == model.None })
+}
+
+// ChangedSince reports whether any task has left a node or its cards since a mark and not come back, or has gained one.
+func (s *State) ChangedSince(mark int) bool {
+	placed := 0
+	for _, c := range s.journal[mark:] {
+		if c.node != model.None && (s.Node[c.task] != c.node || s.Cards[c.task] != c.cards) {
+			return true
+		}
+		placed -= int(c.waits)
+	}
+	return placed != 0
 }
