@@ -129,7 +129,7 @@ func (b *construction) tryPatterns() {
 	if b.model.Balance || !b.worthTrying() {
 		return
 	}
-	if s := pattern.Pack(b.model, b.sequencer, b.late); s != nil {
+	if s := pattern.Pack(b.model, b.late); s != nil && s.Legal() && len(b.sequencer.Blocked(s)) == 0 {
 		b.offer(s)
 	}
 }

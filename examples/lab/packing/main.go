@@ -1,32 +1,39 @@
-// Packing measures package place on vector-packing instances whose optimum is proven.
+// Packing measures package place: on vector-packing instances whose optimum is proven, and on generated clusters.
 //
-//	packing -best best-known.csv [-time 1s] [-seed N] [-half tune|held-out] [-each] FOLDER...
+//	packing -best best-known.csv [-half tune|held-out] [-add nothing|rule|card] FOLDER...
+//	packing -generated REGEXP [-first 1] [-clusters 3]
 //
-// The CSV file has the columns file, lower_bound, best_known and best_heuristic, with paths from its own folder.
+// Both take -time, -evaluations, -workers, -seed and -each. The CSV file has the columns file, lower_bound, best_known
+// and best_heuristic, with paths from its own folder.
+//
+// The generators' names begin with planted/ for clusters with rules and cards, copies/ for many tasks of few sizes, and
+// running/ for running clusters. The first two are held against their optimum, and the last against the plan for the
+// same tasks as new.
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/examples/lab/internal/bestknown"
-	"github.com/metasched/metasched/schedule/place"
-	"github.com/metasched/metasched/schedule/place/instance"
 )
 
 type config struct {
 	options metasched.Options
-	half    string
 	each    bool
-	records bestknown.Table
+
+	half, add string
+	records   bestknown.Table
+
+	generated              *regexp.Regexp
+	firstCluster, clusters uint64
 }
 
 func main() {
@@ -39,71 +46,42 @@ func main() {
 func run(args []string, out io.Writer) (err error) {
 	var c config
 	flags := flag.NewFlagSet("packing", flag.ContinueOnError)
-	best := flags.String("best", "best-known.csv", "CSV `file` of the bounds and the best known results")
 	flags.DurationVar(&c.options.Time, "time", time.Second, "time limit of a run")
+	flags.Int64Var(&c.options.Evaluations, "evaluations", 0, "limit on the steps of a run")
 	flags.IntVar(&c.options.Workers, "workers", 2, "goroutines")
-	flags.Uint64Var(&c.options.Seed, "seed", 0, "random seed")
-	flags.StringVar(&c.half, "half", "", "tune for the first, third and so on of a folder's files, or held-out for the others")
+	flags.Uint64Var(&c.options.Seed, "seed", 0, "random seed of the search")
 	flags.BoolVar(&c.each, "each", false, "also print a line for each run")
+	best := flags.String("best", "best-known.csv", "CSV `file` of the bounds and the best known results")
+	flags.StringVar(&c.half, "half", "", "tune for the first, third and so on of a folder's files, or held-out for the rest")
+	flags.StringVar(&c.add, "add", "nothing", "rule for a rule that forbids nothing, or card for a tiny share of a card")
+	flags.Func("generated", "measure the generators whose names match a `regexp`", func(text string) (err error) {
+		c.generated, err = regexp.Compile(text)
+		return err
+	})
+	flags.Uint64Var(&c.firstCluster, "first", 1, "seed of the first generated cluster; tuning used those below 100")
+	flags.Uint64Var(&c.clusters, "clusters", 3, "clusters of each generator")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if !slices.Contains([]string{"", "tune", "held-out"}, c.half) || flags.NArg() == 0 {
-		return errors.New("want folders, and a half that -h lists")
+
+	switch {
+	case !slices.Contains([]string{"", "tune", "held-out"}, c.half) || additions[c.add] == nil || c.clusters == 0:
+		return errors.New("want a -half and an -add that -h lists, and -clusters above 0")
+	case (c.generated == nil) == (flags.NArg() == 0):
+		return errors.New("want either folders or -generated")
+	case c.generated != nil:
+		return c.measureGenerated(out)
 	}
+
 	if c.records, err = bestknown.Read(*best); err != nil {
 		return err
 	}
 	for _, folder := range flags.Args() {
-		if err := c.measure(folder, out); err != nil {
+		if err := c.measureFolder(folder, out); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// measure prints a folder's means, in percent.
-func (c config) measure(folder string, out io.Writer) error {
-	files, err := os.ReadDir(folder)
-	if err != nil {
-		return err
-	}
-	var runs, excess, greedyExcess, publishedExcess, reached float64
-	for k, file := range files {
-		path := filepath.Join(folder, file.Name())
-		record := c.records.Of(path)
-		if c.half != "" && (k%2 == 0) != (c.half == "tune") || record.Best == 0 || record.Bound != record.Best {
-			continue
-		}
-		greedy, plan, err := c.solve(path)
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		above := func(nodes float64) float64 { return 100 * (nodes/record.Best - 1) }
-		runs, excess, greedyExcess, publishedExcess = runs+1, excess+above(plan.Objective), greedyExcess+above(greedy.Objective), publishedExcess+above(record.Heuristic)
-		if plan.Objective == record.Best {
-			reached++
-		}
-		if c.each {
-			fmt.Fprintf(out, "  %-24s %4.0f, optimum %4.0f, best fit %4.0f, bound %4.0f\n", file.Name(), plan.Objective, record.Best, greedy.Objective, plan.Bound)
-		}
-	}
-	fmt.Fprintf(out, "%s: %.2f%% above the optimum, reached in %.0f of %.0f runs; best fit %.1f%%; the best published heuristic %.1f%%\n",
-		filepath.Base(folder), excess/runs, reached, runs, greedyExcess/runs, publishedExcess/runs)
-	return nil
-}
-
-func (c config) solve(path string) (greedy, plan place.Plan, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return greedy, plan, err
-	}
-	p, _, err := instance.ReadVectorPacking(file)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return greedy, plan, err
-	}
-	if greedy, err = place.BestFit(context.Background(), p); err == nil {
-		plan, err = place.Solve(context.Background(), p, nil, c.options)
-	}
-	return greedy, plan, err
-}
+func percentAbove(figure, reference float64) float64 { return 100 * (figure/reference - 1) }

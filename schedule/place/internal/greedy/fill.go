@@ -135,3 +135,15 @@ func (p *Placer) inWaitingGang(i int) bool {
 		return r.Kind == model.AllOrNothing && len(r.Members) > 1
 	})
 }
+
+// PlaceWaiting places all the tasks that wait, new or not, the hardest first. The result may be illegal.
+func (p *Placer) PlaceWaiting() {
+	p.tryByGroups(slices.SortedFunc(slices.Values(p.State.Waiting.Items()), p.model.HarderFirst))
+}
+
+// PlaceWaitingOn is [Placer.PlaceWaiting] for some of the nodes, and for the tasks that can go there alone.
+func (p *Placer) PlaceWaitingOn(nodes []int) {
+	p.within = nodes
+	p.placeSingly(slices.SortedFunc(slices.Values(p.State.Waiting.Items()), p.model.HarderFirst))
+	p.within = nil
+}

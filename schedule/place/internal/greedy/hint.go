@@ -97,18 +97,21 @@ func (p *Placer) placeAsHinted(units []model.Unit, hint Hint) {
 	if hint.Node == nil {
 		return
 	}
-	mark := p.State.Mark()
+	var tasks []int
 	for k := range units {
 		for _, i := range units[k].Tasks {
-			p.placeTaskAsHinted(i, hint)
+			if p.State.Waiting.Has(i) {
+				tasks = append(tasks, i)
+				p.placeTaskAsHinted(i, hint)
+			}
 		}
 	}
-	p.Trim(mark)
+	p.trimOwn(tasks)
 }
 
 func (p *Placer) placeTaskAsHinted(i int, hint Hint) {
 	s, j := p.State, hint.Node[i]
-	if j == model.None || s.Node[i] != model.None {
+	if j == model.None {
 		return
 	}
 	cards, ok := s.Fit(i, j)

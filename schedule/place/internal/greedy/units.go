@@ -21,7 +21,7 @@ func (p *Placer) PlaceUnit(u *model.Unit) {
 	mostPlaced := 0
 	for _, try := range []func([]int){p.tryByGroups, p.tryRoomiest} {
 		try(tasks)
-		p.Trim(mark)
+		p.trimOwn(tasks)
 		placed := p.countPlaced(tasks)
 		if placed == len(tasks) {
 			return
