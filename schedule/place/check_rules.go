@@ -174,11 +174,8 @@ func (c *ruleCounts) holds() bool {
 	return !c.moved || c.brokenBy() <= c.before
 }
 
-// A trial is a member that would enter a domain with some count. Domains with equal counts give the same answer.
-type trial struct {
-	subject, other bool
-	here           memberCount
-}
+// A trial is a domain's count without and with a member that would enter it. Equal trials give the same answer.
+type trial struct{ without, with memberCount }
 
 // obstacleFor returns how the rule would keep a member that is left out off a node, or noObstacle.
 func (c *ruleCounts) obstacleFor(m member, j int) Obstacle {
@@ -194,12 +191,12 @@ func (c *ruleCounts) obstacleFor(m member, j int) Obstacle {
 	}
 
 	here, counted := c.byDomain[d]
-	t := trial{subject: m.subject, other: m.other, here: here}
+	t := trial{without: here, with: here.with(m, true, +1)}
 	if obstacle, known := c.obstacles[t]; known {
 		return obstacle
 	}
 	obstacle := noObstacle
-	c.byDomain[d] = here.with(m, true, +1)
+	c.byDomain[d] = t.with
 	if !c.holds() {
 		obstacle = BreaksRule
 	}

@@ -12,6 +12,8 @@ import (
 // explain lists the tasks that are left out. Tasks that ask for the same get the same answer, without another look at
 // every node.
 func (c *checker) explain(halt func() bool) (unplaced []Unplaced) {
+	const workPerNode = 16 // in looks at a node that has no room
+
 	known := map[string]Unplaced{}
 	poll := model.Poll{Stop: halt}
 	for i, j := range c.plan.Assignment {
@@ -29,7 +31,7 @@ func (c *checker) explain(halt func() bool) (unplaced []Unplaced) {
 		if !ok || c.problem.Refusal != nil { // Refusal may tell any two tasks apart
 			u = c.explainTask(i, roles)
 			known[key] = u
-			poll.Count(len(c.problem.Nodes))
+			poll.Count(len(c.problem.Nodes) * workPerNode * (1 + len(roles)))
 		}
 		u.Task = i
 		unplaced = append(unplaced, u)

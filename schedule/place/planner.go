@@ -31,8 +31,8 @@ func newPlanner(p *Problem) (planner, error) {
 }
 
 // gracePolls is how often a step that has to be finished may ask whether to stop, after it should have. That is some
-// tens of milliseconds of work, and enough for all of a problem with some hundreds of nodes.
-const gracePolls = 256
+// 15 ms of work, and enough for all of a problem with a thousand tasks.
+const gracePolls = 128
 
 // afterGrace returns a func for a [model.Poll], which says to stop once stop has said so gracePolls times.
 func afterGrace(stop func() bool) func() bool {

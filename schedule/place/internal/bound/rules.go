@@ -46,35 +46,64 @@ func (p *premises) leastBroken(r *model.Rule) (amount int64) {
 		return 0
 	}
 	byDomain, outside := countFixed(r)
-	if r.NeedsDomain() {
+	switch {
+	case r.Kind == model.Spread && r.Symmetric && r.Domains() >= max(r.MinDomains, 1):
+		return outside + evenest(r, byDomain, len(p.placedMembers(r))).pastSkew(r.Limit)
+	case r.NeedsDomain():
 		return outside
-	}
-
-	domainsAt := map[int64]int64{0: int64(r.Domains() - len(byDomain))} // by their number of subjects
-	for _, c := range byDomain {
-		domainsAt[c.subjects]++
-		if r.Kind == model.Apart {
-			amount += c.subjects*c.others - c.both*(c.both+1)/2
-		} else {
-			amount += max(c.subjects-int64(r.Limit), 0)
+	case r.Symmetric && r.Domains() > 0 && !p.mayLeaveDomains(r):
+		for count, domains := range evenest(r, byDomain, len(p.placedMembers(r))) {
+			amount += domains * crowding(r, fixedCount{subjects: count, others: count, both: count})
+		}
+	default:
+		for _, c := range byDomain {
+			amount += crowding(r, c)
 		}
 	}
-	if !r.Symmetric || r.Domains() == 0 || p.mayLeaveDomains(r) {
-		return amount
+	return amount
+}
+
+// crowding returns how much one domain breaks a rule of the kind Apart or AtMost.
+func crowding(r *model.Rule, c fixedCount) int64 {
+	if r.Kind == model.Apart {
+		return c.subjects*c.others - c.both*(c.both+1)/2
+	}
+	return max(c.subjects-int64(r.Limit), 0)
+}
+
+// A histogram counts domains by their number of members.
+type histogram map[int64]int64
+
+// evenest returns the counts if each of some members goes to a domain that has the fewest. No counts are better for a
+// rule whose members are all both subjects and others.
+func evenest(r *model.Rule, fixed map[int32]fixedCount, members int) histogram {
+	h := histogram{}
+	if empty := r.Domains() - len(fixed); empty > 0 {
+		h[0] = int64(empty)
+	}
+	for _, c := range fixed {
+		h[c.subjects]++
 	}
 
-	// At best, each further member goes to a domain that has the fewest.
-	left := int64(len(p.placedMembers(r)))
-	for count := slices.Min(slices.Collect(maps.Keys(domainsAt))); left > 0; count++ {
-		added := min(left, domainsAt[count])
-		domainsAt[count+1] += added
+	for count, left := h.fewest(), int64(members); left > 0; count++ {
+		added := min(left, h[count])
+		h[count] -= added
+		h[count+1] += added
 		left -= added
-		switch {
-		case r.Kind == model.Apart:
-			amount += added * count
-		case count >= int64(r.Limit):
-			amount += added
+		if h[count] == 0 {
+			delete(h, count)
 		}
+	}
+	return h
+}
+
+func (h histogram) fewest() int64 { return slices.Min(slices.Collect(maps.Keys(h))) }
+
+// pastSkew returns how much the counts break a spread.
+func (h histogram) pastSkew(skew int) (amount int64) {
+	limit := h.fewest() + int64(skew)
+	for count, domains := range h {
+		amount += domains * max(count-limit, 0)
 	}
 	return amount
 }

@@ -60,6 +60,11 @@ const (
 	// A scan that has found only nodes which break a soft rule goes on for so many times as long.
 	strainedPatience = 8
 
+	// These are in looks at a node that has no room.
+	workPerCandidate = 16
+	workPerRole      = 32
+	workPerTask      = 256
+
 	unlimited = math.MaxInt
 )
 
@@ -100,6 +105,7 @@ func (p *Placer) thorough() bool { return p.MaxScanned == unlimited }
 type Choice struct {
 	Node   int
 	Cards  uint64
+	ideal  bool // whether no other node could be better for the rules
 	strain strain
 	rank   rank
 }
@@ -109,6 +115,9 @@ var Nowhere = Choice{Node: model.None}
 
 // Found reports whether the choice has a node.
 func (c Choice) Found() bool { return c.Node != model.None }
+
+// Ideal reports whether the choice has a node, and no other could be better for the rules.
+func (c Choice) Ideal() bool { return c.ideal }
 
 // Place puts a task that has no node on the best one, and reports whether there is any.
 func (p *Placer) Place(i int) bool {
@@ -124,11 +133,9 @@ func (p *Placer) Place(i int) bool {
 // and the state must not change until the choice is made.
 func (p *Placer) Begin(i int) {
 	p.choices++
+	p.Poll.Count(workPerTask + 4*workPerRole*len(p.model.Tasks[i].Roles)) // to put it there, and take it back
 	p.ideal = p.leastStrain(i)
 }
-
-// Ideal reports whether a choice has a node, and no other could be better for the rules.
-func (p *Placer) Ideal(c Choice) bool { return c.Found() && c.strain.compare(p.ideal) <= 0 }
 
 // Anywhere returns the best choice for a task, among all nodes and the best so far.
 func (p *Placer) Anywhere(i int, best Choice) Choice {
@@ -152,7 +159,7 @@ func (p *Placer) Anywhere(i int, best Choice) Choice {
 
 // settles reports whether a choice is so good that no empty node needs a look.
 func (p *Placer) settles(c Choice) bool {
-	return p.prefersInUse() && p.Ideal(c) && p.State.InUse.Has(c.Node)
+	return p.prefersInUse() && c.ideal && p.State.InUse.Has(c.Node)
 }
 
 func (p *Placer) prefersInUse() bool {
@@ -213,42 +220,49 @@ func (p *Placer) Among(i int, nodes []int, best Choice) Choice {
 func (p *Placer) scan(i int, nodes []int, best Choice, maxCandidates int) Choice {
 	needs := p.model.Tasks[i].Needs
 	at := p.cursor % max(len(nodes), 1)
-	patience := maxCandidates * strainedPatience
-	scanned := 0
-	for ; scanned < min(len(nodes), p.MaxScanned) && patience > 0; scanned++ {
+	left := min(len(nodes), p.MaxScanned)
+	for patience := maxCandidates * strainedPatience; left > 0 && patience > 0; {
+		run := nodes[at:min(at+left, len(nodes))]
+		passed := p.State.FirstWithRoom(needs, run)
+		if passed < len(run) {
+			patience -= p.tryCandidate(i, run[passed], &best)
+			passed++
+		}
+
+		p.Poll.Count(passed)
+		left -= passed
+		at += passed
 		if at == len(nodes) {
 			at = 0
 		}
-		j := nodes[at]
-		at++
-
-		if !model.Fits(needs, p.State.Free(j)) { // most nodes fail here, without a call
-			continue
-		}
-		switch candidate := p.consider(i, j, &best); {
-		case !candidate:
-		case p.Ideal(best):
-			patience -= strainedPatience
-		default:
-			patience--
-		}
 	}
 	p.cursor = at + 1
-	p.Poll.Count(scanned + 1)
 	return best
+}
+
+// tryCandidate considers a node that has room, and returns how much of a scan's patience that uses up.
+func (p *Placer) tryCandidate(i, j int, best *Choice) int {
+	switch candidate := p.consider(i, j, best); {
+	case !candidate:
+		return 0
+	case best.ideal:
+		return strainedPatience
+	default:
+		return 1
+	}
 }
 
 // consider reports whether a node counts as a candidate for a task. If it is better than best, it replaces best. The
 // rules take longest to ask, so they are asked only about a node that may win.
 func (p *Placer) consider(i, j int, best *Choice) bool {
 	s, t := p.State, &p.model.Tasks[i]
+	p.Poll.Count(workPerCandidate)
 	if j == p.Excluded || p.model.Nodes[j].Drain || p.banned != nil && p.banned(j) {
 		return false
 	}
-	ideal := p.Ideal(*best)
 	shape := p.model.Nodes[j].Shape
 	interchangeable := len(s.On[j]) == 0 && j != t.Current && !p.levelling
-	if interchangeable && ideal && p.shapeTried[shape] == p.choices {
+	if interchangeable && best.ideal && p.shapeTried[shape] == p.choices {
 		return true
 	}
 	cards, ok := s.Fit(i, j)
@@ -256,13 +270,13 @@ func (p *Placer) consider(i, j int, best *Choice) bool {
 		return false
 	}
 
-	c := Choice{Node: j, Cards: cards, strain: p.ideal, rank: p.rank(i, j, cards)}
+	c := Choice{Node: j, Cards: cards, ideal: true, strain: p.ideal, rank: p.rank(i, j, cards)}
 	flipped := best.Found() && p.Perturb != nil && p.Perturb()
-	mayWin := !ideal || c.rank.before(best.rank) != flipped
+	mayWin := !best.ideal || c.rank.before(best.rank) != flipped
 	if mayWin && len(t.Roles) > 0 && !p.askRules(i, &c) {
 		return false
 	}
-	if interchangeable && p.Ideal(c) {
+	if interchangeable && c.ideal {
 		p.shapeTried[shape] = p.choices
 	}
 	if mayWin && c.beats(best, flipped) {

@@ -119,7 +119,7 @@ func (p *Placer) domainsWithRoom(tasks []int, partition *model.Partition, avoid 
 		add(int32(d))
 		scanned += len(partition.Nodes[d])
 	}
-	p.Poll.Count(scanned)
+	p.Poll.Count(scanned * workPerCandidate / 2)
 	return p.domains
 }
 

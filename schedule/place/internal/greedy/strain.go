@@ -26,6 +26,7 @@ func (a strain) compare(b strain) int {
 
 // askRules reports whether the hard rules allow a choice, and sets its strain.
 func (p *Placer) askRules(i int, c *Choice) bool {
+	p.Poll.Count(workPerRole * len(p.model.Tasks[i].Roles))
 	effect := p.State.Probe(i, c.Node, p.relax)
 	c.strain = strain{broken: effect.Broken, penalty: effect.Penalty}
 
@@ -35,6 +36,7 @@ func (p *Placer) askRules(i int, c *Choice) bool {
 		c.rank.first += price * max(effect.Penalty-p.ideal.penalty, 0)
 		c.strain.penalty = p.ideal.penalty
 	}
+	c.ideal = c.strain.compare(p.ideal) <= 0
 	return effect.Illegal == 0
 }
 

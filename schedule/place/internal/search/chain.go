@@ -10,8 +10,8 @@ import (
 
 // A chain is the local search. It improves a state of its own, and never ends.
 //
-// Each round runs one of two searches. Ruin and recreate runs for as long as it gains. Each time that it does not, the
-// overload search gets twice as many rounds before its next turn.
+// Each round runs one of two searches: ruin and recreate, or the overload search. They share the rounds by how often
+// each has gained of late.
 type chain struct {
 	state      *state.State
 	scalarizer Scalarizer
@@ -20,9 +20,10 @@ type chain struct {
 	ruinRecreate *ruinRecreate
 	overload     *overload.Search // nil for a model that is too large for it
 
-	pause    int // the rounds of the overload search between two of ruin and recreate
-	maxPause int
-	turn     int // above 0, the rounds that the overload search has left. Below 0, those for which it rests
+	// These are for ruin and recreate, and for the overload search.
+	ruinGains, overloadGains float64 // the rounds in which it has gained, the older ones counting less
+
+	owed float64 // the rounds that ruin and recreate is due
 }
 
 func newChain(s *state.State, scalarizer Scalarizer, rng *rand.Rand, stop func() bool) *chain {
@@ -32,7 +33,7 @@ func newChain(s *state.State, scalarizer Scalarizer, rng *rand.Rand, stop func()
 		scalarizer:   scalarizer,
 		stop:         stop,
 		ruinRecreate: newRuinRecreate(s, sequencer, rng),
-		maxPause:     longestPause,
+		owed:         1,
 	}
 	if overload.Applies(s.Model) {
 		c.overload = overload.New(s, sequencer, rng)
@@ -45,18 +46,36 @@ func (c *chain) Begin(from state.Snapshot) { c.state.Restore(from) }
 
 // Advance is one round.
 func (c *chain) Advance(evaluations int64) (spent int64, ended bool) {
-	left := evaluations
-	if c.overload != nil && c.turn > 0 {
-		c.turn--
-		left = c.overload.Advance(evaluations*workPerEvaluation, c.stop) / workPerEvaluation
-		if left > 0 {
-			c.turn = -restRounds
-		}
+	before := c.state.Score()
+	gains := &c.overloadGains
+	if c.overload == nil || c.owed >= 1 {
+		gains = &c.ruinGains
+		c.owed--
+		c.runRuinRecreate(evaluations)
+	} else if left := c.overload.Advance(evaluations*exchangesPerEvaluation, c.stop); left > 0 {
+		c.owed += restRounds
+		c.runRuinRecreate(left / exchangesPerEvaluation)
 	}
-	if left > 0 {
-		c.runRuinRecreate(left)
+
+	c.ruinGains *= creditDecay
+	c.overloadGains *= creditDecay
+	if c.state.Score().CompareResult(before) < 0 {
+		*gains++
+	}
+	if c.owed < 1 {
+		c.owed += c.ruinShare()
 	}
 	return evaluations, false
+}
+
+// ruinShare returns the share of the rounds that ruin and recreate is to have.
+func (c *chain) ruinShare() float64 {
+	s := c.state
+	credit := c.ruinGains + repairCredit
+	if onlyCost := s.Waiting.Len()+s.Overfull.Len()+s.Undrained.Len()+s.Unkept.Len() == 0; onlyCost {
+		credit = c.ruinGains + packingCredit
+	}
+	return credit / (credit + c.overloadGains + overloadCredit)
 }
 
 // Best returns the chain's state, since neither search keeps a worse one.
@@ -65,25 +84,15 @@ func (c *chain) Best() (state.Snapshot, float64) {
 	return best, c.scalarizer.Cost(best.Score)
 }
 
-func (c *chain) runRuinRecreate(steps int64) {
-	before := c.state.Score()
-	for k := range steps {
-		if k%stepsPerStopCheck == 0 && c.stop() {
+func (c *chain) runRuinRecreate(evaluations int64) {
+	r := c.ruinRecreate
+	end := r.work() + evaluations*looksPerEvaluation
+	for step := 0; r.work() < end; step++ {
+		if step%stepsPerStopCheck == 0 && c.stop() {
 			break
 		}
-		c.ruinRecreate.step()
+		r.step()
 	}
-	c.ruinRecreate.guard.Flush()
+	r.guard.Flush()
 	c.state.Refresh()
-
-	if gained := c.state.Score().CompareResult(before) < 0; gained {
-		c.pause /= 4
-	} else {
-		c.pause = min(max(2*c.pause, 1), c.maxPause)
-	}
-	if c.turn < 0 {
-		c.turn++
-	} else {
-		c.turn = c.pause
-	}
 }

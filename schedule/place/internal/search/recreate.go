@@ -122,7 +122,7 @@ func (r *ruinRecreate) placeRemoved(i int) {
 	}
 
 	best := r.placer.On(i, t.Current)
-	content := r.placer.Ideal(best)
+	content := best.Ideal()
 	if !r.state.CanAffordMove(i) || content && !r.flip(considerMoveChance) {
 		r.put(i, best)
 		return
@@ -137,7 +137,7 @@ func (r *ruinRecreate) placeRemoved(i int) {
 // balance, it always does.
 func (r *ruinRecreate) chooseAnywhere(i int, best greedy.Choice) greedy.Choice {
 	best = r.placer.Among(i, r.nodes, best)
-	settled := r.placer.Ideal(best) && r.packing()
+	settled := best.Ideal() && r.packing()
 	wouldOpen := settled && !r.state.InUse.Has(best.Node)
 	if !settled || wouldOpen && r.flip(avoidOpeningChance) {
 		best = r.placer.Anywhere(i, best)

@@ -54,6 +54,7 @@ func (r *ruinRecreate) draw(list []int) int { return list[r.rng.IntN(len(list))]
 // step ruins and recreates once, and undoes that unless the result is legal and accepted. The guard may undo it later.
 func (r *ruinRecreate) step() {
 	s := r.state
+	r.placer.Poll.Count(looksPerStep)
 	before := s.Checkpoint()
 	r.reset()
 	r.chooseNodes()
@@ -116,3 +117,6 @@ func (r *ruinRecreate) concentration() (sum float64) {
 	}
 	return sum
 }
+
+// work returns the work of all steps so far, in looks at whether a node has room.
+func (r *ruinRecreate) work() int64 { return r.placer.Poll.Work() + looksPerMove*r.guard.Looked }

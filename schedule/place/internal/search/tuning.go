@@ -2,17 +2,31 @@ package search
 
 // These constants were checked on half of the public packing instances and on openb, and have not been tuned further.
 
+// An evaluation is about 10 µs of work. For each search, that is so much of its own.
+const (
+	exchangesPerEvaluation = 500
+	looksPerEvaluation     = 5000 // at whether a node has room, in ruin and recreate
+	looksPerMove           = 200  // what it takes to find a move its turn
+	looksPerStep           = 1000 // what a step takes beside placing its tasks
+)
+
 // Rounds and chains.
 const (
 	roundEvaluations   = 200 // what a chain spends in a round
-	workPerEvaluation  = 500 // the exchanges that the overload search tries in about the time of one ruin and recreate
+	itemsPerEvaluation = 20  // in a larger model, a round has an evaluation for so many tasks and nodes
 	evaluationsPerTask = 200 // in the default budget
 	mostEvaluations    = 50_000
-	itemsPerEvaluation = 20  // in a larger model, a round has an evaluation for so many tasks and nodes
 	restRounds         = 8   // the rounds of ruin and recreate after the overload search has found nothing to try
-	longestPause       = 16  // the most rounds of the overload search between two of ruin and recreate
 	idleRounds         = 100 // without a gain, after which the local search of a vector ends
 	stepsPerStopCheck  = 8   // the steps of ruin and recreate between two looks at the limits
+)
+
+// The shares of the rounds. A search has its base credit, and 1 more for each round in which it gains.
+const (
+	creditDecay    = 0.98 // what is left of that after each round
+	overloadCredit = 1
+	packingCredit  = 0.06 // of ruin and recreate, while only the cost of the nodes is left to lower
+	repairCredit   = 2    // of ruin and recreate otherwise
 )
 
 // oneIn(n) is the probability 1/n.

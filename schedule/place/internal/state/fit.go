@@ -27,6 +27,23 @@ func (s *State) Fit(i, j int) (cards uint64, ok bool) {
 	return cards, s.Model.Allows(i, j)
 }
 
+// FirstWithRoom returns the index of the first of some nodes whose free amounts cover some needs, or the number of the
+// nodes. It is the innermost loop of every scan, so it tests two needs at once, with one branch that is seldom taken.
+func (s *State) FirstWithRoom(needs []model.Need, nodes []int) int {
+	if len(needs) == 0 {
+		return 0
+	}
+	a, b := needs[0], needs[min(1, len(needs)-1)]
+	free, width := s.free, s.Model.Resources
+	for k, j := range nodes {
+		signs := (free[j*width+a.Resource] - a.Amount) | (free[j*width+b.Resource] - b.Amount)
+		if signs >= 0 && model.Fits(needs, s.Free(j)) {
+			return k
+		}
+	}
+	return len(nodes)
+}
+
 // ChooseCards returns the cards for a task: the fullest that have room, and if those are too few, the emptiest of the
 // rest. It returns 0 if too few are of a model that will do.
 func ChooseCards(t *model.Task, cards []model.Card) (chosen uint64) {

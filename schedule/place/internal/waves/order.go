@@ -14,6 +14,9 @@ import (
 
 // A Sequencer orders moves. It belongs to one goroutine.
 type Sequencer struct {
+	// Looked counts the moves of all calls so far, as a measure of their work.
+	Looked int64
+
 	model *model.Model
 	now   *state.State // the cluster on the way. Between calls it is as it is before the plan; nil until it is needed
 	goal  *state.State
@@ -52,6 +55,7 @@ func (q *Sequencer) Blocked(goal *state.State) []int {
 	}
 	q.goal = goal
 
+	q.Looked += int64(goal.Moved.Len())
 	moved := slices.Clone(goal.Moved.Items())
 	slices.Sort(moved)
 	if len(q.run(moved, q.makeCarefully)) == 0 {
