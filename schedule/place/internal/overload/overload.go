@@ -128,8 +128,7 @@ func (o *Search) demandOf(i int) []float64 {
 	return o.row(o.demand, i)
 }
 
-// positive is max(x, 0) without a branch.
-func positive(x float64) float64 { return (x + math.Abs(x)) / 2 }
+func positive(x float64) float64 { return max(x, 0) }
 
 // include lets a node take part in the attempt.
 func (o *Search) include(j int) {

@@ -83,7 +83,7 @@ func (o *Search) tryExchanges(a, b int, best *exchange) {
 	o.work++
 
 	for _, i := range o.sampleTasks(a) {
-		if o.model.Tasks[i].Group != model.None && o.boundTo(i, a, b) {
+		if len(o.model.Groups) > 0 && o.boundTo(i, a, b) {
 			continue
 		}
 		out := o.row(o.demand, i)
@@ -129,7 +129,7 @@ func (o *Search) consider(a int, e exchange, best *exchange) (mayGo bool) {
 	if !o.takes(e.task, e.node) {
 		return false
 	}
-	if e.back != model.None && (!o.takes(e.back, a) || o.model.Tasks[e.back].Group != model.None && o.boundTo(e.back, e.node, a)) {
+	if e.back != model.None && (!o.takes(e.back, a) || o.boundTo(e.back, e.node, a)) {
 		return true
 	}
 
