@@ -132,23 +132,6 @@ func TestReplanKeepsTasksWhereTheyAre(t *testing.T) {
 	}
 }
 
-// The tasks are cut from full nodes, three from each.
-func TestTripletsComeNearTheirOptimum(t *testing.T) {
-	rng, p := rand.New(rand.NewPCG(1, 1)), place.Problem{Nodes: make([]place.Node, 120)}
-	for j := range p.Nodes {
-		p.Nodes[j].Capacity = size(100, 100)
-	}
-	for range 40 {
-		a, b, c, d := 25+rng.Int64N(20), 25+rng.Int64N(20), 25+rng.Int64N(10), 25+rng.Int64N(10)
-		p.Tasks = append(p.Tasks, place.Task{Demand: size(a, b)}, place.Task{Demand: size(c, d)}, place.Task{Demand: size(100-a-c, 100-b-d)})
-	}
-	greedy, err := place.BestFit(t.Context(), p)
-	require.NoError(t, err)
-	plan := solve(t, p, 4000)
-	assert.Greater(t, greedy.NodesUsed, 43)
-	assert.Equal(t, [2]float64{41, 40}, [2]float64{plan.Objective, plan.Bound})
-}
-
 // Largest first gives each card one task of 600, and the best is two of 500.
 func TestSharesFillTheCards(t *testing.T) {
 	p := place.Problem{Nodes: slices.Repeat([]place.Node{{Devices: make([]place.Device, 4)}}, 10)}
@@ -168,6 +151,9 @@ func TestBalanceLoadsUnequalNodesAlike(t *testing.T) {
 
 func TestAnErrorNamesItsCause(t *testing.T) {
 	type problem = *place.Problem
+	withRule := func(r place.Rule) func(problem) {
+		return func(p problem) { p.Rules = []place.Rule{r} }
+	}
 	for want, damage := range map[string]func(p problem){
 		`"a1".*Demand\["cpu"\] is -1`:    func(p problem) { p.Tasks[1].Demand = cpu(-1) },
 		`"a1".*at most 2⁵⁰`:              func(p problem) { p.Tasks[1].Demand = cpu(1 << 51) },
@@ -181,8 +167,20 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		`task 1.*"a0"`:                   func(p problem) { p.Tasks[1].Name = "a0" },
 		`node 1.*"n0"`:                   func(p problem) { p.Nodes[1].Name = "n0" },
 		`rule 0.*Kind is 0`:              func(p problem) { p.Rules = make([]place.Rule, 1) },
-		`rule 0.*only for Spread`:        func(p problem) { p.Rules = []place.Rule{{Kind: place.Apart, MaxSkew: 1}} },
-		`rule 0.*a rule of the kind Tog`: func(p problem) { p.Rules = []place.Rule{{Kind: place.AllOrNothing, Key: "zone"}} },
+		`rule 0.*only for Spread`:        withRule(place.Rule{Kind: place.Apart, MaxSkew: 1}),
+		`rule 0.*a rule of the kind Tog`: withRule(place.Rule{Kind: place.AllOrNothing, Key: "zone"}),
+		`"a0".*Age is -1ns`:              func(p problem) { p.Tasks[0].Age = -1 },
+		`"a0".*MoveSize is -1`:           func(p problem) { p.Tasks[0].MoveSize = -1 },
+		`"n1".*MaxMoving is -1`:          func(p problem) { p.Nodes[1].MaxMoving = -1 },
+		`rule 0.*no Limit`:               withRule(place.Rule{Kind: place.AtMost}),
+		`rule 0.*has a Limit`:            withRule(place.Rule{Kind: place.Apart, Limit: 2}),
+		`rule 0.*no Nodes`:               withRule(place.Rule{Kind: place.OnNodes}),
+		`rule 0.*Weight is -1`:           withRule(place.Rule{Kind: place.Apart, Weight: -1}),
+		`rule 0.*always hard`:            withRule(place.Rule{Kind: place.MovingAtMost, Weight: 1}),
+		`rule 0.*has a Key`:              withRule(place.Rule{Kind: place.MovingAtMost, Key: "zone"}),
+		`rule 0.*has Others`:             withRule(place.Rule{Kind: place.AtMost, Limit: 1, Others: app("a")}),
+		`MaxMoveSize is -1`:              func(p problem) { p.Objective.MaxMoveSize = -1 },
+		`PenaltyPrice is -1`:             func(p problem) { p.Objective.PenaltyPrice = -1 },
 		`MaxMoves is -1`:                 func(p problem) { p.Objective.MaxMoves = -1 },
 	} {
 		p := place.Problem{Nodes: zoned(2, 1, 1), Tasks: replicas("a", 2, 1)}

@@ -30,25 +30,27 @@ func (p *Placer) Consolidate(guard *waves.Guard) {
 }
 
 // nodesBySaving returns the nodes that could be emptied, by what they save for their share of the limits on moves, and
-// then the lightest first.
+// then by the size of their moves and by their load.
 func (p *Placer) nodesBySaving() []int {
 	m, s := p.model, p.State
 	savesNothing := func(j int) bool { return m.Nodes[j].AlwaysInUse || m.Nodes[j].Cost == 0 }
 	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), savesNothing)
 	saving := make([]float64, len(m.Nodes))
+	size := make([]float64, len(m.Nodes))
 	load := make([]float64, len(m.Nodes))
 	for _, j := range nodes {
-		gain, size := m.Nodes[j].Cost, 0.0
+		gain := m.Nodes[j].Cost
 		for _, i := range s.On[j] {
 			t := &m.Tasks[i]
 			load[j] += t.Size
 			gain -= m.PriceOfMove(t)
-			size += float64(t.MoveSize)
+			size[j] += float64(t.MoveSize)
 		}
-		saving[j] = gain / max(float64(len(s.On[j]))/float64(m.MaxMoves), size/float64(m.MaxMoveSize))
+		saving[j] = gain / max(float64(len(s.On[j]))/float64(m.MaxMoves), size[j]/float64(m.MaxMoveSize))
 	}
 	slices.SortFunc(nodes, func(a, b int) int {
-		return cmp.Or(cmp.Compare(saving[b], saving[a]), cmp.Compare(load[a], load[b]), a-b)
+		bySaving := cmp.Compare(saving[b], saving[a])
+		return cmp.Or(bySaving, cmp.Compare(size[a], size[b]), cmp.Compare(load[a], load[b]), a-b)
 	})
 	return nodes
 }

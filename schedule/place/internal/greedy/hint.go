@@ -1,6 +1,7 @@
 package greedy
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
@@ -22,7 +23,6 @@ const repackSteps = 20_000
 func (p *Placer) Follow(hint Hint, sequencer *waves.Sequencer) {
 	s := p.State
 	if followed := p.followWhole(hint, sequencer); followed {
-		// The hint may leave out a task for the sake of a less urgent one. Complete sees to that.
 		p.Fill(Hint{})
 		return
 	}
@@ -42,10 +42,35 @@ func (p *Placer) Follow(hint Hint, sequencer *waves.Sequencer) {
 func (p *Placer) followWhole(hint Hint, sequencer *waves.Sequencer) bool {
 	s := p.State
 	mark := s.Mark()
-	if p.putAll(hint) && s.LegalSince(mark) && len(sequencer.Blocked(s)) == 0 {
+	if p.putAll(hint) && s.LegalSince(mark) && p.findOrder(sequencer) {
 		return true
 	}
 	s.Undo(mark)
+	return false
+}
+
+// findOrder reports whether the moves have an order. A hint names no cards, and a move may be blocked only by the ones
+// that were chosen for it, so findOrder tries others.
+func (p *Placer) findOrder(sequencer *waves.Sequencer) bool {
+	const mostTries = 32
+
+	s := p.State
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range mostTries {
+		blocked := sequencer.Blocked(s)
+		if len(blocked) == 0 {
+			return true
+		}
+		blocked = slices.DeleteFunc(blocked, func(i int) bool { return p.model.Tasks[i].Cards == 0 })
+		p.Poll.Count(s.Moved.Len() * workPerTask)
+		if len(blocked) == 0 || p.Poll.Stopped() {
+			return false
+		}
+		for _, i := range blocked {
+			j := s.Node[i]
+			s.RepackCards(j, repackSteps, rng.Perm(len(s.CardsOf(j))))
+		}
+	}
 	return false
 }
 
@@ -70,7 +95,7 @@ func (p *Placer) putAll(hint Hint) bool {
 		s.Put(i, j, state.ChooseCards(&m.Tasks[i], s.CardsOf(j)))
 	}
 	for _, j := range slices.Clone(s.Overfull.Items()) {
-		s.RepackCards(j, repackSteps)
+		s.RepackCards(j, repackSteps, nil)
 	}
 	return true
 }

@@ -59,7 +59,7 @@ func (o *Search) repackCards(j int) bool {
 	}
 
 	o.work += repackSteps
-	o.trial.RepackCards(j, repackSteps)
+	o.trial.RepackCards(j, repackSteps, nil)
 	o.update(j)
 	return o.cardExcess(j, o.trial.CardsOf(j)) < before
 }

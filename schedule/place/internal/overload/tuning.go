@@ -10,7 +10,7 @@ const (
 	orderWork        = 64      // for each move, to find an order
 	workPerStopCheck = 100_000 // between two looks at the limits
 
-	firstPatience = 4_000_000 // without progress, after which an attempt is given up; more after many failures
+	firstPatience = 8_000_000 // without progress, after which an attempt is given up; more after many failures
 	batchPatience = 400_000   // the same for an attempt that makes several changes at once
 )
 
@@ -34,7 +34,7 @@ const (
 const (
 	mostSampled    = 24   // the tasks of a node that an exchange is sought among
 	weightStep     = 1    // what a weight gains at a local minimum, in units of its first value
-	decayEvery     = 10   // the mean number of local minima for each node between two decays of the weights
+	decayEvery     = 50   // the mean number of local minima for each node between two decays of the weights
 	leastGain      = 1e-9 // the share of a figure by which it has to change, to be more than rounding
 	scarceMoveCost = 0.1  // what a move counts against a gain, where an overload by one mean demand counts 1
 	groupChances   = 2    // a group is exchanged at so many local minima, of as many as its domain has nodes

@@ -10,9 +10,15 @@ import (
 
 // RepackCards chooses the cards of the tasks that have arrived on a node anew, so that none of them is on an overfull
 // card. It backtracks for at most so many steps. If it finds no way, it changes nothing and returns false.
-func (s *State) RepackCards(j, steps int) bool {
+//
+// It prefers the cards in the given order, or in their own if that is nil.
+func (s *State) RepackCards(j, steps int, order []int) bool {
 	m := s.Model
-	p := cardPacking{cards: slices.Clone(s.cards[j]), steps: steps}
+	p := cardPacking{cards: slices.Clone(s.cards[j]), order: order, steps: steps}
+	for k := len(order); k < len(p.cards); k++ {
+		p.order = append(p.order, k)
+	}
+
 	var arrivals []int
 	for _, i := range s.On[j] {
 		if t := &m.Tasks[i]; t.Cards > 0 && t.Current != j {
@@ -46,11 +52,12 @@ func (s *State) RepackCards(j, steps int) bool {
 type cardPacking struct {
 	tasks  []*model.Task
 	cards  []model.Card
+	order  []int    // of the cards
 	chosen []uint64 // by task
 	steps  int      // that are left
 }
 
-// extend gives task k a further card, from the first that it may still take, and then goes on to the rest.
+// extend gives task k a further card, from a position in the order on, and then goes on to the rest.
 func (p *cardPacking) extend(k, first int) bool {
 	if k == len(p.tasks) {
 		return true
@@ -60,15 +67,16 @@ func (p *cardPacking) extend(k, first int) bool {
 		return p.extend(k+1, 0)
 	}
 
-	for c := first; c < len(p.cards) && p.steps > 0; c++ {
-		triedAlike := slices.Contains(p.cards[first:c], p.cards[c])
-		if triedAlike || !t.CanUse(p.cards[c]) {
+	for at := first; at < len(p.order) && p.steps > 0; at++ {
+		c := p.order[at]
+		alike := func(tried int) bool { return p.cards[tried] == p.cards[c] }
+		if !t.CanUse(p.cards[c]) || slices.ContainsFunc(p.order[first:at], alike) {
 			continue
 		}
 		p.steps--
 		p.cards[c].Free -= t.Share
 		p.chosen[k] |= 1 << c
-		if p.extend(k, c+1) {
+		if p.extend(k, at+1) {
 			return true
 		}
 		p.cards[c].Free += t.Share
