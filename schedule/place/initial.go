@@ -108,9 +108,8 @@ func (b *construction) tryOtherRules() {
 	}
 }
 
-// improve makes the greedy changes to the best state: it levels spreads, mends rules and empties nodes.
-func (b *construction) improve() {
-	s := b.best
+// mend levels the spreads of a state, and repairs what it can.
+func (b *construction) mend(s *state.State) {
 	newPlacer(s, greedy.BestFit, b.late).LevelSpreads()
 	s.Commit()
 
@@ -118,20 +117,66 @@ func (b *construction) improve() {
 	mender := newPlacer(s, greedy.BestFit, afterGrace(b.late))
 	mender.Relieve(guard) // a start may have left that undone
 	mender.Mend(guard)
-	if b.model.MaxMoves > 0 {
-		newPlacer(s, greedy.BestFit, b.late).Consolidate(guard)
-	}
 	s.Refresh()
+}
+
+// tryMoves tries two ways to make a running cluster cheaper: to move to the nodes of the best value, if that may be
+// within the limit on moves, and to empty one node after another.
+func (b *construction) tryMoves() {
+	m := b.model
+	if m.MaxMoves == 0 || b.reached(b.best) {
+		return
+	}
+	unchanged := b.best
+	if b.movesPlentiful() && !m.Balance && b.worthTrying() {
+		s := state.New(m)
+		s.Restore(unchanged.Snapshot())
+		newPlacer(s, greedy.Aligned, b.late).Migrate(waves.NewLenientGuard(s, b.sequencer))
+		s.Refresh()
+		b.offer(s)
+	}
+
+	if b.best == unchanged || m.MovePrice > 0 || m.MoveSizePrice > 0 {
+		b.consolidate(unchanged)
+		b.offer(unchanged)
+	}
+}
+
+func (b *construction) consolidate(s *state.State) {
+	newPlacer(s, greedy.BestFit, b.late).Consolidate(waves.NewGuard(s, b.sequencer))
+	s.Refresh()
+}
+
+// movesPlentiful reports whether at least half of the tasks that may move can.
+func (b *construction) movesPlentiful() bool {
+	residents := 0
+	for j := range b.model.Nodes {
+		residents += len(b.model.Nodes[j].Residents)
+	}
+	return b.model.MaxMoves >= residents/2
 }
 
 // tryPatterns offers a packing by patterns, which is for many tasks of few sizes.
 func (b *construction) tryPatterns() {
-	if b.model.Balance || !b.worthTrying() {
+	if b.model.Balance || !b.movesPlentiful() || !b.worthTrying() {
 		return
 	}
-	if s := pattern.Pack(b.model, b.late); s != nil && s.Legal() && len(b.sequencer.Blocked(s)) == 0 {
-		b.offer(s)
+	s := pattern.Pack(b.model, b.sequencer, b.late)
+	if s == nil {
+		return
 	}
+	p := newPlacer(s, greedy.BestFit, afterGrace(b.late))
+	p.CompleteGangs()
+	if !s.Legal() {
+		return
+	}
+
+	fillByUrgency(p)
+	b.mend(s)
+	if b.model.MaxMoves > 0 {
+		b.consolidate(s)
+	}
+	b.offer(s)
 }
 
 // hintOf turns an assignment of the problem's tasks into a hint.

@@ -2,6 +2,7 @@ package place
 
 import (
 	"context"
+	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ls"
@@ -67,6 +68,9 @@ func newSteps(pl planner, c clock.Clock, starts [][]int) *steps {
 	b.best = b.build(greedy.BestFit, whenCancelled(c), fillByUrgency)
 	b.perRule = c.Elapsed() - setUp
 	b.reserve = setUp
+	if moves := min(pl.model.MaxMoves, len(pl.tasks)); moves > 0 { // a move takes the check longer than a task does
+		b.reserve += 3 * setUp * time.Duration(moves) / time.Duration(len(pl.problem.Tasks))
+	}
 	if b.best.Waiting.Len() > 0 {
 		b.reserve += b.perRule / 2
 	}
@@ -80,7 +84,8 @@ func newSteps(pl planner, c clock.Clock, starts [][]int) *steps {
 		b.follow(pl.hintOf(assignment))
 	}
 	b.tryOtherRules()
-	b.improve()
+	b.mend(b.best)
+	b.tryMoves()
 	b.tryPatterns()
 	return s
 }

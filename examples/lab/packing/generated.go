@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -20,6 +21,7 @@ func (c config) generators() map[string]generator {
 	all := map[string]generator{}
 	for name, f := range profiles {
 		all["planted/"+name] = f.withOptimum
+		all["damaged/"+name] = f.damaged
 	}
 	for name, r := range repetitions {
 		all["copies/"+name] = func(seed uint64) (place.Problem, float64, error) {
@@ -47,6 +49,33 @@ func (f profile) withOptimum(seed uint64) (place.Problem, float64, error) {
 	return p, plan.Objective, err
 }
 
+// damaged returns a planted cluster that is running, but with one task in twenty on a random node, which overfills
+// nodes and breaks rules. Three spare nodes are to be drained. The moves allowed just suffice to undo the damage.
+func (f profile) damaged(seed uint64) (place.Problem, float64, error) {
+	const drained, damagedOneIn = 3, 20
+
+	p, assignment, devices := f.plant(seed)
+	plan, err := place.Evaluate(context.Background(), p, assignment, devices)
+	rng := rand.New(rand.NewPCG(seed, 29))
+	for i, j := range assignment {
+		if len(devices[i]) == 0 && rng.IntN(damagedOneIn) == 0 {
+			j = rng.IntN(len(p.Nodes))
+			p.Objective.MaxMoves++
+		}
+		p.Tasks[i].Current = p.Nodes[j].Name
+		p.Tasks[i].CurrentDevices = devices[i]
+	}
+
+	left := drained
+	for j := range p.Nodes {
+		if left > 0 && !slices.Contains(assignment, j) {
+			p.Nodes[j].Drain = true
+			left--
+		}
+	}
+	return p, plan.Objective, err
+}
+
 // measureGenerated prints a line for each generator whose name matches.
 func (c config) measureGenerated(out io.Writer) error {
 	all := c.generators()
@@ -63,7 +92,8 @@ func (c config) measureGenerated(out io.Writer) error {
 
 func (c config) measureGenerator(name string, generate generator, out io.Writer) error {
 	var excesses []float64
-	tasks, flaws := 0, 0
+	tasks := 0
+	flaws := 0 // tasks that are left out, violations, and soft rules that are broken
 	for seed := c.firstCluster; seed < c.firstCluster+c.clusters; seed++ {
 		p, reference, err := generate(seed)
 		if err != nil {
@@ -78,11 +108,11 @@ func (c config) measureGenerator(name string, generate generator, out io.Writer)
 		tasks += len(p.Tasks)
 		flaws += len(plan.Unplaced) + len(plan.Violations) + len(plan.Unmet)
 		if c.each {
-			fmt.Fprintf(out, "  seed %d: %.2f against %.2f, bound %.2f, %d moves, %v\n",
-				seed, plan.Objective, reference, plan.Bound, len(plan.Moves), plan.Stats.Elapsed)
+			fmt.Fprintf(out, "  seed %d: %.2f against %.2f, bound %.2f, %d moves, %d violations, %v\n",
+				seed, plan.Objective, reference, plan.Bound, len(plan.Moves), len(plan.Violations), plan.Stats.Elapsed)
 		}
 	}
-	fmt.Fprintf(out, "%-17s %6d tasks: %5.2f%% above, at worst %5.2f%%; %d tasks left out or rules broken\n",
+	fmt.Fprintf(out, "%-17s %6d tasks: %5.2f%% above, at worst %5.2f%%; %d flaws\n",
 		name, tasks/len(excesses), stat.Mean(excesses, nil), slices.Max(excesses), flaws)
 	return nil
 }

@@ -6,9 +6,10 @@
 // Both take -time, -evaluations, -workers, -seed and -each. The CSV file has the columns file, lower_bound, best_known
 // and best_heuristic, with paths from its own folder.
 //
-// The generators' names begin with planted/ for clusters with rules and cards, copies/ for many tasks of few sizes, and
-// running/ for running clusters. The first two are held against their optimum, and the last against the plan for the
-// same tasks as new.
+// The generators' names begin with
+//   - planted/ for clusters with rules and cards, and copies/ for many tasks of few sizes, held against their optimum;
+//   - damaged/ for planted clusters that need repair, held against the cost before the damage;
+//   - running/ for running clusters with free moves, held against the plan for the same tasks as new.
 package main
 
 import (

@@ -257,7 +257,7 @@ func (p *Placer) tryCandidate(i, j int, best *Choice) int {
 func (p *Placer) consider(i, j int, best *Choice) bool {
 	s, t := p.State, &p.model.Tasks[i]
 	p.Poll.Count(workPerCandidate)
-	if j == p.Excluded || p.model.Nodes[j].Drain || p.banned != nil && p.banned(j) {
+	if p.bars(j) {
 		return false
 	}
 	shape := p.model.Nodes[j].Shape
@@ -283,6 +283,11 @@ func (p *Placer) consider(i, j int, best *Choice) bool {
 		*best = c
 	}
 	return true
+}
+
+// bars reports whether a node takes no task now, not even one whose current node it is.
+func (p *Placer) bars(j int) bool {
+	return j == p.Excluded || p.model.Nodes[j].Drain || p.banned != nil && p.banned(j)
 }
 
 // beats compares two choices. Flipped turns the comparison of their ranks round.

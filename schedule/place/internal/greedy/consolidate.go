@@ -73,12 +73,13 @@ func (p *Placer) emptyNode(node int, queued []bool) bool {
 	p.Excluded = node
 	defer func() { p.Excluded = model.None }()
 
-	isQueued := func(j int) bool { return queued[j] }
+	isEmpty := func(j int) bool { return !s.InUse.Has(j) }
+	isEmptyOrQueued := func(j int) bool { return isEmpty(j) || queued[j] }
 	for _, i := range slices.SortedFunc(slices.Values(s.On[node]), m.HarderFirst) {
 		if s.Node[i] != node || m.Tasks[i].Daemon {
 			continue
 		}
-		moved := p.moveToNodeInUse(i, isQueued) || p.moveToNodeInUse(i, nil)
+		moved := p.moveAmong(i, nil, isEmptyOrQueued) || p.moveAmong(i, nil, isEmpty)
 		if !moved && m.Tasks[i].Group != model.None {
 			moved = p.MoveGroup(i)
 		}
@@ -89,18 +90,19 @@ func (p *Placer) emptyNode(node int, queued []bool) bool {
 	return true
 }
 
-// moveToNodeInUse moves a task to the best node in use that is not banned, if that leaves the rules legal. It reports
-// whether it did. Banned may be nil.
-func (p *Placer) moveToNodeInUse(i int, banned func(node int) bool) bool {
+// moveAmong moves a task to the best of some nodes that is not banned, if that leaves the rules legal. Nil nodes are
+// those in use. The ban must cover all others. It reports whether it moved the task.
+func (p *Placer) moveAmong(i int, nodes []int, banned func(node int) bool) bool {
 	s := p.State
 	mark := s.Mark()
 	s.Remove(i)
 	p.Begin(i)
-	nodes, exclusive := p.attractingNodes(i)
-	if !exclusive {
+	if attracting, exclusive := p.attractingNodes(i); exclusive {
+		nodes = attracting
+	} else if nodes == nil {
 		nodes = s.InUse.Items()
 	}
-	p.banned = func(j int) bool { return !s.InUse.Has(j) || banned != nil && banned(j) }
+	p.banned = banned
 	c := p.scan(i, nodes, Nowhere, p.MaxCandidates)
 	p.banned = nil
 

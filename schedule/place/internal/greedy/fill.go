@@ -136,14 +136,20 @@ func (p *Placer) inWaitingGang(i int) bool {
 	})
 }
 
-// PlaceWaiting places all the tasks that wait, new or not, the hardest first. The result may be illegal.
-func (p *Placer) PlaceWaiting() {
-	p.tryByGroups(slices.SortedFunc(slices.Values(p.State.Waiting.Items()), p.model.HarderFirst))
-}
-
-// PlaceWaitingOn is [Placer.PlaceWaiting] for some of the nodes, and for the tasks that can go there alone.
+// PlaceWaitingOn places the tasks that wait, new or not, on some of the nodes, the hardest first. It may leave gangs
+// incomplete.
 func (p *Placer) PlaceWaitingOn(nodes []int) {
 	p.within = nodes
 	p.placeSingly(slices.SortedFunc(slices.Values(p.State.Waiting.Items()), p.model.HarderFirst))
 	p.within = nil
+}
+
+// CompleteGangs places the rest of each gang that has been placed in part, or else takes it out.
+func (p *Placer) CompleteGangs() {
+	for _, k := range slices.Sorted(slices.Values(p.State.Illegal.Items())) {
+		p.placeSingly(slices.DeleteFunc(slices.Clone(p.model.Rules[k].Members), func(i int) bool {
+			return !p.State.Waiting.Has(i)
+		}))
+	}
+	p.trimRules()
 }

@@ -132,7 +132,7 @@ func (p *Placer) addIfRoom(domain int32, nodes []int, need []float64, smallest *
 	emptyCost, usable := 0.0, false
 	for _, j := range nodes {
 		free := s.Free(j)
-		if !model.Fits(smallest.Needs, free) && len(s.On[j]) > 0 || p.model.Nodes[j].Closed || j == p.Excluded {
+		if !model.Fits(smallest.Needs, free) || p.model.Nodes[j].Closed || p.bars(j) {
 			continue
 		}
 		usable = usable || smallest.Class.Has(j)

@@ -57,7 +57,7 @@ func (p *Placer) findOrder(sequencer *waves.Sequencer) bool {
 	s := p.State
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range mostTries {
-		blocked := sequencer.Blocked(s)
+		blocked := sequencer.SurelyBlocked(s)
 		if len(blocked) == 0 {
 			return true
 		}

@@ -27,12 +27,18 @@ const (
 )
 
 // A rank says how good a node is for a task. Its fields count in turn, and lower is better.
-type rank struct{ first, second, third float64 }
+type rank struct {
+	first         float64
+	crossings     int // the hard spreads under which a move changes its domain. Such moves may find no order
+	second, third float64
+}
 
 func (a rank) before(b rank) bool {
 	switch {
 	case a.first != b.first:
 		return a.first < b.first
+	case a.crossings != b.crossings:
+		return a.crossings < b.crossings
 	case a.second != b.second:
 		return a.second < b.second
 	default:
@@ -45,7 +51,13 @@ const epsilon = math.SmallestNonzeroFloat64
 
 // rank ranks a node that could take a task on some cards.
 func (p *Placer) rank(i, j int, cards uint64) rank {
-	r := p.rankByRule(&p.model.Tasks[i], j, cards)
+	t := &p.model.Tasks[i]
+	r := p.rankByRule(t, j, cards)
+	for k := 0; k < len(t.Roles) && !t.IsNew(); k++ {
+		if rule := &p.model.Rules[t.Roles[k].Rule]; rule.Kind == model.Spread && !rule.Soft() && rule.Enters(t, j) {
+			r.crossings++
+		}
+	}
 	if p.levelling {
 		return rank{first: float64(p.spreadCount(i, j)), second: r.first, third: r.second + r.third}
 	}
@@ -71,7 +83,7 @@ func (p *Placer) rankByRule(t *model.Task, j int, cards uint64) rank {
 		return rank{second: -left}
 	}
 	if opens && p.Rule != AlignedAnywhere {
-		costPerRoom := m.Nodes[j].Cost / (min(left, p.usableRoom(j)) + t.Size + epsilon)
+		costPerRoom := m.Nodes[j].Cost / (min(left, p.usableRoom(p.State.Free(j))) + t.Size + epsilon)
 		return rank{first: price + p.leastCost + epsilon, second: costPerRoom, third: -left}
 	}
 
@@ -121,15 +133,15 @@ func (p *Placer) roomAfter(t *model.Task, j int) (left, loss float64) {
 	return left, mixBefore - mixAfter
 }
 
-// usableRoom returns the size of what the tasks could use of an empty node before one of its resources runs out.
-func (p *Placer) usableRoom(j int) (size float64) {
+// usableRoom returns the size of what the tasks could use of some free amounts before one resource runs out.
+func (p *Placer) usableRoom(free []int64) (size float64) {
 	share := 1.0 // of the whole demand
-	for r, amount := range p.State.Free(j) {
+	for r, amount := range free {
 		if p.perDemand[r] > 0 && amount > 0 {
 			share = min(share, float64(amount)*p.perDemand[r])
 		}
 	}
-	for r, amount := range p.State.Free(j) {
+	for r, amount := range free {
 		size += min(float64(amount), share*p.model.Demand[r]) * p.weights[r]
 	}
 	return size

@@ -159,8 +159,6 @@ func (p *Placer) Recall(guard *waves.Guard) {
 }
 
 func (p *Placer) recall(i int, guard *waves.Guard) {
-	const workPerTry = 16 // in looks at a node
-
 	s, m := p.State, p.model
 	here, home := s.Node[i], m.Tasks[i].Current
 	before := s.Checkpoint()
@@ -168,7 +166,7 @@ func (p *Placer) recall(i int, guard *waves.Guard) {
 		if other != model.None && m.Tasks[other].Current == home {
 			continue
 		}
-		p.Poll.Count(workPerTry)
+		p.Poll.Count(4 * workPerTask)
 		s.Return(i)
 		if other == model.None || p.moveTo(other, here) {
 			if s.ImprovedSince(&before) {

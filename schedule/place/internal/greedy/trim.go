@@ -9,15 +9,15 @@ import (
 // Trim takes new tasks out until the hard rules are legal. If the state is not legal then, given that it was at a
 // mark, Trim undoes the changes since the mark and returns false.
 func (p *Placer) Trim(mark int) bool {
-	if !p.TrimRules() || !p.State.LegalSince(mark) {
+	if !p.trimRules() || !p.State.LegalSince(mark) {
 		p.State.Undo(mark)
 		return false
 	}
 	return true
 }
 
-// TrimRules takes new tasks out until the hard rules are legal, and reports whether they are.
-func (p *Placer) TrimRules() bool {
+// trimRules takes new tasks out until the hard rules are legal, and reports whether they are.
+func (p *Placer) trimRules() bool {
 	for s := p.State; s.Illegal.Len() > 0; {
 		rule := s.Illegal.Items()[0]
 		if p.trimRule(rule, true) == 0 && p.trimRule(rule, false) == 0 {

@@ -171,7 +171,7 @@ func (o *Search) completeTrade(opened, closable []int, room []float64, spent eff
 		shape = m.Nodes[o.draw(closable)].Shape
 	}
 
-	for _, j := range closable {
+	for _, j := range closable[:min(len(closable), closableSample)] {
 		o.work++
 		floor := o.zero
 		if t.saving > 0 {

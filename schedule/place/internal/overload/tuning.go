@@ -7,7 +7,7 @@ const (
 	stepWork         = 4000    // what a step may do
 	checkWork        = 4       // a look at whether a task may go to a node, or at its cards
 	probeWork        = 16      // a look at a task's rules
-	orderWork        = 64      // for each move, to find an order
+	orderWork        = 24      // for each move, to find an order
 	workPerStopCheck = 100_000 // between two looks at the limits
 
 	firstPatience = 8_000_000 // without progress, after which an attempt is given up; more after many failures

@@ -57,7 +57,7 @@ func (k *knapsack) search(st *stock, prices []float64, threshold float64) [][]en
 	k.items = k.items[:0]
 	used := make([]bool, len(st.free))
 	for kind, most := range st.most {
-		it := item{kind: kind, most: min(most, len(k.kinds[kind].tasks)), price: prices[kind]}
+		it := item{kind: kind, most: min(most, k.kinds[kind].demand), price: prices[kind]}
 		if it.most == 0 || it.price <= tolerance {
 			continue
 		}
@@ -104,11 +104,11 @@ func (k *knapsack) branch(at int, value, room float64) {
 	k.left--
 	k.work += workPerItem
 	for count := min(it.most, timesThatFit(needs, k.free)); count > 0; count-- {
-		k.take(needs, +count)
+		subtract(k.free, needs, +count)
 		k.entries = append(k.entries, entry{kind: it.kind, count: count})
 		k.extend(at+1, value+float64(count)*it.price, room-float64(count)*it.size)
 		k.entries = k.entries[:len(k.entries)-1]
-		k.take(needs, -count)
+		subtract(k.free, needs, -count)
 		if k.left <= 0 {
 			return
 		}
@@ -133,8 +133,9 @@ func (k *knapsack) extend(from int, value, room float64) {
 	}
 }
 
-func (k *knapsack) take(needs []model.Need, times int) {
+// subtract takes some needs off some free amounts, so many times.
+func subtract(free []int64, needs []model.Need, times int) {
 	for _, n := range needs {
-		k.free[n.Resource] -= int64(times) * n.Amount
+		free[n.Resource] -= int64(times) * n.Amount
 	}
 }

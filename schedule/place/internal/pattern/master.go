@@ -73,7 +73,7 @@ func newMaster(p *problem) *master {
 		var value int
 		if row < len(p.kinds) {
 			slack.cost = costOfLeavingOut
-			value = len(p.kinds[row].tasks)
+			value = p.kinds[row].demand
 			lp.pool = append(lp.pool, column{terms: []term{{row, -1}}}) // a pattern may have places to spare
 		} else {
 			st := &p.stocks[row-len(p.kinds)]
@@ -176,7 +176,7 @@ func (lp *master) pivot(entering column) {
 func (lp *master) round() (uses []use) {
 	left := make([]int, len(lp.kinds))
 	for k := range left {
-		left[k] = len(lp.kinds[k].tasks)
+		left[k] = lp.kinds[k].demand
 	}
 	take := func(p pattern, times int) {
 		uses = append(uses, use{pattern: p, times: times})

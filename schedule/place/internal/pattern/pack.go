@@ -1,6 +1,6 @@
 // Package pattern packs many tasks of few sizes, as a cutting-stock problem (Gilmore and Gomory, 1961). A pattern says
 // how many tasks of each size share one node. A linear programme decides how often to use each, and its prices lead to
-// new patterns. The result is rounded down, and a greedy rule places the rest.
+// new patterns. The result is rounded down, and leaves the last few tasks to a greedy rule.
 //
 // Patterns know nothing of most rules. The rules are asked as the tasks take their places in the patterns.
 package pattern
@@ -10,36 +10,31 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/metasched/metasched/schedule/place/internal/greedy"
 	"github.com/metasched/metasched/schedule/place/internal/model"
 	"github.com/metasched/metasched/schedule/place/internal/state"
+	"github.com/metasched/metasched/schedule/place/internal/waves"
 )
 
-// Pack returns a legal placement that pays no heed to the limits on moves or to their order, or nil. It returns nil at
-// once unless the tasks have few sizes. It uses what it has found when stop says so.
-func Pack(m *model.Model, stop func() bool) *state.State {
-	s := state.New(m)
-	for i, j := range s.Node {
-		if j != model.None {
-			s.Remove(i)
-		}
-	}
-	placer := greedy.NewPlacer(s, greedy.BestFit)
-	p := newProblem(s, placer)
+// Pack returns a state in which most tasks have been placed or moved by patterns, and the moves have an order. Some
+// gangs may be incomplete. It returns nil at once unless the tasks have few sizes. It uses the patterns that it has
+// found when stop says so.
+func Pack(m *model.Model, sequencer *waves.Sequencer, stop func() bool) *state.State {
+	p := newProblem(m, stop)
 	if p == nil {
 		return nil
 	}
-
-	layout := layout{problem: p, state: s, open: make([][]slots, len(p.kinds))}
-	layout.assignNodes(p.solve(stop))
-	layout.placeTasks()
-
-	placer.PlaceWaiting()
-	if !placer.TrimRules() {
-		return nil
+	s := state.New(m)
+	l := &layout{
+		problem: p,
+		state:   s,
+		guard:   waves.NewLenientGuard(s, sequencer),
+		poll:    model.Poll{Stop: stop},
+		slots:   p.filled,
+		offers:  make([][]int, len(p.kinds)),
 	}
-	s.Commit()
-	s.Refresh()
+	l.assignNodes(p.solve(stop))
+	l.moveResidents()
+	l.placeNewTasks()
 	return s
 }
 
@@ -47,14 +42,17 @@ func Pack(m *model.Model, stop func() bool) *state.State {
 type layout struct {
 	*problem
 	state *state.State
-	open  [][]slots // by kind
+	guard *waves.Guard
+	poll  model.Poll
+
+	slots  [][]entry // by node: the places that are still open
+	offers [][]int   // by kind: the nodes that have room for such a place now
+	cursor int       // goes round the offers, so that the replicas of a service go to different nodes
 }
 
-// slots are so many places for tasks of one kind on a node.
-type slots struct{ node, count int }
-
-// assignNodes gives each use of a pattern a node of its stock: the one that has most of the pattern's tasks already.
-// Other things being equal it takes the nodes in a random order, so that the patterns are spread over the domains.
+// assignNodes gives each use of a pattern a node of its stock: of those that have most tasks, the one that has most of
+// the pattern's. Other things being equal it takes the nodes in a random order, so that the patterns are spread over
+// the domains.
 func (l *layout) assignNodes(uses []use) {
 	const mostCompared = 128
 
@@ -63,9 +61,7 @@ func (l *layout) assignNodes(uses []use) {
 	for k, stock := range l.stocks {
 		nodes := slices.Clone(stock.nodes)
 		rng.Shuffle(len(nodes), func(a, b int) { nodes[a], nodes[b] = nodes[b], nodes[a] })
-		slices.SortStableFunc(nodes, func(a, b int) int {
-			return cmp.Compare(len(l.model.Nodes[a].Residents), len(l.model.Nodes[b].Residents))
-		})
+		slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(len(l.state.On[a]), len(l.state.On[b])) })
 		unused[k] = nodes
 	}
 
@@ -80,25 +76,22 @@ func (l *layout) assignNodes(uses []use) {
 					most = kept
 				}
 			}
-			for _, e := range u.entries {
-				l.open[e.kind] = append(l.open[e.kind], slots{node: nodes[best], count: e.count})
-			}
+			l.slots[nodes[best]] = slices.Clone(u.entries)
 			unused[u.stock] = slices.Delete(nodes, best, best+1)
 		}
 	}
 }
 
-// overlap returns how many of a node's residents could stay under a pattern. It needs a count for each kind, all 0,
-// and leaves them so.
+// overlap returns how many of a node's tasks could stay under a pattern. It needs a count for each kind, all 0, and
+// leaves them so.
 func (l *layout) overlap(j int, p pattern, left []int) (kept int) {
-	residents := l.model.Nodes[j].Residents
-	if len(residents) == 0 {
+	if len(l.state.On[j]) == 0 {
 		return 0
 	}
 	for _, e := range p.entries {
 		left[e.kind] = e.count
 	}
-	for _, i := range residents {
+	for _, i := range l.state.On[j] {
 		if k := l.kindOf[i]; k != model.None && left[k] > 0 {
 			left[k]--
 			kept++
@@ -110,59 +103,95 @@ func (l *layout) overlap(j int, p pattern, left []int) (kept int) {
 	return kept
 }
 
-// placeTasks puts the tasks in the slots of their kinds: first those that can stay where they are, and then the rest.
-func (l *layout) placeTasks() {
-	for k := range l.kinds {
-		for at := range l.open[k] {
-			for _, i := range l.model.Nodes[l.open[k][at].node].Residents {
-				if l.kindOf[i] == k {
-					l.tryPut(i, &l.open[k][at])
+// takeSlot uses up a place for a kind on a node, and reports whether there was one.
+func (l *layout) takeSlot(j, kind int) bool {
+	at := slices.IndexFunc(l.slots[j], func(e entry) bool { return e.kind == kind })
+	if at < 0 {
+		return false
+	}
+	l.slots[j][at].count--
+	if l.slots[j][at].count == 0 {
+		l.slots[j] = slices.Delete(l.slots[j], at, at+1)
+	}
+	return true
+}
+
+// offer lets tasks take the open places of a node.
+func (l *layout) offer(j int) {
+	for _, e := range l.slots[j] {
+		l.offers[e.kind] = append(l.offers[e.kind], j)
+	}
+}
+
+const (
+	mostTries  = 64 // the places that a task tries, if rules keep refusing it
+	workPerTry = 64 // in looks at whether a node has room
+)
+
+// place puts or moves a task to a place that is on offer for its kind, and reports whether it found one.
+func (l *layout) place(i int) bool {
+	kind := l.kindOf[i]
+	if kind == model.None || l.poll.Stopped() {
+		return false
+	}
+	nodes := l.offers[kind]
+	for range min(len(nodes), mostTries) {
+		l.cursor++
+		at := l.cursor % len(nodes)
+		j := nodes[at]
+		if taken := l.tryNode(i, j); !taken {
+			continue
+		}
+
+		l.takeSlot(j, kind)
+		if !slices.ContainsFunc(l.slots[j], func(e entry) bool { return e.kind == kind }) {
+			nodes[at] = nodes[len(nodes)-1]
+			l.offers[kind] = nodes[:len(nodes)-1]
+		}
+		return true
+	}
+	return false
+}
+
+// tryNode puts or moves a task to a node, if that makes no rule worse, and reports whether it did.
+func (l *layout) tryNode(i, j int) bool {
+	s := l.state
+	l.poll.Count(workPerTry)
+	cards, ok := s.Fit(i, j)
+	if !ok || s.Node[i] == j {
+		return false
+	}
+
+	if s.Node[i] == model.None {
+		ok = harmless(s.Probe(i, j, state.Relaxation{}))
+		if ok {
+			s.Put(i, j, cards)
+		}
+		return ok
+	}
+
+	ok = s.CanAffordMove(i) && harmless(s.ProbeExchange(i, j, model.None))
+	if ok {
+		mark := s.Mark()
+		s.Put(i, j, cards)
+		l.guard.Keep(mark)
+	}
+	return ok
+}
+
+func harmless(e state.Effect) bool { return e.Illegal == 0 && e.Broken <= 0 && e.Penalty <= 0 }
+
+// placeNewTasks goes through the tasks that wait again and again, since a rule may need another to go first.
+func (l *layout) placeNewTasks() {
+	s := l.state
+	for before := -1; s.Waiting.Len() != before; {
+		before = s.Waiting.Len()
+		for k := range l.kinds {
+			for _, i := range l.kinds[k].tasks {
+				if s.Waiting.Has(i) {
+					l.place(i)
 				}
 			}
 		}
-	}
-
-	for before := -1; l.state.Waiting.Len() != before; { // a rule may need another task to go first
-		before = l.state.Waiting.Len()
-		for k := range l.kinds {
-			l.fillSlots(k)
-		}
-	}
-}
-
-// fillSlots goes round the slots of a kind, so that the replicas of a service go to different nodes.
-func (l *layout) fillSlots(kind int) {
-	const mostTries = 256
-
-	open := l.open[kind]
-	at := 0
-	for _, i := range l.kinds[kind].tasks {
-		for tries := min(len(open), mostTries); tries > 0 && len(open) > 0 && l.state.Node[i] == model.None; tries-- {
-			at %= len(open)
-			l.tryPut(i, &open[at])
-			if open[at].count == 0 {
-				open[at] = open[len(open)-1]
-				open = open[:len(open)-1]
-			} else {
-				at++
-			}
-		}
-	}
-	l.open[kind] = open
-}
-
-// tryPut puts a task in a slot, if it waits, and that makes no rule worse.
-func (l *layout) tryPut(i int, place *slots) {
-	s := l.state
-	if place.count == 0 || s.Node[i] != model.None {
-		return
-	}
-	cards, ok := s.Fit(i, place.node)
-	if !ok {
-		return
-	}
-	if e := s.Probe(i, place.node, state.Relaxation{}); e.Illegal == 0 && e.Broken <= 0 && e.Penalty <= 0 {
-		s.Put(i, place.node, cards)
-		place.count--
 	}
 }

@@ -23,12 +23,16 @@ type problem struct {
 	kinds  []kind
 	kindOf []int // by task; None for a task that is left to the greedy rule
 	stocks []stock
+
+	// filled has the patterns of the nodes that are in no stock, by node.
+	filled [][]entry
 }
 
 // A kind is a set of tasks with the same needs, that may use the same nodes.
 type kind struct {
 	*model.Task // one of them
 	tasks       []int
+	demand      int // how many of them the stocks have to take
 	perNode     int // the most that their rules let share a node
 }
 
@@ -54,30 +58,48 @@ type use struct {
 	times int
 }
 
-// newProblem returns the problem of the tasks that wait in a state, or nil if patterns do not suit them. It places the
-// tasks that are pinned, and fills the nodes in use that are like no others.
-func newProblem(s *state.State, placer *greedy.Placer) *problem {
-	p := &problem{model: s.Model}
-	if suits := p.findKinds(s); !suits {
+// newProblem returns the problem of packing all the tasks of a model anew, or nil if patterns do not suit them. It
+// keeps room for the tasks that are pinned, and fills the nodes in use that are like few others by a greedy rule.
+func newProblem(m *model.Model, stop func() bool) *problem {
+	p := &problem{model: m, filled: make([][]entry, len(m.Nodes))}
+	if suits := p.findKinds(); !suits {
 		return nil
 	}
-	for i := range p.model.Tasks {
-		if p.model.Tasks[i].Pin != model.None && s.Waiting.Has(i) {
+
+	s := state.New(m)
+	for i, j := range s.Node {
+		if j != model.None && p.kindOf[i] != model.None {
+			s.Remove(i)
+		}
+	}
+	placer := greedy.NewPlacer(s, greedy.BestFit)
+	placer.Poll.Stop = stop
+	for i := range m.Tasks {
+		if m.Tasks[i].Pin != model.None && s.Waiting.Has(i) {
 			placer.Place(i)
 		}
 	}
-
 	if odd := p.findStocks(s); len(odd) > 0 {
 		placer.PlaceWaitingOn(odd)
 	}
+
 	for k := range p.kinds {
-		p.kinds[k].tasks = slices.DeleteFunc(p.kinds[k].tasks, func(i int) bool { return !s.Waiting.Has(i) })
+		for _, i := range p.kinds[k].tasks {
+			switch j := s.Node[i]; {
+			case j == model.None:
+				p.kinds[k].demand++
+			case len(p.filled[j]) > 0 && p.filled[j][len(p.filled[j])-1].kind == k:
+				p.filled[j][len(p.filled[j])-1].count++
+			default:
+				p.filled[j] = append(p.filled[j], entry{kind: k, count: 1})
+			}
+		}
 	}
 	return p
 }
 
 // findKinds groups the tasks, keeps the largest groups, and reports whether those have nearly all the tasks.
-func (p *problem) findKinds(s *state.State) bool {
+func (p *problem) findKinds() bool {
 	type identity struct {
 		needs string
 		class *model.Class
@@ -86,11 +108,13 @@ func (p *problem) findKinds(s *state.State) bool {
 	m := p.model
 	index := map[identity]int{}
 	var key []byte
+	candidates := 0
 	for i := range m.Tasks {
 		t := &m.Tasks[i]
-		if !s.Waiting.Has(i) || t.Pin != model.None || t.Daemon || len(t.Needs) == 0 {
+		if t.Unplaceable || t.Pin != model.None || t.Daemon || len(t.Needs) == 0 {
 			continue
 		}
+		candidates++
 		key = key[:0]
 		for _, n := range t.Needs {
 			key = binary.AppendVarint(binary.AppendVarint(key, int64(n.Resource)), n.Amount)
@@ -114,7 +138,7 @@ func (p *problem) findKinds(s *state.State) bool {
 		p.kinds[k].perNode = p.mostOnOneNode(p.kinds[k].tasks)
 		covered += len(p.kinds[k].tasks)
 	}
-	return covered >= leastCopies*max(len(p.kinds), 1) && 10*covered >= 9*s.Waiting.Len()
+	return covered >= leastCopies*max(len(p.kinds), 1) && 10*covered >= 9*candidates
 }
 
 // mostOnOneNode returns how many of some tasks their rules of the kinds Apart and AtMost let share a node.

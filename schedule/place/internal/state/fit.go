@@ -124,7 +124,7 @@ func (s *State) LegalSince(mark int) bool {
 
 	checked := model.None
 	for _, c := range s.journal[mark:] {
-		j := s.Node[c.task]
+		j := s.Node[c.Task]
 		if j == model.None || j == checked || !s.Overfull.Has(j) {
 			continue
 		}

@@ -128,14 +128,14 @@ func (s *State) ImprovedSince(c *Checkpoint) bool {
 func (s *State) compareUnplaced(mark int) (order int) {
 	tasks := s.Model.Tasks
 	for _, c := range s.journal[mark:] {
-		if t := &tasks[c.task]; t.IsNew() {
-			s.levelChange[t.Level] += int64(c.waits) * t.Value
+		if t := &tasks[c.Task]; t.IsNew() {
+			s.levelChange[t.Level] += c.waits() * t.Value
 		}
 	}
 
 	top := s.Model.Levels
 	for _, c := range s.journal[mark:] {
-		level := tasks[c.task].Level
+		level := tasks[c.Task].Level
 		if level == model.None || s.levelChange[level] == 0 {
 			continue
 		}

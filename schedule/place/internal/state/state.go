@@ -47,18 +47,11 @@ type State struct {
 	nodeCost  float64 // the objective without the prices of moves and of the penalty
 	moveSize  int64
 
-	journal []change
+	journal []Change
 
 	// Memory that calls reuse:
 	probed      []int32
 	levelChange []int64
-}
-
-// A change records where a task was before it was put elsewhere.
-type change struct {
-	task, node int
-	cards      uint64
-	waits      int8 // +1 if the task has lost its node, and -1 if it has gained one
 }
 
 // New returns the state in which no new task is placed, and the others are on their current nodes.
@@ -115,39 +108,6 @@ func (s *State) Free(j int) []int64 { return s.free[j*s.Model.Resources:][:s.Mod
 
 // CardsOf returns a node's cards, with what each has left.
 func (s *State) CardsOf(j int) []model.Card { return s.cards[j] }
-
-// Put moves a task to a node and its cards, or to None. It checks nothing.
-func (s *State) Put(i, j int, cards uint64) {
-	c := change{task: i, node: s.Node[i], cards: s.Cards[i]}
-	if j == model.None {
-		c.waits++
-	}
-	if c.node == model.None {
-		c.waits--
-	}
-	s.journal = append(s.journal, c)
-	s.put(i, j, cards)
-}
-
-// Remove takes a task off its node.
-func (s *State) Remove(i int) { s.Put(i, model.None, 0) }
-
-// Return puts a task that is not new back on its current node.
-func (s *State) Return(i int) { s.Put(i, s.Model.Tasks[i].Current, s.Model.Tasks[i].CurrentCards) }
-
-// Mark returns the point that [State.Undo] can go back to, until [State.Commit].
-func (s *State) Mark() int { return len(s.journal) }
-
-// Undo takes back the changes since a mark.
-func (s *State) Undo(mark int) {
-	for _, c := range slices.Backward(s.journal[mark:]) {
-		s.put(c.task, c.node, c.cards)
-	}
-	s.journal = s.journal[:mark]
-}
-
-// Commit makes the changes final, and so ends the use of all marks.
-func (s *State) Commit() { s.journal = s.journal[:0] }
 
 // put is Put without an entry in the journal.
 func (s *State) put(i, j int, cards uint64) {
@@ -251,6 +211,14 @@ func (s *State) addLoad(t *model.Task, j int, cards uint64, sign int) {
 	}
 }
 
+// ShiftLoad carries out a change for the free amounts alone, which is quick. The rest of the state takes no notice, so
+// it is of no use until the load has been shifted back, with the sign -1.
+func (s *State) ShiftLoad(c Change, sign int) {
+	t := &s.Model.Tasks[c.Task]
+	s.addLoad(t, c.From, c.FromCards, -sign)
+	s.addLoad(t, c.To, c.ToCards, +sign)
+}
+
 func (s *State) addExcess(j, resource int, amount int64) {
 	s.excess[j] += amount
 	s.overload[resource] += float64(amount)
@@ -266,24 +234,4 @@ func setMember(set *indexset.Set, item int, member bool) {
 	} else {
 		set.Remove(item)
 	}
-}
-
-// NodesChangedSince returns the nodes that tasks have left or come to since a mark, some of them more than once.
-func (s *State) NodesChangedSince(mark int) (nodes []int) {
-	for _, c := range s.journal[mark:] {
-		nodes = append(nodes, c.node, s.Node[c.task])
-	}
-	return slices.DeleteFunc(nodes, func(j int) bool { return j == model.None })
-}
-
-// ChangedSince reports whether any task has left a node or its cards since a mark and not come back, or has gained one.
-func (s *State) ChangedSince(mark int) bool {
-	placed := 0
-	for _, c := range s.journal[mark:] {
-		if c.node != model.None && (s.Node[c.task] != c.node || s.Cards[c.task] != c.cards) {
-			return true
-		}
-		placed -= int(c.waits)
-	}
-	return placed != 0
 }

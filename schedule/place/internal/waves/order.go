@@ -26,6 +26,11 @@ type Sequencer struct {
 	expected []int   // by node: their number
 	freed    []int   // the nodes that have more room than when they were last looked at
 
+	// Most rules cannot stand in the way of any of the moves. The tasks that have no others shift only their load.
+	atStake []bool // by rule
+	moved   []bool // by task
+	shifts  []state.Change
+
 	order []int // the tasks that have moved
 	ends  []int // where each step ends in order. A step is one move, or several that have to be made at once
 	wave  *wave
@@ -40,11 +45,23 @@ func (q *Sequencer) setUp() {
 	q.arrivals = make([][]int, len(m.Nodes))
 	q.inbound = make([]int64, len(m.Nodes)*m.Resources)
 	q.expected = make([]int, len(m.Nodes))
+	q.atStake = make([]bool, len(m.Rules))
+	q.moved = make([]bool, len(m.Tasks))
 	q.wave = newWave(q.now)
 }
 
+// fewMoves is the most moves for which it is quick to try a second order.
+const fewMoves = 256
+
 // Blocked returns the moved tasks of a state for which it finds no turn. If there is none, the moves have an order.
 func (q *Sequencer) Blocked(goal *state.State) []int {
+	return q.sequence(goal, goal.Moved.Len() <= fewMoves)
+}
+
+// SurelyBlocked is [Sequencer.Blocked] with all the effort of [Sequencer.Split].
+func (q *Sequencer) SurelyBlocked(goal *state.State) []int { return q.sequence(goal, true) }
+
+func (q *Sequencer) sequence(goal *state.State, thorough bool) []int {
 	if goal.Moved.Len() == 0 {
 		q.order = q.order[:0]
 		q.ends = q.ends[:0]
@@ -58,10 +75,27 @@ func (q *Sequencer) Blocked(goal *state.State) []int {
 	q.Looked += int64(goal.Moved.Len())
 	moved := slices.Clone(goal.Moved.Items())
 	slices.Sort(moved)
-	if len(q.run(moved, q.makeCarefully)) == 0 {
-		return nil
+	q.findRulesAtStake(moved)
+	blocked := q.run(moved, q.makeCarefully)
+	if len(blocked) > 0 && thorough { // now and then, the plain order succeeds where the careful one fails
+		return q.run(moved, q.makeAny)
 	}
-	return q.run(moved, q.makeAny) // now and then, the plain order succeeds where the careful one fails
+	return blocked
+}
+
+// findRulesAtStake marks the hard rules that some order of the moves might break.
+func (q *Sequencer) findRulesAtStake(moved []int) {
+	clear(q.atStake)
+	for _, i := range moved {
+		t, j := &q.model.Tasks[i], q.goal.Node[i]
+		for _, role := range t.Roles {
+			k, r := int(role.Rule), &q.model.Rules[role.Rule]
+			if q.atStake[k] || r.Soft() || !r.Enters(t, j) {
+				continue
+			}
+			q.atStake[k] = r.RelatesDomains() || q.now.CountIn(k, r.DomainOf[j]) != state.Count{}
+		}
+	}
 }
 
 // run makes passes over the moves until none gets any further, and returns the moves that are left.
@@ -90,7 +124,12 @@ func (q *Sequencer) run(moved []int, pass func(pending []int)) (blocked []int) {
 	for _, i := range moved {
 		j := q.goal.Node[i]
 		q.arrivals[j] = q.arrivals[j][:0]
+		q.moved[i] = false
 	}
+	for _, c := range q.shifts {
+		q.now.ShiftLoad(c, -1)
+	}
+	q.shifts = q.shifts[:0]
 	q.freed = q.freed[:0]
 	q.now.Undo(0)
 	return pending
@@ -130,7 +169,7 @@ func (q *Sequencer) makeAny(pending []int) {
 	}
 }
 
-func (q *Sequencer) hasMoved(i int) bool { return q.now.Moved.Has(i) }
+func (q *Sequencer) hasMoved(i int) bool { return q.moved[i] }
 
 func (q *Sequencer) hasRoomForAll(j int) bool {
 	for r, free := range q.now.Free(j) {
@@ -156,6 +195,13 @@ func (q *Sequencer) try(i int) {
 	if q.hasMoved(i) || !model.Fits(t.Needs, q.now.Free(j)) || !q.now.CardsHaveRoom(i, j, q.goal.Cards[i]) {
 		return
 	}
+	if !slices.ContainsFunc(t.Roles, func(role model.Role) bool { return q.atStake[role.Rule] }) {
+		c := state.Change{Task: i, From: t.Current, To: j, FromCards: t.CurrentCards, ToCards: q.goal.Cards[i]}
+		q.now.ShiftLoad(c, +1)
+		q.shifts = append(q.shifts, c)
+		q.record(i)
+		return
+	}
 	if made := q.makeStep(i); made || t.Group == model.None {
 		return
 	}
@@ -174,14 +220,19 @@ func (q *Sequencer) makeStep(step ...int) bool {
 		q.now.Undo(mark)
 		return false
 	}
+	q.record(step...)
+	return true
+}
 
+// record notes a step that has been made.
+func (q *Sequencer) record(step ...int) {
 	for _, i := range step {
+		q.moved[i] = true
 		q.expect(i, -1)
 		q.freed = append(q.freed, q.model.Tasks[i].Current)
 	}
 	q.order = append(q.order, step...)
 	q.ends = append(q.ends, len(q.order))
-	return true
 }
 
 // breaksRule reports whether a hard rule of a task that has just moved is in a state that is not allowed on the way.

@@ -14,7 +14,7 @@ const (
 
 // Split returns the moved tasks of a state, wave by wave. It leaves out those that are blocked.
 func (q *Sequencer) Split(goal *state.State) (waves [][]int) {
-	q.Blocked(goal)
+	q.SurelyBlocked(goal)
 	var steps [][]int
 	begin := 0
 	for _, end := range q.ends {
