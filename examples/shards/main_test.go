@@ -1,23 +1,37 @@
 package main
 
 import (
-	"maps"
+	"io"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/metasched/metasched/schedule/place"
 )
 
-func TestTheShardsRunEveryPackageOnce(t *testing.T) {
-	main()
-	var all []string
-	for shard := range 4 {
-		packages, load, err := part(t.Context(), shard, 4, 1+shard)
-		require.NoError(t, err)
-		assert.InDelta(t, 608*time.Second, load, float64(10*time.Second), "a quarter of the 2,432 s")
-		all = append(all, packages...)
+func tasksOn(plan place.Plan, name string) []int {
+	return slices.Collect(plan.OnNode(slices.Index(plan.NodeNames, name)))
+}
+
+func TestEachStepMovesOnlyWhatItShould(t *testing.T) {
+	plans, err := run(t.Context(), io.Discard)
+	require.NoError(t, err)
+	for _, plan := range plans {
+		assert.Zero(t, len(plan.Unplaced)+len(plan.Violations)+len(plan.Unmet))
 	}
-	assert.ElementsMatch(t, slices.Collect(maps.Keys(timings)), all)
+
+	lost, drain, rebalance := plans[1], plans[2], plans[3]
+	assert.Empty(t, lost.Moves)
+	assert.Empty(t, tasksOn(drain, "b1"))
+	assert.Len(t, drain.Moves, len(tasksOn(lost, "b1")))
+
+	var copied int64
+	for _, m := range rebalance.Moves {
+		copied += gigabytes[m.Task/replicas]
+	}
+	assert.InDelta(t, 475, copied, 25, "most of the budget, and no more")
+	assert.NotEmpty(t, tasksOn(rebalance, "a3"))
+	assert.NotEmpty(t, tasksOn(rebalance, "b3"))
 }

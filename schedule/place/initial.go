@@ -136,7 +136,8 @@ func (b *construction) tryMoves() {
 		b.offer(s)
 	}
 
-	if b.best == unchanged || m.MovePrice > 0 || m.MoveSizePrice > 0 {
+	// To empty single nodes takes fewer moves, and may do as well.
+	if priced := m.MovePrice > 0 || m.MoveSizePrice > 0; priced || b.best == unchanged || b.reached(b.best) {
 		b.consolidate(unchanged)
 		b.offer(unchanged)
 	}

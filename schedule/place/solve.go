@@ -128,6 +128,9 @@ func (s *steps) Search(ctx context.Context, within frame.Search) (*state.State, 
 func (s *steps) Check(best *state.State) (Plan, float64, error) {
 	late := func() bool { return !s.clock.HasRoomFor(s.reserve / 2) }
 	newPlacer(best, greedy.BestFit, late).Recall(waves.NewGuard(best, s.sequencer))
+	if best.Moved.Len() > 0 && s.reached(best) {
+		search.SaveMoves(best, s.scalarizer, s.late)
+	}
 	newPlacer(best, greedy.BestFit, late).Reprioritise()
 	newPlacer(best, greedy.BestFit, whenCancelled(s.clock)).Complete()
 	plan, err := s.check(best, s.clock)

@@ -52,18 +52,21 @@ func (p *Placer) followWhole(hint Hint, sequencer *waves.Sequencer) bool {
 // findOrder reports whether the moves have an order. A hint names no cards, and a move may be blocked only by the ones
 // that were chosen for it, so findOrder tries others.
 func (p *Placer) findOrder(sequencer *waves.Sequencer) bool {
-	const mostTries = 32
+	const mostTries = 64
 
 	s := p.State
 	rng := rand.New(rand.NewPCG(1, 1))
-	for range mostTries {
+	for try := range mostTries {
 		blocked := sequencer.SurelyBlocked(s)
 		if len(blocked) == 0 {
 			return true
 		}
+		if try >= mostTries/2 { // a move that has been made may hold the card that a blocked one needs
+			blocked = slices.Clone(s.Moved.Items())
+		}
 		blocked = slices.DeleteFunc(blocked, func(i int) bool { return p.model.Tasks[i].Cards == 0 })
 		p.Poll.Count(s.Moved.Len() * workPerTask)
-		if len(blocked) == 0 || p.Poll.Stopped() {
+		if len(blocked) == 0 && try >= mostTries/2 || p.Poll.Stopped() {
 			return false
 		}
 		for _, i := range blocked {

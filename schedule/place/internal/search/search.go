@@ -33,3 +33,18 @@ func From(start *state.State, scalarizer Scalarizer) ls.Problem[state.Snapshot] 
 		},
 	}
 }
+
+// SaveMoves looks for a placement with fewer moves, for a state that cannot be bettered otherwise. It ruins and
+// recreates until a few rounds in a row have gained nothing.
+func SaveMoves(s *state.State, scalarizer Scalarizer, stop func() bool) {
+	c := newChain(s, scalarizer, rand.New(rand.NewPCG(1, 1)), stop)
+	evaluations := min(int64(s.Moved.Len())*evaluationsPerMove, roundEvaluations)
+	for round, idle := 0, 0; round < mostSavingRounds && idle < idleSavingRounds && !stop(); round++ {
+		before := s.Totals()
+		c.runRuinRecreate(evaluations)
+		idle++
+		if s.Totals().Compare(before) < 0 {
+			idle = 0
+		}
+	}
+}

@@ -21,6 +21,13 @@ const (
 	stepsPerStopCheck  = 8   // the steps of ruin and recreate between two looks at the limits
 )
 
+// The search for fewer moves, once the bound is reached.
+const (
+	evaluationsPerMove = 20 // in a round
+	idleSavingRounds   = 4
+	mostSavingRounds   = 50
+)
+
 // The shares of the rounds. A search has its base credit, and 1 more for each round in which it gains.
 const (
 	creditDecay    = 0.98 // what is left of that after each round
