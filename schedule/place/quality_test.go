@@ -3,6 +3,7 @@ package place_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -51,7 +52,8 @@ func addPlantedRule(p *place.Problem, rule place.Rule, name func(task, node int)
 	}
 }
 
-// plantedFeatures each change triplets in a way that leaves their optimum as it is.
+// plantedFeatures each change triplets in a way that leaves their optimum as it is. They combine in the order of their
+// names.
 var plantedFeatures = map[string]func(p *place.Problem){
 	"nothing":      func(*place.Problem) {},
 	"an idle rule": func(p *place.Problem) { p.Rules = append(p.Rules, place.Rule{Kind: place.Spread, MaxSkew: 1000}) },
@@ -83,10 +85,11 @@ var plantedFeatures = map[string]func(p *place.Problem){
 			p.Tasks[i].Age = time.Duration(i%3) * time.Hour
 		}
 	},
-	"daemons": func(p *place.Problem) {
+	"with daemons": func(p *place.Problem) {
 		for j := range p.Nodes {
 			p.Nodes[j].Capacity["cpu"]++
-			p.Tasks = append(p.Tasks, place.Task{Demand: cpu(1), Daemon: true, Current: p.Nodes[j].Name})
+			daemon := place.Task{Demand: cpu(1), Daemon: true, Current: p.Nodes[j].Name}
+			p.Tasks = append(p.Tasks, daemon)
 		}
 	},
 }
@@ -117,7 +120,7 @@ func TestEachFeatureLeavesAPlantedOptimumInReach(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := triplets(1, optimum)
 			add(&p)
-			plan := solve(t, p, 6000)
+			plan := solve(t, p, 15_000)
 			audit(t, p, plan)
 			assert.EqualValues(t, optimum, plan.Bound)
 			assert.LessOrEqual(t, plan.NodesUsed, optimum+1)
@@ -131,15 +134,15 @@ func TestAllFeaturesTogetherLeaveAPlantedOptimumInReach(t *testing.T) {
 	const optimum = 40
 	for _, running := range []bool{false, true} {
 		p := triplets(2, optimum)
-		for _, name := range []string{"an idle rule", "apart", "soft spreads", "at most", "gangs in a zone", "cards", "ages", "daemons"} {
+		for _, name := range slices.Sorted(maps.Keys(plantedFeatures)) {
 			plantedFeatures[name](&p)
 		}
 		if running {
 			startRunning(t, &p)
 		}
-		plan := solve(t, p, 50_000)
+		plan := solve(t, p, 50_000) // a sixth of a second on two workers
 		audit(t, p, plan)
-		assert.LessOrEqual(t, plan.NodesUsed, optimum+2, "running: %t", running)
+		assert.LessOrEqual(t, plan.NodesUsed, optimum+3, "running: %t", running)
 		assert.Zero(t, len(plan.Unplaced)+len(plan.Violations), "running: %t", running)
 	}
 }

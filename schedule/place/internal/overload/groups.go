@@ -1,6 +1,7 @@
 package overload
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -81,7 +82,7 @@ type groupExchange struct {
 }
 
 // exchangeGroup tries to send the companions of a random task of an overloaded node to another domain. It reports
-// whether it did.
+// whether it did. The more nodes the domain has, the more seldom it tries, since their own exchanges may suffice.
 func (o *Search) exchangeGroup(a int) bool {
 	i := o.draw(o.trial.On[a])
 	if o.model.Tasks[i].Group == model.None {
@@ -89,34 +90,40 @@ func (o *Search) exchangeGroup(a int) bool {
 	}
 	partition := o.model.Groups[o.model.Tasks[i].Group].Partition
 	from := partition.DomainOf[a]
-	if from < 0 || partition.Domains() == 1 || o.rng.IntN(len(partition.Nodes[from])) >= groupChances {
+	if from < 0 || partition.Domains() == 1 || o.rng.IntN(len(partition.Nodes[from])) > 0 {
 		return false
 	}
 
 	group := o.trial.Companions(nil, i)
-	best := o.bestGroupExchange(group, partition, a)
-	if best.to == model.None {
-		return false
+	for _, e := range o.groupExchanges(group, partition, a) {
+		exchanged := o.tryChange(func() bool {
+			o.removeAll(group)
+			o.removeAll(e.back)
+			return o.insertAll(group, partition.Nodes[e.to]) && o.insertAll(e.back, partition.Nodes[from])
+		})
+		if exchanged {
+			return true
+		}
 	}
-	return o.tryChange(func() bool {
-		o.removeAll(group)
-		o.removeAll(best.back)
-		return o.insertAll(group, partition.Nodes[best.to]) && o.insertAll(best.back, partition.Nodes[from])
-	})
+	return false
 }
 
-// bestGroupExchange looks at the domains of some random nodes. The result's domain is None if no exchange gains.
-func (o *Search) bestGroupExchange(group []int, partition *model.Partition, a int) groupExchange {
+// groupExchanges returns the best exchanges with the domains of some random nodes, the very best first. It leaves out
+// those that gain nothing, or that a spread would surely refuse.
+func (o *Search) groupExchanges(group []int, partition *model.Partition, a int) (found []groupExchange) {
 	roomPerNode := o.roomPerNode()
 	here := o.siteOf(partition, a, roomPerNode)
 	out := o.loadOf(group)
-	best := groupExchange{to: model.None, gain: o.cost[a] * leastGain}
-	if -here.rise(out, o.zero) <= best.gain {
-		return best
+	least := o.cost[a] * leastGain
+	if sideways := here.nodes > 1 && o.rng.IntN(sidewaysOneIn) == 0; sideways { // totals do not show all that is wrong
+		least = -sidewaysLoss
+	}
+	if -here.rise(out, o.zero) <= least {
+		return nil
 	}
 
 	end := o.work + stepWork
-	for range o.nodes.Len() {
+	for k := 0; k < o.nodes.Len() && o.work < end; k++ {
 		b := o.draw(o.nodes.Items())
 		if d := partition.DomainOf[b]; d < 0 || d == here.domain || !o.takes(group[0], b) {
 			continue
@@ -125,15 +132,23 @@ func (o *Search) bestGroupExchange(group []int, partition *model.Partition, a in
 		for _, back := range append([]int{model.None}, o.sampleTasks(b)...) {
 			o.other = o.companionsOf(o.other[:0], back)
 			in := o.loadOf(o.other)
-			if gain := -here.rise(out, in) - there.rise(in, out); gain > best.gain {
-				best = groupExchange{to: there.domain, back: slices.Clone(o.other), gain: gain}
+			gain := -here.rise(out, in) - there.rise(in, out)
+			if gain > least && o.keepsSpreads(group, o.other, a, b) {
+				found = append(found, groupExchange{to: there.domain, back: slices.Clone(o.other), gain: gain})
 			}
 		}
-		if o.work >= end {
-			break
-		}
 	}
-	return best
+	slices.SortStableFunc(found, func(a, b groupExchange) int { return cmp.Compare(b.gain, a.gain) })
+	return found[:min(len(found), mostGroupTries)]
+}
+
+// keepsSpreads reports whether the rules that are no finer than a group's domain would be no worse if the group went
+// to the domain of node b, and some tasks came back to that of node a.
+func (o *Search) keepsSpreads(group, back []int, a, b int) bool {
+	o.work += int64(len(group)+len(back)) * probeWork
+	domains := o.model.Groups[o.model.Tasks[group[0]].Group].Partition.Domains()
+	effect := o.trial.ProbeGroups(group, b, back, a, domains)
+	return effect.Illegal == 0 && effect.Broken <= 0 && effect.Penalty <= 0
 }
 
 // companionsOf appends a task, which may be None, and those that have to change their domain with it.

@@ -37,7 +37,9 @@ const (
 	decayEvery     = 50   // the mean number of local minima for each node between two decays of the weights
 	leastGain      = 1e-9 // the share of a figure by which it has to change, to be more than rounding
 	scarceMoveCost = 0.1  // what a move counts against a gain, where an overload by one mean demand counts 1
-	groupChances   = 2    // a group is exchanged at so many local minima, of as many as its domain has nodes
+	sidewaysOneIn  = 2    // of the exchanges of a group, one in so many need not gain
+	sidewaysLoss   = 0.1  // it may lose so much
+	mostGroupTries = 3    // the exchanges of a group that are tried, since rules may refuse them
 	repackSteps    = 64   // of the search for a node's cards
 )
 

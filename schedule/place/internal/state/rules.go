@@ -1,6 +1,7 @@
 package state
 
 import (
+	"math"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
@@ -56,39 +57,53 @@ func (s *State) ProbeRule(i int, role model.Role, j int) Breach {
 
 // ProbeExchange returns the effect of moving a task to another node, from which another task takes its place unless
 // that is None.
-func (s *State) ProbeExchange(i, to, back int) (e Effect) {
-	from := s.Node[i]
+func (s *State) ProbeExchange(i, to, back int) Effect {
+	backs := []int{back}
+	if back == model.None {
+		backs = nil
+	}
+	return s.ProbeGroups([]int{i}, to, backs, s.Node[i], math.MaxInt)
+}
+
+// ProbeGroups returns the effect of moving some tasks to one node and some to another, on the rules that have at most
+// so many domains.
+func (s *State) ProbeGroups(first []int, firstTo int, second []int, secondTo, maxDomains int) (e Effect) {
 	s.probed = s.probed[:0]
-	s.recount(i, from, to)
-	s.recount(back, to, from)
+	s.recount(first, firstTo, maxDomains, +1)
+	s.recount(second, secondTo, maxDomains, +1)
+	if len(s.probed) == 0 {
+		return e
+	}
+
 	for _, rule := range s.probed {
 		t := &s.rules[rule]
 		change := t.measure()
 		change.add(t.breach, -1)
 		e.add(t.Rule, change)
 	}
-	if len(s.probed) > 0 {
-		s.recount(back, from, to)
-		s.recount(i, to, from)
-	}
+	s.recount(second, secondTo, maxDomains, -1)
+	s.recount(first, firstTo, maxDomains, -1)
 	return e
 }
 
-// recount moves a task, which may be None, in the tallies alone. It notes the rules for which that makes a difference.
-func (s *State) recount(i, from, to int) {
-	if i == model.None {
-		return
-	}
-	task := &s.Model.Tasks[i]
-	for _, role := range task.Roles {
-		t := &s.rules[role.Rule]
-		if t.Kind == model.AllOrNothing || t.DomainOf[from] == t.DomainOf[to] && t.DomainOf[to] >= 0 {
-			continue
-		}
-		t.count(task, role, from, -1)
-		t.count(task, role, to, +1)
-		if !slices.Contains(s.probed, role.Rule) {
-			s.probed = append(s.probed, role.Rule)
+// recount moves some tasks to a node (+1), or back (-1), in the tallies alone. It notes the rules for which that makes
+// a difference.
+func (s *State) recount(tasks []int, to, maxDomains int, sign int32) {
+	for _, i := range tasks {
+		task, from := &s.Model.Tasks[i], s.Node[i]
+		for _, role := range task.Roles {
+			t := &s.rules[role.Rule]
+			if t.Kind == model.AllOrNothing || t.Domains() > maxDomains {
+				continue
+			}
+			if d := t.DomainOf[to]; d >= 0 && d == t.DomainOf[from] {
+				continue
+			}
+			t.count(task, role, from, -sign)
+			t.count(task, role, to, +sign)
+			if !slices.Contains(s.probed, role.Rule) {
+				s.probed = append(s.probed, role.Rule)
+			}
 		}
 	}
 }
