@@ -126,7 +126,9 @@ func (o *Search) finish() {
 	blocked := o.sequencer.Blocked(o.trial)
 	o.work += int64(o.trial.Moved.Len()) * orderWork
 	if len(blocked) > 0 {
-		if recalled := o.recallSome(blocked); !recalled {
+		changed := o.replaceSome(blocked) || o.recallSome(blocked)
+		o.trial.Commit()
+		if !changed || o.work > o.deadline {
 			o.fail()
 		}
 		return

@@ -46,20 +46,3 @@ func addShares(cards []model.Card, chosen uint64, share int) {
 		cards[bits.TrailingZeros64(chosen)].Free += share
 	}
 }
-
-// repackCards relieves a node's cards by giving its tasks other ones, if it finds a way. It reports whether it did.
-func (o *Search) repackCards(j int) bool {
-	if o.cardColumn == model.None {
-		return false
-	}
-	enoughInAll := o.row(o.excess, j)[o.cardColumn] <= 0
-	before := o.cardExcess(j, o.trial.CardsOf(j))
-	if !enoughInAll || before == 0 {
-		return false
-	}
-
-	o.work += repackSteps
-	o.trial.RepackCards(j, repackSteps, nil)
-	o.update(j)
-	return o.cardExcess(j, o.trial.CardsOf(j)) < before
-}

@@ -7,7 +7,6 @@
 package overload
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -31,8 +30,6 @@ type Search struct {
 	demand     []float64 // a row for each task
 	scale      []float64 // 1 over the mean demand, which is a weight's first value
 	zero       []float64 // all 0
-
-	moveCost float64 // what a move counts against the gain of an exchange
 
 	// How the attempts have gone:
 	failures int // since the last success
@@ -79,7 +76,6 @@ func (o *Search) setUp() {
 	o.held = indexset.New(len(m.Tasks))
 
 	users := make([]float64, width)
-	residents := 0
 	for i := range m.Tasks {
 		for _, n := range m.Tasks[i].Needs {
 			if k, found := slices.BinarySearch(o.resources, n.Resource); found {
@@ -87,15 +83,9 @@ func (o *Search) setUp() {
 				users[k]++
 			}
 		}
-		if !m.Tasks[i].IsNew() {
-			residents++
-		}
 	}
 	for k, r := range o.resources {
 		o.scale = append(o.scale, users[k]/m.Demand[r])
-	}
-	if m.MaxMoves < residents || m.MaxMoveSize < math.MaxInt64 || m.MovePrice > 0 || m.MoveSizePrice > 0 {
-		o.moveCost = scarceMoveCost
 	}
 }
 

@@ -2,7 +2,6 @@ package overload
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
@@ -88,16 +87,13 @@ func (o *Search) isPinned(i int) bool {
 	return t.IsNew() && t.Pin != model.None && !t.Daemon
 }
 
-// loadPerCost is low for a node that is easy to give up. Where moves are scarce, its load is the moves that it takes.
-// Otherwise what is free counts half: a small node is the better loss, since it takes less room away.
+// loadPerCost is low for a node that is easy to give up. What is free counts half: a small node is the better loss,
+// since it takes less room away.
 func (o *Search) loadPerCost(j int) float64 {
 	n := &o.model.Nodes[j]
 	load := 0.0
 	for k, excess := range o.row(o.excess, j) {
 		load += (float64(n.Free[o.resources[k]]) + excess/2) * o.model.Weight(o.resources[k])
-	}
-	if o.moveCost > 0 {
-		load *= float64(1 + o.effortToEmpty(j).moves)
 	}
 	return load / n.Cost
 }
@@ -213,10 +209,9 @@ func (o *Search) canSpare(room []float64, j int, floor []float64) bool {
 	return true
 }
 
-// worth returns what a trade saves for the shares that it takes of the room and of the moves that are left.
+// worth returns what a trade saves for the share that it takes of the room that is left.
 func (o *Search) worth(t *trade, room []float64) float64 {
-	m, now := o.model, o.trial.Totals()
-	if t.saving <= leastGain*now.Objective {
+	if t.saving <= leastGain*o.trial.NodeCost() {
 		return 0
 	}
 	share := leastShare
@@ -224,11 +219,6 @@ func (o *Search) worth(t *trade, room []float64) float64 {
 		if t.room[k] < before {
 			share = max(share, 1-t.room[k]/before)
 		}
-	}
-	if o.moveCost > 0 {
-		moves := float64(t.effort.moves) / float64(max(m.MaxMoves-now.Moves, 1))
-		size := float64(t.effort.size) / float64(max(m.MaxMoveSize-now.MoveSize, 1))
-		share += math.Max(moves, size)
 	}
 	return t.saving / share
 }

@@ -14,10 +14,6 @@ type exchange struct {
 func (o *Search) step() {
 	o.work++
 	a := o.draw(o.overloaded.Items())
-	if repacked := o.repackCards(a); repacked {
-		return
-	}
-
 	if best := o.bestExchange(a); best.task != model.None {
 		o.apply(a, best)
 	} else if exchanged := o.exchangeGroup(a); !exchanged {
@@ -138,7 +134,6 @@ func (o *Search) consider(a int, e exchange, best *exchange) (mayGo bool) {
 		e.gain = -o.rise(a, e.task, e.back) - o.rise(e.node, e.back, e.task)
 	}
 	effort := o.effortOf(e.task, e.node).plus(o.effortOf(e.back, a))
-	e.gain -= o.moveCost * float64(max(effort.moves, 0))
 	if e.gain <= best.gain || !o.affords(effort) {
 		return true
 	}

@@ -21,6 +21,7 @@ const (
 	mostBatch        = 256 // the changes that an attempt makes at once
 	mostWaitingDraws = 16  // the waiting tasks among which the smallest is placed
 	mostMendDraws    = 32  // the draws to find a task that breaks a rule and has a better node
+	mostTwinDraws    = 32  // the draws to find an empty node that can take the place of another
 	mostKin          = 256 // the most tasks that are placed or recalled as one
 
 	closableSample = 256  // for each trade, the nodes among which those to give up are chosen
@@ -36,11 +37,9 @@ const (
 	weightStep     = 1    // what a weight gains at a local minimum, in units of its first value
 	decayEvery     = 50   // the mean number of local minima for each node between two decays of the weights
 	leastGain      = 1e-9 // the share of a figure by which it has to change, to be more than rounding
-	scarceMoveCost = 0.1  // what a move counts against a gain, where an overload by one mean demand counts 1
 	sidewaysOneIn  = 2    // of the exchanges of a group, one in so many need not gain
 	sidewaysLoss   = 0.1  // it may lose so much
 	mostGroupTries = 3    // the exchanges of a group that are tried, since rules may refuse them
-	repackSteps    = 64   // of the search for a node's cards
 )
 
 // mostTableEntries limits the memory of one search to some hundreds of megabytes.
