@@ -18,14 +18,16 @@ func cpu(amount int64) map[string]int64 { return map[string]int64{"cpu": amount}
 // zoned returns nodes that take turns at so many zones.
 func zoned(count, zones int, cores int64) (nodes []place.Node) {
 	for j := range count {
-		nodes = append(nodes, place.Node{Name: fmt.Sprint("n", j), Capacity: cpu(cores), Labels: map[string]string{"zone": fmt.Sprint(j % zones)}})
+		labels := map[string]string{"zone": fmt.Sprint(j % zones)}
+		nodes = append(nodes, place.Node{Name: fmt.Sprint("n", j), Capacity: cpu(cores), Labels: labels})
 	}
 	return nodes
 }
 
 func replicas(app string, count int, cores int64) (tasks []place.Task) {
 	for k := range count {
-		tasks = append(tasks, place.Task{Name: fmt.Sprint(app, k), Demand: cpu(cores), Labels: map[string]string{"app": app}})
+		labels := map[string]string{"app": app}
+		tasks = append(tasks, place.Task{Name: fmt.Sprint(app, k), Demand: cpu(cores), Labels: labels})
 	}
 	return tasks
 }

@@ -55,9 +55,7 @@ func (o *Search) begin() {
 	goal := o.drawGoal()
 	o.attempting = goal != nil && goal(o) && o.trial.Illegal.Len() == 0 && o.promising() && o.hasRoomInAll()
 	o.trial.Commit()
-	if !o.attempting {
-		o.batch = 1
-	}
+	o.began = o.work
 	o.fewest = o.overloaded.Len()
 	o.extendDeadline()
 }
@@ -88,11 +86,7 @@ func (o *Search) hasRoomInAll() bool {
 // extendDeadline gives the attempt more time. It gives longer after many failures, by the sequence of Luby et al.
 // (1993), since some attempts are hard and others impossible.
 func (o *Search) extendDeadline() {
-	patience := firstPatience * luby(o.failures+1)
-	if o.batch > 1 {
-		patience = batchPatience
-	}
-	o.deadline = o.work + patience
+	o.deadline = o.work + max(leastPatience, patienceFactor*o.hardest)*luby(o.failures+1)
 }
 
 // luby returns term k, from 1, of the sequence 1, 1, 2, 1, 1, 2, 4, 1, ...
@@ -141,16 +135,11 @@ func (o *Search) finish() {
 	}
 	o.best.Restore(o.trial.Snapshot())
 	o.attempting = false
-	if o.failures == 0 {
-		o.batch = min(2*o.batch, mostBatch)
-	}
+	o.hardest = max(o.hardest/2, o.work-o.began)
 	o.failures = 0
 }
 
 func (o *Search) fail() {
 	o.attempting = false
-	if o.batch == 1 {
-		o.failures++
-	}
-	o.batch = max(o.batch/4, 1)
+	o.failures++
 }

@@ -20,7 +20,7 @@ func (o *Search) drawGoal() goal {
 		}
 	}
 	add(s.Overfull.Len() > 0, (*Search).relieveNode)
-	add(s.Undrained.Len() > 0, (*Search).drainTasks)
+	add(s.Undrained.Len() > 0, (*Search).drainTask)
 	add(s.Waiting.Len() > 0, (*Search).placeWaiting)
 	add(s.Unkept.Len() > 0, (*Search).mendRule)
 	add(!o.model.Balance, (*Search).saveCost)
@@ -51,33 +51,23 @@ func (o *Search) relieveNode() bool {
 	return true
 }
 
-// drainTasks is the goal that a task leaves a node that is to be drained.
-func (o *Search) drainTasks() (drained bool) {
+// drainTask is the goal that a task leaves a node that is to be drained.
+func (o *Search) drainTask() bool {
 	o.includeEmptyNodes()
-	for k := 0; k < o.batch && o.trial.Undrained.Len() > 0; k++ {
-		if o.relocate(o.draw(o.trial.Undrained.Items())) {
-			drained = true
-		}
-	}
-	return drained
+	return o.relocate(o.draw(o.trial.Undrained.Items()))
 }
 
 // placeWaiting is the goal that one more unit is placed: of a few that wait, the one that is likeliest to fit.
-func (o *Search) placeWaiting() (placed bool) {
+func (o *Search) placeWaiting() bool {
 	o.includeEmptyNodes()
-	m := o.model
-	for k := 0; k < o.batch && o.trial.Waiting.Len() > 0 && o.nodes.Len() > 0; k++ {
-		i := o.draw(o.trial.Waiting.Items())
-		for range o.rng.IntN(mostWaitingDraws) {
-			if other := o.draw(o.trial.Waiting.Items()); m.Tasks[other].Size < m.Tasks[i].Size {
-				i = other
-			}
-		}
-		if o.placeUnit(i) {
-			placed = true
+	tasks, waiting := o.model.Tasks, o.trial.Waiting.Items()
+	i := o.draw(waiting)
+	for range o.rng.IntN(mostWaitingDraws) {
+		if other := o.draw(waiting); tasks[other].Size < tasks[i].Size {
+			i = other
 		}
 	}
-	return placed
+	return o.nodes.Len() > 0 && o.placeUnit(i)
 }
 
 // placeUnit places a task alone if the rules allow that, or else with the rest of its unit.

@@ -32,8 +32,8 @@ type Search struct {
 	zero       []float64 // all 0
 
 	// How the attempts have gone:
-	failures int // since the last success
-	batch    int // the number of changes that the next attempt makes at once
+	failures int   // since the last success
+	hardest  int64 // the most work that a success has taken of late
 
 	// The current attempt:
 	attempting bool
@@ -45,6 +45,7 @@ type Search struct {
 	held       indexset.Set // the tasks that are back on their current nodes, and must stay there
 	maxPrices  float64      // the most that moves and penalties may add to the objective
 	work       int64        // about the number of exchanges tried so far
+	began      int64        // the work at which the attempt began
 	deadline   int64        // the work at which the attempt is given up
 	fewest     int          // the least number of overloaded nodes so far
 
@@ -55,7 +56,7 @@ type Search struct {
 
 // New returns a search that improves a state.
 func New(best *state.State, sequencer *waves.Sequencer, rng *rand.Rand) *Search {
-	return &Search{model: best.Model, best: best, sequencer: sequencer, rng: rng, batch: 1}
+	return &Search{model: best.Model, best: best, sequencer: sequencer, rng: rng}
 }
 
 // setUp makes the tables, which a short search may never need.

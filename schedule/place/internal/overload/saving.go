@@ -15,36 +15,25 @@ type trade struct {
 	effort         effort
 }
 
-// saveCost is the goal that the nodes in use cost less. It makes one trade, or a batch of them.
+// saveCost is the goal that the nodes in use cost less, by one trade.
 func (o *Search) saveCost() bool {
-	closable := o.closableNodes()
-	room := o.room()
-	var closed []int
-	saving, spent := 0.0, effort{}
-	for range o.batch {
-		t := o.bestTrade(closable, room, spent)
-		if t.saving <= 0 {
-			break
-		}
-		for _, j := range t.opened {
-			o.include(j)
-		}
-		for _, j := range t.closed {
-			o.exclude(j)
-			saving += o.model.Nodes[j].Cost
-		}
-		for _, j := range t.opened {
-			saving -= o.model.Nodes[j].Cost
-		}
-		closable = slices.DeleteFunc(closable, func(j int) bool { return !o.nodes.Has(j) })
-		closed = append(closed, t.closed...)
-		room = t.room
-		spent = spent.plus(t.effort)
+	t := o.bestTrade(o.closableNodes(), o.room())
+	if t.saving == 0 {
+		return false
 	}
 
+	saving := 0.0 // before the price of any move
+	for _, j := range t.opened {
+		o.include(j)
+		saving -= o.model.Nodes[j].Cost
+	}
+	for _, j := range t.closed {
+		o.exclude(j)
+		saving += o.model.Nodes[j].Cost
+	}
 	pricesNow := o.trial.Totals().Objective - o.trial.NodeCost()
 	o.maxPrices = pricesNow + saving*(1-leastGain)
-	return len(closed) > 0 && o.emptyNodes(closed)
+	return o.emptyNodes(t.closed)
 }
 
 // emptyNodes takes the tasks off some nodes that no longer take part, the largest first. Daemons stay.
@@ -70,7 +59,7 @@ func (o *Search) closableNodes() (nodes []int) {
 	all := o.nodes.Items()
 	start := o.rng.IntN(max(len(all), 1))
 	key := map[int]float64{}
-	for k := 0; k < len(all) && len(nodes) < closableSample*o.batch; k++ {
+	for k := 0; k < len(all) && len(nodes) < closableSample; k++ {
 		j := all[(start+k)%len(all)]
 		if n := &m.Nodes[j]; !n.AlwaysInUse && n.Cost > 0 && !slices.ContainsFunc(o.trial.On[j], o.isPinned) {
 			nodes = append(nodes, j)
@@ -105,23 +94,24 @@ func (o *Search) effortToEmpty(j int) (e effort) {
 	return e
 }
 
-// bestTrade returns the best of some random trades, or the zero trade. The more attempts have failed, the fewer it
-// chooses among, so that the same is not tried again and again.
-func (o *Search) bestTrade(closable []int, room []float64, spent effort) (best trade) {
+// bestTrade returns the best of some random trades, or the zero trade. After a failure it chooses among
+// fewer, so that the same is not tried again and again.
+func (o *Search) bestTrade(closable []int, room []float64) (best trade) {
 	bestWorth := 0.0
 	draws := mostTradeDraws
 	if o.failures > 0 {
 		draws = 1 + o.rng.IntN(mostTradeDraws)
 	}
-	for k := 0; k < mostTradeDraws && (k < draws || best.saving == 0); k++ {
-		var opened []int
+	for k := range mostTradeDraws {
+		var opened []int // none in the first draw
 		if k > 0 {
+			enough := k >= draws && best.saving > 0
+			if enough || len(o.model.Shapes) == 1 {
+				break
+			}
 			opened = o.drawEmptyNodes()
 		}
-		if k > 0 && len(o.model.Shapes) == 1 {
-			break
-		}
-		t := o.completeTrade(opened, closable, room, spent)
+		t := o.completeTrade(opened, closable, room)
 		if worth := o.worth(&t, room); worth > bestWorth {
 			best = t
 			bestWorth = worth
@@ -155,7 +145,7 @@ func (o *Search) drawEmptyNodes() (nodes []int) {
 
 // completeTrade chooses the nodes to give up for some that are opened. It goes through the closable ones, and takes
 // each that the room allows, until the trade saves something. If it opens any, it goes on while it loses no room.
-func (o *Search) completeTrade(opened, closable []int, room []float64, spent effort) trade {
+func (o *Search) completeTrade(opened, closable []int, room []float64) trade {
 	m := o.model
 	t := trade{opened: opened, room: slices.Clone(room)}
 	for _, j := range opened {
@@ -167,7 +157,7 @@ func (o *Search) completeTrade(opened, closable []int, room []float64, spent eff
 		shape = m.Nodes[o.draw(closable)].Shape
 	}
 
-	for _, j := range closable[:min(len(closable), closableSample)] {
+	for _, j := range closable {
 		o.work++
 		floor := o.zero
 		if t.saving > 0 {
@@ -178,7 +168,7 @@ func (o *Search) completeTrade(opened, closable []int, room []float64, spent eff
 		}
 		e := o.effortToEmpty(j)
 		gain := m.Nodes[j].Cost - m.MovePrice*float64(e.moves) - m.MoveSizePrice*float64(e.size)
-		if gain <= 0 || !o.affords(spent.plus(t.effort).plus(e)) {
+		if gain <= 0 || !o.affords(t.effort.plus(e)) {
 			continue
 		}
 

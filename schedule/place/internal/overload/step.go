@@ -103,15 +103,19 @@ func (o *Search) tryExchanges(a, b int, best *exchange) {
 	}
 }
 
-// boundTo reports whether a rule of the kind Together surely keeps a task from leaving node a for node b alone.
+// boundTo reports whether a rule of the kind Together keeps a task from leaving node a for node b alone.
 func (o *Search) boundTo(i, a, b int) bool {
+	if o.model.Tasks[i].Group == model.None {
+		return false
+	}
+	o.work += checkWork
 	for _, role := range o.model.Tasks[i].Roles {
-		r := &o.model.Rules[role.Rule]
+		k, r := int(role.Rule), &o.model.Rules[role.Rule]
 		if !role.Subject || !r.KeepsTogether() || r.DomainOf[a] == r.DomainOf[b] {
 			continue
 		}
-		hasCompany := o.trial.CountIn(int(role.Rule), r.DomainOf[a]).Others > 1 || !role.Other
-		if hasCompany && o.trial.CountIn(int(role.Rule), r.DomainOf[b]).Others == 0 {
+		alone := role.Other && len(r.Members)+len(r.Fixed) == 1
+		if !alone && o.trial.CountIn(k, r.DomainOf[b]).Others == 0 {
 			return true
 		}
 	}

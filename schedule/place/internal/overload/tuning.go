@@ -10,21 +10,22 @@ const (
 	orderWork        = 24      // for each move, to find an order
 	workPerStopCheck = 100_000 // between two looks at the limits
 
-	firstPatience = 8_000_000 // without progress, after which an attempt is given up; more after many failures
-	batchPatience = 400_000   // the same for an attempt that makes several changes at once
+	// An attempt is given up after some work without progress: so many times what a success has taken, and more after
+	// many failures.
+	patienceFactor = 4
+	leastPatience  = 2_000_000
 )
 
 // Goals.
 const (
 	mostMisses       = 8   // the tries to begin an attempt, after which the search rests
 	urgentGoalOdds   = 3   // to 1 that a goal is chosen, and none of the less urgent
-	mostBatch        = 256 // the changes that an attempt makes at once
 	mostWaitingDraws = 16  // the waiting tasks among which the smallest is placed
 	mostMendDraws    = 32  // the draws to find a task that breaks a rule and has a better node
 	mostTwinDraws    = 32  // the draws to find an empty node that can take the place of another
 	mostKin          = 256 // the most tasks that are placed or recalled as one
 
-	closableSample = 256  // for each trade, the nodes among which those to give up are chosen
+	closableSample = 256  // the nodes among which those to give up are chosen
 	emptyingNoise  = 0.2  // the most by which chance raises a node's load, as a share, in that choice
 	mostTradeDraws = 16   // the random trades among which the best is made
 	mostOpenedLog  = 3    // a trade opens at most 2 to this power of nodes
@@ -35,7 +36,7 @@ const (
 const (
 	mostSampled    = 24   // the tasks of a node that an exchange is sought among
 	weightStep     = 1    // what a weight gains at a local minimum, in units of its first value
-	decayEvery     = 50   // the mean number of local minima for each node between two decays of the weights
+	decayEvery     = 15   // the mean number of local minima for each node between two decays of the weights
 	leastGain      = 1e-9 // the share of a figure by which it has to change, to be more than rounding
 	sidewaysOneIn  = 2    // of the exchanges of a group, one in so many need not gain
 	sidewaysLoss   = 0.1  // it may lose so much
