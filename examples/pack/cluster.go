@@ -12,7 +12,8 @@ func cluster() (p place.Problem) {
 		return map[string]int64{"cpu": cores, "memory": gigabytes}
 	}
 	for k, zone := range []string{"a", "a", "b", "b", "c", "c"} {
-		p.Nodes = append(p.Nodes, place.Node{Name: fmt.Sprint(zone, k%2+1), Capacity: size(16, 64), Labels: map[string]string{"zone": zone}})
+		p.Nodes = append(p.Nodes,
+			place.Node{Name: fmt.Sprint(zone, k%2+1), Capacity: size(16, 64), Labels: map[string]string{"zone": zone}})
 	}
 	p.Nodes = append(p.Nodes, place.Node{
 		Name: "gpu", Capacity: size(16, 128), Labels: map[string]string{"zone": "a"},
@@ -39,7 +40,12 @@ func cluster() (p place.Problem) {
 		{Name: "one db a zone", Kind: place.Apart, Tasks: place.Match("app", "db"), Key: "zone"},
 		{Name: "web in all zones", Kind: place.Spread, Tasks: place.Match("app", "web"), Key: "zone"},
 		// Without a Key, each node is a domain.
-		{Name: "cache beside a db", Kind: place.Together, Tasks: place.Match("app", "cache"), Others: place.Match("app", "db")},
+		{
+			Name:   "cache beside a db",
+			Kind:   place.Together,
+			Tasks:  place.Match("app", "cache"),
+			Others: place.Match("app", "db"),
+		},
 		// One card is left, and one trainer is of no use without the other.
 		{Name: "the training gang", Kind: place.AllOrNothing, Tasks: place.Match("app", "trainer")},
 	}

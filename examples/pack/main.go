@@ -40,7 +40,8 @@ func run(ctx context.Context, args []string, out, log io.Writer) error {
 	options := metasched.Options{Progress: progress(log)}
 	flags := flag.NewFlagSet("pack", flag.ContinueOnError)
 	flags.SetOutput(log)
-	flags.DurationVar(&options.Time, "time", time.Second, "time limit; 0 for a fixed budget, with which a seed always gives the same plan")
+	flags.DurationVar(&options.Time, "time", time.Second,
+		"time limit; 0 for a fixed budget, with which a seed always gives the same plan")
 	flags.IntVar(&options.Workers, "workers", runtime.GOMAXPROCS(0), "goroutines")
 	flags.Uint64Var(&options.Seed, "seed", 0, "random seed")
 	asJSON := flags.Bool("json", false, "print the plan as JSON")
@@ -122,7 +123,8 @@ func progress(log io.Writer) func(metasched.Stats) {
 	return func(stats metasched.Stats) {
 		if stats.Elapsed >= next && stats.Stop == 0 {
 			next = stats.Elapsed + interval
-			fmt.Fprintf(log, "%4.0f s: the best cost is %.10g, after %d steps\n", stats.Elapsed.Seconds(), stats.Cost, stats.Evaluations)
+			fmt.Fprintf(log, "%4.0f s: the best cost is %.10g, after %d steps\n", stats.Elapsed.Seconds(), stats.Cost,
+				stats.Evaluations)
 		}
 	}
 }

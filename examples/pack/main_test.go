@@ -30,6 +30,7 @@ func plan(t *testing.T, args ...string) (r report) {
 func TestTheClusterLeavesOutJustItsGang(t *testing.T) {
 	text := string(output(t))
 	assert.Contains(t, text, "14 of 16 tasks on 3 nodes")
+	assert.Contains(t, text, "lower bound 5, gap 0.00%")
 	assert.Contains(t, text, "left out trainer-1: ")
 }
 

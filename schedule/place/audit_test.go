@@ -65,7 +65,8 @@ func (o oracle) auditWaves(t *testing.T, plan place.Plan) {
 				next.nodes[m.Task] = m.To
 				next.cards[m.Task] = plan.Devices[m.Task]
 				for _, r := range o.rules {
-					mindsOrder := r.hardWithDomains() && r.Kind != place.Together && (r.subject[m.Task] || r.other[m.Task])
+					member := r.subject[m.Task] || r.other[m.Task]
+					mindsOrder := member && r.hardWithDomains() && r.Kind != place.Together
 					require.True(t, !mindsOrder || r.keptOnTheWay(next), "%v, in wave %d", r.Rule, m.Wave)
 				}
 			}

@@ -79,7 +79,8 @@ func BenchmarkGangs(b *testing.B) {
 			var plan place.Plan
 			for b.Loop() {
 				var err error
-				plan, err = place.Solve(b.Context(), p, nil, metasched.Options{Time: 100 * time.Millisecond, Workers: 2})
+				plan, err = place.Solve(b.Context(), p, nil,
+					metasched.Options{Time: 100 * time.Millisecond, Workers: 2})
 				require.NoError(b, err)
 				require.Empty(b, plan.Unplaced)
 			}

@@ -21,7 +21,8 @@ func pinnedProblems() map[string]place.Problem {
 	rng := rand.New(rand.NewPCG(1, 1))
 	var bins place.Problem
 	for i := range 60 {
-		bins.Tasks = append(bins.Tasks, place.Task{Name: fmt.Sprint("t", i), Demand: size(20+rng.Int64N(30), 20+rng.Int64N(30))})
+		bins.Tasks = append(bins.Tasks,
+			place.Task{Name: fmt.Sprint("t", i), Demand: size(20+rng.Int64N(30), 20+rng.Int64N(30))})
 		bins.Nodes = append(bins.Nodes, place.Node{Name: fmt.Sprint("n", i), Capacity: size(100, 100)})
 	}
 	return map[string]place.Problem{

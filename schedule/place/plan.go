@@ -39,8 +39,8 @@ type Plan struct {
 	// the same tasks has less than PenaltyBound.
 	Penalty, PenaltyBound float64 `json:",omitzero"`
 
-	// Objective includes the price of the moves, and of the penalty if that has one. No plan that places the same tasks,
-	// and is as good in all that outranks the objective, has one below Bound; that is proven, not estimated.
+	// Objective includes the price of the moves, and of the penalty if that has one. No plan that places the same
+	// tasks, and is as good in all that outranks the objective, has one below Bound; that is proven, not estimated.
 	Objective, Bound float64
 
 	// Stats describes the search, and is zero for a plan that was not searched for.

@@ -109,7 +109,9 @@ func (pl planner) stateOf(assignment []int, devices [][]int) *state.State {
 const rounding = 1e-9
 
 // evaluate checks and scores a plan, and adds its bounds. It calls getState at most once, for the plan's state.
-func (pl planner) evaluate(assignment []int, devices [][]int, getState func() *state.State, c clock.Clock) (Plan, error) {
+func (pl planner) evaluate(
+	assignment []int, devices [][]int, getState func() *state.State, c clock.Clock,
+) (Plan, error) {
 	var s *state.State
 	proposeWaves := func() [][]int {
 		s = getState()

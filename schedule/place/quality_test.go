@@ -57,6 +57,12 @@ func addPlantedRule(p *place.Problem, rule place.Rule, name func(task, node int)
 var plantedFeatures = map[string]func(p *place.Problem){
 	"nothing":      func(*place.Problem) {},
 	"an idle rule": func(p *place.Problem) { p.Rules = append(p.Rules, place.Rule{Kind: place.Spread, MaxSkew: 1000}) },
+	"an idle tie": func(p *place.Problem) {
+		for j := range p.Nodes {
+			p.Nodes[j].Labels["region"] = "one"
+		}
+		p.Rules = append(p.Rules, place.Rule{Kind: place.Together, Key: "region"})
+	},
 	"apart": func(p *place.Problem) {
 		addPlantedRule(p, place.Rule{Kind: place.Apart}, func(task, _ int) int { return task % 12 })
 	},

@@ -100,7 +100,11 @@ func TestEachKindOfRuleIsMendedWithTheFewestMoves(t *testing.T) {
 		{place.Rule{Kind: place.Together, Key: "zone"}, []int{0, 3, 0, 3, 1, 2}, 2},
 		{place.Rule{Kind: place.OnNodes, Nodes: place.Match("zone", "1")}, []int{1, 0, 4}, 2},
 	} {
-		p := place.Problem{Nodes: zoned(6, 3, 8), Tasks: on(replicas("a", 6, 1), c.nodes...), Rules: []place.Rule{c.rule}}
+		p := place.Problem{
+			Nodes: zoned(6, 3, 8),
+			Tasks: on(replicas("a", 6, 1), c.nodes...),
+			Rules: []place.Rule{c.rule},
+		}
 		p.Objective = place.Objective{MaxMoves: 6, MovePrice: 10}
 		plan := solveAndAudit(t, p)
 		assert.Empty(t, plan.Violations, c.rule.Kind)
@@ -255,9 +259,12 @@ func TestTasksThatStayTogetherMoveWithinTheirDomainOrInOneWave(t *testing.T) {
 
 func TestRepairNeedsNoSearch(t *testing.T) {
 	p := place.Problem{
-		Nodes:     zoned(30, 3, 10),
-		Tasks:     slices.Concat(on(replicas("a", 20, 1), 0), on(replicas("b", 9, 1), 1), on(replicas("c", 9, 1), 2)),
-		Rules:     []place.Rule{{Kind: place.Spread, Tasks: app("b"), Key: "zone"}, {Kind: place.Apart, Tasks: app("b")}},
+		Nodes: zoned(30, 3, 10),
+		Tasks: slices.Concat(on(replicas("a", 20, 1), 0), on(replicas("b", 9, 1), 1), on(replicas("c", 9, 1), 2)),
+		Rules: []place.Rule{
+			{Kind: place.Spread, Tasks: app("b"), Key: "zone"},
+			{Kind: place.Apart, Tasks: app("b")},
+		},
 		Objective: place.Objective{MaxMoves: 27},
 	}
 	p.Nodes[2].Drain = true
@@ -270,9 +277,12 @@ func TestRepairNeedsNoSearch(t *testing.T) {
 // A rebalancer runs again and again with a few moves, while a task arrives in every round.
 func TestRoundsOfFewMovesRepairACluster(t *testing.T) {
 	p := place.Problem{
-		Nodes:     zoned(12, 3, 16),
-		Tasks:     slices.Concat(on(replicas("a", 24, 1), 0), on(replicas("b", 6, 2), 1), on(replicas("c", 6, 2), 2)),
-		Rules:     []place.Rule{{Kind: place.Apart, Tasks: app("b")}, {Kind: place.Spread, Tasks: app("c"), Key: "zone"}},
+		Nodes: zoned(12, 3, 16),
+		Tasks: slices.Concat(on(replicas("a", 24, 1), 0), on(replicas("b", 6, 2), 1), on(replicas("c", 6, 2), 2)),
+		Rules: []place.Rule{
+			{Kind: place.Apart, Tasks: app("b")},
+			{Kind: place.Spread, Tasks: app("c"), Key: "zone"},
+		},
 		Objective: place.Objective{MaxMoves: 3},
 	}
 	p.Nodes[2].Drain = true
@@ -304,4 +314,13 @@ func TestARunningClusterChangesToCheaperNodes(t *testing.T) {
 	}
 	assert.InDelta(t, 0.6, solveAndAudit(t, cluster(8, 2, 0.1, 1, 16, 0.6)).Objective, 1e-9, "one large node for all")
 	assert.InDelta(t, 35*0.138, solveAndAudit(t, cluster(20, 7, 0.395, 60, 4, 0.138)).Objective, 1e-9, "small ones")
+}
+
+func TestAPlanThatReachesTheBoundSavesMoves(t *testing.T) {
+	p := place.Problem{Nodes: zoned(3, 1, 6), Objective: place.Objective{MaxMoves: 8}}
+	p.Tasks = slices.Concat(on(replicas("a", 3, 1), 0), on(replicas("b", 2, 1), 1), on(replicas("c", 1, 1), 2))
+	start := []int{2, 2, 2, 2, 2, 2}
+	plan, err := place.Solve(t.Context(), p, nil, metasched.Options{Starts: [][]int{start}})
+	require.NoError(t, err)
+	assert.Equal(t, []int{6, 0, 0}, counted(plan))
 }

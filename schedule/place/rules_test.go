@@ -38,7 +38,10 @@ func TestOfTwoGangsThatEachNeedOverHalfOneIsPlacedWhole(t *testing.T) {
 	for _, nodes := range []int{4, 1000} {
 		p := place.Problem{
 			Nodes: zoned(nodes, 1, 2), Tasks: slices.Concat(replicas("a", nodes+1, 1), replicas("b", nodes+2, 1)),
-			Rules: []place.Rule{{Name: "gang a", Kind: place.AllOrNothing, Tasks: app("a")}, {Kind: place.AllOrNothing, Tasks: app("b")}},
+			Rules: []place.Rule{
+				{Name: "gang a", Kind: place.AllOrNothing, Tasks: app("a")},
+				{Kind: place.AllOrNothing, Tasks: app("b")},
+			},
 		}
 		plan := solve(t, p, 1000)
 		audit(t, p, plan)
@@ -50,11 +53,18 @@ func TestOfTwoGangsThatEachNeedOverHalfOneIsPlacedWhole(t *testing.T) {
 func TestAffinityWithinTheBatch(t *testing.T) {
 	for name, rules := range map[string][]place.Rule{
 		"one way": {{Kind: place.Together, Tasks: app("web"), Others: app("cache")}},
-		"mutual":  {{Kind: place.Together, Tasks: app("web"), Others: app("cache")}, {Kind: place.Together, Tasks: app("cache"), Others: app("web")}},
-		"self":    {{Kind: place.Together, Tasks: place.Match("app")}},
+		"mutual": {
+			{Kind: place.Together, Tasks: app("web"), Others: app("cache")},
+			{Kind: place.Together, Tasks: app("cache"), Others: app("web")},
+		},
+		"self": {{Kind: place.Together, Tasks: place.Match("app")}},
 	} {
 		// Best fit would take the cache to a node where the rest have no room.
-		p := place.Problem{Nodes: zoned(500, 1, 10), Tasks: slices.Concat(replicas("web", 3, 2), replicas("cache", 1, 3)), Rules: rules}
+		p := place.Problem{
+			Nodes: zoned(500, 1, 10),
+			Tasks: slices.Concat(replicas("web", 3, 2), replicas("cache", 1, 3)),
+			Rules: rules,
+		}
 		for j := range p.Nodes {
 			p.Nodes[j].Used = cpu(int64(2 + j%6))
 		}
@@ -67,7 +77,11 @@ func TestAffinityWithinTheBatch(t *testing.T) {
 
 func TestASpreadThatOnlyOneOrderSatisfies(t *testing.T) {
 	for _, each := range []int{2, 200} {
-		p := place.Problem{Nodes: zoned(3*each, 3, 4), Tasks: replicas("a", 3*each, 1), Rules: []place.Rule{{Kind: place.Spread, Tasks: app("a"), Key: "zone"}}}
+		p := place.Problem{
+			Nodes: zoned(3*each, 3, 4),
+			Tasks: replicas("a", 3*each, 1),
+			Rules: []place.Rule{{Kind: place.Spread, Tasks: app("a"), Key: "zone"}},
+		}
 		for i := range p.Tasks {
 			p.Tasks[i].Selector = place.Match("zone", []string{"0", "1", "2"}[i/each:min(i/each+1+i%2, 3)]...)
 		}
@@ -78,14 +92,19 @@ func TestASpreadThatOnlyOneOrderSatisfies(t *testing.T) {
 }
 
 func TestAReasonIsTextAndData(t *testing.T) {
-	p := place.Problem{Nodes: zoned(40, 5, 8), Tasks: replicas("a", 2, 1), Rules: []place.Rule{{Name: "one a zone", Kind: place.Apart, Key: "zone"}}}
+	p := place.Problem{
+		Nodes: zoned(40, 5, 8),
+		Tasks: replicas("a", 2, 1),
+		Rules: []place.Rule{{Name: "one a zone", Kind: place.Apart, Key: "zone"}},
+	}
 	p.Tasks[0].Current, p.Tasks[1].Selector = "n0", place.Match("zone", "0", "1")
 	p.Refusal = func(_, j int) string { return map[int]string{1: "have a taint"}[j] }
 	for j := 6; j < 40; j += 5 {
 		p.Nodes[j].Used = cpu(8)
 	}
 	u := solve(t, p, 0).Unplaced[0]
-	assert.Equal(t, "0 of 40 nodes fit: 24 fail the selector, 8 break one a zone, 7 lack cpu, 1 have a taint", u.String())
+	assert.Equal(t, "0 of 40 nodes fit: 24 fail the selector, 8 break one a zone, 7 lack cpu, 1 have a taint",
+		u.String())
 	assert.Equal(t, place.Cause{Obstacle: place.LacksResource, Name: "cpu", Nodes: 7}, u.Causes[2])
 }
 
@@ -108,7 +127,11 @@ func TestMovesEmptyAsManyNodesAsTheyCan(t *testing.T) {
 
 func TestMovesComeInAnOrderThatHasRoom(t *testing.T) {
 	// The first task can go only where the second is, and the second only to the last node.
-	p := place.Problem{Nodes: zoned(3, 3, 10), Tasks: slices.Concat(replicas("a", 1, 6), replicas("b", 1, 3)), Objective: place.Objective{MaxMoves: 2}}
+	p := place.Problem{
+		Nodes:     zoned(3, 3, 10),
+		Tasks:     slices.Concat(replicas("a", 1, 6), replicas("b", 1, 3)),
+		Objective: place.Objective{MaxMoves: 2},
+	}
 	p.Tasks[0].Current, p.Tasks[1].Current, p.Nodes[1].Used, p.Nodes[2].Used = "n0", "n1", cpu(4), cpu(7)
 	want := []place.Move{{Task: 1, From: 1, To: 2, Wave: 1}, {Task: 0, From: 0, To: 1, Wave: 2}}
 	assert.Equal(t, want, solve(t, p, 0).Moves)
@@ -139,13 +162,18 @@ func TestSharesFillTheCards(t *testing.T) {
 	p := place.Problem{Nodes: slices.Repeat([]place.Node{{Devices: make([]place.Device, 4)}}, 10)}
 	for i := range 120 {
 		share := 500 + 100*(i%3/2)
-		p.Tasks = append(p.Tasks, place.Task{Value: float64(share), Devices: place.DeviceDemand{Count: 1, Share: share}})
+		p.Tasks = append(p.Tasks,
+			place.Task{Value: float64(share), Devices: place.DeviceDemand{Count: 1, Share: share}})
 	}
 	assert.GreaterOrEqual(t, solve(t, p, 0).Value, 39_600.0, "of 40,000")
 }
 
 func TestBalanceLoadsUnequalNodesAlike(t *testing.T) {
-	p := place.Problem{Nodes: slices.Concat(zoned(1, 1, 10), []place.Node{{Capacity: cpu(30)}}), Tasks: replicas("a", 20, 1), Objective: place.Objective{Balance: true}}
+	p := place.Problem{
+		Nodes:     slices.Concat(zoned(1, 1, 10), []place.Node{{Capacity: cpu(30)}}),
+		Tasks:     replicas("a", 20, 1),
+		Objective: place.Objective{Balance: true},
+	}
 	plan := solve(t, p, 0)
 	assert.InDelta(t, 0.25, plan.Objective, 1e-12)
 	assert.Zero(t, plan.Gap())
@@ -221,7 +249,11 @@ func TestSmallLeadersKeepRoomForTheirFollowers(t *testing.T) {
 }
 
 func TestAGangOfLittleValueMakesWay(t *testing.T) {
-	p := place.Problem{Nodes: zoned(100, 1, 8), Tasks: slices.Concat(replicas("gang", 100, 8), replicas("small", 30, 1)), Rules: []place.Rule{{Kind: place.AllOrNothing, Tasks: app("gang")}}}
+	p := place.Problem{
+		Nodes: zoned(100, 1, 8),
+		Tasks: slices.Concat(replicas("gang", 100, 8), replicas("small", 30, 1)),
+		Rules: []place.Rule{{Kind: place.AllOrNothing, Tasks: app("gang")}},
+	}
 	for i := range 100 {
 		p.Tasks[i].Value = 0.1
 	}
@@ -229,7 +261,11 @@ func TestAGangOfLittleValueMakesWay(t *testing.T) {
 }
 
 func TestUrgentTasksLeaveRoomForASpread(t *testing.T) {
-	p := place.Problem{Nodes: zoned(100, 1, 8), Tasks: slices.Concat(replicas("web", 300, 1), replicas("urgent", 200, 2)), Rules: []place.Rule{{Kind: place.Spread, Tasks: app("web")}}}
+	p := place.Problem{
+		Nodes: zoned(100, 1, 8),
+		Tasks: slices.Concat(replicas("web", 300, 1), replicas("urgent", 200, 2)),
+		Rules: []place.Rule{{Kind: place.Spread, Tasks: app("web")}},
+	}
 	for i := 300; i < 500; i++ {
 		p.Tasks[i].Priority = 1
 	}

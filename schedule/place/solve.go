@@ -29,9 +29,8 @@ import (
 //
 // The options mean what they always do, with these notes:
 //   - Time includes the set-up. A first plan and its check are completed even past it.
-//   - An evaluation is a fixed amount of work, about one step of the search. With neither Time nor Evaluations,
-//     the budget takes some tenths of a second at most,
-//     and the plan depends on nothing but the problem and the seed.
+//   - An evaluation is a fixed amount of work, about one step of the search. With neither Time nor Evaluations, the
+//     budget takes some tenths of a second at most, and the plan depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective. While something that outranks the
 //     objective may yet be bettered, the target does not count as reached, and the Cost of every report but the last
 //     includes a high price for it.

@@ -162,7 +162,8 @@ func TestEvaluateAgreesWithThePlainCheckerOnDamagedPlans(t *testing.T) {
 			}
 			require.False(t, o.fault(l) == "" && o.hasOrder(o.start(), l), "seed %d: %v", seed, err)
 			want := place.ErrConstraint
-			if slices.ContainsFunc(l.cards[i], func(card int) bool { return card >= len(p.Nodes[l.nodes[i]].Devices) }) {
+			missing := func(card int) bool { return card >= len(p.Nodes[l.nodes[i]].Devices) }
+			if slices.ContainsFunc(l.cards[i], missing) {
 				want = metasched.ErrInvalid
 			}
 			require.ErrorIs(t, err, want)
@@ -178,7 +179,14 @@ func TestEverySolverRunsOnTheEncoding(t *testing.T) {
 	require.NoError(t, err)
 	encoding, err := place.Encode(t.Context(), p)
 	require.NoError(t, err)
-	for _, solver := range []metasched.Solver{ga.Solver{}, aco.Solver{}, sa.Solver{}, ls.Solver{}, hybrid.MAG{}, hybrid.ACOSA{}} {
+	for _, solver := range []metasched.Solver{
+		ga.Solver{},
+		aco.Solver{},
+		sa.Solver{},
+		ls.Solver{},
+		hybrid.MAG{},
+		hybrid.ACOSA{},
+	} {
 		options := metasched.Options{Evaluations: 1000, Workers: 2}
 		result, err := solver.Solve(t.Context(), encoding.Problem, options)
 		require.NoError(t, err)
@@ -200,7 +208,8 @@ func TestASeedGivesOnePlanWhateverTheWorkers(t *testing.T) {
 		var plans [2]place.Plan
 		for k := range plans {
 			var err error
-			plans[k], err = place.Solve(t.Context(), p, nil, metasched.Options{Seed: 9, Evaluations: 3000, Workers: 1 + 3*k})
+			plans[k], err = place.Solve(t.Context(), p, nil,
+				metasched.Options{Seed: 9, Evaluations: 3000, Workers: 1 + 3*k})
 			require.NoError(t, err)
 			assert.LessOrEqual(t, plans[k].Stats.Evaluations, int64(3000))
 			plans[k].Stats.Elapsed = 0
@@ -217,11 +226,13 @@ func TestLimitsEndASearchWithACheckedPlan(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	var last metasched.Stats
-	plan, err = place.Solve(ctx, p, nil, metasched.Options{Time: time.Hour, Workers: 3, Progress: func(s metasched.Stats) {
-		if last = s; s.Iterations > 1 {
+	progress := func(s metasched.Stats) {
+		last = s
+		if s.Iterations > 1 {
 			cancel()
 		}
-	}})
+	}
+	plan, err = place.Solve(ctx, p, nil, metasched.Options{Time: time.Hour, Workers: 3, Progress: progress})
 	require.ErrorIs(t, err, context.Canceled)
 	audit(t, p, plan)
 	assert.Equal(t, plan.Stats, last)

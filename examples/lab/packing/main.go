@@ -53,8 +53,10 @@ func run(args []string, out io.Writer) (err error) {
 	flags.Uint64Var(&c.options.Seed, "seed", 0, "random seed of the search")
 	flags.BoolVar(&c.each, "each", false, "also print a line for each run")
 	best := flags.String("best", "best-known.csv", "CSV `file` of the bounds and the best known results")
-	flags.StringVar(&c.half, "half", "", "tune for the first, third and so on of a folder's files, or held-out for the rest")
-	flags.StringVar(&c.add, "add", "nothing", "rule for a rule that forbids nothing, or card for a tiny share of a card")
+	flags.StringVar(&c.half, "half", "",
+		"tune for the first, third and so on of a folder's files, or held-out for the rest")
+	flags.StringVar(&c.add, "add", "nothing",
+		"rule for a rule that forbids nothing, or card for a tiny share of a card")
 	flags.Func("generated", "measure the generators whose names match a `regexp`", func(text string) (err error) {
 		c.generated, err = regexp.Compile(text)
 		return err

@@ -6,8 +6,8 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
-// A vessel is one resource of some nodes that are alike.
-type vessel struct {
+// A nodeLoad is one resource of a node.
+type nodeLoad struct {
 	capacity float64
 	fixed    float64 // the load that the fixed tasks make
 	room     float64 // the most that the model's tasks can add
@@ -47,21 +47,25 @@ func gcd(a, b int64) int64 {
 // A filling shares an amount of one resource among the nodes, in multiples of a grain that divides every demand.
 type filling struct {
 	amount, grain float64
-	vessels       []vessel
-	counts        []float64 // of the nodes of each vessel
+	loads         []nodeLoad
+	counts        []float64 // of the nodes that have each load
 }
 
 func (f *filling) addNodes(m *model.Model, room [][]int64, r int) {
-	index := map[vessel]int{}
+	index := map[nodeLoad]int{}
 	for j := range m.Nodes {
 		n := &m.Nodes[j]
 		if n.Capacity[r] == 0 {
 			continue
 		}
-		v := vessel{capacity: float64(n.Capacity[r]), fixed: float64(n.Capacity[r] - n.Free[r]), room: float64(room[j][r])}
+		v := nodeLoad{
+			capacity: float64(n.Capacity[r]),
+			fixed:    float64(n.Capacity[r] - n.Free[r]),
+			room:     float64(room[j][r]),
+		}
 		if _, known := index[v]; !known {
-			index[v] = len(f.vessels)
-			f.vessels = append(f.vessels, v)
+			index[v] = len(f.loads)
+			f.loads = append(f.loads, v)
 			f.counts = append(f.counts, 0)
 		}
 		f.counts[index[v]]++
@@ -88,7 +92,7 @@ func (f *filling) leastSquares() float64 {
 
 // fillTo brings each node as near to a utilisation as it can get. It returns what they take, and their sum of squares.
 func (f *filling) fillTo(level float64) (taken, squares float64) {
-	for k, v := range f.vessels {
+	for k, v := range f.loads {
 		grains := math.Round((level*v.capacity - v.fixed) / f.grain)
 		added := f.grain * max(min(grains, math.Floor(v.room/f.grain)), 0)
 		load := v.fixed + added

@@ -18,6 +18,11 @@ type Bounds struct {
 	Objective float64
 }
 
+// RulesMayImprove reports whether a state breaks its rules by more than the bounds say it must.
+func (b Bounds) RulesMayImprove(s *state.State) bool {
+	return s.Totals().Broken > b.Broken || s.Penalty()*margin > b.Penalty
+}
+
 // Of returns the bounds for the plans that place the tasks that a state does. The bound on the objective is only for
 // those that are no worse than the state in any of the parts of the score before it.
 func Of(s *state.State) Bounds {

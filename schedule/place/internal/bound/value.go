@@ -21,8 +21,8 @@ func Gainable(s *state.State) (tasks []int) {
 		state:    s,
 		left:     slices.Clone(m.Supply),
 		places:   map[int32]int{},
-		hopeless: map[int32]bool{},
-		weakest:  map[int32][]int{},
+		gangs:    map[int32]bool{},
+		holders:  map[int32][]int{},
 	}
 	byLevel := make([]int, len(m.Tasks))
 	for i := range byLevel {
@@ -64,9 +64,9 @@ type valueProof struct {
 	left  []float64 // by resource: the supply, less what every better plan places
 
 	// These are by rule.
-	places   map[int32]int
-	hopeless map[int32]bool
-	weakest  map[int32][]int
+	places  map[int32]int
+	gangs   map[int32]bool // whether each is impossible
+	holders map[int32][]int
 }
 
 // commit takes what the placed tasks of a level need off the supply.
@@ -89,30 +89,30 @@ func (v *valueProof) impossible(i int) bool {
 		}
 	}
 	return slices.ContainsFunc(t.Roles, func(role model.Role) bool {
-		return v.model.Rules[role.Rule].Kind == model.AllOrNothing && v.hopelessGang(role.Rule)
+		return v.model.Rules[role.Rule].Kind == model.AllOrNothing && v.impossibleGang(role.Rule)
 	})
 }
 
-func (v *valueProof) hopelessGang(gang int32) bool {
-	if hopeless, known := v.hopeless[gang]; known {
-		return hopeless
+func (v *valueProof) impossibleGang(gang int32) bool {
+	if impossible, known := v.gangs[gang]; known {
+		return impossible
 	}
 	m := v.model
 	members := m.Rules[gang].Members
-	hopeless := false
+	impossible := false
 	for r, amount := range totalDemand(m, members) {
-		hopeless = hopeless || amount > 0 && amount*margin > v.left[r]
+		impossible = impossible || amount > 0 && amount*margin > v.left[r]
 	}
 	inRule := map[int32]int{}
 	for _, i := range members {
-		hopeless = hopeless || m.Tasks[i].Unplaceable
+		impossible = impossible || m.Tasks[i].Unplaceable
 		for _, role := range m.Tasks[i].Roles {
 			inRule[role.Rule]++
-			hopeless = hopeless || inRule[role.Rule] > v.placesIn(role.Rule)
+			impossible = impossible || inRule[role.Rule] > v.placesIn(role.Rule)
 		}
 	}
-	v.hopeless[gang] = hopeless
-	return hopeless
+	v.gangs[gang] = impossible
+	return impossible
 }
 
 // placesIn bounds how many new members of a rule a plan can place.
@@ -148,23 +148,25 @@ func (v *valueProof) placesIn(rule int32) int {
 func (v *valueProof) outranked(i int) bool {
 	m := v.model
 	for _, role := range m.Tasks[i].Roles {
-		weakest, full := v.weakestIfFull(role.Rule)
+		holders, full := v.holdersIfFull(role.Rule)
 		atLeastAsGood := func(k int) bool {
 			a, b := &m.Tasks[k], &m.Tasks[i]
-			same := a.Level == b.Level && a.Value == b.Value
-			return same && m.Alike(k, i) || a.Level == b.Level && a.Value > b.Value || a.Level < b.Level && a.Worth >= b.Worth
+			if a.Level != b.Level {
+				return a.Level < b.Level && a.Worth >= b.Worth
+			}
+			return a.Value > b.Value || a.Value == b.Value && m.Alike(k, i)
 		}
-		if full && !slices.ContainsFunc(weakest, func(k int) bool { return !atLeastAsGood(k) }) {
+		if full && !slices.ContainsFunc(holders, func(k int) bool { return !atLeastAsGood(k) }) {
 			return true
 		}
 	}
 	return false
 }
 
-// weakestIfFull reports whether a rule has as many new members placed as it has places. If so, it returns them, less
+// holdersIfFull reports whether a rule has as many new members placed as it has places. If so, it returns them, less
 // those that are just like the one before.
-func (v *valueProof) weakestIfFull(rule int32) (members []int, full bool) {
-	members, known := v.weakest[rule]
+func (v *valueProof) holdersIfFull(rule int32) (members []int, full bool) {
+	members, known := v.holders[rule]
 	if !known {
 		m := v.model
 		unplacedOrOld := func(i int) bool { return !m.Tasks[i].IsNew() || v.state.Node[i] == model.None }
@@ -174,7 +176,7 @@ func (v *valueProof) weakestIfFull(rule int32) (members []int, full bool) {
 				return m.Tasks[a].Level == m.Tasks[b].Level && m.Tasks[a].Value == m.Tasks[b].Value && m.Alike(a, b)
 			})
 		}
-		v.weakest[rule] = members
+		v.holders[rule] = members
 	}
 	return members, members != nil
 }

@@ -276,7 +276,7 @@ func (p *Placer) consider(i, j int, best *Choice) bool {
 	if mayWin && len(t.Roles) > 0 && !p.askRules(i, &c) {
 		return false
 	}
-	if interchangeable && c.ideal {
+	if interchangeable && c.ideal && c.rank.crossings == 0 {
 		p.shapeTried[shape] = p.choices
 	}
 	if mayWin && c.beats(best, flipped) {

@@ -30,10 +30,11 @@ func (p *Placer) askRules(i int, c *Choice) bool {
 	effect := p.State.Probe(i, c.Node, p.relax)
 	c.strain = strain{broken: effect.Broken, penalty: effect.Penalty}
 
-	// A penalty that has a price is worth bearing if that is less than the price of a node.
-	price := p.model.PenaltyPrice
-	if cheap := price > 0 && price*(effect.Penalty-p.ideal.penalty) < p.leastCost; cheap || price > 0 && p.model.Balance {
-		c.rank.first += price * max(effect.Penalty-p.ideal.penalty, 0)
+	// A penalty that has a price is worth bearing if that is less than the cost of a node.
+	price := p.model.PenaltyPrice * max(effect.Penalty-p.ideal.penalty, 0)
+	bearable := p.model.Balance || price < p.leastCost
+	if p.model.PenaltyPrice > 0 && bearable {
+		c.rank.first += price
 		c.strain.penalty = p.ideal.penalty
 	}
 	c.ideal = c.strain.compare(p.ideal) <= 0
@@ -73,7 +74,7 @@ func (p *Placer) attractingNodes(i int) (nodes []int, exclusive bool) {
 		if !role.Subject || nodes != nil && r.Soft() || p.relax.Overlooks(r) {
 			continue
 		}
-		if own := p.nodesOfRule(int(role.Rule)); len(own) > 0 {
+		if own := p.nodesOfRule(int(role.Rule), &p.model.Tasks[i]); len(own) > 0 {
 			nodes = own
 			exclusive = !r.Soft()
 		}
@@ -85,7 +86,7 @@ func (p *Placer) attractingNodes(i int) (nodes []int, exclusive bool) {
 }
 
 // nodesOfRule is attractingNodes for one rule.
-func (p *Placer) nodesOfRule(rule int) []int {
+func (p *Placer) nodesOfRule(rule int, t *model.Task) []int {
 	r, most := &p.model.Rules[rule], len(p.model.Nodes)/2
 	if r.Kind == model.OnNodes && r.Domains() == 1 && len(r.Nodes[0]) <= most {
 		return r.Nodes[0]
@@ -94,16 +95,27 @@ func (p *Placer) nodesOfRule(rule int) []int {
 		return nil
 	}
 
+	hasPartner := func(d int32) bool { return p.State.CountIn(rule, d).Others > 0 }
 	count := 0
 	for _, d := range p.State.Occupied(rule) {
-		count += len(r.Nodes[d])
+		if hasPartner(d) {
+			count += len(r.Nodes[d])
+		}
 	}
 	if count == 0 || count > most {
 		return nil
 	}
+
 	p.attracting = p.attracting[:0]
 	for _, d := range p.State.Occupied(rule) {
-		p.attracting = append(p.attracting, r.Nodes[d]...)
+		if hasPartner(d) {
+			p.attracting = append(p.attracting, r.Nodes[d]...)
+		}
+	}
+	if !t.IsNew() { // it may always move within its own domain
+		if d := r.DomainOf[t.Current]; d >= 0 && !hasPartner(d) {
+			p.attracting = append(p.attracting, r.Nodes[d]...)
+		}
 	}
 	return p.attracting
 }

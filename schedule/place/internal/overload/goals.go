@@ -22,7 +22,7 @@ func (o *Search) drawGoal() goal {
 	add(s.Overfull.Len() > 0, (*Search).relieveNode)
 	add(s.Undrained.Len() > 0, (*Search).drainTask)
 	add(s.Waiting.Len() > 0, (*Search).placeWaiting)
-	add(s.Unkept.Len() > 0, (*Search).mendRule)
+	add(o.ideal.RulesMayImprove(s), (*Search).mendRule)
 	add(!o.model.Balance, (*Search).saveCost)
 
 	for k, g := range goals {

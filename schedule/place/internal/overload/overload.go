@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/metasched/metasched/internal/indexset"
+	"github.com/metasched/metasched/schedule/place/internal/bound"
 	"github.com/metasched/metasched/schedule/place/internal/model"
 	"github.com/metasched/metasched/schedule/place/internal/state"
 	"github.com/metasched/metasched/schedule/place/internal/waves"
@@ -21,6 +22,7 @@ import (
 type Search struct {
 	model       *model.Model
 	best, trial *state.State
+	ideal       bound.Bounds
 	sequencer   *waves.Sequencer
 	rng         *rand.Rand
 
@@ -54,9 +56,9 @@ type Search struct {
 	other []int
 }
 
-// New returns a search that improves a state.
-func New(best *state.State, sequencer *waves.Sequencer, rng *rand.Rand) *Search {
-	return &Search{model: best.Model, best: best, sequencer: sequencer, rng: rng}
+// New returns a search that improves a state, toward some bounds.
+func New(best *state.State, ideal bound.Bounds, sequencer *waves.Sequencer, rng *rand.Rand) *Search {
+	return &Search{model: best.Model, best: best, ideal: ideal, sequencer: sequencer, rng: rng}
 }
 
 // setUp makes the tables, which a short search may never need.

@@ -27,7 +27,8 @@ func (l *layout) moveResidents() {
 			crowded = append(crowded, crowdedNode{node: j, pattern: pattern, surplus: surplus})
 		}
 	}
-	slices.SortStableFunc(spares, func(a, b int) int { return cmp.Compare(l.model.Nodes[a].Cost, l.model.Nodes[b].Cost) })
+	nodes := l.model.Nodes
+	slices.SortStableFunc(spares, func(a, b int) int { return cmp.Compare(nodes[a].Cost, nodes[b].Cost) })
 
 	for len(crowded) > 0 && !l.poll.Stopped() {
 		before := len(crowded)
@@ -36,7 +37,6 @@ func (l *layout) moveResidents() {
 			continue
 		}
 
-		// The nodes are in a random order, as far as their patterns go.
 		stuck := crowded[before-1]
 		crowded = crowded[:before-1]
 		at := slices.IndexFunc(spares, func(j int) bool { return l.holds(j, stuck.pattern) })

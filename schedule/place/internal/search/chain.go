@@ -36,7 +36,7 @@ func newChain(s *state.State, scalarizer Scalarizer, rng *rand.Rand, stop func()
 		owed:         1,
 	}
 	if overload.Applies(s.Model) {
-		c.overload = overload.New(s, sequencer, rng)
+		c.overload = overload.New(s, scalarizer.ideal, sequencer, rng)
 	}
 	return c
 }
@@ -72,7 +72,8 @@ func (c *chain) Advance(evaluations int64) (spent int64, ended bool) {
 func (c *chain) ruinShare() float64 {
 	s := c.state
 	credit := c.ruinGains + repairCredit
-	if onlyCost := s.Waiting.Len()+s.Overfull.Len()+s.Undrained.Len()+s.Unkept.Len() == 0; onlyCost {
+	allHaveRoom := s.Waiting.Len()+s.Overfull.Len()+s.Undrained.Len() == 0
+	if allHaveRoom && !c.scalarizer.ideal.RulesMayImprove(s) {
 		credit = c.ruinGains + packingCredit
 	}
 	return credit / (credit + c.overloadGains + overloadCredit)

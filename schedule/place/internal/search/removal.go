@@ -158,6 +158,10 @@ func (r *ruinRecreate) moveGroupOff(j int) {
 // removeGroupOf lists a task's companions as the step's group, unless they are very many.
 func (r *ruinRecreate) removeGroupOf(i int) {
 	group := &r.model.Groups[r.model.Tasks[i].Group]
+	if group.Partition.Domains() == 1 {
+		return
+	}
+	r.placer.Poll.Count(len(group.Tasks))
 	r.group = r.state.Companions(r.group[:0], i)
 	if len(r.group) > mostTied {
 		r.group = r.group[:0]

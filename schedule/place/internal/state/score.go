@@ -77,12 +77,10 @@ func (s *State) Totals() Score {
 	}
 
 	score.Objective = s.nodeCost + m.MovePrice*float64(score.Moves) + m.MoveSizePrice*float64(s.moveSize)
-	switch {
-	case s.Unkept.Len() == 0: // what is left of the penalty is rounding
-	case m.PenaltyPrice > 0:
-		score.Objective += m.PenaltyPrice * s.penalty
-	default:
-		score.Penalty = s.penalty
+	if m.PenaltyPrice > 0 {
+		score.Objective += m.PenaltyPrice * s.Penalty()
+	} else {
+		score.Penalty = s.Penalty()
 	}
 	return score
 }
@@ -97,6 +95,14 @@ func (s *State) OverloadOf(j int) (overload float64) {
 		overload += float64(min(n.Cards[k].Free, 0)-min(card.Free, 0)) / m.Capacity[m.CardResource()]
 	}
 	return overload
+}
+
+// Penalty returns the penalty of the soft rules, whether or not it has a price.
+func (s *State) Penalty() float64 {
+	if s.Unkept.Len() == 0 { // what is left is rounding
+		return 0
+	}
+	return s.penalty
 }
 
 // NodeCost returns the part of the objective that the nodes make up.
