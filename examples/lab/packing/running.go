@@ -18,6 +18,7 @@ type fleet struct {
 	most   int64   // thousandths of a core for a task
 	rules  bool    // whether services keep apart by node, and spread over zones
 	packed bool    // whether the tasks begin packed on the largest nodes, and not spread over all
+	priced bool    // whether they begin packed on the cheapest nodes instead
 }
 
 type nodeType struct {
@@ -34,6 +35,7 @@ var fleets = map[string]fleet{
 	"spread": {nodes: 200, types: threeTypes, load: 0.3, most: 4000},
 	"packed": {nodes: 300, types: threeTypes, load: 0.2, most: 4000, sizes: 8, packed: true},
 	"ruled":  {nodes: 150, types: fiveTypes, load: 0.4, most: 8000, rules: true},
+	"tight":  {nodes: 300, types: fiveTypes, load: 0.6, most: 14000, rules: true, packed: true, priced: true},
 
 	// The search was not tuned on these.
 	"busy":  {nodes: 120, types: fiveTypes, load: 0.7, most: 14000},
@@ -56,14 +58,14 @@ func (f fleet) start(seed uint64) (fresh, running place.Problem, err error) {
 	}
 	f.addServices(&fresh, f.load*cpu, rng)
 
-	// The tasks begin where a scheduler that knows no prices would have put them.
-	unpriced := fresh
-	unpriced.Objective.Balance = !f.packed
-	unpriced.Nodes = slices.Clone(fresh.Nodes)
-	for j := range unpriced.Nodes {
-		unpriced.Nodes[j].Cost = nil
+	// The tasks begin where a greedy scheduler would have put them.
+	earlier := fresh
+	earlier.Objective.Balance = !f.packed
+	earlier.Nodes = slices.Clone(fresh.Nodes)
+	for j := 0; j < len(earlier.Nodes) && !f.priced; j++ {
+		earlier.Nodes[j].Cost = nil
 	}
-	plan, err := place.BestFit(context.Background(), unpriced)
+	plan, err := place.BestFit(context.Background(), earlier)
 	if err != nil {
 		return fresh, running, err
 	}
