@@ -86,9 +86,6 @@ func (b *construction) tryOtherRules() {
 	if len(m.Units) == 0 {
 		return
 	}
-	if m.Levels > 1 {
-		b.try(greedy.BestFit, (*greedy.Placer).FillBySize)
-	}
 	if !m.Balance {
 		fill := fillByUrgency
 		if b.best.Waiting.Len() == 0 {

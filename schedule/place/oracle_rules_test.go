@@ -180,7 +180,7 @@ func (r plainRule) letsEnter(l layout, i int) bool {
 	case !r.subject[i] || r.Kind == place.OnNodes:
 		return true
 	case r.Kind == place.Together:
-		anchors := r.count(l, func(k int) bool { return r.other[k] && !(r.subject[k] && r.enters(l, k)) })
+		anchors := r.count(l, func(k int) bool { return r.other[k] && (!r.subject[k] || !r.enters(l, k)) })
 		others := r.count(l, r.isOther)
 		return anchors[own] > 0 || len(anchors) == 0 && len(others) == 1 && others[own] > 0
 	default:

@@ -316,11 +316,38 @@ func TestARunningClusterChangesToCheaperNodes(t *testing.T) {
 	assert.InDelta(t, 35*0.138, solveAndAudit(t, cluster(20, 7, 0.395, 60, 4, 0.138)).Objective, 1e-9, "small ones")
 }
 
-func TestAPlanThatReachesTheBoundSavesMoves(t *testing.T) {
+func TestAStartWithNeedlessMovesIsBettered(t *testing.T) {
 	p := place.Problem{Nodes: zoned(3, 1, 6), Objective: place.Objective{MaxMoves: 8}}
 	p.Tasks = slices.Concat(on(replicas("a", 3, 1), 0), on(replicas("b", 2, 1), 1), on(replicas("c", 1, 1), 2))
 	start := []int{2, 2, 2, 2, 2, 2}
 	plan, err := place.Solve(t.Context(), p, nil, metasched.Options{Starts: [][]int{start}})
 	require.NoError(t, err)
 	assert.Equal(t, []int{6, 0, 0}, counted(plan))
+}
+
+// If the first task moved first, it would take the only room through which the other two can change places.
+func TestAMoveWaitsIfItWouldBlockOthers(t *testing.T) {
+	p := place.Problem{Nodes: zoned(3, 1, 1), Tasks: on(replicas("a", 3, 1), 2, 1, 0)}
+	p.Nodes[0].Capacity = cpu(2)
+	p.Objective.MaxMoves = 3
+	plan, err := place.Evaluate(t.Context(), p, []int{0, 0, 1}, nil)
+	require.NoError(t, err)
+	audit(t, p, plan)
+	assert.Equal(t, []int{1, 1, 1}, waveSizes(plan))
+}
+
+// The tasks are cut from full nodes and then packed greedily, so no node has room for a task of another.
+func TestTightlyPackedCopiesReachTheirOptimumThroughSpareNodes(t *testing.T) {
+	const copies, optimum = 20, 20 * 12
+	p := place.Problem{Nodes: zoned(2*optimum, 1, 0), Tasks: slices.Repeat(triplets(3, 12).Tasks, copies)}
+	for j := range p.Nodes {
+		p.Nodes[j].Capacity = size(100, 100)
+	}
+	first, err := place.BestFit(t.Context(), p)
+	require.NoError(t, err)
+	require.Greater(t, first.NodesUsed, optimum*105/100)
+
+	p.Tasks = on(p.Tasks, first.Assignment...)
+	p.Objective.MaxMoves = len(p.Tasks)
+	assert.LessOrEqual(t, solve(t, p, 1).NodesUsed, optimum*101/100)
 }

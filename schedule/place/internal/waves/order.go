@@ -154,12 +154,13 @@ func (q *Sequencer) makeCarefully(pending []int) {
 
 // makeHarmless makes the moves to each node that has room for all its arrivals, and so on for the nodes that they free.
 func (q *Sequencer) makeHarmless() {
-	for k := 0; k < len(q.freed); k++ {
-		if j := q.freed[k]; q.expected[j] > 0 && q.hasRoomForAll(j) {
+	for len(q.freed) > 0 {
+		j := q.freed[0]
+		q.freed = q.freed[1:]
+		if q.expected[j] > 0 && q.hasRoomForAll(j) {
 			q.makeAny(q.arrivals[j])
 		}
 	}
-	q.freed = q.freed[:0]
 }
 
 // makeAny is a pass that makes each move that can be made.

@@ -115,7 +115,8 @@ func (w *wave) reserveRule(role model.Role, from, to int32, alone bool) bool {
 
 	switch r := &w.model.Rules[k]; r.Kind {
 	case model.Apart: // two that enter cannot clash, since they both stay
-		return !(role.Subject && there.Others > 0 || role.Other && there.Subjects > 0)
+		clashes := role.Subject && there.Others > 0 || role.Other && there.Subjects > 0
+		return !clashes
 	case model.AtMost:
 		return to < 0 || int(there.Subjects)+entered <= r.Limit
 	case model.Together:
