@@ -100,6 +100,20 @@ func BenchmarkCancel(b *testing.B) {
 	}
 }
 
+// BenchmarkOneHost spreads 50,000 tasks that are all on one node, one move at a time.
+func BenchmarkOneHost(b *testing.B) {
+	p, _ := racks(50_000)
+	p.Nodes[0].Name = "n0"
+	p.Tasks = on(p.Tasks, 0)
+	p.Rules = []place.Rule{{Kind: place.MovingAtMost, Limit: 1}}
+	p.Objective.MaxMoves = len(p.Tasks)
+	for b.Loop() {
+		plan, err := place.Solve(b.Context(), p, nil, metasched.Options{Time: time.Second, Workers: 2})
+		require.NoError(b, err)
+		require.Empty(b, plan.Violations)
+	}
+}
+
 // BenchmarkSharedLabel reports all that a call allocates, for 5,000 rules whose selectors share a label.
 func BenchmarkSharedLabel(b *testing.B) {
 	for _, sharedFirst := range []bool{false, true} {

@@ -52,28 +52,43 @@ func (p *Placer) repeat(guard *waves.Guard, pass func()) {
 }
 
 // relieveNode moves tasks off a node while it is overfull. It takes the task that helps most, and of those that help
-// equally, the one that is cheapest to move.
+// equally, the one that is cheapest to move. Among very many it ranks them anew only now and then, and for the last
+// move.
 func (p *Placer) relieveNode(j int, guard *waves.Guard) {
+	const fewTasks = 64
+
 	s, m := p.State, p.model
-	tasks := slices.Clone(s.On[j])
-	for s.Overfull.Has(j) && !p.Poll.Stopped() {
-		tasks = slices.DeleteFunc(tasks, func(i int) bool { return s.Node[i] != j || !s.Overloads(i) })
-		if len(tasks) == 0 {
-			return
-		}
-		p.Poll.Count(len(tasks))
-		best := slices.MinFunc(tasks, func(a, b int) int {
-			x, y := &m.Tasks[a], &m.Tasks[b]
-			return cmp.Or(
-				cmp.Compare(p.relief(b, j), p.relief(a, j)),
-				cmp.Compare(x.MoveSize, y.MoveSize),
-				cmp.Compare(x.Size, y.Size),
-				a-b,
-			)
-		})
-		p.improveByMove(best, guard)
-		tasks = slices.DeleteFunc(tasks, func(i int) bool { return i == best })
+	helpsMore := func(a, b int) int {
+		x, y := &m.Tasks[a], &m.Tasks[b]
+		byRelief := cmp.Compare(p.relief(b, j), p.relief(a, j))
+		return cmp.Or(byRelief, cmp.Compare(x.MoveSize, y.MoveSize), cmp.Compare(x.Size, y.Size), a-b)
 	}
+	tasks := slices.Clone(s.On[j])
+	ranked := false // since the load last changed
+	for tried := 0; len(tasks) > 0 && s.Overfull.Has(j) && s.Moved.Len() < m.MaxMoves && !p.Poll.Stopped(); tried++ {
+		due := tried&(tried-1) == 0 || len(tasks) <= fewTasks || p.relievesAlone(tasks[0], j)
+		if due && !ranked {
+			slices.SortFunc(tasks, helpsMore)
+			p.Poll.Count(len(tasks) * workPerTask)
+			ranked = true
+		}
+
+		i := tasks[0]
+		tasks = tasks[1:]
+		if s.Node[i] == j && s.Overloads(i) {
+			p.improveByMove(i, guard)
+			ranked = ranked && s.Node[i] == j
+		}
+	}
+}
+
+// relievesAlone reports whether a task's leaving would give a node enough of each resource.
+func (p *Placer) relievesAlone(i, j int) bool {
+	free := slices.Clone(p.State.Free(j))
+	for _, n := range p.model.Tasks[i].Needs {
+		free[n.Resource] += n.Amount
+	}
+	return slices.Min(free) >= 0
 }
 
 // relief returns about how much a task's leaving would lower the overload of its node.
