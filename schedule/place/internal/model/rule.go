@@ -30,8 +30,11 @@ type Rule struct {
 // Soft reports whether the rule is only a preference.
 func (r *Rule) Soft() bool { return r.Weight > 0 }
 
-// KeepsTogether reports whether the rule is a hard one of the kind Together.
-func (r *Rule) KeepsTogether() bool { return r.Kind == Together && !r.Soft() }
+// KeepsTogether reports whether the rule is a hard one of the kind Together that makes its members depend on each
+// other. It does not if they are all alike and there is only one domain.
+func (r *Rule) KeepsTogether() bool {
+	return r.Kind == Together && !r.Soft() && (!r.Symmetric || r.Domains() != 1)
+}
 
 // NeedsDomain reports whether a subject breaks the rule on a node that is in no domain.
 func (r *Rule) NeedsDomain() bool { return r.Kind == Together || r.Kind == Spread || r.Kind == OnNodes }
