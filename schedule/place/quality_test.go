@@ -146,7 +146,7 @@ func TestAllFeaturesTogetherLeaveAPlantedOptimumInReach(t *testing.T) {
 		if running {
 			startRunning(t, &p)
 		}
-		plan := solve(t, p, 50_000) // a sixth of a second on two workers
+		plan := solve(t, p, 50_000)
 		audit(t, p, plan)
 		assert.LessOrEqual(t, plan.NodesUsed, optimum+3, "running: %t", running)
 		assert.Zero(t, len(plan.Unplaced)+len(plan.Violations), "running: %t", running)
