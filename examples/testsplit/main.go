@@ -28,7 +28,8 @@ var timings = map[string]int{
 func part(ctx context.Context, shard, shards, workers int) ([]string, time.Duration, error) {
 	problem := schedule.Problem{Nodes: make([]schedule.Node, shards)}
 	for _, name := range slices.Sorted(maps.Keys(timings)) {
-		problem.Tasks = append(problem.Tasks, schedule.Task{Name: name, Duration: time.Duration(timings[name]) * time.Second})
+		duration := time.Duration(timings[name]) * time.Second
+		problem.Tasks = append(problem.Tasks, schedule.Task{Name: name, Duration: duration})
 	}
 	plan, err := schedule.Solve(ctx, problem, nil, metasched.Options{Seed: 1, Evaluations: 5000, Workers: workers})
 	if err != nil {

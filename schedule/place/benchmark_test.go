@@ -68,6 +68,19 @@ func gangsInRacks(tasks int) place.Problem {
 	return p
 }
 
+// sharingALabel returns a rule for each service, whose selector also asks for the label that all tasks have.
+func sharingALabel(tasks int, sharedFirst bool) place.Problem {
+	p, services := racks(tasks)
+	for _, s := range services {
+		selector := slices.Concat(s, place.Match("env", "prod"))
+		if sharedFirst {
+			slices.Reverse(selector)
+		}
+		p.Rules = append(p.Rules, place.Rule{Kind: place.Apart, Tasks: selector})
+	}
+	return p
+}
+
 // BenchmarkGangs places 50,000 tasks with a limit of 100 ms, which the first plan takes longer than.
 func BenchmarkGangs(b *testing.B) {
 	for _, rules := range []bool{false, true} {
@@ -118,14 +131,7 @@ func BenchmarkOneHost(b *testing.B) {
 func BenchmarkSharedLabel(b *testing.B) {
 	for _, sharedFirst := range []bool{false, true} {
 		b.Run(fmt.Sprint("first=", sharedFirst), func(b *testing.B) {
-			p, services := racks(50_000)
-			for _, s := range services {
-				selector := slices.Concat(s, place.Match("env", "prod"))
-				if sharedFirst {
-					slices.Reverse(selector)
-				}
-				p.Rules = append(p.Rules, place.Rule{Kind: place.Apart, Tasks: selector})
-			}
+			p := sharingALabel(50_000, sharedFirst)
 			b.ReportAllocs()
 			for b.Loop() {
 				_, err := place.Solve(b.Context(), p, nil, metasched.Options{Time: time.Second, Workers: 2})

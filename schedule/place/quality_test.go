@@ -203,14 +203,7 @@ func TestTheBoundCountsRulesAndSelectors(t *testing.T) {
 
 func TestRulesThatShareALabelTakeMemoryInProportion(t *testing.T) {
 	allocated := func(sharedFirst bool) uint64 {
-		p, services := racks(5000)
-		for _, s := range services {
-			selector := slices.Concat(s, place.Match("env", "prod"))
-			if sharedFirst {
-				slices.Reverse(selector)
-			}
-			p.Rules = append(p.Rules, place.Rule{Kind: place.Apart, Tasks: selector})
-		}
+		p := sharingALabel(5000, sharedFirst)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		require.NoError(t, p.Validate())
