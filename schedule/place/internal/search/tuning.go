@@ -2,15 +2,38 @@ package search
 
 // These constants were checked on half of the public packing instances and on openb, and have not been tuned further.
 
+// An evaluation is about 10 µs of work. For each search, that is so much of its own.
+const (
+	exchangesPerEvaluation = 500
+	looksPerEvaluation     = 5000 // at whether a node has room, in ruin and recreate
+	looksPerMove           = 200  // what it takes to find a move its turn
+	looksPerStep           = 1000 // what a step takes beside placing its tasks
+)
+
 // Rounds and chains.
 const (
 	roundEvaluations   = 200 // what a chain spends in a round
-	workPerEvaluation  = 500 // the exchanges that the overload search tries in about the time of one ruin and recreate
+	itemsPerEvaluation = 20  // in a larger model, a round has an evaluation for so many tasks and nodes
 	evaluationsPerTask = 200 // in the default budget
 	mostEvaluations    = 50_000
 	restRounds         = 8   // the rounds of ruin and recreate after the overload search has found nothing to try
 	idleRounds         = 100 // without a gain, after which the local search of a vector ends
 	stepsPerStopCheck  = 8   // the steps of ruin and recreate between two looks at the limits
+)
+
+// The search for fewer moves, once the bound is reached.
+const (
+	evaluationsPerMove = 20 // in a round
+	idleSavingRounds   = 4
+	mostSavingRounds   = 50
+)
+
+// The shares of the rounds. A search has its base credit, and 1 more for each round in which it gains.
+const (
+	creditDecay    = 0.98 // what is left of that after each round
+	overloadCredit = 1
+	packingCredit  = 0.06 // of ruin and recreate, while only the cost of the nodes is left to lower
+	repairCredit   = 2    // of ruin and recreate otherwise
 )
 
 // oneIn(n) is the probability 1/n.
@@ -22,6 +45,9 @@ const (
 	anyNodeChance     = oneIn(8) // with it comes a node that is drawn from all, in use or not
 	uniformNodeChance = oneIn(2) // a candidate for the light node is drawn uniformly, and not through a task
 	partialRuinChance = oneIn(2) // a node with few tasks loses a random number of them, and not all
+	kinChance         = oneIn(2) // a repair also ruins nodes of the task's rules
+	wholeGroupChance  = oneIn(2) // it sends the task's companions to another domain
+	freeMovesChance   = oneIn(2) // it recalls the moves from some node
 
 	mostLightCandidates = 8   // the nodes among which the light node is chosen
 	mostNodeDraws       = 128 // the draws to find a node that could hold a waiting task
@@ -52,18 +78,6 @@ const (
 const (
 	plateauSlack   = 0.01 // the mean loss of concentration that is let pass
 	resourceWeight = 0.3  // what a node's resource counts in the concentration, where a card counts 1
-)
-
-// The overload search.
-const (
-	mostResources = 32   // with more, it does not run
-	mostSampled   = 24   // the tasks of a node that an exchange is sought among
-	stepWork      = 4000 // the exchanges that a step tries
-	firstPatience = 5e6  // the exchanges after which an attempt is given up; this doubles each time
-	weightStep    = 1    // what a weight gains at a local minimum, in units of its first value
-	decayEvery    = 10   // the mean number of local minima for each node between two decays of the weights
-	emptyingNoise = 0.2  // the most by which chance raises a node's load, as a share, in the choice of one to empty
-	leastGain     = 1e-9 // the share of a node's overload that an exchange has to gain, to be more than rounding
 )
 
 // positionsPerHint is how many positions of an initial vector there are for each that names a random node.
