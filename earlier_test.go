@@ -190,7 +190,8 @@ func TestACheckThatCannotFinishGivesNoAnswer(t *testing.T) {
 
 	settings.Attempts = 2
 	_, err = ga.Solver{}.Solve(t.Context(), testproblem.Batched(tasks(), settings, down), options)
-	assert.ErrorContains(t, err, "now gives +Inf, +Inf, +Inf")
+	assert.ErrorIs(t, err, errCrashed)
+	assert.NotErrorIs(t, err, metasched.ErrJournal, "the journal is sound")
 }
 
 func TestKnownResultsCostNothingAndBoundTheAnswer(t *testing.T) {

@@ -62,7 +62,7 @@ func (a axis) index(text string) (int, bool) {
 //
 // Searches in it start from the known trials, such as those of [ReadJournal], as [metasched.Costly.Known] describes.
 // Each must have a value for just these settings. A value between two steps becomes a step itself, so a trial keeps
-// its exact values. Trials with a value that the settings do not allow are left out.
+// its exact values. Trials with a value that the settings do not allow are left out, and it is an error if all are.
 func NewSpace(settings []Setting, known ...Trial) (*Space, error) {
 	definitions := make([]definition, len(settings))
 	for i, setting := range settings {
@@ -81,6 +81,10 @@ func NewSpace(settings []Setting, known ...Trial) (*Space, error) {
 		if _, err := s.encode(trial.Values); err == nil {
 			allowed = append(allowed, trial)
 		}
+	}
+	if len(known) > 0 && len(allowed) == 0 {
+		_, err := s.encode(known[0].Values)
+		return nil, metasched.Invalidf("tune: the settings allow none of the known trials; in the first, %w", err)
 	}
 	for i := range s.axes {
 		s.axes[i] = s.axes[i].including(allowed)

@@ -226,3 +226,10 @@ func TestMistakesAreNamed(t *testing.T) {
 	assert.ErrorIs(t, err, crashed)
 	assert.ErrorContains(t, err, "map[threads:4]")
 }
+
+func TestKnownTrialsDoNotAllVanishWithoutAWord(t *testing.T) {
+	known := tune.Trial{Values: tune.Values{"codec": "lz4"}, Cost: 1}
+	_, err := tune.NewSpace([]tune.Setting{tune.Choice("codec", "None", "LZ4")}, known)
+	require.ErrorIs(t, err, metasched.ErrInvalid)
+	assert.ErrorContains(t, err, `setting "codec" is "lz4"`)
+}

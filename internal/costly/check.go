@@ -33,15 +33,22 @@ func (c *Cache) checkEarlier(ctx context.Context) error {
 	}
 	earlier := c.trial(id)
 	var repeats [][]float64
+	var failures []error
 	for len(repeats) < mostRepeats && !allEqual(repeats) {
-		values, err := c.evaluateAgain(ctx, earlier.X)
+		again, err := c.evaluateAgain(ctx, earlier.X)
 		if err != nil {
 			return err
 		}
-		repeats = append(repeats, values)
+		if again.failure != nil {
+			failures = append(failures, again.failure)
+		}
+		repeats = append(repeats, again.values)
 		if agree(earlier.Values, repeats) {
 			return nil
 		}
+	}
+	if len(failures) == len(repeats) { // the earlier results may well be sound
+		return fmt.Errorf("metasched: the best earlier trial fails each time that it is run again: %w", failures[0])
 	}
 
 	const text = "the cost has changed: %s cost %s, and now gives %s. " +
@@ -77,22 +84,28 @@ func (c *Cache) bestEarlier() (best int, found bool) {
 	return best, lowest < math.Inf(1)
 }
 
+// A repeat is the outcome of evaluating a vector again.
+type repeat struct {
+	values  []float64
+	failure error // if all its attempts failed
+}
+
 // evaluateAgain evaluates x by the rules of any other call, but neither counts nor records it.
-func (c *Cache) evaluateAgain(ctx context.Context, x []int) ([]float64, error) {
+func (c *Cache) evaluateAgain(ctx context.Context, x []int) (repeat, error) {
 	config := c.config
 	config.Journal = ""
 	config.Known = nil
 	config.Async = false
 	scratch, err := Open(config)
 	if err != nil {
-		return nil, err
+		return repeat{}, err
 	}
 	values := make([]float64, config.Values)
 	err = scratch.Evaluate(ctx, Round{Vectors: [][]int{x}, Values: values, Room: 1})
 	if err == nil && math.IsNaN(values[0]) {
 		err = ContextErr(ctx)
 	}
-	return values, errors.Join(err, scratch.Close())
+	return repeat{values, scratch.lastFailure()}, errors.Join(err, scratch.Close())
 }
 
 func allEqual(repeats [][]float64) bool {
