@@ -35,7 +35,8 @@ type Job struct {
 // at a time.
 //
 // It follows the plan of [Solve] while the estimates hold. Once they do not, it plans again as [Replan] does whenever a
-// task finishes, fails or runs late. It learns how wrong the estimates are, and keeps that much room for errors.
+// task finishes, fails or runs late. It learns how wrong the estimates are, in all and on each node, and keeps that
+// much room for errors. Tasks that have a choice avoid a node for a while once it has failed three jobs in a row.
 //
 // A job starts only when its parents have finished, and its node, its slot and its resources are free. It waits for its
 // release, its lags and its set-up, and for a shift that it should fit. Some things differ from a plan:

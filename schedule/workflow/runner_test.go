@@ -336,3 +336,66 @@ func TestBadArgumentsOfARunAreRefused(t *testing.T) {
 	assert.ErrorIs(t, runner.LoseNode(0, -1), metasched.ErrInvalid)
 	assert.True(t, newRunner(t, workflow.Problem{}, workflow.RunOptions{}).Done())
 }
+
+func equalJobs(tasks, nodes int) workflow.Problem {
+	return workflow.Problem{
+		Nodes: make([]workflow.Node, nodes),
+		Tasks: slices.Repeat([]workflow.Task{{Duration: time.Minute}}, tasks),
+	}
+}
+
+func TestANodeThatFailsEveryJobGetsFewUntilItRecovers(t *testing.T) {
+	const recovery = 30 * time.Minute
+	var failures, afterRecovery int
+	runner := newRunner(t, equalJobs(300, 3), workflow.RunOptions{Effort: 0.1})
+	drive(t, runner, 0, func(now time.Duration, job workflow.Job) (time.Duration, error) {
+		switch {
+		case job.Node != 0:
+		case now < recovery:
+			failures++
+			return time.Second, errors.New("the disk is full")
+		default:
+			afterRecovery++
+		}
+		return time.Minute, nil
+	}, func(event) {})
+
+	_, err := runner.Result()
+	require.NoError(t, err)
+	assert.LessOrEqual(t, failures, 6)
+	assert.Greater(t, afterRecovery, 60)
+}
+
+func TestALongTaskKeepsOffANodeThatHasProvedSlow(t *testing.T) {
+	p := equalJobs(40, 3)
+	p.Nodes[0].Speed = 2 // but it is 0.5
+	last := workflow.Task{Duration: time.Hour}
+	for i := range p.Tasks {
+		p.Tasks[i].Name = name(i)
+		last.After = append(last.After, workflow.Dependency{Task: name(i)})
+	}
+	p.Tasks = append(p.Tasks, last)
+
+	rng := rand.New(rand.NewPCG(1, 0))
+	runner := newRunner(t, p, workflow.RunOptions{})
+	drive(t, runner, 0, func(_ time.Duration, job workflow.Job) (time.Duration, error) {
+		factor := math.Exp(0.3 * rng.NormFloat64())
+		if job.Node == 0 {
+			factor *= 2
+		}
+		return time.Duration(factor * float64(p.Tasks[job.Task].Duration)), nil
+	}, func(event) {})
+
+	plan, err := runner.Result()
+	require.NoError(t, err)
+	assert.NotZero(t, plan.Assignment[40])
+}
+
+func TestAResumedRunWithoutANowDoesNotRepeatItsTasks(t *testing.T) {
+	p := equalJobs(2, 1)
+	p.Nodes[0].Name = "a"
+	p.Tasks[0].Begun = &workflow.Attempt{Node: "a", Finish: new(time.Hour)}
+	_, err := workflow.NewRunner(t.Context(), p, workflow.RunOptions{})
+	require.ErrorIs(t, err, metasched.ErrInvalid)
+	assert.ErrorContains(t, err, "Problem.Now is 0")
+}

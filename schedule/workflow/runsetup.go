@@ -67,6 +67,9 @@ func newRunSetup(ctx context.Context, given *Problem, options RunOptions) (*runS
 	if err := cmp.Or(options.validate(), given.Validate()); err != nil {
 		return nil, err
 	}
+	if err := given.checkResumption(); err != nil {
+		return nil, err
+	}
 	p := given.forRunning()
 	first, err := firstPlan(ctx, p, options.Search)
 	if err != nil {
@@ -94,6 +97,18 @@ func newRunSetup(ctx context.Context, given *Problem, options RunOptions) (*runS
 	}
 	s.first = s.entriesOf(first)
 	return s, nil
+}
+
+// checkResumption refuses finishes without a Now, since those tasks would count as unfinished and run again.
+func (p *Problem) checkResumption() error {
+	for i := range p.Tasks {
+		begun := p.Tasks[i].Begun
+		if p.Now == 0 && begun != nil && begun.Finish != nil && *begun.Finish > p.latestStart() {
+			const text = "its Begun.Finish is %v and Problem.Now is 0, want the time at which the run resumes in Now"
+			return p.invalidTask(i, fmt.Errorf(text, *begun.Finish))
+		}
+	}
+	return nil
 }
 
 // shortestJob is the time that a run expects of a task whose time is 0.

@@ -26,8 +26,8 @@ type Entry struct {
 type plan struct {
 	entries []Entry
 
-	// factor is by how much the estimates were taken to be off.
-	factor float64
+	// factors says by how much the estimates on each node were taken to be off.
+	factors []float64
 
 	// stale is set once anything has happened that the plan did not expect.
 	stale bool
@@ -45,8 +45,11 @@ type plan struct {
 	workPerTask float64
 }
 
-func newPlan(tasks int) plan {
-	return plan{entries: slices.Repeat([]Entry{{Row: model.None, Slot: model.None}}, tasks), factor: 1}
+func newPlan(tasks, nodes int) plan {
+	return plan{
+		entries: slices.Repeat([]Entry{{Row: model.None, Slot: model.None}}, tasks),
+		factors: slices.Repeat([]float64{1}, nodes),
+	}
 }
 
 // compare orders two tasks by their planned starts.

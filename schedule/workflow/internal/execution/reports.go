@@ -21,8 +21,9 @@ func (r *Run) IsRunning(task, number int) bool {
 func (r *Run) Succeed(task int) {
 	a := r.endNow(task)
 	worked := model.WorkBetween(r.model.Calendar(a.Row, a.Node), a.Start, a.Finish)
-	r.errors.observe(a.Estimate+a.Fetch, worked)
+	r.errors.observe(a.Node, a.Estimate+a.Fetch, worked)
 	r.succeed(task)
+	r.noteSuccessOn(a.Node)
 }
 
 // Fail reports that a running task has failed. It is retried after a delay, on another node if there is one, unless the
@@ -35,6 +36,9 @@ func (r *Run) Fail(task int, err error, permanent bool) {
 		return
 	}
 
+	if !permanent {
+		defer r.noteFailureOn(a.Node) // once the task has its new status
+	}
 	t.failures++
 	if permanent || t.failures >= r.config.MaxFailures {
 		r.giveUp(task, err)
@@ -72,10 +76,7 @@ func (r *Run) MissInput(task, parent int, err error) {
 func (r *Run) Close(node int) {
 	if !r.cluster.nodes[node].closed {
 		r.cluster.close(node)
-		r.plan.prices = nil
-		r.plan.stale = true
-		r.plan.credit = 0
-		r.giveUpUnfit()
+		r.nodesHaveChanged()
 	}
 }
 

@@ -2,7 +2,8 @@
 //
 // A run follows its plan for as long as tasks end when they were expected to. Otherwise it plans what is left again
 // (replan.go, search.go). It learns how wrong the estimates are (estimates.go), and the larger the errors, the more a
-// plan pays for its risk of delays (risk.go) and for the nodes' time (prices.go).
+// plan pays for its risk of delays (risk.go) and for the nodes' time (prices.go). A node that keeps failing is
+// avoided for a while (health.go).
 //
 // A large workflow cannot afford a plan at each event, so in between it starts tasks greedily in the last plan's order
 // (dispatch.go). Whichever way a start is chosen, the cluster (cluster.go) decides whether there is room for it.
@@ -92,10 +93,12 @@ type Run struct {
 	running    []int // indices into attempts
 	ready      []int // the waiting tasks whose parents have finished, in the order of the plan
 
-	cluster cluster
-	errors  errorModel
-	plan    plan
-	wake    int64 // that the last call of Next returned
+	cluster   cluster
+	errors    errorModel
+	health    []health // by node
+	successes int
+	plan      plan
+	wake      int64 // that the last call of Next returned
 }
 
 // New returns a run in which no task has started, and that has no plan yet.
@@ -111,7 +114,9 @@ func New(config Config, seed uint64) *Run {
 		retryAt:    make([]int64, len(m.Tasks)),
 		unresolved: len(m.Tasks),
 		cluster:    newCluster(m),
-		plan:       newPlan(len(m.Tasks)),
+		errors:     errorModel{byNode: make([]moments, len(m.Nodes))},
+		health:     make([]health, len(m.Nodes)),
+		plan:       newPlan(len(m.Tasks), len(m.Nodes)),
 		wake:       Never,
 	}
 	for i := range m.Tasks {
