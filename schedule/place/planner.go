@@ -150,11 +150,16 @@ func roundToReached(bound, figure float64) float64 {
 	return bound
 }
 
-// valueBound adds to a plan's value every task that a better plan might gain. Each raises the bound, however small its
-// value is beside the sum, so that the gap is not 0.
+// valueBound adds to a plan's value every task that a better plan might gain, as far as the resources allow. If there is
+// such a task, the bound is above the value, however slightly, so that the gap is not 0.
 func valueBound(s *state.State, value float64) float64 {
-	for _, i := range bound.Gainable(s) {
-		value = max(value+s.Model.Tasks[i].Worth, math.Nextafter(value, math.Inf(1)))
+	gainable := bound.Gainable(s)
+	if len(gainable) == 0 {
+		return value
 	}
-	return value
+	most := value
+	for _, i := range gainable {
+		most += s.Model.Tasks[i].Worth
+	}
+	return max(min(most, bound.MostValue(s)), math.Nextafter(value, math.Inf(1)))
 }

@@ -47,7 +47,7 @@ const (
 	Refused // by Problem.Refusal
 	LacksResource
 	LacksDevices
-	OutsideRule // the node is in no domain of a rule that needs one
+	OutsideRule // the node is in no domain of a rule that needs one, or is not among the nodes of an OnNodes
 	BreaksRule
 )
 
@@ -61,7 +61,7 @@ var obstacleWords = [...]string{
 	Refused:         "refuse it",
 	LacksResource:   "lack",
 	LacksDevices:    "lack devices",
-	OutsideRule:     "are in no domain of",
+	OutsideRule:     "are outside",
 	BreaksRule:      "break",
 }
 
