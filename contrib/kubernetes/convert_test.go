@@ -13,7 +13,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/contrib/kubernetes"
-	"github.com/metasched/metasched/contrib/kubernetes/internal/testcluster"
+	"github.com/metasched/metasched/contrib/kubernetes/clustertest"
 	"github.com/metasched/metasched/schedule/place"
 )
 
@@ -38,9 +38,9 @@ type scene struct {
 }
 
 func newScene() *scene {
-	s := &scene{db: testcluster.Pod("db", 1), pod: testcluster.Pod("pod", 1)}
+	s := &scene{db: clustertest.Pod("db", 1), pod: clustertest.Pod("pod", 1)}
 	for j, zone := range []string{"a", "a", "b", ""} {
-		s.Nodes = append(s.Nodes, testcluster.Node(fmt.Sprint(j), zone, 4))
+		s.Nodes = append(s.Nodes, clustertest.Node(fmt.Sprint(j), zone, 4))
 	}
 	delete(s.Nodes[3].Labels, "zone")
 	s.db.Spec.NodeName, s.db.Labels["app"], s.Pods = "0", "db", []*corev1.Pod{s.db, s.pod}
@@ -80,7 +80,7 @@ func TestEachHardRuleLeavesTheRightNodes(t *testing.T) {
 		constraint = corev1.TopologySpreadConstraint
 	)
 	container := func(cores int64, policy *corev1.ContainerRestartPolicy) corev1.Container {
-		return corev1.Container{RestartPolicy: policy, Resources: corev1.ResourceRequirements{Requests: testcluster.CPU(cores)}}
+		return corev1.Container{RestartPolicy: policy, Resources: corev1.ResourceRequirements{Requests: clustertest.CPU(cores)}}
 	}
 	always, nearDB := new(corev1.ContainerRestartPolicyAlways), term{LabelSelector: app("db"), TopologyKey: "zone"}
 	taint := func(effect corev1.TaintEffect) []corev1.Taint { return []corev1.Taint{{Key: "x", Effect: effect}} }
@@ -90,10 +90,10 @@ func TestEachHardRuleLeavesTheRightNodes(t *testing.T) {
 	}{
 		{"an init container runs alone", "0123", func(s *scene) { s.pod.Spec.InitContainers = []corev1.Container{container(3, nil)} }},
 		{"a sidecar adds", "123", func(s *scene) { s.pod.Spec.InitContainers = []corev1.Container{container(3, always)} }},
-		{"overhead adds", "123", func(s *scene) { s.pod.Spec.Overhead = testcluster.CPU(3) }},
-		{"a pod that has ended holds nothing", "0123", func(s *scene) { s.pod.Spec.Overhead, s.db.Status.Phase = testcluster.CPU(3), corev1.PodSucceeded }},
+		{"overhead adds", "123", func(s *scene) { s.pod.Spec.Overhead = clustertest.CPU(3) }},
+		{"a pod that has ended holds nothing", "0123", func(s *scene) { s.pod.Spec.Overhead, s.db.Status.Phase = clustertest.CPU(3), corev1.PodSucceeded }},
 		{"a nominated pod holds its room", "023", func(s *scene) {
-			s.db.Spec.NodeName, s.db.Status.NominatedNodeName, s.db.Spec.Overhead, s.db.Spec.SchedulerName = "", "1", testcluster.CPU(3), "other"
+			s.db.Spec.NodeName, s.db.Status.NominatedNodeName, s.db.Spec.Overhead, s.db.Spec.SchedulerName = "", "1", clustertest.CPU(3), "other"
 		}},
 		{"the count of pods", "123", func(s *scene) { s.Nodes[0].Status.Allocatable["pods"] = resource.MustParse("1") }},
 		{"an extended resource", "2", func(s *scene) {
@@ -178,7 +178,7 @@ func TestEachHardRuleLeavesTheRightNodes(t *testing.T) {
 func TestPodsThatCannotBePlannedAreHeld(t *testing.T) {
 	s := newScene()
 	add := func(name, gang, size string, edit func(*corev1.PodSpec)) {
-		pod := testcluster.Pod(name, 1)
+		pod := clustertest.Pod(name, 1)
 		if pod.Labels[kubernetes.GangLabel] = gang; size != "" {
 			pod.Labels[kubernetes.GangSizeLabel] = size
 		}
@@ -210,9 +210,9 @@ func TestPodsThatCannotBePlannedAreHeld(t *testing.T) {
 }
 
 func TestPriorityAndGangsDecideWhoWaits(t *testing.T) {
-	cluster := kubernetes.Cluster{Nodes: []*corev1.Node{testcluster.Node("n", "a", 2)}}
+	cluster := kubernetes.Cluster{Nodes: []*corev1.Node{clustertest.Node("n", "a", 2)}}
 	for _, name := range []string{"gang-0", "gang-1", "plain", "urgent"} {
-		cluster.Pods = append(cluster.Pods, testcluster.Pod(name, 1))
+		cluster.Pods = append(cluster.Pods, clustertest.Pod(name, 1))
 	}
 	cluster.Pods[0].Labels[kubernetes.GangLabel], cluster.Pods[1].Labels[kubernetes.GangLabel], cluster.Pods[3].Spec.Priority = "g", "g", new(int32(1))
 	plan, err := place.Solve(t.Context(), kubernetes.Convert(cluster, all).Problem, nil, metasched.Options{})

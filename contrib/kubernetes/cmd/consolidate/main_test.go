@@ -8,19 +8,19 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/metasched/metasched/contrib/kubernetes/internal/testcluster"
+	"github.com/metasched/metasched/contrib/kubernetes/clustertest"
 )
 
 func TestMovesAreOnlyPrinted(t *testing.T) {
-	c := testcluster.Start(t)
+	c := clustertest.Start(t)
 	kubeconfig := c.Deploy("../../deploy/scheduler.yaml")
 	add := func(name, node, owner string, cores int64) {
-		pod := testcluster.Pod(name, cores)
+		pod := clustertest.Pod(name, cores)
 		pod.Spec.NodeName, pod.OwnerReferences = node, []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: owner, Name: "x", UID: "x", Controller: new(true)}}
 		c.AddPods(pod)
 	}
 	for node, cores := range map[string]int64{"a": 4, "b": 2, "c": 7} {
-		c.AddNodes(testcluster.Node(node, "1", cores+1+2*(cores/7)))
+		c.AddNodes(clustertest.Node(node, "1", cores+1+2*(cores/7)))
 		add("daemon-"+node, node, "DaemonSet", 1)
 		add("web-"+node, node, "ReplicaSet", cores)
 	}

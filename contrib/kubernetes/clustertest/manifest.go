@@ -1,4 +1,4 @@
-package testcluster
+package clustertest
 
 import (
 	"os"
@@ -13,7 +13,8 @@ import (
 	"github.com/metasched/metasched/contrib/kubernetes/internal/connect"
 )
 
-// Deploy creates the objects of the scheduler's manifest, and returns a kubeconfig with the rights that it grants.
+// Deploy creates the objects of a manifest file. It returns a kubeconfig of the service account kube-system/metasched,
+// once that may list nodes.
 func (c *Cluster) Deploy(manifest string) (kubeconfig string) {
 	c.tb.Helper()
 	text, err := os.ReadFile(manifest)
@@ -28,12 +29,11 @@ func (c *Cluster) Deploy(manifest string) (kubeconfig string) {
 		if object.Namespace != "" {
 			where = path.Join(where, "namespaces", object.Namespace)
 		}
-		require.NoError(c.tb, c.Admin.RESTClient().Post().AbsPath(where, strings.ToLower(object.Kind)+"s").Param("fieldValidation", "Strict").
-			SetHeader("Content-Type", "application/yaml").Body([]byte(document)).Do(c.tb.Context()).Error())
+		request := c.Admin.RESTClient().Post().AbsPath(where, strings.ToLower(object.Kind)+"s").
+			Param("fieldValidation", "Strict").SetHeader("Content-Type", "application/yaml").Body([]byte(document))
+		require.NoError(c.tb, request.Do(c.tb.Context()).Error())
 	}
-	request, err := c.Admin.CoreV1().ServiceAccounts("kube-system").CreateToken(c.tb.Context(), "metasched", &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
-	require.NoError(c.tb, err)
-	kubeconfig = c.kubeconfig("scheduler", request.Status.Token)
+	kubeconfig = c.Account("kube-system", "metasched")
 
 	client, err := connect.Client(c.Config(kubeconfig))
 	require.NoError(c.tb, err)
@@ -42,4 +42,13 @@ func (c *Cluster) Deploy(manifest string) (kubeconfig string) {
 		return err == nil
 	})
 	return kubeconfig
+}
+
+// Account returns a kubeconfig of a service account that exists.
+func (c *Cluster) Account(namespace, name string) (kubeconfig string) {
+	c.tb.Helper()
+	request, err := c.Admin.CoreV1().ServiceAccounts(namespace).
+		CreateToken(c.tb.Context(), name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
+	require.NoError(c.tb, err)
+	return c.kubeconfig(namespace+"-"+name, request.Status.Token)
 }

@@ -1,5 +1,5 @@
-// Package testcluster runs a real etcd and kube-apiserver on the loopback address, for tests. There is no kubelet and no controller.
-package testcluster
+// Package clustertest runs a real etcd and kube-apiserver on the loopback address, for tests. There is no kubelet and no controller.
+package clustertest
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package testcluster
+package clustertest
 
 import (
 	"github.com/stretchr/testify/require"
