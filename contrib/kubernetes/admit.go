@@ -2,7 +2,6 @@ package kubernetes
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,8 +9,9 @@ import (
 	"github.com/metasched/metasched/schedule/place"
 )
 
-// The pods of a namespace that have the same GangLabel are placed all together or not at all. With GangSizeLabel, they wait until
-// there are so many, those that are bound or have succeeded included. Without it, the gang is the pods that exist at the time.
+// The pods of a namespace that have the same GangLabel are placed all together or not at all. With GangSizeLabel, they
+// wait until there are so many, those that are bound or have succeeded included. Without it, the gang is the pods that
+// exist at the time.
 const (
 	GangLabel     = "metasched/gang"
 	GangSizeLabel = "metasched/gang-size"
@@ -20,12 +20,14 @@ const (
 // unmodelled names a hard rule of a pod that a problem cannot express, or returns "".
 func unmodelled(pod *corev1.Pod) string {
 	if len(pod.Spec.ResourceClaims) > 0 {
-		return fmt.Sprintf("its resource claim %q needs dynamic resource allocation, which metasched does not model", pod.Spec.ResourceClaims[0].Name)
+		return fmt.Sprintf("its resource claim %q needs dynamic resource allocation, which metasched does not model",
+			pod.Spec.ResourceClaims[0].Name)
 	}
 	for _, v := range pod.Spec.Volumes {
 		// Only the kinds that are known to work on any node pass.
-		if v.EmptyDir == nil && v.ConfigMap == nil && v.Secret == nil && v.DownwardAPI == nil && v.Projected == nil &&
-			v.HostPath == nil && v.NFS == nil && v.Image == nil && v.CSI == nil && v.VolumeSource != (corev1.VolumeSource{}) {
+		anywhere := v.EmptyDir != nil || v.ConfigMap != nil || v.Secret != nil || v.DownwardAPI != nil ||
+			v.Projected != nil || v.HostPath != nil || v.NFS != nil || v.Image != nil || v.CSI != nil
+		if !anywhere && v.VolumeSource != (corev1.VolumeSource{}) {
 			return fmt.Sprintf("its volume %q may be tied to some nodes, which metasched does not model", v.Name)
 		}
 	}
@@ -39,51 +41,85 @@ func gangOf(pod *corev1.Pod) string {
 	return pod.Namespace + "/" + pod.Labels[GangLabel]
 }
 
-// admit holds the waiting pods that cannot be planned, and the gangs that would be incomplete. It returns the others.
-func (c *converter) admit(waiting, all []*corev1.Pod) []*corev1.Pod {
-	ready, absent := map[string]int{}, map[string]int{} // by gang
-	for _, pod := range all {
-		switch gang := gangOf(pod); {
-		case gang == "" || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed:
-		case pod.Spec.NodeName != "" || pod.Status.Phase == corev1.PodSucceeded:
-			ready[gang]++
-		default:
-			absent[gang]++
-		}
+// holdReason says why a pod cannot be planned whatever its gang, or returns "".
+func (c *converter) holdReason(pod *corev1.Pod) string {
+	if c.options.Reaches != nil {
+		return ""
 	}
-	sizes, badSize := map[string]int{}, map[string]string{}
-	for _, pod := range waiting {
-		gang := gangOf(pod)
-		if gang == "" || unmodelled(pod) != "" {
-			continue
-		}
-		ready[gang], absent[gang] = ready[gang]+1, absent[gang]-1
-		if text, has := pod.Labels[GangSizeLabel]; has {
-			size, err := strconv.Atoi(text)
-			if sizes[gang] = max(sizes[gang], size); err != nil {
-				badSize[gang] = fmt.Sprintf("the label %s of its gang is %q, want a whole number", GangSizeLabel, text)
-			}
-		}
-	}
-	return slices.DeleteFunc(waiting, func(pod *corev1.Pod) bool {
-		message, gang := unmodelled(pod), gangOf(pod)
-		switch size := max(sizes[gang], ready[gang]+absent[gang]); {
-		case message != "" || gang == "":
-		case badSize[gang] != "":
-			message = badSize[gang]
-		case ready[gang] < size:
-			message = fmt.Sprintf("only %d of the %d pods of its gang are ready to be placed", ready[gang], size)
-		}
-		if message != "" {
-			c.Held = append(c.Held, Held{Pod: pod, Message: message})
-		}
-		return message != ""
-	})
+	return unmodelled(pod)
 }
 
-func (c *converter) addGang(pod *corev1.Pod) (marks []string) {
-	if gang := gangOf(pod); gang != "" {
-		marks = append(marks, c.addRule(place.Rule{Name: "the gang " + gang, Kind: place.AllOrNothing}))
+// A gang counts the pods that share a GangLabel.
+type gang struct {
+	ready, absent int    // ready ones are bound, have succeeded, or can be placed
+	size          int    // the greatest GangSizeLabel
+	badSize       string // what is wrong with one
+}
+
+func (g *gang) holdReason() string {
+	size := max(g.size, g.ready+g.absent)
+	if g.badSize == "" && g.ready < size {
+		return fmt.Sprintf("only %d of the %d pods of its gang are ready to be placed", g.ready, size)
 	}
-	return marks
+	return g.badSize
+}
+
+// countGangs returns the gangs by name.
+func (c *converter) countGangs(waiting []*corev1.Pod) map[string]*gang {
+	gangs := map[string]*gang{}
+	for _, pod := range c.cluster.Pods {
+		name := gangOf(pod)
+		if name == "" || pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodFailed {
+			continue
+		}
+		if gangs[name] == nil {
+			gangs[name] = new(gang)
+		}
+		if pod.Spec.NodeName != "" || pod.Status.Phase == corev1.PodSucceeded {
+			gangs[name].ready++
+		} else {
+			gangs[name].absent++
+		}
+	}
+
+	for _, pod := range waiting {
+		g := gangs[gangOf(pod)]
+		if g == nil || c.holdReason(pod) != "" {
+			continue
+		}
+		g.ready++
+		g.absent--
+		if text, has := pod.Labels[GangSizeLabel]; has {
+			size, err := strconv.Atoi(text)
+			if err != nil {
+				g.badSize = fmt.Sprintf("the label %s of its gang is %q, want a whole number", GangSizeLabel, text)
+			}
+			g.size = max(g.size, size)
+		}
+	}
+	return gangs
+}
+
+// admit holds the waiting pods that cannot be planned, and the gangs that would be incomplete. It returns the others.
+func (c *converter) admit(waiting []*corev1.Pod) (admitted []*corev1.Pod) {
+	gangs := c.countGangs(waiting)
+	for _, pod := range waiting {
+		message := c.holdReason(pod)
+		if g := gangs[gangOf(pod)]; g != nil && message == "" {
+			message = g.holdReason()
+		}
+		if message == "" {
+			admitted = append(admitted, pod)
+		} else {
+			c.Held = append(c.Held, Held{Pod: pod, Message: message})
+		}
+	}
+	return admitted
+}
+
+func gangRules(pod *corev1.Pod) []place.Rule {
+	if name := gangOf(pod); name != "" {
+		return []place.Rule{{Name: "the gang " + name, Kind: place.AllOrNothing}}
+	}
+	return nil
 }

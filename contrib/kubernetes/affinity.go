@@ -1,8 +1,6 @@
 package kubernetes
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,104 +8,96 @@ import (
 	"github.com/metasched/metasched/schedule/place"
 )
 
-func antiAffinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
-	if a := pod.Spec.Affinity; a != nil && a.PodAntiAffinity != nil {
-		return a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+// antiAffinityRules returns a pod's hard and soft rules. If among is not nil, it leaves out terms that select none of
+// those pods.
+func (c *converter) antiAffinityRules(pod *corev1.Pod, among labelSet) (rules []place.Rule) {
+	a := pod.Spec.Affinity
+	if a == nil || a.PodAntiAffinity == nil {
+		return nil
 	}
-	return nil
+	add := func(name string, term *corev1.PodAffinityTerm, weight float64) {
+		if among == nil || among.maySelect(term.LabelSelector) {
+			others := c.selected(pod, term)
+			rules = append(rules, place.Rule{Name: name, Kind: place.Apart, Key: term.TopologyKey, Others: others, Weight: weight})
+		}
+	}
+	for _, term := range a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
+		add("pod anti-affinity", &term, 0)
+	}
+	for _, term := range a.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+		if term.Weight > 0 {
+			add("preferred pod anti-affinity", &term.PodAffinityTerm, termWeight(a, term.Weight))
+		}
+	}
+	return rules
 }
 
-// addAntiAffinity is for bound pods too, since theirs keeps new ones away. Like the others here, it returns the pod's marks.
-func (c *converter) addAntiAffinity(pod *corev1.Pod) (marks []string) {
-	for _, term := range antiAffinityTerms(pod) {
-		marks = append(marks, c.addRule(place.Rule{Name: "pod anti-affinity", Kind: place.Apart, Key: term.TopologyKey, Others: c.selected(pod, term)}))
-	}
-	return marks
-}
-
-// addAffinity counts only the pods that match all of the terms, as kube-scheduler does.
-func (c *converter) addAffinity(pod *corev1.Pod) (marks []string) {
+// affinityRules returns a pod's hard and soft rules. The hard ones count only the pods that match all of their terms, as
+// kube-scheduler does.
+func (c *converter) affinityRules(pod *corev1.Pod) (rules []place.Rule) {
 	a := pod.Spec.Affinity
 	if a == nil || a.PodAffinity == nil {
 		return nil
 	}
-	terms := a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	required := a.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	var others place.Selector
-	for _, term := range terms {
-		others = append(others, c.selected(pod, term)...)
+	for _, term := range required {
+		others = append(others, c.selected(pod, &term)...)
 	}
-	for _, term := range terms {
-		marks = append(marks, c.addRule(place.Rule{Name: "pod affinity", Kind: place.Together, Key: term.TopologyKey, Others: others}))
+	for _, term := range required {
+		rules = append(rules, place.Rule{Name: "pod affinity", Kind: place.Together, Key: term.TopologyKey, Others: others})
 	}
-	return marks
+
+	for _, term := range a.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+		if term.Weight > 0 {
+			rules = append(rules, place.Rule{
+				Name: "preferred pod affinity", Kind: place.Together, Key: term.PodAffinityTerm.TopologyKey,
+				Others: c.selected(pod, &term.PodAffinityTerm), Weight: termWeight(a, term.Weight),
+			})
+		}
+	}
+	return rules
+}
+
+// termWeight returns one term's share of podAffinityWeight.
+func termWeight(a *corev1.Affinity, weight int32) float64 {
+	total := 0.0
+	if a.PodAffinity != nil {
+		for _, term := range a.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+			total += float64(max(term.Weight, 0))
+		}
+	}
+	if a.PodAntiAffinity != nil {
+		for _, term := range a.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+			total += float64(max(term.Weight, 0))
+		}
+	}
+	return podAffinityWeight * float64(weight) / total
 }
 
 // selected returns the selector of the pods that a term is about.
-func (c *converter) selected(pod *corev1.Pod, term corev1.PodAffinityTerm) place.Selector {
+func (c *converter) selected(pod *corev1.Pod, term *corev1.PodAffinityTerm) place.Selector {
 	namespaces := slices.Clone(term.Namespaces)
-	switch s := selectorOf(term.NamespaceSelector, pod, nil, nil); {
+	switch s := selectorOf(term.NamespaceSelector); {
 	case term.NamespaceSelector == nil && len(namespaces) == 0:
 		namespaces = []string{pod.Namespace}
 	case len(s) == 0:
 		namespaces = nil // all of them
 	default:
-		for _, n := range c.namespaces {
+		for _, n := range c.cluster.Namespaces {
 			if s.Matches(n.Labels) {
 				namespaces = append(namespaces, n.Name)
 			}
 		}
-		if slices.Sort(namespaces); len(namespaces) == 0 {
+		if len(namespaces) == 0 {
 			return nobody
 		}
+		slices.Sort(namespaces)
 	}
-	return append(selectorOf(term.LabelSelector, pod, term.MatchLabelKeys, term.MismatchLabelKeys), place.Match(namespaceMark, namespaces...)...)
-}
-
-// addSpreads follows kube-scheduler: it counts the namespace's pods that are not terminating, and none for an empty
-// selector, on the nodes that have the keys of all of the pod's hard constraints.
-func (c *converter) addSpreads(pod *corev1.Pod) (marks []string) {
-	hard := slices.DeleteFunc(slices.Clone(pod.Spec.TopologySpreadConstraints), func(s corev1.TopologySpreadConstraint) bool {
-		return s.WhenUnsatisfiable == corev1.ScheduleAnyway
-	})
-	var keys place.Selector
-	for _, s := range hard {
-		keys = append(keys, place.Requirement{Key: s.TopologyKey})
-	}
-	for _, s := range hard {
-		r := place.Rule{Name: "topology spread over " + s.TopologyKey, Kind: place.Spread, Key: s.TopologyKey, MaxSkew: max(int(s.MaxSkew), 1), Others: nobody}
-		if others := selectorOf(s.LabelSelector, pod, s.MatchLabelKeys, nil); len(others) > 0 {
-			r.Others = slices.Concat(others, place.Match(namespaceMark, pod.Namespace), place.Selector{{Key: terminatingMark, Not: true}})
-		}
-		if s.MinDomains != nil {
-			r.MinDomains = max(int(*s.MinDomains), 0)
-		}
-		var honoured verdict
-		if s.NodeAffinityPolicy == nil || *s.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor {
-			honoured |= mismatched
-		}
-		if s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor {
-			honoured |= tainted
-		}
-		r.Nodes = append(slices.Clip(keys), place.Requirement{Key: c.markNodes(pod, honoured), Not: true})
-		marks = append(marks, c.addRule(r))
-	}
-	return marks
-}
-
-// markNodes marks the nodes that have one of some verdicts against a pod, and returns the mark.
-func (c *converter) markNodes(pod *corev1.Pod, against verdict) string {
-	key := fmt.Sprint("nodes ", against, filterKey(pod))
-	if c.rules[key] == "" {
-		c.rules[key] = fmt.Sprint("outside spread ", len(c.rules))
-		for j, v := range c.filters.of(pod, c.Nodes) {
-			if n := &c.Problem.Nodes[j]; v&against != 0 {
-				if len(n.Labels) == len(c.Nodes[j].Labels) { // they are still the node's own
-					n.Labels = map[string]string{}
-					maps.Copy(n.Labels, c.Nodes[j].Labels)
-				}
-				n.Labels[c.rules[key]] = ""
-			}
-		}
-	}
-	return c.rules[key]
+	return slices.Concat(
+		selectorOf(term.LabelSelector),
+		ownValues(pod, term.LabelSelector, term.MatchLabelKeys, false),
+		ownValues(pod, term.LabelSelector, term.MismatchLabelKeys, true),
+		place.Match(namespaceMark, namespaces...),
+	)
 }

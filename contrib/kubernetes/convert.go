@@ -1,17 +1,18 @@
-// Package kubernetes turns a cluster's Nodes and Pods into a [place.Problem]. The commands scheduler and consolidate are built on it.
+// Package kubernetes turns a cluster's Nodes and Pods into a [place.Problem]. The command consolidate and the scheduler
+// plugin in contrib/kubescheduler are built on it.
 //
-// The problem has every hard rule of the pods that it may place or move. A pod with one that it cannot express is held, with a
-// message. Preferences are left out.
+// The problem has every hard rule of the pods that it may place or move. A pod with a rule that it cannot express is
+// held, with a message. Preferences become soft rules, weighted as kube-scheduler's default profile weighs them. They
+// outrank the price of the nodes, so packing happens within them.
 package kubernetes
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	helpers "k8s.io/component-helpers/scheduling/corev1"
+	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/metasched/metasched/schedule/place"
 )
@@ -27,25 +28,54 @@ type Cluster struct {
 
 	// Namespaces is needed only for terms that select namespaces by their labels.
 	Namespaces []*corev1.Namespace
+
+	// DaemonSets get room on each node that is to run one of their pods, even before that pod exists.
+	DaemonSets []*appsv1.DaemonSet
+
+	// Services make workloads of the pods that they select, which are then spread by default. The pods of a ReplicaSet,
+	// a StatefulSet or a ReplicationController are spread without them.
+	Services []*corev1.Service
+
+	// DisruptionBudgets limit the moves of each wave to what their status allows now.
+	DisruptionBudgets []*policyv1.PodDisruptionBudget
 }
 
-// Options says which pods may be placed or moved.
+// Options says which pods may be placed or moved, and what nodes cost.
 type Options struct {
 	_ [0]func()
 
-	// Schedules reports whether a pod that has no node is to be placed. Nil means that none is.
+	// Schedules reports whether a pod that has no node is to be placed. Nil means that none is. A pod that is not, and
+	// is nominated for a node, holds its room there against pods of the same or a lower priority.
 	Schedules func(*corev1.Pod) bool
 
-	// MaxMoves is the most bound pods that may move. Those of a DaemonSet or a gang, static pods and held ones never do.
+	// MaxMoves is the most bound pods that may move. These never do:
+	//   - the pods of a DaemonSet or a gang, static pods, and pods that would be held;
+	//   - pods with no controller, or with data in a hostPath or an emptyDir on disk, unless their annotations tell the
+	//     cluster autoscaler that they are safe to evict;
+	//   - pods that an annotation of the cluster autoscaler or of Karpenter protects, or that are in two budgets;
+	//   - the pods on a control plane, or on a node that such an annotation protects.
 	MaxMoves int
+
+	// Reaches reports whether a pod's volumes and resource claims can be had on a node. It is asked only about pods that
+	// have a claim, or a volume that may be tied to some nodes. Nil means that those pods are held. A caller that checks
+	// each placement afterwards, as the scheduler's filters do, may always answer true.
+	Reaches func(*corev1.Pod, *corev1.Node) bool
+
+	// Price returns what a node costs while it is in use, from 0 to 1e30. Nil means [PriceBySize]. A control plane or a
+	// protected node is paid for whatever the plan, so it costs nothing.
+	Price func(*corev1.Node) float64
 }
 
 // A Conversion is a problem, and the objects behind it.
 type Conversion struct {
 	_ [0]func()
 
-	// Problem has the cluster's nodes, by name. Its tasks are named "namespace/name". The pods of DaemonSets and static
-	// pods lower their node's capacity, and are tasks only if a rule needs them, so they keep no node in use.
+	// Problem has the cluster's nodes, by name. Its tasks are named "namespace/name", and the new ones come first. The
+	// pods of DaemonSets and static pods lower their node's capacity, and are tasks only if a rule needs them. They keep
+	// no node in use. Rules that touch no pod which may be placed or moved are left out.
+	//
+	// A pod that requests no CPU or no memory counts as 100m or 200 MiB in the further resources "nominal cpu" and
+	// "nominal memory", in which all other pods count by their requests.
 	Problem place.Problem
 
 	Nodes []*corev1.Node // by index
@@ -63,106 +93,79 @@ type Held struct {
 	Message string
 }
 
-// A converter builds one conversion.
+// A converter builds one conversion. A pod is "free" if it may be placed or moved, and otherwise "fixed".
 type converter struct {
 	Conversion
-	namespaces []*corev1.Namespace
-	nodes      map[string]int
-	rules      map[string]string // the mark of each rule's subjects, by what the rule says
-	filters    filters
+	cluster Cluster
+	options Options
+
+	nodes   nodeTable
+	filters filters
+	rules   ruleSet
 }
 
 // Convert returns the problem of a cluster, which is always valid.
 func Convert(cluster Cluster, options Options) Conversion {
-	c := &converter{namespaces: cluster.Namespaces, nodes: map[string]int{}, rules: map[string]string{}}
-	c.Problem.Objective.MaxMoves = max(options.MaxMoves, 0)
-	c.Nodes = slices.SortedFunc(slices.Values(cluster.Nodes), func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) })
-	for j, n := range c.Nodes {
-		c.nodes[n.Name] = j
-		c.Problem.Nodes = append(c.Problem.Nodes, place.Node{Name: n.Name, Capacity: amounts(n.Status.Allocatable), Labels: n.Labels})
-	}
+	c := &converter{cluster: cluster, options: options}
+	c.addNodes()
+	pods := c.groupPods()
+	c.priceNodes(pods.daemons)
+	c.filters = newFilters(c.Nodes, options.Reaches)
+	c.rules = ruleSet{marks: map[string]string{}}
 
-	var waiting, bound, daemons []*corev1.Pod
-	for _, pod := range slices.SortedFunc(slices.Values(cluster.Pods), byAge) {
-		_, onNode := c.nodes[pod.Spec.NodeName]
-		switch {
-		case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
-		case onNode && belongsToNode(pod):
-			daemons = append(daemons, pod)
-		case onNode:
-			bound = append(bound, pod)
-		case pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || len(pod.Spec.SchedulingGates) > 0:
-		case options.Schedules != nil && options.Schedules(pod):
-			waiting = append(waiting, pod)
-		default: // another scheduler may be making room for it
-			c.reserve(pod, pod.Status.NominatedNodeName)
-		}
-	}
-	for _, pod := range c.admit(waiting, cluster.Pods) {
-		c.addTask(pod, true)
-	}
-	for _, pod := range bound {
-		c.addTask(pod, options.MaxMoves > 0 && pod.DeletionTimestamp == nil && pod.Labels[GangLabel] == "" && unmodelled(pod) == "")
-	}
-	c.addDaemons(daemons)
+	waiting := c.admit(pods.waiting)
+	c.Problem.Objective.MaxMoves = max(options.MaxMoves, 0)
+	c.Problem.Tasks = make([]place.Task, 0, len(waiting)+len(pods.bound))
+	c.addWaiting(waiting)
+	c.addBound(pods.bound)
+
+	c.addRulesOfFreePods()
+	c.addRulesOfFixedPods(pods.daemons)
 	c.addLabels()
+	c.Problem.Rules = c.rules.list
+
+	c.reserveRoom(pods)
 	c.Problem.Refusal = c.filters.refusal()
 	return c.Conversion
 }
 
-// byAge decides between pods that are otherwise alike.
-func byAge(a, b *corev1.Pod) int {
-	if order := a.CreationTimestamp.Compare(b.CreationTimestamp.Time); order != 0 {
-		return order
-	}
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+// podGroups holds the pods that matter, oldest first, by the part that they play.
+type podGroups struct {
+	waiting []*corev1.Pod // to be placed
+	foreign []*corev1.Pod // without a node, and not to be placed
+	bound   []*corev1.Pod
+	daemons []*corev1.Pod // bound, and part of their node
 }
 
-func belongsToNode(pod *corev1.Pod) bool {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	_, static := pod.Annotations[corev1.MirrorPodAnnotationKey]
-	return static || owner != nil && owner.Kind == "DaemonSet"
-}
-
-// reserve takes a pod's requests off a node's capacity, if there is such a node.
-func (c *converter) reserve(pod *corev1.Pod, node string) {
-	if j, known := c.nodes[node]; known {
-		capacity := c.Problem.Nodes[j].Capacity
-		for name, amount := range requests(pod) {
-			capacity[name] = max(capacity[name]-amount, 0)
+func (c *converter) groupPods() (pods podGroups) {
+	for _, pod := range sortedByAge(c.cluster.Pods) {
+		_, onNode := c.nodes.index[pod.Spec.NodeName]
+		switch {
+		case hasEnded(pod):
+		case onNode && belongsToNode(pod):
+			pods.daemons = append(pods.daemons, pod)
+		case onNode:
+			pods.bound = append(pods.bound, pod)
+		case pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || len(pod.Spec.SchedulingGates) > 0:
+		case c.options.Schedules != nil && c.options.Schedules(pod):
+			pods.waiting = append(pods.waiting, pod)
+		default:
+			pods.foreign = append(pods.foreign, pod)
 		}
 	}
+	return pods
 }
 
-// addTask adds a pod that is free to be placed or moved, or else stays where it is.
-func (c *converter) addTask(pod *corev1.Pod, free bool) {
-	t := place.Task{Name: pod.Namespace + "/" + pod.Name, Demand: requests(pod), Priority: int(helpers.PodPriority(pod)), Current: pod.Spec.NodeName}
-	marks := c.addAntiAffinity(pod)
-	if free {
-		marks = slices.Concat(marks, c.addAffinity(pod), c.addSpreads(pod), c.addGang(pod))
-		c.addPortRules(pod)
-	} else {
-		t.Pin = t.Current
-	}
-	c.filters.add(pod, free, c.Nodes)
-	t.Labels = labelsWith(marks)
-	c.Pods, c.Problem.Tasks = append(c.Pods, pod), append(c.Problem.Tasks, t)
+// sortedByAge puts pods in an order that does not depend on the order in which they were listed.
+func sortedByAge(pods []*corev1.Pod) []*corev1.Pod {
+	return slices.SortedFunc(slices.Values(pods), func(a, b *corev1.Pod) int {
+		if order := a.CreationTimestamp.Compare(b.CreationTimestamp.Time); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
 }
 
-func (c *converter) addDaemons(daemons []*corev1.Pod) {
-	needed := map[string]bool{} // by labels, which a DaemonSet's pods share
-	for _, pod := range daemons {
-		labels := labelsOf(pod, nil)
-		key := fmt.Sprint(labels)
-		if _, known := needed[key]; !known {
-			needed[key] = slices.ContainsFunc(c.Problem.Rules, func(r place.Rule) bool {
-				return r.Tasks.Matches(labels) || len(r.Others) > 0 && r.Others.Matches(labels)
-			})
-		}
-		if needed[key] || len(antiAffinityTerms(pod)) > 0 {
-			c.addTask(pod, false)
-		} else {
-			c.reserve(pod, pod.Spec.NodeName)
-		}
-	}
+func hasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }

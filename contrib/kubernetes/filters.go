@@ -15,24 +15,46 @@ const (
 	unschedulable verdict = 1 << iota
 	mismatched
 	tainted
+	unreachable
 )
 
-// filters holds the verdicts of all nodes for each task. Pods that ask for the same share them.
+// filters holds the verdicts of all nodes for each free task. Pods that ask for the same share them.
 type filters struct {
+	nodes   []*corev1.Node
+	reaches func(*corev1.Pod, *corev1.Node) bool
+
 	byTask [][]verdict
 	byKey  map[string][]verdict
 	strict bool // whether any verdict is against a pod
+
+	priorities []int32       // by task
+	promised   map[int]int32 // by node: the priority up to which it takes no pod, for the sake of a nominated one
 }
 
-func (f *filters) add(pod *corev1.Pod, free bool, nodes []*corev1.Node) {
+func newFilters(nodes []*corev1.Node, reaches func(*corev1.Pod, *corev1.Node) bool) filters {
+	return filters{nodes: nodes, reaches: reaches, byKey: map[string][]verdict{}, promised: map[int]int32{}}
+}
+
+// add enters the next task.
+func (f *filters) add(pod *corev1.Pod, free bool) {
 	var verdicts []verdict
 	if free {
-		verdicts = f.of(pod, nodes)
+		verdicts = f.of(pod)
+	}
+	if free && unmodelled(pod) != "" {
+		verdicts = slices.Clone(verdicts)
+		for j, n := range f.nodes {
+			if verdicts[j] == 0 && !f.reaches(pod, n) {
+				verdicts[j] = unreachable
+				f.strict = true
+			}
+		}
 	}
 	f.byTask = append(f.byTask, verdicts)
+	f.priorities = append(f.priorities, helpers.PodPriority(pod))
 }
 
-// filterKey is equal for pods that ask for the same of a node.
+// filterKey is equal for pods that ask for the same of a node, and prefer the same.
 func filterKey(pod *corev1.Pod) string {
 	asked := corev1.PodSpec{NodeSelector: pod.Spec.NodeSelector, Tolerations: pod.Spec.Tolerations}
 	if pod.Spec.Affinity != nil {
@@ -42,15 +64,17 @@ func filterKey(pod *corev1.Pod) string {
 	return string(key)
 }
 
-func (f *filters) of(pod *corev1.Pod, nodes []*corev1.Node) []verdict {
+// of returns each node's verdict on a pod's node affinity and tolerations.
+func (f *filters) of(pod *corev1.Pod) []verdict {
 	key := filterKey(pod)
 	if verdicts, known := f.byKey[key]; known {
 		return verdicts
 	}
-	verdicts, affinity := make([]verdict, len(nodes)), nodeaffinity.GetRequiredNodeAffinity(pod)
+	verdicts := make([]verdict, len(f.nodes))
+	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
 	cordon := &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 	hard := func(t *corev1.Taint) bool { return t.Effect != corev1.TaintEffectPreferNoSchedule }
-	for j, n := range nodes {
+	for j, n := range f.nodes {
 		if n.Spec.Unschedulable && !helpers.TolerationsTolerateTaint(pod.Spec.Tolerations, cordon) {
 			verdicts[j] |= unschedulable
 		}
@@ -60,27 +84,43 @@ func (f *filters) of(pod *corev1.Pod, nodes []*corev1.Node) []verdict {
 		if _, found := helpers.FindMatchingUntoleratedTaint(n.Spec.Taints, pod.Spec.Tolerations, hard); found {
 			verdicts[j] |= tainted
 		}
+		f.strict = f.strict || verdicts[j] != 0
 	}
-	if f.byKey == nil {
-		f.byKey = map[string][]verdict{}
-	}
-	f.byKey[key], f.strict = verdicts, f.strict || slices.ContainsFunc(verdicts, func(v verdict) bool { return v != 0 })
+	f.byKey[key] = verdicts
 	return verdicts
+}
+
+// promise keeps pods of a priority, and of all below it, off a node.
+func (f *filters) promise(node int, priority int32) {
+	if old, has := f.promised[node]; !has || priority > old {
+		f.promised[node] = priority
+	}
+	f.strict = true
 }
 
 func (f *filters) refusal() func(task, node int) string {
 	if !f.strict {
 		return nil
 	}
-	return func(task, node int) string {
-		switch verdicts := f.byTask[task]; {
-		case verdicts == nil || verdicts[node] == 0:
-			return ""
-		case verdicts[node]&unschedulable != 0:
-			return "are unschedulable"
-		case verdicts[node]&mismatched != 0:
-			return "fail the node selector or affinity"
-		}
+	return f.refuse
+}
+
+func (f *filters) refuse(task, node int) string {
+	verdicts := f.byTask[task]
+	switch {
+	case verdicts == nil:
+		return ""
+	case verdicts[node]&unschedulable != 0:
+		return "are unschedulable"
+	case verdicts[node]&mismatched != 0:
+		return "fail the node selector or affinity"
+	case verdicts[node]&tainted != 0:
 		return "have an untolerated taint"
+	case verdicts[node]&unreachable != 0:
+		return "cannot reach its volumes or claims"
 	}
+	if priority, has := f.promised[node]; has && f.priorities[task] <= priority {
+		return "are kept for a nominated pod"
+	}
+	return ""
 }

@@ -1,7 +1,6 @@
 package kubernetes
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -11,60 +10,61 @@ import (
 	"github.com/metasched/metasched/schedule/place"
 )
 
-// Rules find their tasks by label, so a task has its pod's and some marks. The key of a mark has a space, as no real label's can.
+// Rules find their tasks by label, so a task has its pod's labels and some marks. The key of a mark has a space, as no
+// real label's can.
 const (
 	namespaceMark   = "in namespace"
+	controllerMark  = "has controller"
 	terminatingMark = "is terminating"
+	freeMark        = "is free"
 )
 
 // nobody is the selector that matches no task.
 var nobody = place.Match("is nobody")
 
-// addRule adds a rule unless there is one like it, and returns the mark of its subjects.
-func (c *converter) addRule(r place.Rule) string {
-	key := fmt.Sprintf("%#v", r)
-	if c.rules[key] == "" {
-		c.rules[key] = fmt.Sprint("subject of ", len(c.Problem.Rules))
-		if r.Tasks == nil {
-			r.Tasks = place.Match(c.rules[key])
-		}
-		c.Problem.Rules = append(c.Problem.Rules, r)
+func addMark(t *place.Task, mark string) {
+	if t.Labels == nil {
+		t.Labels = map[string]string{}
 	}
-	return c.rules[key]
+	t.Labels[mark] = ""
 }
 
-func labelsWith(marks []string) (labels map[string]string) {
-	if len(marks) > 0 {
-		labels = map[string]string{}
-	}
-	for _, mark := range marks {
-		labels[mark] = ""
-	}
-	return labels
-}
-
-// addLabels is left out where there is no rule to read them.
+// addLabels adds the pods' labels to the marks that their tasks have, unless there is no rule to read them.
 func (c *converter) addLabels() {
-	for i := 0; i < len(c.Pods) && len(c.Problem.Rules) > 0; i++ {
-		c.Problem.Tasks[i].Labels = labelsOf(c.Pods[i], c.Problem.Tasks[i].Labels)
+	if len(c.rules.list) == 0 {
+		return
+	}
+	for i, pod := range c.Pods {
+		t := &c.Problem.Tasks[i]
+		labels := labelsOf(pod)
+		maps.Copy(labels, t.Labels)
+		if isFree(t) {
+			labels[freeMark] = ""
+		}
+		t.Labels = labels
 	}
 }
 
-func labelsOf(pod *corev1.Pod, marks map[string]string) map[string]string {
-	labels := make(map[string]string, len(pod.Labels)+len(marks)+1)
+// labelsOf returns a pod's labels, and the marks that follow from the pod alone.
+func labelsOf(pod *corev1.Pod) map[string]string {
+	labels := make(map[string]string, len(pod.Labels)+2)
 	maps.Copy(labels, pod.Labels)
-	maps.Copy(labels, marks)
-	if labels[namespaceMark] = pod.Namespace; pod.DeletionTimestamp != nil {
+	labels[namespaceMark] = pod.Namespace
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+		labels[controllerMark] = owner.Kind + "/" + owner.Name
+	}
+	if pod.DeletionTimestamp != nil {
 		labels[terminatingMark] = ""
 	}
 	for port := range hostPorts(pod) {
-		labels[port.mark()], labels[port.anyAddress()] = "", ""
+		labels[port.mark()] = ""
+		labels[port.anyAddress()] = ""
 	}
 	return labels
 }
 
-// selectorOf translates a label selector, and adds the pod's own values of some keys, unless the API server has.
-func selectorOf(s *metav1.LabelSelector, pod *corev1.Pod, same, different []string) place.Selector {
+// selectorOf translates a label selector.
+func selectorOf(s *metav1.LabelSelector) place.Selector {
 	if s == nil {
 		return slices.Clip(nobody)
 	}
@@ -76,13 +76,46 @@ func selectorOf(s *metav1.LabelSelector, pod *corev1.Pod, same, different []stri
 		not := e.Operator == metav1.LabelSelectorOpNotIn || e.Operator == metav1.LabelSelectorOpDoesNotExist
 		selector = append(selector, place.Requirement{Key: e.Key, Values: e.Values, Not: not})
 	}
-	for k, key := range slices.Concat(same, different) {
+	return selector
+}
+
+// ownValues asks for a pod's own values of some keys, or with not for other values. It leaves out the keys that the API
+// server has merged into the selector already.
+func ownValues(pod *corev1.Pod, s *metav1.LabelSelector, keys []string, not bool) (selector place.Selector) {
+	if s == nil {
+		return nil
+	}
+	for _, key := range keys {
 		merged := slices.ContainsFunc(s.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool {
-			return e.Key == key && len(e.Values) == 1 && (e.Operator == metav1.LabelSelectorOpNotIn) == (k >= len(same))
+			return e.Key == key && len(e.Values) == 1 && (e.Operator == metav1.LabelSelectorOpNotIn) == not
 		})
 		if value, has := pod.Labels[key]; has && !merged {
-			selector = append(selector, place.Requirement{Key: key, Values: []string{value}, Not: k >= len(same)})
+			selector = append(selector, place.Requirement{Key: key, Values: []string{value}, Not: not})
 		}
 	}
 	return selector
+}
+
+// A labelSet holds the labels that any of some pods has.
+type labelSet map[label]bool
+
+type label struct{ key, value string }
+
+// maySelect is a quick test. If it fails, the selector matches none of the pods.
+func (set labelSet) maySelect(s *metav1.LabelSelector) bool {
+	if s == nil {
+		return false
+	}
+	for key, value := range s.MatchLabels {
+		if !set[label{key, value}] {
+			return false
+		}
+	}
+	for _, e := range s.MatchExpressions {
+		occurs := func(value string) bool { return set[label{e.Key, value}] }
+		if e.Operator == metav1.LabelSelectorOpIn && !slices.ContainsFunc(e.Values, occurs) {
+			return false
+		}
+	}
+	return true
 }

@@ -30,7 +30,8 @@ func hostPorts(pod *corev1.Pod) iter.Seq[hostPort] {
 				policy := containers[k].RestartPolicy
 				lasts := kind == 0 || policy != nil && *policy == corev1.ContainerRestartPolicyAlways
 				for _, p := range containers[k].Ports {
-					if lasts && p.HostPort > 0 && !yield(hostPort{cmp.Or(p.Protocol, corev1.ProtocolTCP), p.HostPort, cmp.Or(p.HostIP, allAddresses)}) {
+					port := hostPort{cmp.Or(p.Protocol, corev1.ProtocolTCP), p.HostPort, cmp.Or(p.HostIP, allAddresses)}
+					if lasts && p.HostPort > 0 && !yield(port) {
 						return
 					}
 				}
@@ -39,12 +40,15 @@ func hostPorts(pod *corev1.Pod) iter.Seq[hostPort] {
 	}
 }
 
-func (c *converter) addPortRules(pod *corev1.Pod) {
+func portRules(pod *corev1.Pod) (rules []place.Rule) {
 	for port := range hostPorts(pod) {
+		name := port.anyAddress()
 		everywhere := hostPort{port.protocol, port.number, allAddresses}
-		c.addRule(place.Rule{Name: port.anyAddress(), Kind: place.Apart, Tasks: place.Match(everywhere.mark()), Others: place.Match(port.anyAddress())})
+		rules = append(rules,
+			place.Rule{Name: name, Kind: place.Apart, Tasks: place.Match(everywhere.mark()), Others: place.Match(name)})
 		if port != everywhere {
-			c.addRule(place.Rule{Name: port.anyAddress(), Kind: place.Apart, Tasks: place.Match(port.mark())})
+			rules = append(rules, place.Rule{Name: name, Kind: place.Apart, Tasks: place.Match(port.mark())})
 		}
 	}
+	return rules
 }

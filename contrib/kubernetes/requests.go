@@ -6,10 +6,12 @@ import (
 	resources "k8s.io/component-helpers/resource"
 )
 
-// mostAmount is the most that a task may demand. A capacity stays below it, so a request that is cut off there fits no node.
+// mostAmount is the most that a task may demand. A capacity stays below it, so a request that is cut off there
+// fits no node.
 const mostAmount = 1 << 50
 
-// requests returns what a pod holds, in thousandths of a core and otherwise in whole units. While it is being resized, that is the larger size.
+// requests returns what a pod holds, in thousandths of a core and otherwise in whole units. While it is being
+// resized, that is the larger size.
 func requests(pod *corev1.Pod) map[string]int64 {
 	list := resources.PodRequests(pod, resources.PodResourcesOptions{UseStatusResources: true})
 	demand := make(map[string]int64, len(list)+1)

@@ -1,0 +1,92 @@
+package kubernetes
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/metasched/metasched/schedule/place"
+)
+
+// The annotations of the cluster autoscaler and of Karpenter. The last two are from before Karpenter 1.0.
+const (
+	safeToEvict       = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+	safeLocalVolumes  = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
+	scaleDownDisabled = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
+	doNotDisrupt      = "karpenter.sh/do-not-disrupt"
+	doNotEvict        = "karpenter.sh/do-not-evict"
+	doNotConsolidate  = "karpenter.sh/do-not-consolidate"
+)
+
+// isKept reports whether a node is part of the control plane, or is marked as one that must not be removed.
+func isKept(node *corev1.Node) bool {
+	for _, role := range [...]string{"control-plane", "master", "etcd"} {
+		key := "node-role.kubernetes.io/" + role
+		_, labelled := node.Labels[key]
+		if labelled || slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == key }) {
+			return true
+		}
+	}
+	a := node.Annotations
+	return a[scaleDownDisabled] == "true" || a[doNotDisrupt] == "true" || a[doNotConsolidate] == "true"
+}
+
+// mayMove reports whether a bound pod may move, as far as anything but a disruption budget has a say.
+func (c *converter) mayMove(pod *corev1.Pod) bool {
+	if c.options.MaxMoves <= 0 || c.nodes.kept[c.nodes.index[pod.Spec.NodeName]] {
+		return false
+	}
+	return pod.DeletionTimestamp == nil && gangOf(pod) == "" && c.holdReason(pod) == "" && isSafeToEvict(pod)
+}
+
+// isSafeToEvict takes a value of an annotation that it does not know, such as a duration, for a protection.
+func isSafeToEvict(pod *corev1.Pod) bool {
+	for _, key := range [...]string{doNotDisrupt, doNotEvict} {
+		if value, has := pod.Annotations[key]; has && value != "false" {
+			return false
+		}
+	}
+	if value, has := pod.Annotations[safeToEvict]; has {
+		return value == "true"
+	}
+	return metav1.GetControllerOfNoCopy(pod) != nil && !hasLocalData(pod)
+}
+
+func hasLocalData(pod *corev1.Pod) bool {
+	dispensable := strings.Split(pod.Annotations[safeLocalVolumes], ",")
+	return slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
+		local := v.HostPath != nil || v.EmptyDir != nil && v.EmptyDir.Medium != corev1.StorageMediumMemory
+		return local && !slices.Contains(dispensable, v.Name)
+	})
+}
+
+// A budgetIndex holds the disruption budgets of each namespace.
+type budgetIndex map[string][]budget
+
+type budget struct {
+	pods place.Selector
+	rule place.Rule
+}
+
+func (c *converter) newBudgetIndex() budgetIndex {
+	index := budgetIndex{}
+	for _, b := range c.cluster.DisruptionBudgets {
+		rule := place.Rule{Name: "the disruption budget " + b.Namespace + "/" + b.Name, Kind: place.MovingAtMost}
+		if upToDate := b.Status.ObservedGeneration >= b.Generation; upToDate {
+			rule.Limit = max(int(b.Status.DisruptionsAllowed), 0)
+		}
+		index[b.Namespace] = append(index[b.Namespace], budget{pods: selectorOf(b.Spec.Selector), rule: rule})
+	}
+	return index
+}
+
+func (index budgetIndex) rulesOf(pod *corev1.Pod) (rules []place.Rule) {
+	for k := range index[pod.Namespace] {
+		if b := &index[pod.Namespace][k]; b.pods.Matches(pod.Labels) {
+			rules = append(rules, b.rule)
+		}
+	}
+	return rules
+}

@@ -1,0 +1,67 @@
+package kubernetes
+
+import (
+	"math"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	helpers "k8s.io/component-helpers/scheduling/corev1"
+
+	"github.com/metasched/metasched/schedule/place"
+)
+
+// daemonPriority is above any pod's. A daemon has one node to go to, and other pods have a choice.
+const daemonPriority = math.MaxInt32
+
+// addWaiting adds the pods that are to be placed, which come oldest first.
+func (c *converter) addWaiting(pods []*corev1.Pod) {
+	gangAges := map[string]time.Duration{}
+	for _, pod := range pods {
+		t := c.addTask(pod, true)
+		t.Age = pods[len(pods)-1].CreationTimestamp.Sub(pod.CreationTimestamp.Time)
+		if gang := gangOf(pod); gang != "" {
+			gangAges[gang] = max(gangAges[gang], t.Age)
+			t.Age = gangAges[gang]
+		}
+		if t.Daemon {
+			t.Priority = daemonPriority
+		}
+	}
+}
+
+// addBound adds the pods that have a node, and the budgets of those that may move.
+func (c *converter) addBound(pods []*corev1.Pod) {
+	budgets := c.newBudgetIndex()
+	for _, pod := range pods {
+		if !c.mayMove(pod) {
+			c.addTask(pod, false)
+			continue
+		}
+		limits := budgets.rulesOf(pod)
+		evictable := len(limits) == 0 || len(limits) == 1 && limits[0].Limit > 0 // the API refuses a pod with two
+		t := c.addTask(pod, evictable)
+		if evictable && len(limits) == 1 {
+			c.rules.add(t, limits[0])
+		}
+	}
+}
+
+// addTask adds a pod that is free, or else fixed where it is. The result is valid until the next call.
+func (c *converter) addTask(pod *corev1.Pod, free bool) *place.Task {
+	t := place.Task{
+		Name:     pod.Namespace + "/" + pod.Name,
+		Demand:   requests(pod),
+		Priority: int(helpers.PodPriority(pod)),
+		Current:  pod.Spec.NodeName,
+		Daemon:   belongsToNode(pod),
+	}
+	if !free {
+		t.Pin = t.Current
+	}
+	c.filters.add(pod, free)
+	c.Pods = append(c.Pods, pod)
+	c.Problem.Tasks = append(c.Problem.Tasks, t)
+	return &c.Problem.Tasks[len(c.Problem.Tasks)-1]
+}
+
+func isFree(t *place.Task) bool { return t.Pin == "" }
