@@ -61,6 +61,13 @@ func Start(tb testing.TB) *Cluster {
 	return c
 }
 
+// For returns the same cluster for a subtest, to which it reports failures. Programs that it starts end with that.
+func (c *Cluster) For(tb testing.TB) *Cluster {
+	shared := *c
+	shared.tb = tb
+	return &shared
+}
+
 func (c *Cluster) freePort() string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(c.tb, err)
@@ -123,10 +130,13 @@ func (c *Cluster) StartServer() {
 // KillServer kills the API server.
 func (c *Cluster) KillServer() { c.stopServer() }
 
-// Await fails the test unless something comes true within a time that no working run needs.
+// Await fails the test unless something comes true within three minutes of waiting. It counts its sleeps and not the
+// clock, so it outlasts a pause of the whole machine.
 func (c *Cluster) Await(what string, holds func() bool) {
 	c.tb.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		require.True(c.tb, time.Now().Before(deadline), "waiting for %s", what)
+	const interval = 50 * time.Millisecond
+	for waited := time.Duration(0); !holds(); waited += interval {
+		require.Less(c.tb, waited, 3*time.Minute, "waiting for %s", what)
+		time.Sleep(interval)
 	}
 }

@@ -13,9 +13,8 @@ import (
 	"github.com/metasched/metasched/contrib/kubernetes/internal/connect"
 )
 
-// Deploy creates the objects of a manifest file. It returns a kubeconfig of the service account kube-system/metasched,
-// once that may list nodes.
-func (c *Cluster) Deploy(manifest string) (kubeconfig string) {
+// Apply creates the objects of a manifest file.
+func (c *Cluster) Apply(manifest string) {
 	c.tb.Helper()
 	text, err := os.ReadFile(manifest)
 	require.NoError(c.tb, err)
@@ -33,6 +32,13 @@ func (c *Cluster) Deploy(manifest string) (kubeconfig string) {
 			Param("fieldValidation", "Strict").SetHeader("Content-Type", "application/yaml").Body([]byte(document))
 		require.NoError(c.tb, request.Do(c.tb.Context()).Error())
 	}
+}
+
+// Deploy creates the objects of a manifest file. It returns a kubeconfig of the service account kube-system/metasched,
+// once that may list nodes.
+func (c *Cluster) Deploy(manifest string) (kubeconfig string) {
+	c.tb.Helper()
+	c.Apply(manifest)
 	kubeconfig = c.Account("kube-system", "metasched")
 
 	client, err := connect.Client(c.Config(kubeconfig))
