@@ -50,8 +50,8 @@ type Options struct {
 
 	// MaxMoves is the most bound pods that may move. These never do:
 	//   - the pods of a DaemonSet or a gang, static pods, and pods that would be held;
-	//   - pods with no controller, or with data in a hostPath or an emptyDir on disk, unless their annotations tell the
-	//     cluster autoscaler that they are safe to evict;
+	//   - pods that have no controller, run to completion, or have data in a hostPath or an emptyDir on disk, unless
+	//     their annotations tell the cluster autoscaler that they are safe to evict;
 	//   - pods that an annotation of the cluster autoscaler or of Karpenter protects, or that are in two budgets;
 	//   - the pods on a control plane, or on a node that such an annotation protects.
 	MaxMoves int
@@ -158,12 +158,27 @@ func (c *converter) groupPods() (pods podGroups) {
 
 // sortedByAge puts pods in an order that does not depend on the order in which they were listed.
 func sortedByAge(pods []*corev1.Pod) []*corev1.Pod {
-	return slices.SortedFunc(slices.Values(pods), func(a, b *corev1.Pod) int {
-		if order := a.CreationTimestamp.Compare(b.CreationTimestamp.Time); order != 0 {
-			return order
+	// With the time beside the pointer, most comparisons stay in the processor's cache.
+	type entry struct {
+		created int64
+		pod     *corev1.Pod
+	}
+	entries := make([]entry, len(pods))
+	for i, pod := range pods {
+		entries[i] = entry{pod.CreationTimestamp.UnixMicro(), pod}
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.created != b.created {
+			return cmp.Compare(a.created, b.created)
 		}
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.pod.Namespace, b.pod.Namespace), cmp.Compare(a.pod.Name, b.pod.Name))
 	})
+
+	sorted := make([]*corev1.Pod, len(pods))
+	for i, e := range entries {
+		sorted[i] = e.pod
+	}
+	return sorted
 }
 
 func hasEnded(pod *corev1.Pod) bool {

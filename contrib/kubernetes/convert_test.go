@@ -219,3 +219,12 @@ func TestPriorityAndGangsDecideWhoWaits(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []int{-1, -1, 0, 0}, plan.Assignment)
 }
+
+func preferApart(weight int32, term corev1.PodAffinityTerm) *corev1.Affinity {
+	terms := []corev1.WeightedPodAffinityTerm{{Weight: weight, PodAffinityTerm: term}}
+	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: terms}}
+}
+
+func ownedBy(pod *corev1.Pod, kind, name string) {
+	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: kind, Name: name, Controller: new(true)}}
+}

@@ -51,7 +51,9 @@ func isSafeToEvict(pod *corev1.Pod) bool {
 	if value, has := pod.Annotations[safeToEvict]; has {
 		return value == "true"
 	}
-	return metav1.GetControllerOfNoCopy(pod) != nil && !hasLocalData(pod)
+	policy := pod.Spec.RestartPolicy
+	runsToCompletion := policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
+	return metav1.GetControllerOfNoCopy(pod) != nil && !runsToCompletion && !hasLocalData(pod)
 }
 
 func hasLocalData(pod *corev1.Pod) bool {

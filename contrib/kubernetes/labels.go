@@ -13,14 +13,17 @@ import (
 // Rules find their tasks by label, so a task has its pod's labels and some marks. The key of a mark has a space, as no
 // real label's can.
 const (
-	namespaceMark   = "in namespace"
-	controllerMark  = "has controller"
-	terminatingMark = "is terminating"
-	freeMark        = "is free"
+	namespaceMark      = "in namespace"
+	controllerMark     = "has controller"
+	controllerKindMark = "has controller of kind"
+	terminatingMark    = "is terminating"
+
+	// taskMarkPrefix begins the marks that do not follow from the pod alone.
+	taskMarkPrefix = "is in "
 )
 
 // nobody is the selector that matches no task.
-var nobody = place.Match("is nobody")
+var nobody = place.Match(taskMarkPrefix + "nothing")
 
 func addMark(t *place.Task, mark string) {
 	if t.Labels == nil {
@@ -29,19 +32,20 @@ func addMark(t *place.Task, mark string) {
 	t.Labels[mark] = ""
 }
 
-// addLabels adds the pods' labels to the marks that their tasks have, unless there is no rule to read them.
+// addLabels adds the pods' labels to the marks that their tasks have, unless there is no rule to read them. A task
+// that no rule can select by its labels is spared the copy.
 func (c *converter) addLabels() {
 	if len(c.rules.list) == 0 {
 		return
 	}
+	wanted := newLabelFilter(c.rules.list)
 	for i, pod := range c.Pods {
 		t := &c.Problem.Tasks[i]
-		labels := labelsOf(pod)
-		maps.Copy(labels, t.Labels)
-		if isFree(t) {
-			labels[freeMark] = ""
+		if wanted.passes(pod) {
+			labels := labelsOf(pod)
+			maps.Copy(labels, t.Labels)
+			t.Labels = labels
 		}
-		t.Labels = labels
 	}
 }
 
@@ -51,7 +55,8 @@ func labelsOf(pod *corev1.Pod) map[string]string {
 	maps.Copy(labels, pod.Labels)
 	labels[namespaceMark] = pod.Namespace
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		labels[controllerMark] = owner.Kind + "/" + owner.Name
+		labels[controllerMark] = owner.Name
+		labels[controllerKindMark] = owner.Kind
 	}
 	if pod.DeletionTimestamp != nil {
 		labels[terminatingMark] = ""
@@ -94,28 +99,4 @@ func ownValues(pod *corev1.Pod, s *metav1.LabelSelector, keys []string, not bool
 		}
 	}
 	return selector
-}
-
-// A labelSet holds the labels that any of some pods has.
-type labelSet map[label]bool
-
-type label struct{ key, value string }
-
-// maySelect is a quick test. If it fails, the selector matches none of the pods.
-func (set labelSet) maySelect(s *metav1.LabelSelector) bool {
-	if s == nil {
-		return false
-	}
-	for key, value := range s.MatchLabels {
-		if !set[label{key, value}] {
-			return false
-		}
-	}
-	for _, e := range s.MatchExpressions {
-		occurs := func(value string) bool { return set[label{e.Key, value}] }
-		if e.Operator == metav1.LabelSelectorOpIn && !slices.ContainsFunc(e.Values, occurs) {
-			return false
-		}
-	}
-	return true
 }

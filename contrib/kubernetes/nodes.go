@@ -47,11 +47,13 @@ func (c *converter) priceNodes(daemons []*corev1.Pod) {
 		priceOf = PriceBySize
 	}
 	for j, n := range c.Nodes {
-		cost := 0.0
-		if price := priceOf(n); price > 0 && !c.nodes.kept[j] {
-			cost = min(price, mostPrice)
+		c.Problem.Nodes[j].Cost = new(0.0)
+		if c.nodes.kept[j] {
+			continue
 		}
-		c.Problem.Nodes[j].Cost = &cost
+		if price := priceOf(n); price > 0 {
+			c.Problem.Nodes[j].Cost = new(min(price, mostPrice))
+		}
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/metasched/metasched/schedule/place"
 )
 
@@ -25,29 +23,25 @@ type ruleSet struct {
 	marks map[string]string // the mark of each rule's subjects, by the rule's key
 }
 
-// add adds a rule unless there is one like it. If the rule selects no subjects of its own, the task becomes one.
+// add adds a task's rule. If the rule selects no subjects of its own, the task becomes one.
 func (s *ruleSet) add(t *place.Task, r place.Rule) {
-	key := ruleKey(&r)
-	mark, known := s.marks[key]
-	if !known {
-		mark = fmt.Sprint("subject of ", len(s.list))
-		s.marks[key] = mark
-		s.list = append(s.list, r)
-		if r.Tasks == nil {
-			s.list[len(s.list)-1].Tasks = place.Match(mark)
-		}
-	}
+	mark := s.markOf(r)
 	if r.Tasks == nil {
 		addMark(t, mark)
 	}
 }
 
-// addFixed adds a rule of a fixed pod. Unless a free pod has the same, it need only count free pods as its others.
-func (s *ruleSet) addFixed(t *place.Task, r place.Rule) {
-	if _, known := s.marks[ruleKey(&r)]; !known {
-		r.Others = slices.Concat(r.Others, place.Match(freeMark))
+// markOf adds a rule unless there is one like it, and returns the mark of its subjects.
+func (s *ruleSet) markOf(r place.Rule) string {
+	key := ruleKey(&r)
+	if s.marks[key] == "" {
+		s.marks[key] = fmt.Sprint(taskMarkPrefix, "rule ", len(s.list))
+		if r.Tasks == nil {
+			r.Tasks = place.Match(s.marks[key])
+		}
+		s.list = append(s.list, r)
 	}
-	s.add(t, r)
+	return s.marks[key]
 }
 
 // ruleKey is equal for rules that say the same. It is made for every rule of every pod, so it avoids fmt.
@@ -94,41 +88,6 @@ func (c *converter) addRulesOfFreePods() {
 			gangRules(pod), portRules(pod), preferences[key])
 		for _, r := range rules {
 			c.rules.add(t, r)
-		}
-	}
-}
-
-// addRulesOfFixedPods adds the anti-affinity that keeps free pods away from fixed ones. Of the daemons, it makes tasks of
-// those that have such a rule, or that a rule selects.
-func (c *converter) addRulesOfFixedPods(daemons []*corev1.Pod) {
-	freeLabels := labelSet{}
-	for i, pod := range c.Pods {
-		if isFree(&c.Problem.Tasks[i]) {
-			for key, value := range pod.Labels {
-				freeLabels[label{key, value}] = true
-			}
-		}
-	}
-
-	selected := map[string]bool{} // by labels, which a DaemonSet's pods share
-	for _, pod := range daemons {
-		labels := labelsOf(pod)
-		key := fmt.Sprint(labels)
-		if _, known := selected[key]; !known {
-			selected[key] = slices.ContainsFunc(c.rules.list, func(r place.Rule) bool {
-				return r.Tasks.Matches(labels) || len(r.Others) > 0 && r.Others.Matches(labels)
-			})
-		}
-		if selected[key] || len(c.antiAffinityRules(pod, freeLabels)) > 0 {
-			c.addTask(pod, false)
-		}
-	}
-
-	for i, pod := range c.Pods {
-		if t := &c.Problem.Tasks[i]; !isFree(t) {
-			for _, r := range c.antiAffinityRules(pod, freeLabels) {
-				c.rules.addFixed(t, r)
-			}
 		}
 	}
 }

@@ -167,7 +167,7 @@ func (s *spreader) workloadOf(pod *corev1.Pod) place.Selector {
 		if s.replicas[owner] < 2 {
 			return nil
 		}
-		return place.Match(controllerMark, owner.kind+"/"+owner.name)
+		return slices.Concat(place.Match(controllerMark, owner.name), place.Match(controllerKindMark, owner.kind))
 	}
 	shared := map[string]string{}
 	for _, service := range s.services[pod.Namespace] {

@@ -1,0 +1,168 @@
+package consolidate
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+)
+
+// The numbers of replays with random choices, and of those with choices that are aimed against one pod.
+const (
+	randomReplays = 16
+	aimedReplays  = 32
+)
+
+// A policy is a way in which a scheduler might choose. It gives a task the feasible node with the highest score.
+type policy struct {
+	score func(s *snapshot, task int) func(node int) float64
+	last  int // the task that comes last in its wave, or none
+}
+
+// survivesReplays reports whether every pod that had a place gets one again, under each of many policies.
+func (c *cluster) survivesReplays(d drain) bool {
+	tasks := slices.Concat(c.tasksOn(d.freed), c.waiting)
+	cordoned := c.cordoned(d)
+
+	// A spread that honours taints stops counting a node once it is cordoned, and others go on. Both have to work.
+	readings := [...]map[int]*domains{
+		c.findDomains(tasks, make([]bool, len(cordoned))),
+		c.findDomains(tasks, cordoned),
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, p := range c.policies(c.newSnapshot(cordoned, readings[0]), tasks, rng) {
+		for _, reading := range readings {
+			r := replay{snapshot: c.newSnapshot(cordoned, reading), policy: p, rng: rng}
+			if !r.run(d.waves) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// policies returns packing, spreading, random choices, and choices against each of the tasks that have the fewest nodes.
+func (c *cluster) policies(start *snapshot, tasks []int, rng *rand.Rand) []policy {
+	random := func(*snapshot, int) func(int) float64 { return func(int) float64 { return rng.Float64() } }
+	policies := []policy{{byFullness(+1), none}, {byFullness(-1), none}}
+	policies = append(policies, slices.Repeat([]policy{{random, none}}, randomReplays)...)
+
+	victims := slices.DeleteFunc(slices.Clone(tasks), func(i int) bool { return c.nodeOf[i] == none })
+	choices := map[int]int{}
+	for _, i := range victims {
+		choices[i] = len(start.feasible(i))
+	}
+	slices.SortStableFunc(victims, func(a, b int) int { return cmp.Compare(choices[a], choices[b]) })
+	for _, i := range victims[:min(len(victims), aimedReplays)] {
+		policies = append(policies, policy{against(i, rng), i})
+	}
+	return policies
+}
+
+// byFullness prefers the node that a task fills most (+1) or least (-1).
+func byFullness(sign float64) func(*snapshot, int) func(int) float64 {
+	return func(s *snapshot, task int) func(int) float64 {
+		return func(node int) float64 { return sign * share(s.demand[task], s.room[node]) }
+	}
+}
+
+// against prefers the nodes that a victim could go to, and of those the one where it would have least room left.
+func against(victim int, rng *rand.Rand) func(*snapshot, int) func(int) float64 {
+	return func(s *snapshot, task int) func(int) float64 {
+		wanted := s.feasible(victim)
+		both := slices.Clone(s.demand[task])
+		addTo(both, s.demand[victim], +1)
+		return func(node int) float64 {
+			if _, isWanted := slices.BinarySearch(wanted, node); !isWanted {
+				return -rng.Float64()
+			}
+			if !fits(both, s.room[node]) {
+				return 1 + rng.Float64()
+			}
+			return share(both, s.room[node])
+		}
+	}
+}
+
+// share returns the greatest share of any resource's room that a demand takes.
+func share(demand, room []int64) (greatest float64) {
+	for r, amount := range demand {
+		greatest = max(greatest, float64(amount)/float64(max(room[r], 1)))
+	}
+	return greatest
+}
+
+// A replay follows the waves of a drain as a scheduler with some policy would.
+type replay struct {
+	*snapshot
+	policy policy
+	rng    *rand.Rand
+	queue  []int // the tasks that are not bound
+}
+
+// run reports whether each wave ends with all tasks bound, other than those that had no place before.
+func (r *replay) run(waves [][]move) bool {
+	r.queue = r.shuffled(slices.Clone(r.waiting))
+	if !r.schedule() {
+		return false
+	}
+	// Without a rule, a task that finds no node now will find none later.
+	r.queue = slices.DeleteFunc(r.queue, func(i int) bool { return len(r.roles[i]) == 0 })
+
+	for _, wave := range waves {
+		var tasks []int
+		for _, m := range wave {
+			tasks = append(tasks, m.task)
+		}
+		eager := r.rng.IntN(2) == 0 // whether a replacement is bound before the next eviction
+		for _, i := range r.shuffled(tasks) {
+			r.add(i, r.nodeOf[i], -1)
+			r.queue = append(r.queue, i)
+			if eager {
+				r.schedule()
+			}
+		}
+		if !r.schedule() {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *replay) shuffled(tasks []int) []int {
+	r.rng.Shuffle(len(tasks), func(a, b int) { tasks[a], tasks[b] = tasks[b], tasks[a] })
+	if k := slices.Index(tasks, r.policy.last); k >= 0 {
+		tasks = append(slices.Delete(tasks, k, k+1), r.policy.last)
+	}
+	return tasks
+}
+
+// schedule goes through the queue until no task finds a node. It reports whether all that had a place have one again.
+func (r *replay) schedule() bool {
+	for progress := true; progress; {
+		var left []int
+		for _, i := range r.queue {
+			if bound := r.bind(i); !bound {
+				left = append(left, i)
+			}
+		}
+		progress = len(left) < len(r.queue)
+		r.queue = left
+	}
+	return !slices.ContainsFunc(r.queue, func(i int) bool { return r.nodeOf[i] != none })
+}
+
+func (r *replay) bind(task int) (bound bool) {
+	nodes := r.feasible(task)
+	if len(nodes) == 0 {
+		return false
+	}
+	score := r.policy.score(r.snapshot, task)
+	best, highest := nodes[0], score(nodes[0])
+	for _, j := range nodes[1:] {
+		if s := score(j); s > highest {
+			best, highest = j, s
+		}
+	}
+	r.add(task, best, +1)
+	return true
+}

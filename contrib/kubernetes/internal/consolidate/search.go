@@ -1,0 +1,107 @@
+package consolidate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+)
+
+// A search frees one node after another, as long as the drain of all of them together is safe.
+type search struct {
+	*cluster
+	maxMoves  int
+	deadline  time.Time // zero for none
+	outOfTime bool
+}
+
+// run starts once with the nodes that save most for each move, which is right when moves are scarce, and once with those
+// that save most for their load, which is right when room is. It then tries whether an idle node pays for itself.
+func (s *search) run(ctx context.Context) (best drain, err error) {
+	byMoves := s.candidates(func(node int) float64 { return float64(len(s.residents[node])) })
+	byLoad := s.candidates(s.load)
+	order := byMoves
+	for _, candidates := range [...][]int{byMoves, byLoad} {
+		d, err := s.extend(ctx, drain{}, candidates)
+		if err != nil {
+			return drain{}, err
+		}
+		if s.saving(d) > s.saving(best) {
+			best = d
+			order = candidates
+		}
+	}
+
+	for _, j := range s.idleNodes() {
+		wider := best
+		wider.opened = slices.Concat(best.opened, []int{j})
+		d, err := s.extend(ctx, wider, order)
+		if err != nil {
+			return drain{}, err
+		}
+		const rounding = 1e-9
+		if s.saving(d)-s.saving(best) > rounding*s.price(j) {
+			best = d
+		}
+	}
+	return best, nil
+}
+
+// extend adds to a drain each of the candidates that it can.
+func (s *search) extend(ctx context.Context, d drain, candidates []int) (drain, error) {
+	for _, j := range candidates {
+		freed := slices.Concat(d.freed, []int{j})
+		if slices.Contains(d.freed, j) || len(s.tasksOn(freed)) > s.maxMoves {
+			continue
+		}
+		if !s.deadline.IsZero() && time.Now().After(s.deadline) {
+			s.outOfTime = true
+			break
+		}
+		larger := drain{freed: freed, opened: d.opened}
+		found, err := s.planMoves(ctx, &larger)
+		if err != nil {
+			return drain{}, err
+		}
+		if found && s.survivesReplays(larger) {
+			d = larger
+		}
+	}
+	return d, nil
+}
+
+// candidates returns the nodes that evictions could free, by their price for each unit of some effort, highest first.
+func (s *search) candidates(effort func(node int) float64) (nodes []int) {
+	merit := make([]float64, len(s.Nodes))
+	for j := range s.Nodes {
+		if len(s.residents[j]) > 0 && !s.anchored[j] && s.price(j) > 0 {
+			nodes = append(nodes, j)
+			merit[j] = s.price(j) / effort(j)
+		}
+	}
+	slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(merit[b], merit[a]) })
+	return nodes
+}
+
+// load returns the greatest share that a node's tasks demand of any of the whole cluster's resources.
+func (s *search) load(node int) (share float64) {
+	for r := range s.resources {
+		var demand float64
+		for _, i := range s.residents[node] {
+			demand += float64(s.demand[i][r])
+		}
+		share = max(share, demand/max(s.total[r], 1))
+	}
+	return share
+}
+
+// idleNodes returns the idle nodes, cheapest first.
+func (s *search) idleNodes() (nodes []int) {
+	for j := range s.Nodes {
+		if s.isIdle(j) {
+			nodes = append(nodes, j)
+		}
+	}
+	slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(s.price(a), s.price(b)) })
+	return nodes
+}
