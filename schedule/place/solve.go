@@ -2,6 +2,7 @@ package place
 
 import (
 	"context"
+	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/ls"
@@ -28,8 +29,9 @@ import (
 //
 // The options mean what they always do, with these notes:
 //   - Time includes the set-up. A first plan and its check are completed even past it.
-//   - An evaluation is one step of the search. With neither Time nor Evaluations, the budget takes some tenths of a
-//     second at most, and the plan depends on nothing but the problem and the seed.
+//   - An evaluation is a fixed amount of work, about one step of the search. With neither Time nor Evaluations,
+//     the budget takes some tenths of a second at most,
+//     and the plan depends on nothing but the problem and the seed.
 //   - Target, and the Cost that Progress reports, are values of the objective. While something that outranks the
 //     objective may yet be bettered, the target does not count as reached, and the Cost of every report but the last
 //     includes a high price for it.
@@ -66,6 +68,9 @@ func newSteps(pl planner, c clock.Clock, starts [][]int) *steps {
 	b.best = b.build(greedy.BestFit, whenCancelled(c), fillByUrgency)
 	b.perRule = c.Elapsed() - setUp
 	b.reserve = setUp
+	if moves := min(pl.model.MaxMoves, len(pl.tasks)); moves > 0 { // a move takes the check longer than a task does
+		b.reserve += 3 * setUp * time.Duration(moves) / time.Duration(len(pl.problem.Tasks))
+	}
 	if b.best.Waiting.Len() > 0 {
 		b.reserve += b.perRule / 2
 	}
@@ -79,7 +84,8 @@ func newSteps(pl planner, c clock.Clock, starts [][]int) *steps {
 		b.follow(pl.hintOf(assignment))
 	}
 	b.tryOtherRules()
-	b.improve()
+	b.mend(b.best)
+	b.tryMoves()
 	b.tryPatterns()
 	return s
 }

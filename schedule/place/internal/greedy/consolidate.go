@@ -30,25 +30,27 @@ func (p *Placer) Consolidate(guard *waves.Guard) {
 }
 
 // nodesBySaving returns the nodes that could be emptied, by what they save for their share of the limits on moves, and
-// then the lightest first.
+// then by the size of their moves and by their load.
 func (p *Placer) nodesBySaving() []int {
 	m, s := p.model, p.State
 	savesNothing := func(j int) bool { return m.Nodes[j].AlwaysInUse || m.Nodes[j].Cost == 0 }
 	nodes := slices.DeleteFunc(slices.Clone(s.InUse.Items()), savesNothing)
 	saving := make([]float64, len(m.Nodes))
+	size := make([]float64, len(m.Nodes))
 	load := make([]float64, len(m.Nodes))
 	for _, j := range nodes {
-		gain, size := m.Nodes[j].Cost, 0.0
+		gain := m.Nodes[j].Cost
 		for _, i := range s.On[j] {
 			t := &m.Tasks[i]
 			load[j] += t.Size
 			gain -= m.PriceOfMove(t)
-			size += float64(t.MoveSize)
+			size[j] += float64(t.MoveSize)
 		}
-		saving[j] = gain / max(float64(len(s.On[j]))/float64(m.MaxMoves), size/float64(m.MaxMoveSize))
+		saving[j] = gain / max(float64(len(s.On[j]))/float64(m.MaxMoves), size[j]/float64(m.MaxMoveSize))
 	}
 	slices.SortFunc(nodes, func(a, b int) int {
-		return cmp.Or(cmp.Compare(saving[b], saving[a]), cmp.Compare(load[a], load[b]), a-b)
+		bySaving := cmp.Compare(saving[b], saving[a])
+		return cmp.Or(bySaving, cmp.Compare(size[a], size[b]), cmp.Compare(load[a], load[b]), a-b)
 	})
 	return nodes
 }
@@ -71,12 +73,13 @@ func (p *Placer) emptyNode(node int, queued []bool) bool {
 	p.Excluded = node
 	defer func() { p.Excluded = model.None }()
 
-	isQueued := func(j int) bool { return queued[j] }
+	isEmpty := func(j int) bool { return !s.InUse.Has(j) }
+	isEmptyOrQueued := func(j int) bool { return isEmpty(j) || queued[j] }
 	for _, i := range slices.SortedFunc(slices.Values(s.On[node]), m.HarderFirst) {
 		if s.Node[i] != node || m.Tasks[i].Daemon {
 			continue
 		}
-		moved := p.moveToNodeInUse(i, isQueued) || p.moveToNodeInUse(i, nil)
+		moved := p.moveAmong(i, nil, isEmptyOrQueued) || p.moveAmong(i, nil, isEmpty)
 		if !moved && m.Tasks[i].Group != model.None {
 			moved = p.MoveGroup(i)
 		}
@@ -87,18 +90,19 @@ func (p *Placer) emptyNode(node int, queued []bool) bool {
 	return true
 }
 
-// moveToNodeInUse moves a task to the best node in use that is not banned, if that leaves the rules legal. It reports
-// whether it did. Banned may be nil.
-func (p *Placer) moveToNodeInUse(i int, banned func(node int) bool) bool {
+// moveAmong moves a task to the best of some nodes that is not banned, if that leaves the rules legal. Nil nodes are
+// those in use. The ban must cover all others. It reports whether it moved the task.
+func (p *Placer) moveAmong(i int, nodes []int, banned func(node int) bool) bool {
 	s := p.State
 	mark := s.Mark()
 	s.Remove(i)
 	p.Begin(i)
-	nodes, exclusive := p.attractingNodes(i)
-	if !exclusive {
+	if attracting, exclusive := p.attractingNodes(i); exclusive {
+		nodes = attracting
+	} else if nodes == nil {
 		nodes = s.InUse.Items()
 	}
-	p.banned = func(j int) bool { return !s.InUse.Has(j) || banned != nil && banned(j) }
+	p.banned = banned
 	c := p.scan(i, nodes, Nowhere, p.MaxCandidates)
 	p.banned = nil
 

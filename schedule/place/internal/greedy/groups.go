@@ -119,7 +119,7 @@ func (p *Placer) domainsWithRoom(tasks []int, partition *model.Partition, avoid 
 		add(int32(d))
 		scanned += len(partition.Nodes[d])
 	}
-	p.Poll.Count(scanned)
+	p.Poll.Count(scanned * workPerCandidate / 2)
 	return p.domains
 }
 
@@ -132,7 +132,7 @@ func (p *Placer) addIfRoom(domain int32, nodes []int, need []float64, smallest *
 	emptyCost, usable := 0.0, false
 	for _, j := range nodes {
 		free := s.Free(j)
-		if !model.Fits(smallest.Needs, free) && len(s.On[j]) > 0 || p.model.Nodes[j].Closed || j == p.Excluded {
+		if !model.Fits(smallest.Needs, free) || p.model.Nodes[j].Closed || p.bars(j) {
 			continue
 		}
 		usable = usable || smallest.Class.Has(j)
