@@ -1,0 +1,90 @@
+// Kubescheduler is kube-scheduler with the plugin Metasched, which plans the waiting pods together and starts gangs
+// whole. It takes kube-scheduler's flags, and needs a --config that enables the plugin. The folder deploy has two.
+package main
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/server"
+	"k8s.io/component-base/cli"
+	"k8s.io/component-base/cli/globalflag"
+	"k8s.io/component-base/compatibility"
+	"k8s.io/component-base/logs"
+	logsapi "k8s.io/component-base/logs/api/v1"
+	_ "k8s.io/component-base/logs/json/register"          // for --logging-format=json
+	_ "k8s.io/component-base/metrics/prometheus/clientgo" // for the client's metrics
+	"k8s.io/klog/v2"
+	"k8s.io/kubernetes/cmd/kube-scheduler/app"
+	"k8s.io/kubernetes/cmd/kube-scheduler/app/options"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/metasched/metasched/contrib/kubescheduler/internal/plugin"
+)
+
+// drainTime is how long a scheduler that was told to stop goes on binding gangs. The manifests grant it 60 s.
+const drainTime = 50 * time.Second
+
+// The command is put together here because kube-scheduler's own exits as soon as it gets a signal.
+func main() {
+	opts := options.NewOptions()
+	command := &cobra.Command{
+		Use:               "kubescheduler --config FILE",
+		Long:              "kube-scheduler with the plugin Metasched, which plans the waiting pods together.",
+		Args:              cobra.NoArgs,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return opts.ComponentGlobalsRegistry.Set() },
+		RunE:              func(*cobra.Command, []string) error { return run(opts) },
+	}
+	globalflag.AddGlobalFlags(opts.Flags.FlagSet("global"), command.Name(), logs.SkipLoggingConfigurationFlags())
+	for _, flags := range opts.Flags.FlagSets {
+		command.Flags().AddFlagSet(flags)
+	}
+	cobra.CheckErr(command.MarkFlagRequired("config"))
+	os.Exit(cli.Run(command))
+}
+
+func run(opts *options.Options) error {
+	features := opts.ComponentGlobalsRegistry.FeatureGateFor(compatibility.DefaultKubeComponent)
+	if err := logsapi.ValidateAndApply(opts.Logs, features); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+
+	var plugins []*plugin.Plugin // one for each profile that enables it
+	newPlugin := func(ctx context.Context, args runtime.Object, handle framework.Handle) (framework.Plugin, error) {
+		p, err := plugin.New(ctx, args, handle)
+		plugins = append(plugins, p)
+		return p, err
+	}
+	config, scheduler, err := app.Setup(ctx, opts, app.WithPlugin(plugin.Name, newPlugin))
+	if err != nil {
+		return err
+	}
+
+	stop := server.SetupSignalHandler()
+	go func() {
+		<-stop
+		drain(ctx, plugins)
+		cancel()
+	}()
+	err = app.Run(ctx, config, scheduler)
+	if ctx.Err() != nil {
+		return nil // Run reports an error even when it was asked to end
+	}
+	return err
+}
+
+// drain lets the gangs that have begun to bind finish. The scheduler keeps its lease meanwhile.
+func drain(ctx context.Context, plugins []*plugin.Plugin) {
+	ctx, cancel := context.WithTimeout(ctx, drainTime)
+	defer cancel()
+	for _, p := range plugins {
+		if err := p.Drain(ctx); err != nil {
+			klog.FromContext(ctx).Error(err, "Leaving a partly bound gang to the next leader")
+		}
+	}
+}
