@@ -2,6 +2,7 @@ package kubernetes
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -64,8 +65,11 @@ func (g *gang) holdReason() string {
 	return g.badSize
 }
 
-// countGangs returns the gangs by name.
+// countGangs returns the gangs by name, or nil if none waits.
 func (c *converter) countGangs(waiting []*corev1.Pod) map[string]*gang {
+	if !slices.ContainsFunc(waiting, func(pod *corev1.Pod) bool { return gangOf(pod) != "" }) {
+		return nil
+	}
 	gangs := map[string]*gang{}
 	for _, pod := range c.cluster.Pods {
 		name := gangOf(pod)

@@ -3,6 +3,7 @@ package kubernetes_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -53,6 +54,10 @@ func BenchmarkOneNewPod(b *testing.B) {
 	term := func(s *metav1.LabelSelector) corev1.PodAffinityTerm {
 		return corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: s}
 	}
+	otherApps := func(name string) *metav1.LabelSelector {
+		other := metav1.LabelSelectorRequirement{Key: "app", Operator: metav1.LabelSelectorOpNotIn, Values: []string{name}}
+		return &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{other}}
+	}
 	for _, c := range []struct {
 		name    string
 		addRule func(pod *corev1.Pod, workload string)
@@ -64,14 +69,18 @@ func BenchmarkOneNewPod(b *testing.B) {
 				{MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, LabelSelector: app(workload)},
 			}
 		}},
-		{"all-rules-select-it", func(pod *corev1.Pod, workload string) {
-			pod.Spec.Affinity = preferApart(100, term(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-				{Key: "app", Operator: metav1.LabelSelectorOpNotIn, Values: []string{workload}},
-			}}))
+		{"every-rule-selects-it", func(pod *corev1.Pod, workload string) {
+			if pod.Spec.NodeName != "" {
+				pod.Spec.Affinity = preferApart(100, term(otherApps(workload)))
+			}
+		}},
+		{"and-it-selects-every-pod", func(pod *corev1.Pod, workload string) {
+			pod.Spec.Affinity = preferApart(100, term(otherApps(workload)))
 		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			cluster := largeCluster(c.addRule)
+			runtime.GC()
 			b.ReportAllocs()
 			for b.Loop() {
 				plan, err := place.Solve(b.Context(), kubernetes.Convert(cluster, all).Problem, nil, metasched.Options{})

@@ -117,11 +117,9 @@ func Convert(cluster Cluster, options Options) Conversion {
 	c.Problem.Objective.MaxMoves = max(options.MaxMoves, 0)
 	c.Problem.Tasks = make([]place.Task, 0, len(waiting)+len(pods.bound))
 	c.addWaiting(waiting)
-	c.addBound(pods.bound)
-
-	c.addRulesOfFreePods()
-	c.addRulesOfFixedPods(pods.daemons)
-	c.addLabels()
+	fixed := c.addMovable(pods.bound)
+	c.addRulesOfFreePods(pods.replicas)
+	c.addFixed(fixed, pods.daemons)
 	c.Problem.Rules = c.rules.list
 
 	c.reserveRoom(pods)
@@ -129,56 +127,48 @@ func Convert(cluster Cluster, options Options) Conversion {
 	return c.Conversion
 }
 
-// podGroups holds the pods that matter, oldest first, by the part that they play.
+// podGroups holds the pods that matter, by the part that they play.
 type podGroups struct {
-	waiting []*corev1.Pod // to be placed
+	waiting []*corev1.Pod // to be placed; the oldest first
 	foreign []*corev1.Pod // without a node, and not to be placed
 	bound   []*corev1.Pod
 	daemons []*corev1.Pod // bound, and part of their node
+
+	replicas map[controller]int // how many of them each controller has, terminating ones aside
 }
 
-func (c *converter) groupPods() (pods podGroups) {
-	for _, pod := range sortedByAge(c.cluster.Pods) {
+func (c *converter) groupPods() podGroups {
+	pods := podGroups{replicas: map[controller]int{}}
+	for _, pod := range c.cluster.Pods {
 		_, onNode := c.nodes.index[pod.Spec.NodeName]
 		switch {
 		case hasEnded(pod):
+			continue
 		case onNode && belongsToNode(pod):
 			pods.daemons = append(pods.daemons, pod)
 		case onNode:
 			pods.bound = append(pods.bound, pod)
 		case pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || len(pod.Spec.SchedulingGates) > 0:
+			continue
 		case c.options.Schedules != nil && c.options.Schedules(pod):
 			pods.waiting = append(pods.waiting, pod)
 		default:
 			pods.foreign = append(pods.foreign, pod)
 		}
+		if owner := controllerOf(pod); owner != (controller{}) && pod.DeletionTimestamp == nil {
+			pods.replicas[owner]++
+		}
 	}
+	slices.SortFunc(pods.waiting, byAge)
 	return pods
 }
 
-// sortedByAge puts pods in an order that does not depend on the order in which they were listed.
-func sortedByAge(pods []*corev1.Pod) []*corev1.Pod {
-	// With the time beside the pointer, most comparisons stay in the processor's cache.
-	type entry struct {
-		created int64
-		pod     *corev1.Pod
+// byAge puts pods in an order that does not depend on the order in which they were listed.
+func byAge(a, b *corev1.Pod) int {
+	if order := a.CreationTimestamp.Compare(b.CreationTimestamp.Time); order != 0 {
+		return order
 	}
-	entries := make([]entry, len(pods))
-	for i, pod := range pods {
-		entries[i] = entry{pod.CreationTimestamp.UnixMicro(), pod}
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.created != b.created {
-			return cmp.Compare(a.created, b.created)
-		}
-		return cmp.Or(cmp.Compare(a.pod.Namespace, b.pod.Namespace), cmp.Compare(a.pod.Name, b.pod.Name))
-	})
-
-	sorted := make([]*corev1.Pod, len(pods))
-	for i, e := range entries {
-		sorted[i] = e.pod
-	}
-	return sorted
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }
 
 func hasEnded(pod *corev1.Pod) bool {

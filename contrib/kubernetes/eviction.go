@@ -6,8 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/metasched/metasched/schedule/place"
 )
 
 // The annotations of the cluster autoscaler and of Karpenter. The last two are from before Karpenter 1.0.
@@ -35,7 +33,7 @@ func isKept(node *corev1.Node) bool {
 
 // mayMove reports whether a bound pod may move, as far as anything but a disruption budget has a say.
 func (c *converter) mayMove(pod *corev1.Pod) bool {
-	if c.options.MaxMoves <= 0 || c.nodes.kept[c.nodes.index[pod.Spec.NodeName]] {
+	if c.nodes.kept[c.nodes.index[pod.Spec.NodeName]] {
 		return false
 	}
 	return pod.DeletionTimestamp == nil && gangOf(pod) == "" && c.holdReason(pod) == "" && isSafeToEvict(pod)
@@ -62,33 +60,4 @@ func hasLocalData(pod *corev1.Pod) bool {
 		local := v.HostPath != nil || v.EmptyDir != nil && v.EmptyDir.Medium != corev1.StorageMediumMemory
 		return local && !slices.Contains(dispensable, v.Name)
 	})
-}
-
-// A budgetIndex holds the disruption budgets of each namespace.
-type budgetIndex map[string][]budget
-
-type budget struct {
-	pods place.Selector
-	rule place.Rule
-}
-
-func (c *converter) newBudgetIndex() budgetIndex {
-	index := budgetIndex{}
-	for _, b := range c.cluster.DisruptionBudgets {
-		rule := place.Rule{Name: "the disruption budget " + b.Namespace + "/" + b.Name, Kind: place.MovingAtMost}
-		if upToDate := b.Status.ObservedGeneration >= b.Generation; upToDate {
-			rule.Limit = max(int(b.Status.DisruptionsAllowed), 0)
-		}
-		index[b.Namespace] = append(index[b.Namespace], budget{pods: selectorOf(b.Spec.Selector), rule: rule})
-	}
-	return index
-}
-
-func (index budgetIndex) rulesOf(pod *corev1.Pod) (rules []place.Rule) {
-	for k := range index[pod.Namespace] {
-		if b := &index[pod.Namespace][k]; b.pods.Matches(pod.Labels) {
-			rules = append(rules, b.rule)
-		}
-	}
-	return rules
 }

@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -25,47 +26,37 @@ const (
 // nobody is the selector that matches no task.
 var nobody = place.Match(taskMarkPrefix + "nothing")
 
-func addMark(t *place.Task, mark string) {
+func addMark(t *place.Task, mark string) { addLabel(t, mark, "") }
+
+func addLabel(t *place.Task, key, value string) {
 	if t.Labels == nil {
 		t.Labels = map[string]string{}
 	}
-	t.Labels[mark] = ""
+	t.Labels[key] = value
 }
 
-// addLabels adds the pods' labels to the marks that their tasks have, unless there is no rule to read them. A task
-// that no rule can select by its labels is spared the copy.
-func (c *converter) addLabels() {
-	if len(c.rules.list) == 0 {
-		return
-	}
-	wanted := newLabelFilter(c.rules.list)
-	for i, pod := range c.Pods {
-		t := &c.Problem.Tasks[i]
-		if wanted.passes(pod) {
-			labels := labelsOf(pod)
-			maps.Copy(labels, t.Labels)
-			t.Labels = labels
+// labelsOf yields a pod's labels, and the marks that follow from the pod alone.
+func labelsOf(pod *corev1.Pod) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		marks := make([]label, 0, 4)
+		marks = append(marks, label{namespaceMark, pod.Namespace})
+		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+			marks = append(marks, label{controllerMark, owner.Name}, label{controllerKindMark, owner.Kind})
 		}
-	}
-}
+		if pod.DeletionTimestamp != nil {
+			marks = append(marks, label{key: terminatingMark})
+		}
+		for port := range hostPorts(pod) {
+			marks = append(marks, label{key: port.mark()}, label{key: port.anyAddress()})
+		}
 
-// labelsOf returns a pod's labels, and the marks that follow from the pod alone.
-func labelsOf(pod *corev1.Pod) map[string]string {
-	labels := make(map[string]string, len(pod.Labels)+2)
-	maps.Copy(labels, pod.Labels)
-	labels[namespaceMark] = pod.Namespace
-	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		labels[controllerMark] = owner.Name
-		labels[controllerKindMark] = owner.Kind
+		for _, mark := range marks {
+			if !yield(mark.key, mark.value) {
+				return
+			}
+		}
+		maps.All(pod.Labels)(yield)
 	}
-	if pod.DeletionTimestamp != nil {
-		labels[terminatingMark] = ""
-	}
-	for port := range hostPorts(pod) {
-		labels[port.mark()] = ""
-		labels[port.anyAddress()] = ""
-	}
-	return labels
 }
 
 // selectorOf translates a label selector.

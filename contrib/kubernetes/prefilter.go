@@ -43,10 +43,12 @@ type labelFilter struct {
 	all    bool // a selector needs no label in particular
 	keys   []string
 	labels labelSet
+
+	read map[string]bool // the keys of all the selectors' requirements
 }
 
 func newLabelFilter(rules []place.Rule) *labelFilter {
-	f := &labelFilter{labels: labelSet{}}
+	f := &labelFilter{labels: labelSet{}, read: map[string]bool{}}
 	for k := range rules {
 		f.add(rules[k].Tasks)
 		f.add(rules[k].Others)
@@ -57,6 +59,9 @@ func newLabelFilter(rules []place.Rule) *labelFilter {
 func (f *labelFilter) add(s place.Selector) {
 	if len(s) == 0 || strings.HasPrefix(s[0].Key, taskMarkPrefix) {
 		return
+	}
+	for _, r := range s {
+		f.read[r.Key] = true
 	}
 	k := slices.IndexFunc(s, func(r place.Requirement) bool {
 		return !r.Not && len(r.Values) > 0 && r.Key != namespaceMark
@@ -80,4 +85,16 @@ func (f *labelFilter) passes(pod *corev1.Pod) bool {
 		}
 		return f.labels[label{key, pod.Labels[key]}]
 	})
+}
+
+// copyLabels gives a task those of its pod's labels that the rules read, unless no rule can select it.
+func (f *labelFilter) copyLabels(t *place.Task, pod *corev1.Pod) {
+	if !f.passes(pod) {
+		return
+	}
+	for key, value := range labelsOf(pod) {
+		if f.read[key] {
+			addLabel(t, key, value)
+		}
+	}
 }

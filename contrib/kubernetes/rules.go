@@ -72,14 +72,11 @@ func ruleKey(r *place.Rule) string {
 	return string(strconv.AppendFloat(key, r.Weight, 'b', -1, 64))
 }
 
-func (c *converter) addRulesOfFreePods() {
-	spreads := newSpreader(c)
+// addRulesOfFreePods adds the rules of all tasks so far, which are the free ones.
+func (c *converter) addRulesOfFreePods(replicas map[controller]int) {
+	spreads := newSpreader(c, replicas)
 	preferences := map[string][]place.Rule{} // by filterKey
 	for i, pod := range c.Pods {
-		t := &c.Problem.Tasks[i]
-		if !isFree(t) {
-			continue
-		}
 		key := filterKey(pod)
 		if _, known := preferences[key]; !known {
 			preferences[key] = slices.Concat(c.preferredNodeRules(pod), c.taintRules(pod))
@@ -87,7 +84,7 @@ func (c *converter) addRulesOfFreePods() {
 		rules := slices.Concat(c.antiAffinityRules(pod, nil), c.affinityRules(pod), spreads.rulesOf(pod, key),
 			gangRules(pod), portRules(pod), preferences[key])
 		for _, r := range rules {
-			c.rules.add(t, r)
+			c.rules.add(&c.Problem.Tasks[i], r)
 		}
 	}
 }

@@ -43,17 +43,12 @@ func (o controller) keepsReplicas() bool {
 		o.apiVersion == "v1" && o.kind == "ReplicationController"
 }
 
-func newSpreader(c *converter) *spreader {
+func newSpreader(c *converter, replicas map[controller]int) *spreader {
 	s := &spreader{
 		converter: c,
-		replicas:  map[controller]int{},
+		replicas:  replicas,
 		services:  map[string][]*corev1.Service{},
 		eligible:  map[string]place.Selector{},
-	}
-	for _, pod := range c.Pods {
-		if owner := controllerOf(pod); owner != (controller{}) && pod.DeletionTimestamp == nil {
-			s.replicas[owner]++
-		}
 	}
 	for _, service := range c.cluster.Services {
 		s.services[service.Namespace] = append(s.services[service.Namespace], service)

@@ -2,6 +2,7 @@ package kubernetes
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,21 +30,25 @@ func (c *converter) addWaiting(pods []*corev1.Pod) {
 	}
 }
 
-// addBound adds the pods that have a node, and the budgets of those that may move.
-func (c *converter) addBound(pods []*corev1.Pod) {
-	budgets := c.newBudgetIndex()
-	for _, pod := range pods {
-		if !c.mayMove(pod) {
-			c.addTask(pod, false)
+// addMovable adds the bound pods that may move, with their budgets, and returns the others.
+func (c *converter) addMovable(pods []*corev1.Pod) (fixed []*corev1.Pod) {
+	if c.options.MaxMoves <= 0 {
+		return pods
+	}
+	budgets := newBudgetIndex(c.cluster.DisruptionBudgets)
+	for _, pod := range slices.SortedFunc(slices.Values(pods), byAge) {
+		limits := budgets.rulesOf(pod)
+		withinBudget := len(limits) == 0 || len(limits) == 1 && limits[0].Limit > 0 // the API refuses a pod with two
+		if !withinBudget || !c.mayMove(pod) {
+			fixed = append(fixed, pod)
 			continue
 		}
-		limits := budgets.rulesOf(pod)
-		evictable := len(limits) == 0 || len(limits) == 1 && limits[0].Limit > 0 // the API refuses a pod with two
-		t := c.addTask(pod, evictable)
-		if evictable && len(limits) == 1 {
-			c.rules.add(t, limits[0])
+		t := c.addTask(pod, true)
+		for _, r := range limits {
+			c.rules.add(t, r)
 		}
 	}
+	return fixed
 }
 
 // addTask adds a pod that is free, or else fixed where it is. The result is valid until the next call.

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/metasched/metasched/contrib/kubernetes/internal/consolidate"
@@ -30,6 +32,7 @@ func describe(plan consolidate.Plan, maxMoves int) string {
 	}
 	list("this frees", plan.Freed)
 	list("this takes into use", plan.TakenIntoUse)
+	list("pods that may not move keep", blocked(plan))
 	list("there is no place, even now, for", plan.Waiting)
 	fmt.Fprintf(&text, "moves: %d of at most %d; price of the nodes in use: %.6g before, %.6g after\n",
 		moves, maxMoves, plan.PriceBefore, plan.PriceAfter)
@@ -37,4 +40,16 @@ func describe(plan consolidate.Plan, maxMoves int) string {
 		text.WriteString("the search ran out of time; a longer -time may free more\n")
 	}
 	return text.String()
+}
+
+// blocked names the first few nodes that a pod keeps in use.
+func blocked(plan consolidate.Plan) (names []string) {
+	const most = 5
+	for k, node := range slices.Sorted(maps.Keys(plan.Blocked)) {
+		if k == most {
+			return append(names, fmt.Sprintf("and %d more", len(plan.Blocked)-most))
+		}
+		names = append(names, fmt.Sprintf("%s (%s)", node, plan.Blocked[node]))
+	}
+	return names
 }

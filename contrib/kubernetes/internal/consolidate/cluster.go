@@ -23,7 +23,8 @@ type cluster struct {
 	waiting   []int   // the tasks whose pods are not bound
 	nodeOf    []int   // by task
 	residents [][]int // by node: its tasks, other than daemons
-	anchored  []bool  // by node: whether something that cannot be evicted keeps it in use
+
+	stranded map[*corev1.Pod]bool // the bound pods with claims, which may be tied to their nodes
 
 	resources []string
 	total     []float64 // by resource: the capacity of all nodes
@@ -32,38 +33,37 @@ type cluster struct {
 }
 
 func newCluster(ctx context.Context, objects kubernetes.Cluster, options Options) (*cluster, error) {
-	stranded := map[*corev1.Pod]bool{} // bound pods with claims, which may be tied to their nodes
-	c := &cluster{Conversion: kubernetes.Convert(objects, kubernetes.Options{
+	c := &cluster{stranded: map[*corev1.Pod]bool{}}
+	c.Conversion = kubernetes.Convert(objects, kubernetes.Options{
 		MaxMoves:  options.MaxMoves,
 		Price:     options.Price,
 		Schedules: func(pod *corev1.Pod) bool { return pod.Status.NominatedNodeName == "" },
 		Reaches: func(pod *corev1.Pod, _ *corev1.Node) bool {
-			stranded[pod] = pod.Spec.NodeName != ""
-			return !stranded[pod]
+			c.stranded[pod] = pod.Spec.NodeName != ""
+			return !c.stranded[pod]
 		},
-	})}
-	c.anchored = make([]bool, len(c.Nodes))
+	})
 	c.closeNominatedNodes(objects.Pods)
 	if err := c.placeWaiting(ctx); err != nil {
 		return nil, err
 	}
 
 	c.residents = make([][]int, len(c.Nodes))
-	cordon := &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
 	for i, j := range c.nodeOf {
-		t, pod := &c.Problem.Tasks[i], c.Pods[i]
-		if j == none || t.Daemon {
-			continue
-		}
-		c.residents[j] = append(c.residents[j], i)
-		wouldReturn := helpers.TolerationsTolerateTaint(pod.Spec.Tolerations, cordon)
-		if t.Current == "" || t.Pin != "" || stranded[pod] || wouldReturn {
-			c.anchored[j] = true
+		if j != none && !c.Problem.Tasks[i].Daemon {
+			c.residents[j] = append(c.residents[j], i)
 		}
 	}
 	c.ruleIndex = newRuleIndex(&c.Problem)
 	c.countResources()
 	return c, nil
+}
+
+// mustStay reports whether a task keeps its node in use. A pod that tolerates a cordon might come back.
+func (c *cluster) mustStay(task int) bool {
+	t, pod := &c.Problem.Tasks[task], c.Pods[task]
+	cordon := &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+	return t.Current == "" || t.Pin != "" || c.stranded[pod] || helpers.TolerationsTolerateTaint(pod.Spec.Tolerations, cordon)
 }
 
 // closeNominatedNodes leaves alone the nodes on which the scheduler is making room for a pod.
@@ -76,7 +76,6 @@ func (c *cluster) closeNominatedNodes(pods []*corev1.Pod) {
 	}
 	for j, node := range c.Nodes {
 		c.Problem.Nodes[j].Closed = nominated[node.Name]
-		c.anchored[j] = nominated[node.Name]
 	}
 }
 
@@ -131,10 +130,12 @@ func (c *cluster) countResources() {
 
 func (c *cluster) price(node int) float64 { return *c.Problem.Nodes[node].Cost }
 
-// isIdle reports whether a node is not in use, and would cost something if it were.
-func (c *cluster) isIdle(node int) bool {
-	return len(c.residents[node]) == 0 && !c.anchored[node] && c.price(node) > 0
+// isOptional reports whether the cluster would save something without a node, and has not promised it to a pod.
+func (c *cluster) isOptional(node int) bool {
+	return c.price(node) > 0 && !c.Problem.Nodes[node].Closed
 }
+
+func (c *cluster) isIdle(node int) bool { return c.isOptional(node) && len(c.residents[node]) == 0 }
 
 // accepts reports whether a node would take a task if it were empty and large enough.
 func (c *cluster) accepts(task, node int) bool {

@@ -46,6 +46,9 @@ type Plan struct {
 	// Waiting lists the pods, as "namespace/name", that the cluster has no place for even now.
 	Waiting []string `json:"waiting"`
 
+	// Blocked maps each node that a pod keeps in use, because that may not be evicted, to the first such pod.
+	Blocked map[string]string `json:"blocked"`
+
 	// The prices are those of the nodes in use, once the pods that wait and fit are placed.
 	PriceBefore float64 `json:"priceBefore"`
 	PriceAfter  float64 `json:"priceAfter"`
@@ -78,12 +81,15 @@ func Find(ctx context.Context, objects kubernetes.Cluster, options Options) (Pla
 	}
 	plan := c.describe(best)
 	plan.OutOfTime = s.outOfTime
+	if options.MaxMoves <= 0 { // then every pod must stay
+		clear(plan.Blocked)
+	}
 	return plan, nil
 }
 
 func (c *cluster) describe(d drain) Plan {
 	plan := Plan{
-		Version: formatVersion, Waves: [][]Move{}, Waiting: []string{},
+		Version: formatVersion, Waves: [][]Move{}, Waiting: []string{}, Blocked: map[string]string{},
 		Cordon: []string{}, Freed: []string{}, TakenIntoUse: []string{},
 	}
 	for _, wave := range d.waves {
@@ -105,6 +111,9 @@ func (c *cluster) describe(d drain) Plan {
 			plan.TakenIntoUse = append(plan.TakenIntoUse, node.Name)
 		case c.isIdle(j) && slices.ContainsFunc(evicted, func(i int) bool { return c.accepts(i, j) }):
 			plan.Cordon = append(plan.Cordon, node.Name)
+		}
+		if k := slices.IndexFunc(c.residents[j], c.mustStay); k >= 0 && c.price(j) > 0 {
+			plan.Blocked[node.Name] = c.Problem.Tasks[c.residents[j][k]].Name
 		}
 		if !c.isIdle(j) {
 			plan.PriceBefore += c.price(j)

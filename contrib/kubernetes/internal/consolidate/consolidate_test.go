@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -143,4 +144,32 @@ func follow(c kubernetes.Cluster, plan consolidate.Plan, rng *rand.Rand) (pendin
 		}
 	}
 	return pending
+}
+
+// BenchmarkLargeCluster has 1,000 nodes of 32 cores, half full with workloads of 10 replicas in a budget each.
+func BenchmarkLargeCluster(b *testing.B) {
+	const nodes, workloads, replicas = 1000, 2000, 10
+	rng := rand.New(rand.NewPCG(1, 1))
+	var c kubernetes.Cluster
+	for j := range nodes {
+		c.Nodes = append(c.Nodes, newNode(fmt.Sprint("n", j), j%3, 32))
+	}
+	for k := range workloads {
+		app, size, first := fmt.Sprint("app", k), pick[int64](rng, 250, 500, 1500), rng.IntN(nodes)
+		for i := range replicas {
+			pod := newPod(fmt.Sprint(app, "-", i), app, c.Nodes[(first+7*i)%nodes].Name, size)
+			features[k%4](pod, corev1.LabelHostname, app)
+			c.Pods = append(c.Pods, pod)
+		}
+		c.DisruptionBudgets = append(c.DisruptionBudgets, newBudget(app, 1))
+	}
+	for _, moves := range []int{20, 200} {
+		b.Run(fmt.Sprint(moves, "-moves"), func(b *testing.B) {
+			for b.Loop() {
+				plan, err := consolidate.Find(b.Context(), c, consolidate.Options{MaxMoves: moves, Time: 2 * time.Second})
+				require.NoError(b, err)
+				b.ReportMetric(float64(len(plan.Freed)), "freed")
+			}
+		})
+	}
 }

@@ -3,10 +3,13 @@ package consolidate
 import (
 	"cmp"
 	"math/rand/v2"
+	"path"
 	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// The numbers of replays with random choices, and of those with choices that are aimed against one pod.
+// The numbers of replays with random choices, and of those with choices that are aimed against one workload.
 const (
 	randomReplays = 16
 	aimedReplays  = 32
@@ -15,7 +18,7 @@ const (
 // A policy is a way in which a scheduler might choose. It gives a task the feasible node with the highest score.
 type policy struct {
 	score func(s *snapshot, task int) func(node int) float64
-	last  int // the task that comes last in its wave, or none
+	last  []int // the tasks that come last in their waves
 }
 
 // survivesReplays reports whether every pod that had a place gets one again, under each of many policies.
@@ -40,22 +43,43 @@ func (c *cluster) survivesReplays(d drain) bool {
 	return true
 }
 
-// policies returns packing, spreading, random choices, and choices against each of the tasks that have the fewest nodes.
+// policies returns packing, spreading, random choices, and choices against the workloads that have the fewest nodes.
 func (c *cluster) policies(start *snapshot, tasks []int, rng *rand.Rand) []policy {
 	random := func(*snapshot, int) func(int) float64 { return func(int) float64 { return rng.Float64() } }
-	policies := []policy{{byFullness(+1), none}, {byFullness(-1), none}}
-	policies = append(policies, slices.Repeat([]policy{{random, none}}, randomReplays)...)
+	policies := []policy{{score: byFullness(+1)}, {score: byFullness(-1)}}
+	policies = append(policies, slices.Repeat([]policy{{score: random}}, randomReplays)...)
 
-	victims := slices.DeleteFunc(slices.Clone(tasks), func(i int) bool { return c.nodeOf[i] == none })
-	choices := map[int]int{}
-	for _, i := range victims {
-		choices[i] = len(start.feasible(i))
+	victims := c.workloads(tasks)
+	spare := map[int]int{} // by a workload's first task: how many more nodes than replicas it has
+	for _, replicas := range victims {
+		spare[replicas[0]] = len(start.feasible(replicas[0])) - len(replicas)
 	}
-	slices.SortStableFunc(victims, func(a, b int) int { return cmp.Compare(choices[a], choices[b]) })
-	for _, i := range victims[:min(len(victims), aimedReplays)] {
-		policies = append(policies, policy{against(i, rng), i})
+	slices.SortStableFunc(victims, func(a, b []int) int { return cmp.Compare(spare[a[0]], spare[b[0]]) })
+	for k := range aimedReplays {
+		replicas := victims[k%len(victims)]
+		policies = append(policies, policy{score: against(replicas[0], rng), last: replicas})
 	}
 	return policies
+}
+
+// workloads groups by controller those of some tasks that have a place.
+func (c *cluster) workloads(tasks []int) (groups [][]int) {
+	numbers := map[string]int{}
+	for _, i := range tasks {
+		if c.nodeOf[i] == none {
+			continue
+		}
+		name := c.Problem.Tasks[i].Name
+		if owner := metav1.GetControllerOfNoCopy(c.Pods[i]); owner != nil {
+			name = path.Join(c.Pods[i].Namespace, owner.Kind, owner.Name)
+		}
+		if _, known := numbers[name]; !known {
+			numbers[name] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[numbers[name]] = append(groups[numbers[name]], i)
+	}
+	return groups
 }
 
 // byFullness prefers the node that a task fills most (+1) or least (-1).
@@ -130,10 +154,15 @@ func (r *replay) run(waves [][]move) bool {
 
 func (r *replay) shuffled(tasks []int) []int {
 	r.rng.Shuffle(len(tasks), func(a, b int) { tasks[a], tasks[b] = tasks[b], tasks[a] })
-	if k := slices.Index(tasks, r.policy.last); k >= 0 {
-		tasks = append(slices.Delete(tasks, k, k+1), r.policy.last)
+	var first, last []int
+	for _, i := range tasks {
+		if slices.Contains(r.policy.last, i) {
+			last = append(last, i)
+		} else {
+			first = append(first, i)
+		}
 	}
-	return tasks
+	return append(first, last...)
 }
 
 // schedule goes through the queue until no task finds a node. It reports whether all that had a place have one again.

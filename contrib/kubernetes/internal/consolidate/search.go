@@ -47,34 +47,57 @@ func (s *search) run(ctx context.Context) (best drain, err error) {
 	return best, nil
 }
 
-// extend adds to a drain each of the candidates that it can.
+// extend adds to a drain each of the candidates that it can. While that goes well, it tries twice as many at a time.
 func (s *search) extend(ctx context.Context, d drain, candidates []int) (drain, error) {
-	for _, j := range candidates {
-		freed := slices.Concat(d.freed, []int{j})
-		if slices.Contains(d.freed, j) || len(s.tasksOn(freed)) > s.maxMoves {
-			continue
+	for batch := 1; ; {
+		added, rest := s.nextBatch(d, candidates, batch)
+		if len(added) == 0 {
+			return d, nil
 		}
 		if !s.deadline.IsZero() && time.Now().After(s.deadline) {
 			s.outOfTime = true
-			break
+			return d, nil
 		}
-		larger := drain{freed: freed, opened: d.opened}
+
+		larger := drain{freed: slices.Concat(d.freed, added), opened: d.opened}
 		found, err := s.planMoves(ctx, &larger)
-		if err != nil {
+		switch {
+		case err != nil:
 			return drain{}, err
-		}
-		if found && s.survivesReplays(larger) {
+		case found && s.survivesReplays(larger):
 			d = larger
+			candidates = rest
+			batch *= 2
+		case len(added) == 1:
+			candidates = rest
+			batch = 1
+		default:
+			batch = 1
 		}
 	}
-	return d, nil
+}
+
+// nextBatch returns up to size of the first candidates that a drain has moves left for, and the candidates after them.
+func (s *search) nextBatch(d drain, candidates []int, size int) (batch, rest []int) {
+	movesLeft := s.maxMoves - len(s.tasksOn(d.freed))
+	for k, j := range candidates {
+		if len(batch) == size {
+			break
+		}
+		if moves := len(s.residents[j]); moves <= movesLeft && !slices.Contains(d.freed, j) {
+			batch = append(batch, j)
+			movesLeft -= moves
+			rest = candidates[k+1:]
+		}
+	}
+	return batch, rest
 }
 
 // candidates returns the nodes that evictions could free, by their price for each unit of some effort, highest first.
 func (s *search) candidates(effort func(node int) float64) (nodes []int) {
 	merit := make([]float64, len(s.Nodes))
 	for j := range s.Nodes {
-		if len(s.residents[j]) > 0 && !s.anchored[j] && s.price(j) > 0 {
+		if s.isOptional(j) && !s.isIdle(j) && !slices.ContainsFunc(s.residents[j], s.mustStay) {
 			nodes = append(nodes, j)
 			merit[j] = s.price(j) / effort(j)
 		}
