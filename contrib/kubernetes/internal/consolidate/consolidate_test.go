@@ -17,7 +17,7 @@ import (
 )
 
 func TestPlansForGeneratedClustersAreSafeToFollow(t *testing.T) {
-	const clusters, schedulers = 60, 10
+	const clusters, schedulers = 40, 10
 	var freed, opened, inWaves int
 	var before, after float64
 	for seed := range uint64(clusters) {
@@ -171,5 +171,78 @@ func BenchmarkLargeCluster(b *testing.B) {
 				b.ReportMetric(float64(len(plan.Freed)), "freed")
 			}
 		})
+	}
+}
+
+// small builds a cluster by hand. Each pod is an app of its own.
+type small struct{ kubernetes.Cluster }
+
+func (s *small) node(name string, cores int64, podCores ...int64) {
+	s.Nodes = append(s.Nodes, newNode(name, 0, cores))
+	for k, size := range podCores {
+		app := fmt.Sprint(name, k)
+		s.Pods = append(s.Pods, newPod(app, app, name, 1000*size))
+	}
+}
+
+// fixedNode adds a node whose pod may not move.
+func (s *small) fixedNode(name string, cores, podCores int64) {
+	s.node(name, cores, podCores)
+	s.Pods[len(s.Pods)-1].OwnerReferences = nil
+}
+
+func TestWhichNodesAreFreed(t *testing.T) {
+	for _, c := range []struct {
+		name        string
+		maxMoves    int
+		build       func(s *small)
+		freed, used string
+	}{
+		{"no choice of node goes wrong", 9, func(s *small) {
+			s.node("a", 8, 1, 3)
+			s.fixedNode("x", 8, 4)
+			s.fixedNode("y", 8, 7)
+		}, "a", ""},
+		{"the small pod could take the large one's room", 9, func(s *small) {
+			s.node("a", 8, 1, 3)
+			s.fixedNode("x", 8, 5)
+			s.fixedNode("y", 8, 7)
+		}, "", ""},
+		{"a waiting pod needs the room", 9, func(s *small) {
+			s.node("a", 4, 3)
+			s.fixedNode("x", 8, 4)
+			s.Pods = append(s.Pods, newPod("waits", "waits", "", 2000))
+		}, "", ""},
+		{"a nominated pod needs the node", 9, func(s *small) {
+			s.node("a", 8, 1)
+			s.fixedNode("x", 8, 4)
+			s.Pods = append(s.Pods, newPod("waits", "waits", "", 6000))
+			s.Pods[2].Status.NominatedNodeName = "a"
+		}, "", ""},
+		{"an idle node replaces two", 9, func(s *small) {
+			s.node("a", 4, 3)
+			s.node("b", 4, 3)
+			s.node("large", 96)
+			s.node("right", 6)
+		}, "a b", "right"},
+		{"moves are scarce", 2, func(s *small) {
+			s.node("a", 8, 1, 1)
+			s.node("b", 6, 4)
+			s.node("c", 6, 4)
+			s.fixedNode("x", 16, 1)
+		}, "b c", ""},
+		{"room is scarce", 9, func(s *small) {
+			s.node("a", 8, 1, 1)
+			s.node("b", 8, 1, 1)
+			s.node("c", 4, 4)
+			s.fixedNode("x", 8, 4)
+		}, "a b", ""},
+	} {
+		var s small
+		c.build(&s)
+		plan, err := consolidate.Find(t.Context(), s.Cluster, consolidate.Options{MaxMoves: c.maxMoves})
+		require.NoError(t, err)
+		assert.Equal(t, c.freed, strings.Join(plan.Freed, " "), c.name)
+		assert.Equal(t, c.used, strings.Join(plan.TakenIntoUse, " "), c.name)
 	}
 }

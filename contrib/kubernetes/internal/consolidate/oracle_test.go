@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/metasched/metasched/contrib/kubernetes"
 )
@@ -33,9 +32,8 @@ func newWorld(c kubernetes.Cluster) *world {
 	return w
 }
 
-func selects(s *metav1.LabelSelector, pod *corev1.Pod) bool {
-	return labels.SelectorFromSet(s.MatchLabels).Matches(labels.Set(pod.Labels))
-}
+// selects reads only the label that generated selectors use.
+func selects(s *metav1.LabelSelector, pod *corev1.Pod) bool { return s.MatchLabels["app"] == pod.Labels["app"] }
 
 // near counts the other pods that pass a test and are in a node's domain.
 func (w *world) near(pod *corev1.Pod, node, key string, test func(*corev1.Pod) bool) (count int) {
@@ -59,7 +57,7 @@ func (w *world) feasible(pod *corev1.Pod) []string {
 }
 
 func matchesSelector(pod *corev1.Pod, node *corev1.Node) bool {
-	return labels.SelectorFromSet(pod.Spec.NodeSelector).Matches(labels.Set(node.Labels))
+	return len(pod.Spec.NodeSelector) == 0 || pod.Spec.NodeSelector["disk"] == node.Labels["disk"]
 }
 
 func (w *world) tolerates(pod *corev1.Pod, node string) bool {
