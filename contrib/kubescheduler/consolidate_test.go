@@ -19,8 +19,8 @@ import (
 
 // advice is what consolidate prints as JSON.
 type advice struct {
-	Freed []string
-	Waves [][]struct{ Pod string }
+	Freed, Cordon []string
+	Waves         [][]struct{ Pod string }
 }
 
 // scatteredCluster returns nodes of several sizes, and replicas with hard and soft rules that are strewn over them.
@@ -87,10 +87,10 @@ func TestFollowingConsolidateLeavesNoPodPending(t *testing.T) {
 	assert.GreaterOrEqual(t, freed, 20, "advice to do nothing is safe too")
 }
 
-// follow cordons the nodes that are to be freed, and replaces the pods of each wave as their controllers would.
+// follow cordons nodes as advised, and replaces the pods of each wave as their controllers would.
 func (r *rig) follow(advised advice, pods []*corev1.Pod) {
 	r.tb.Helper()
-	for _, node := range advised.Freed {
+	for _, node := range advised.Cordon {
 		r.patch("/api/v1/nodes/"+node, `{"spec": {"unschedulable": true}}`)
 	}
 	r.start(patient)

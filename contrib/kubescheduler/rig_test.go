@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -186,7 +187,7 @@ func (r *rig) config(changes ...change) string {
 	}
 	text, err := yaml.Marshal(config)
 	require.NoError(r.tb, err)
-	return r.Write("config.yaml", string(text))
+	return r.Write(rand.Text()+".yaml", string(text))
 }
 
 // A process is a run of the command.
@@ -277,7 +278,5 @@ func (r *rig) startStock(strategy string, changes ...change) {
 				"resources": [{"name": "cpu"}, {"name": "memory"}, {"name": "nvidia.com/gpu"}]}}`)(c)
 		}
 	}
-	config, err := os.ReadFile(r.config(append(changes, stock)...))
-	require.NoError(r.tb, err)
-	r.Run("kube-scheduler", "--config", r.Write("stock.yaml", string(config)), "--secure-port=0")
+	r.Run("kube-scheduler", "--config", r.config(append(changes, stock)...), "--secure-port=0")
 }

@@ -66,7 +66,7 @@ data:
       - schedulerName: metasched
         plugins:
           multiPoint: {enabled: [{name: Metasched}]}
-          # Naming it here puts it ahead of the stock plugins, which gangs need.
+          # Naming it here puts it ahead of the stock plugins, where it has to be.
           postFilter: {enabled: [{name: Metasched}]}
           bind: {enabled: [{name: Metasched}]}
 ---

@@ -10,6 +10,6 @@ profiles:
   - schedulerName: default-scheduler
     plugins:
       multiPoint: {enabled: [{name: Metasched}]}
-      # Naming it here puts it ahead of the stock plugins, which gangs need.
+      # Naming it here puts it ahead of the stock plugins, where it has to be.
       postFilter: {enabled: [{name: Metasched}]}
       bind: {enabled: [{name: Metasched}]}

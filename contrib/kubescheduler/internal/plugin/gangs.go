@@ -10,12 +10,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
@@ -27,15 +23,13 @@ import (
 // permitTimeout ends a round whose last member never comes, as when that is deleted on its way.
 const permitTimeout = time.Minute
 
-// rebinding repeats a committed member's binding for five minutes.
-var rebinding = wait.Backoff{Steps: 300, Duration: time.Second, Jitter: 0.1}
-
 // gangs takes the members of gangs through the rounds of a [gang.Coordinator].
 type gangs struct {
 	profile framework.Framework
 	planner *batch.Planner
 	view    *view
 	rounds  *gang.Coordinator
+	binder  binder
 }
 
 // gangOf returns the name of a pod's gang, with its namespace, or "".
@@ -165,59 +159,8 @@ func (*gangs) PreBindPreFlight(_ context.Context, state fwk.CycleState, _ *corev
 // PreBind returns once every member of the pod's gang is ready to be bound. It follows the stock plugins, so their
 // volumes and devices are ready too.
 func (g *gangs) PreBind(ctx context.Context, _ fwk.CycleState, pod *corev1.Pod, node string) *fwk.Status {
-	err := g.rounds.Prepare(ctx, pod.UID, func() error { return g.prepare(ctx, pod, node) })
+	err := g.rounds.Prepare(ctx, pod.UID, func() error { return g.binder.prepare(ctx, pod, node) })
 	return fwk.AsStatus(err)
-}
-
-// prepare tries a member's binding out, and nominates its node. If this process dies while the gang is bound, the
-// nominations keep the room of the remaining members under the next leader.
-func (g *gangs) prepare(ctx context.Context, pod *corev1.Pod, node string) error {
-	if err := g.bind(ctx, pod, node, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}); err != nil {
-		return fmt.Errorf("a pod of its gang cannot be bound: %w", err)
-	}
-	patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "status": {"nominatedNodeName": %q}}`, pod.UID, node)
-	pods := g.profile.ClientSet().CoreV1().Pods(pod.Namespace)
-	if _, err := pods.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status"); err != nil {
-		return fmt.Errorf("a pod of its gang cannot be nominated: %w", err)
-	}
-	return nil
-}
-
-// Bind binds a member of a committed gang. Unlike the stock binder it waits out an outage, and so keeps the room.
-func (g *gangs) Bind(ctx context.Context, state fwk.CycleState, pod *corev1.Pod, node string) *fwk.Status {
-	if !has(state, memberKey) {
-		return fwk.NewStatus(fwk.Skip)
-	}
-	// Any other error may pass: an API server that has just started even denies rights for a moment.
-	mayPass := func(err error) bool {
-		deletedOrBound := apierrors.IsNotFound(err) || apierrors.IsConflict(err)
-		return !deletedOrBound && ctx.Err() == nil
-	}
-	return fwk.AsStatus(retry.OnError(rebinding, mayPass, func() error { return g.ensureBound(ctx, pod, node) }))
-}
-
-// ensureBound binds a pod, unless an earlier request has done so and its answer was lost. To report that as a failure
-// would free the pod's room for others.
-func (g *gangs) ensureBound(ctx context.Context, pod *corev1.Pod, node string) error {
-	bindErr := g.bind(ctx, pod, node, metav1.CreateOptions{})
-	if !apierrors.IsConflict(bindErr) {
-		return bindErr
-	}
-	current, err := g.profile.ClientSet().CoreV1().Pods(pod.Namespace).Get(ctx, pod.Name, metav1.GetOptions{})
-	if err != nil {
-		return err
-	}
-	if current.UID != pod.UID || current.Spec.NodeName != node {
-		return bindErr
-	}
-	return nil
-}
-
-func (g *gangs) bind(ctx context.Context, pod *corev1.Pod, node string, options metav1.CreateOptions) error {
-	return g.profile.ClientSet().CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
-		Target:     corev1.ObjectReference{Kind: "Node", Name: node},
-	}, options)
 }
 
 // PostBind takes a member out of its round.

@@ -7,7 +7,7 @@
 //	Reserve     tells the planner where a pod goes
 //	Permit      holds a gang's members until all have nodes
 //	PreBind     records those nodes in the API server, and commits the gang
-//	Bind        binds a committed member, through an outage if need be
+//	Bind        binds a few pods at a time, and a committed member even through an outage
 //	PostBind    counts the member as bound
 package plugin
 
@@ -59,6 +59,7 @@ type Plugin struct {
 	*steering
 	*gangs
 	daemons
+	binder
 }
 
 var (
@@ -89,7 +90,7 @@ func New(ctx context.Context, object runtime.Object, handle framework.Handle) (*
 		return nil, err
 	}
 
-	p := &Plugin{daemons: daemons{view}}
+	p := &Plugin{daemons: daemons{view}, binder: newBinder(profile.ClientSet())}
 	planner := batch.New(batch.Config{
 		MaxWait: args.MaxWait.Duration,
 		Waiting: view.waiting,
@@ -98,7 +99,7 @@ func New(ctx context.Context, object runtime.Object, handle framework.Handle) (*
 		Release: p.release,
 	})
 	p.steering = &steering{profile: profile, planner: planner}
-	p.gangs = &gangs{profile: profile, planner: planner, view: view}
+	p.gangs = &gangs{profile: profile, planner: planner, view: view, binder: p.binder}
 	p.rounds = gang.New(gang.Config{Reject: p.reject, Retry: p.replan})
 	go func() {
 		if view.start(ctx) {
