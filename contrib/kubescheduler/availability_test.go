@@ -87,10 +87,6 @@ capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], local: {path: /data}, no
 	r.patch("/api/v1/persistentvolumes/"+name+"/status", `{"status": {"phase": "Available"}}`)
 	r.create("/api/v1/namespaces/default/persistentvolumeclaims", fmt.Sprintf(`{metadata: {name: %s}, spec:
 {storageClassName: %[1]s, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`, name))
-	mounting := func(pod *corev1.Pod) {
-		pod.Spec.Volumes = []corev1.Volume{{Name: "data"}}
-		pod.Spec.Volumes[0].PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}
-	}
 
 	const devices = "/apis/resource.k8s.io/v1"
 	r.create(devices+"/deviceclasses", fmt.Sprintf("{metadata: {name: %s}, spec: {}}", name))
@@ -102,7 +98,7 @@ spec: {devices: {requests: [{name: card, exactly: {deviceClassName: %[1]s}}]}}}`
 		pod.Spec.ResourceClaims = []corev1.PodResourceClaim{{Name: "card", ResourceClaimName: &name}}
 	}
 
-	r.AddPods(slices.Concat(newPods("mounts", 1, 1, mounting), newPods("claims", 1, 1, claiming))...)
+	r.AddPods(slices.Concat(newPods("mounts", 1, 1, mounting(name)), newPods("claims", 1, 1, claiming))...)
 	r.startAny(scheduler, patient)
 
 	// The scheduler chooses the volume, and the test does the rest of the volume controller's work.

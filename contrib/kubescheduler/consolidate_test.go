@@ -36,7 +36,8 @@ func scatteredCluster(rng *rand.Rand) (nodes []*corev1.Node, pods []*corev1.Pod)
 	for k := range 9 + rng.IntN(5) {
 		app := fmt.Sprint("app", k)
 		milliCPU := 500 * (1 + rng.Int64N(6))
-		traits := append([]trait{requesting(milliCPU, 512*(1+rng.Int64N(2*milliCPU/500)))}, rules[rng.IntN(len(rules))]...)
+		size := requesting(milliCPU, 512*(1+rng.Int64N(2*milliCPU/500)))
+		traits := append([]trait{size}, rules[rng.IntN(len(rules))]...)
 		for zone, pod := range newPods(app, 1+rng.IntN(3), 0, traits...) {
 			node := nodes[3*rng.IntN(nodeCount/3)+zone].Name // a zone for each replica keeps every rule
 			if free[node] < milliCPU {

@@ -23,7 +23,8 @@ func TestManifests(t *testing.T) {
 	r := newRig(t)
 
 	r.run("second", func(t *testing.T, r *rig) {
-		deployment, err := r.Admin.AppsV1().Deployments("kube-system").Get(t.Context(), "metasched", metav1.GetOptions{})
+		deployments := r.Admin.AppsV1().Deployments("kube-system")
+		deployment, err := deployments.Get(t.Context(), "metasched", metav1.GetOptions{})
 		require.NoError(t, err)
 		config := r.config(func(c *configv1.KubeSchedulerConfiguration) { c.LeaderElection.LeaderElect = nil })
 		paths := strings.NewReplacer("/etc/metasched/config.yaml", config)
@@ -46,8 +47,9 @@ func TestManifests(t *testing.T) {
 		require.NoError(t, clientcmd.WriteToFile(*credentials, kubeconfig))
 		text, err := os.ReadFile("deploy/default/config.yaml")
 		require.NoError(t, err)
-		config := r.Write("default.yaml", strings.ReplaceAll(string(text), "/etc/kubernetes/scheduler.conf", kubeconfig))
-		paths := strings.NewReplacer("/etc/kubernetes/scheduler.conf", kubeconfig, "/etc/kubernetes/metasched.yaml", config)
+		const kubeconfigPath = "/etc/kubernetes/scheduler.conf"
+		config := r.Write("default.yaml", strings.ReplaceAll(string(text), kubeconfigPath, kubeconfig))
+		paths := strings.NewReplacer(kubeconfigPath, kubeconfig, "/etc/kubernetes/metasched.yaml", config)
 		r.checkContainer(pod.Spec.Containers[0], paths, corev1.DefaultSchedulerName, "kube-scheduler")
 	})
 	r.run("bad arguments", func(t *testing.T, r *rig) {

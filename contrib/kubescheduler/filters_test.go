@@ -55,12 +55,13 @@ func newStockFilters(t *testing.T) *stockFilters {
 	}
 	features := feature.NewSchedulerFeaturesFromGates(utilfeature.DefaultFeatureGate)
 	fit := &config.NodeResourcesFitArgs{ScoringStrategy: &config.ScoringStrategy{Type: config.LeastAllocated}}
+	noDefaultSpread := &config.PodTopologySpreadArgs{DefaultingType: config.ListDefaulting}
 	add(nodeunschedulable.New(ctx, nil, handle, features))
 	add(tainttoleration.New(ctx, nil, handle, features))
 	add(nodeaffinity.New(ctx, &config.NodeAffinityArgs{}, handle, features))
 	add(nodeports.New(ctx, nil, handle, features))
 	add(noderesources.NewFit(ctx, fit, handle, features))
-	add(podtopologyspread.New(ctx, &config.PodTopologySpreadArgs{DefaultingType: config.ListDefaulting}, handle, features))
+	add(podtopologyspread.New(ctx, noDefaultSpread, handle, features))
 	add(interpodaffinity.New(ctx, &config.InterPodAffinityArgs{}, handle, features))
 	return s
 }
@@ -125,7 +126,7 @@ func TestConvertAgreesWithTheStockFilters(t *testing.T) {
 		for j, node := range conversion.Nodes {
 			want := stock.refusal(t.Context(), pod, node.Name)
 			got := convertedRefusal(t.Context(), conversion, j)
-			require.Equal(t, want == nil, got == nil, "seed %d, node %s: stock says %v; we say %v", seed, node.Name, want, got)
+			require.Equal(t, want == nil, got == nil, "seed %d, %s: stock: %v; ours: %v", seed, node.Name, want, got)
 			accepted[want == nil]++
 		}
 	}

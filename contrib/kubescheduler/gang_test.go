@@ -100,13 +100,15 @@ func TestGangsStartWholeOrNotAtAll(t *testing.T) {
 func testRefusedBinding(t *testing.T, r *rig) {
 	const admission = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolic"
 	r.create(admission+"ies", `{metadata: {name: refuse}, spec: {
-matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods/binding]}]},
+matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE],
+resources: [pods/binding]}]},
 validations: [{expression: "object.metadata.name != 'refused-2'", message: not this one}]}}`)
 	r.create(admission+"ybindings", "{metadata: {name: refuse}, spec: {policyName: refuse, validationActions: [Deny]}}")
 	r.AddNodes(newNodes(1, 4)...)
 	r.AddPods(newGang("refused", 4, 1)...)
 	r.Await("the policy", func() bool {
-		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: "refused-2"}, Target: corev1.ObjectReference{Name: "n0"}}
+		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: "refused-2"}}
+		binding.Target.Name = "n0"
 		trial := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 		return r.Admin.CoreV1().Pods("default").Bind(t.Context(), binding, trial) != nil
 	})

@@ -42,7 +42,9 @@ func (g generator) cluster() kubernetes.Cluster {
 			pod.DeletionTimestamp = new(metav1.Unix(1, 0))
 		}
 		if g.oneIn(5) {
-			pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "DaemonSet", Controller: new(true)}}
+			pod.OwnerReferences = []metav1.OwnerReference{
+				{APIVersion: "apps/v1", Kind: "DaemonSet", Controller: new(true)},
+			}
 		}
 		cluster.Pods = append(cluster.Pods, pod)
 	}
@@ -130,7 +132,9 @@ func (g generator) addRules(spec *corev1.PodSpec) {
 		spec.Affinity.PodAffinity = &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: g.terms()}
 	}
 	if g.oneIn(5) {
-		spec.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: g.terms()}
+		spec.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: g.terms(),
+		}
 	}
 	for _, key := range []string{zoneKey, hostKey} {
 		if g.oneIn(4) {
@@ -177,9 +181,10 @@ func (g generator) selector() *metav1.LabelSelector {
 	if g.oneIn(2) {
 		return pick(g, nil, &metav1.LabelSelector{})
 	}
+	apps := []string{"web", "db"}
 	requirement := pick(g,
-		metav1.LabelSelectorRequirement{Key: "app", Operator: metav1.LabelSelectorOpIn, Values: []string{"web", "db"}},
-		metav1.LabelSelectorRequirement{Key: "app", Operator: metav1.LabelSelectorOpNotIn, Values: []string{"web", "db"}},
+		metav1.LabelSelectorRequirement{Key: "app", Operator: metav1.LabelSelectorOpIn, Values: apps},
+		metav1.LabelSelectorRequirement{Key: "app", Operator: metav1.LabelSelectorOpNotIn, Values: apps},
 		metav1.LabelSelectorRequirement{Key: "version", Operator: metav1.LabelSelectorOpExists},
 		metav1.LabelSelectorRequirement{Key: "version", Operator: metav1.LabelSelectorOpDoesNotExist},
 	)

@@ -64,6 +64,13 @@ func onNode(name string) trait {
 	return func(pod *corev1.Pod) { pod.Spec.NodeName = name }
 }
 
+func mounting(claim string) trait {
+	return func(pod *corev1.Pod) {
+		pod.Spec.Volumes = []corev1.Volume{{Name: "data"}}
+		pod.Spec.Volumes[0].PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}
+	}
+}
+
 func apart(pod *corev1.Pod) {
 	term := corev1.PodAffinityTerm{TopologyKey: hostKey, LabelSelector: sameApp(pod)}
 	pod.Spec.Affinity.PodAntiAffinity = &corev1.PodAntiAffinity{

@@ -114,6 +114,8 @@ func TestPacksBetterThanMostAllocated(t *testing.T) {
 		assert.Less(t, used[ours], used[mostAllocated])
 	}
 
+	r.run("within a volume's zone", testPackingBesideAVolume)
+
 	outcomes := map[string]outcome{}
 	for _, scheduler := range []string{ours, mostAllocated} {
 		r.run("services/"+scheduler, func(_ *testing.T, r *rig) {
@@ -124,4 +126,19 @@ func TestPacksBetterThanMostAllocated(t *testing.T) {
 	assert.Less(t, outcomes[ours].nodes, outcomes[mostAllocated].nodes)
 	assert.LessOrEqual(t, outcomes[ours].sharingHost, outcomes[mostAllocated].sharingHost)
 	assert.LessOrEqual(t, outcomes[ours].zoneExcess, outcomes[mostAllocated].zoneExcess)
+}
+
+// The pod fits n0 best, which is in the wrong zone. The stock scores would choose the empty n1.
+func testPackingBesideAVolume(t *testing.T, r *rig) {
+	r.AddNodes(newNodes(6, 8)...)
+	r.create("/api/v1/persistentvolumes", `{metadata: {name: data}, spec: {capacity: {storage: 1Gi},
+accessModes: [ReadWriteOnce], local: {path: /data}, nodeAffinity: {required:
+{nodeSelectorTerms: [{matchExpressions: [{key: `+zoneKey+`, operator: In, values: [z1]}]}]}}}}`)
+	r.create("/api/v1/namespaces/default/persistentvolumeclaims", `{
+metadata: {name: data, annotations: {pv.kubernetes.io/bind-completed: "yes"}},
+spec: {volumeName: data, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
+	r.AddPods(slices.Concat(newPods("large", 1, 7, onNode("n0")), newPods("small", 1, 1, onNode("n4")))...)
+	r.AddPods(newPods("db", 1, 1, mounting("data"))...)
+	r.start(patient)
+	assert.Equal(t, map[string]int{"n4": 1}, r.awaitBound("db", 1))
 }

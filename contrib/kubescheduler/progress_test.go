@@ -27,7 +27,8 @@ func TestProgress(t *testing.T) {
 		r.AddNodes(newNodes(3, 8)...)
 		r.AddPods(slices.Concat(newPods("old", 1, 1, onNode("n0")), newPods("app", 4, 1))...)
 		r.start(patient, withArgs("NodeAffinity", `{"addedAffinity": {"requiredDuringSchedulingIgnoredDuringExecution":
-			{"nodeSelectorTerms": [{"matchExpressions": [{"key": "`+hostKey+`", "operator": "In", "values": ["n2"]}]}]}}}`))
+			{"nodeSelectorTerms": [{"matchExpressions":
+			[{"key": "`+hostKey+`", "operator": "In", "values": ["n2"]}]}]}}}`))
 		pods := r.awaitVerdicts("app", 4)
 		assert.Equal(t, map[string]int{"n2": 4}, perNode(pods), "each is bound at its first attempt")
 	})

@@ -117,9 +117,10 @@ func (r *rig) awaitBound(prefix string, count int) map[string]int {
 // awaitVerdicts waits until so many pods of a prefix are bound or turned down, and returns them.
 func (r *rig) awaitVerdicts(prefix string, count int) []*corev1.Pod {
 	r.tb.Helper()
+	untried := func(pod *corev1.Pod) bool { return len(pod.Status.Conditions) == 0 }
 	var judged []*corev1.Pod
 	r.Await(fmt.Sprintf("verdicts on %d pods %s*", count, prefix), func() bool {
-		judged = slices.DeleteFunc(r.named(prefix), func(pod *corev1.Pod) bool { return len(pod.Status.Conditions) == 0 })
+		judged = slices.DeleteFunc(r.named(prefix), untried)
 		return len(judged) >= count
 	})
 	return judged
@@ -219,7 +220,7 @@ func (r *rig) startWith(args ...string) *process {
 	}()
 	r.tb.Cleanup(func() {
 		p.stop(syscall.SIGKILL)
-		assert.NotContains(r.tb, p.log(), "DATA RACE")
+		assert.NotContains(r.tb, p.log(), "DATA RACE") // under -race, which is slow to build
 		if log := p.log(); r.tb.Failed() {
 			r.tb.Log("the end of the scheduler's log:\n", log[max(len(log)-3000, 0):])
 		}

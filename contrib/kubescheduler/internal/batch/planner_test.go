@@ -79,8 +79,9 @@ func anyNode(string) bool { return true }
 
 func TestNoPodIsHeldPastItsTimeUnderEndlessArrivals(t *testing.T) {
 	for name, plan := range map[string]planFunc{
-		"works": ownNodes,
-		"fails": func(context.Context, Request) (map[types.UID]string, error) { return nil, errors.New("no plan") },
+		"works":  ownNodes,
+		"fails":  func(context.Context, Request) (map[types.UID]string, error) { return nil, errors.New("no plan") },
+		"panics": func(context.Context, Request) (map[types.UID]string, error) { panic("a bug") },
 		"hangs": func(context.Context, Request) (map[types.UID]string, error) {
 			time.Sleep(time.Hour)
 			return nil, nil

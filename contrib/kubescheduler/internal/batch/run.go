@@ -3,7 +3,9 @@ package batch
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -69,12 +71,13 @@ func (p *Planner) runBatch(ctx context.Context) {
 	units := p.group(arrivals)
 	pods := slices.Concat(units...)
 	request := p.request(pods, time.Until(deadline))
+	logger := klog.FromContext(ctx).WithValues("pods", len(pods))
 	began := time.Now()
 	nodes, err := p.plan(ctx, request)
 	if err != nil {
-		klog.FromContext(ctx).Error(err, "Scheduling a batch without a plan", "pods", len(pods))
+		logger.Error(err, "Scheduling a batch without a plan")
 	} else {
-		klog.FromContext(ctx).V(2).Info("Planned a batch", "pods", len(pods), "placed", len(nodes), "took", time.Since(began))
+		logger.V(2).Info("Planned a batch", "placed", len(nodes), "took", time.Since(began))
 	}
 	p.adopt(pods, nodes)
 	for _, unit := range units {
@@ -143,7 +146,7 @@ func (p *Planner) plan(ctx context.Context, request Request) (map[types.UID]stri
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		nodes, err = p.config.Plan(ctx, request)
+		nodes, err = p.planSafely(ctx, request)
 		p.idle <- struct{}{}
 		done <- err
 	}()
@@ -153,6 +156,16 @@ func (p *Planner) plan(ctx context.Context, request Request) (map[types.UID]stri
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// planSafely turns a panic into an error. The same pods would cause it after each restart, and stop all scheduling.
+func (p *Planner) planSafely(ctx context.Context, request Request) (nodes map[types.UID]string, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the planner panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return p.config.Plan(ctx, request)
 }
 
 // adopt ends the hold on the pods of a batch, and gives them their planned nodes.

@@ -77,11 +77,13 @@ func (b binder) ensureBound(ctx context.Context, pod *corev1.Pod, node string) e
 func (b binder) prepare(ctx context.Context, pod *corev1.Pod, node string) error {
 	return b.inTurn(func() error {
 		pods := b.client.CoreV1().Pods(pod.Namespace)
-		if err := pods.Bind(ctx, binding(pod, node), metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}); err != nil {
+		dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+		if err := pods.Bind(ctx, binding(pod, node), dryRun); err != nil {
 			return fmt.Errorf("a pod of its gang cannot be bound: %w", err)
 		}
 		patch := fmt.Appendf(nil, `{"metadata": {"uid": %q}, "status": {"nominatedNodeName": %q}}`, pod.UID, node)
-		if _, err := pods.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status"); err != nil {
+		_, err := pods.Patch(ctx, pod.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
+		if err != nil {
 			return fmt.Errorf("a pod of its gang cannot be nominated: %w", err)
 		}
 		return nil

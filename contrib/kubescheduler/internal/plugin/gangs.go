@@ -119,7 +119,9 @@ func (g *gangs) replan(name string) bool {
 }
 
 // Permit holds a gang's members, each with its node reserved, until the last has one too.
-func (g *gangs) Permit(_ context.Context, state fwk.CycleState, pod *corev1.Pod, _ string) (*fwk.Status, time.Duration) {
+func (g *gangs) Permit(
+	_ context.Context, state fwk.CycleState, pod *corev1.Pod, _ string,
+) (*fwk.Status, time.Duration) {
 	name := gangOf(pod)
 	if name == "" {
 		return nil, 0
