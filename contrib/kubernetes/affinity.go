@@ -17,8 +17,9 @@ func (c *converter) antiAffinityRules(pod *corev1.Pod, among labelSet) (rules []
 	}
 	add := func(name string, term *corev1.PodAffinityTerm, weight float64) {
 		if among == nil || among.maySelect(term.LabelSelector) {
-			others := c.selected(pod, term)
-			rules = append(rules, place.Rule{Name: name, Kind: place.Apart, Key: term.TopologyKey, Others: others, Weight: weight})
+			rules = append(rules, place.Rule{
+				Name: name, Kind: place.Apart, Key: term.TopologyKey, Others: c.selected(pod, term), Weight: weight,
+			})
 		}
 	}
 	for _, term := range a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
@@ -32,8 +33,8 @@ func (c *converter) antiAffinityRules(pod *corev1.Pod, among labelSet) (rules []
 	return rules
 }
 
-// affinityRules returns a pod's hard and soft rules. The hard ones count only the pods that match all of their terms, as
-// kube-scheduler does.
+// affinityRules returns a pod's hard and soft rules. The hard ones count only the pods that match all of their terms,
+// as kube-scheduler does.
 func (c *converter) affinityRules(pod *corev1.Pod) (rules []place.Rule) {
 	a := pod.Spec.Affinity
 	if a == nil || a.PodAffinity == nil {
@@ -45,7 +46,9 @@ func (c *converter) affinityRules(pod *corev1.Pod) (rules []place.Rule) {
 		others = append(others, c.selected(pod, &term)...)
 	}
 	for _, term := range required {
-		rules = append(rules, place.Rule{Name: "pod affinity", Kind: place.Together, Key: term.TopologyKey, Others: others})
+		rules = append(rules, place.Rule{
+			Name: "pod affinity", Kind: place.Together, Key: term.TopologyKey, Others: others,
+		})
 	}
 
 	for _, term := range a.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution {

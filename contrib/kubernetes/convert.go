@@ -48,7 +48,7 @@ type Options struct {
 	// is nominated for a node, holds its room there against pods of the same or a lower priority.
 	Schedules func(*corev1.Pod) bool
 
-	// MaxMoves is the most bound pods that may move. These never do:
+	// MaxMoves is the most bound pods that may move, to save nodes or to meet rules and preferences. These never do:
 	//   - the pods of a DaemonSet or a gang, static pods, and pods that would be held;
 	//   - pods that have no controller, run to completion, or have data in a hostPath or an emptyDir on disk, unless
 	//     their annotations tell the cluster autoscaler that they are safe to evict;
@@ -56,9 +56,9 @@ type Options struct {
 	//   - the pods on a control plane, or on a node that such an annotation protects.
 	MaxMoves int
 
-	// Reaches reports whether a pod's volumes and resource claims can be had on a node. It is asked only about pods that
-	// have a claim, or a volume that may be tied to some nodes. Nil means that those pods are held. A caller that checks
-	// each placement afterwards, as the scheduler's filters do, may always answer true.
+	// Reaches reports whether a pod's volumes and resource claims can be had on a node. It is asked only about pods
+	// that have a claim, or a volume that may be tied to some nodes. Nil means that those pods are held. A caller that
+	// checks each placement afterwards, as the scheduler's filters do, may always answer true.
 	Reaches func(*corev1.Pod, *corev1.Node) bool
 
 	// Price returns what a node costs while it is in use, from 0 to 1e30. Nil means [PriceBySize]. A control plane or a
@@ -71,8 +71,9 @@ type Conversion struct {
 	_ [0]func()
 
 	// Problem has the cluster's nodes, by name. Its tasks are named "namespace/name", and the new ones come first. The
-	// pods of DaemonSets and static pods lower their node's capacity, and are tasks only if a rule needs them. They keep
-	// no node in use. Rules that touch no pod which may be placed or moved are left out.
+	// pods of DaemonSets and static pods lower their node's capacity, and are tasks only if a rule needs them. They
+	// keep no node in use. Rules that touch no pod which may be placed or moved are left out, and so are the labels
+	// that no rule reads.
 	//
 	// A pod that requests no CPU or no memory counts as 100m or 200 MiB in the further resources "nominal cpu" and
 	// "nominal memory", in which all other pods count by their requests.

@@ -31,7 +31,8 @@ func antiAffinity(terms ...corev1.PodAffinityTerm) *corev1.Affinity {
 	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}
 }
 
-// A scene has the nodes 0 and 1 in zone a, 2 in zone b and 3 in none, each of 4 cores. A pod of the app db is on node 0, and one waits.
+// A scene has the nodes 0 and 1 in zone a, 2 in zone b and 3 in none, each of 4 cores. A pod of the app db is on node
+// 0, and one waits.
 type scene struct {
 	kubernetes.Cluster
 	db, pod *corev1.Pod

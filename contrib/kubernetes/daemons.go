@@ -31,7 +31,8 @@ func daemonNode(pod *corev1.Pod) string {
 	if required := a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
 		for _, term := range required.NodeSelectorTerms {
 			for _, field := range term.MatchFields {
-				if field.Key == metav1.ObjectNameField && field.Operator == corev1.NodeSelectorOpIn && len(field.Values) == 1 {
+				byName := field.Key == metav1.ObjectNameField && field.Operator == corev1.NodeSelectorOpIn
+				if byName && len(field.Values) == 1 {
 					return field.Values[0]
 				}
 			}

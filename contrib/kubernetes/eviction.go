@@ -39,12 +39,17 @@ func (c *converter) mayMove(pod *corev1.Pod) bool {
 	return pod.DeletionTimestamp == nil && gangOf(pod) == "" && c.holdReason(pod) == "" && isSafeToEvict(pod)
 }
 
-// isSafeToEvict takes a value of an annotation that it does not know, such as a duration, for a protection.
+// forbidsDisruption reads Karpenter's annotations. It takes a protection for some time as one for good.
+func forbidsDisruption(pod *corev1.Pod) bool {
+	return slices.ContainsFunc([]string{doNotDisrupt, doNotEvict}, func(key string) bool {
+		value, has := pod.Annotations[key]
+		return has && value != "false"
+	})
+}
+
 func isSafeToEvict(pod *corev1.Pod) bool {
-	for _, key := range [...]string{doNotDisrupt, doNotEvict} {
-		if value, has := pod.Annotations[key]; has && value != "false" {
-			return false
-		}
+	if forbidsDisruption(pod) {
+		return false
 	}
 	if value, has := pod.Annotations[safeToEvict]; has {
 		return value == "true"

@@ -37,7 +37,7 @@ const mostPrice = 1e30
 
 func (c *converter) priceNodes(daemons []*corev1.Pod) {
 	for _, pod := range daemons {
-		if pod.Annotations[doNotDisrupt] == "true" { // Karpenter then keeps the node
+		if forbidsDisruption(pod) { // Karpenter then keeps the node
 			c.nodes.kept[c.nodes.index[pod.Spec.NodeName]] = true
 		}
 	}
@@ -69,7 +69,8 @@ func PriceBySize(node *corev1.Node) float64 {
 			gpus += quantity.Value()
 		}
 	}
-	return float64(size.Cpu().MilliValue())/1000 + float64(size.Memory().Value())/bytesPerCore + coresPerGPU*float64(gpus)
+	cores := float64(size.Cpu().MilliValue()) / 1000
+	return cores + float64(size.Memory().Value())/bytesPerCore + coresPerGPU*float64(gpus)
 }
 
 // countDomains returns how many values the nodes have for a label.

@@ -31,7 +31,9 @@ func (c *converter) preferredNodeRules(pod *corev1.Pod) (rules []place.Rule) {
 		})
 		if matches > 0 && len(nodes) > 0 {
 			weight := float64(terms[k].Weight)
-			rules = append(rules, place.Rule{Name: "preferred node affinity", Kind: place.OnNodes, Nodes: nodes, Weight: weight})
+			rules = append(rules, place.Rule{
+				Name: "preferred node affinity", Kind: place.OnNodes, Nodes: nodes, Weight: weight,
+			})
 			total += weight
 		}
 	}
@@ -41,7 +43,8 @@ func (c *converter) preferredNodeRules(pod *corev1.Pod) (rules []place.Rule) {
 	return rules
 }
 
-// taintRules returns soft rules that cost a pod more, the more PreferNoSchedule taints of its node it does not tolerate.
+// taintRules returns soft rules that cost a pod more, the more PreferNoSchedule taints of its node it does not
+// tolerate.
 func (c *converter) taintRules(pod *corev1.Pod) (rules []place.Rule) {
 	taints := make([]int, len(c.Nodes))
 	most := 0

@@ -106,8 +106,8 @@ func (s *spreader) eligibleNodes(pod *corev1.Pod, key string, c *corev1.Topology
 	return s.eligible[key]
 }
 
-// softRules follows kube-scheduler's score. That falls with each counted pod in the domain, even within the skew, so the
-// rule is Apart, which counts pairs. A node that lacks a key scores lowest.
+// softRules follows kube-scheduler's score. That falls with each counted pod in the domain, even within the skew, so
+// the rule is Apart, which counts pairs. A node that lacks a key scores lowest.
 func (s *spreader) softRules(pod *corev1.Pod, soft []corev1.TopologySpreadConstraint) (rules []place.Rule) {
 	if len(soft) == 0 {
 		return nil
@@ -197,7 +197,8 @@ func countedBy(pod *corev1.Pod, c *corev1.TopologySpreadConstraint) place.Select
 
 // inNamespaceOf narrows a selector to a pod's namespace, and to the pods there that are not terminating.
 func inNamespaceOf(pod *corev1.Pod, s place.Selector) place.Selector {
-	return slices.Concat(s, place.Match(namespaceMark, pod.Namespace), place.Selector{{Key: terminatingMark, Not: true}})
+	living := place.Selector{{Key: terminatingMark, Not: true}}
+	return slices.Concat(s, place.Match(namespaceMark, pod.Namespace), living)
 }
 
 func nodesWithKeys(constraints []corev1.TopologySpreadConstraint) (nodes place.Selector) {

@@ -1,4 +1,5 @@
-// Package clustertest runs a real etcd and kube-apiserver on the loopback address, for tests. There is no kubelet and no controller.
+// Package clustertest runs a real etcd and kube-apiserver on the loopback address, for tests. There is no kubelet and
+// no controller.
 package clustertest
 
 import (
@@ -43,14 +44,17 @@ func Start(tb testing.TB) *Cluster {
 	require.NoError(tb, err)
 	token, keyFile := rand.Text(), c.Write("tls.key", string(key))
 
-	c.Run("etcd", "--data-dir", filepath.Join(c.dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls", client, "--advertise-client-urls", client,
+	c.Run("etcd", "--data-dir", filepath.Join(c.dir, "etcd"), "--unsafe-no-fsync",
+		"--listen-client-urls", client, "--advertise-client-urls", client,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
 	c.host, c.serverArgs = "https://127.0.0.1:"+port, []string{
-		"--etcd-servers", client, "--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", port,
-		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.0.0.0/24", "--authorization-mode", "RBAC",
+		"--etcd-servers", client, "--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1",
+		"--secure-port", port, "--endpoint-reconciler-type", "none",
+		"--service-cluster-ip-range", "10.0.0.0/24", "--authorization-mode", "RBAC",
 		"--tls-cert-file", c.Write("tls.crt", string(certificate)), "--tls-private-key-file", keyFile,
 		"--token-auth-file", c.Write("tokens.csv", token+",admin,admin,system:masters\n"),
-		"--service-account-issuer", "test", "--service-account-key-file", keyFile, "--service-account-signing-key-file", keyFile,
+		"--service-account-issuer", "test",
+		"--service-account-key-file", keyFile, "--service-account-signing-key-file", keyFile,
 		// Nothing here would lift the taint of a new node, or give a namespace its account.
 		"--disable-admission-plugins", "TaintNodesByCondition,ServiceAccount",
 	}
@@ -63,6 +67,7 @@ func Start(tb testing.TB) *Cluster {
 
 // For returns the same cluster for a subtest, to which it reports failures. Programs that it starts end with that.
 func (c *Cluster) For(tb testing.TB) *Cluster {
+	tb.Helper()
 	shared := *c
 	shared.tb = tb
 	return &shared
@@ -86,7 +91,9 @@ func (c *Cluster) Write(name, text string) string {
 func (c *Cluster) kubeconfig(name, token string) string {
 	path := filepath.Join(c.dir, name+".kubeconfig")
 	require.NoError(c.tb, clientcmd.WriteToFile(api.Config{
-		Clusters:  map[string]*api.Cluster{"test": {Server: c.host, CertificateAuthority: filepath.Join(c.dir, "tls.crt")}},
+		Clusters: map[string]*api.Cluster{
+			"test": {Server: c.host, CertificateAuthority: filepath.Join(c.dir, "tls.crt")},
+		},
 		AuthInfos: map[string]*api.AuthInfo{"test": {Token: token}},
 		Contexts:  map[string]*api.Context{"test": {Cluster: "test", AuthInfo: "test"}}, CurrentContext: "test",
 	}, path))
@@ -123,7 +130,9 @@ func (c *Cluster) StartServer() {
 	c.tb.Helper()
 	c.stopServer = c.Run("kube-apiserver", c.serverArgs...)
 	for _, path := range []string{"/readyz", "/api/v1/namespaces/default", "/api/v1/namespaces/kube-system"} {
-		c.Await(fmt.Sprint("an answer at ", path), func() bool { return c.Admin.RESTClient().Get().AbsPath(path).Do(c.tb.Context()).Error() == nil })
+		c.Await(fmt.Sprint("an answer at ", path), func() bool {
+			return c.Admin.RESTClient().Get().AbsPath(path).Do(c.tb.Context()).Error() == nil
+		})
 	}
 }
 

@@ -14,7 +14,8 @@ func CPU(cores int64) corev1.ResourceList {
 
 // Node returns one in a zone.
 func Node(name, zone string, cores int64) *corev1.Node {
-	n := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{corev1.LabelHostname: name, "zone": zone}}}
+	labels := map[string]string{corev1.LabelHostname: name, "zone": zone}
+	n := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}
 	n.Status.Allocatable = CPU(cores)
 	n.Status.Allocatable[corev1.ResourcePods] = resource.MustParse("110")
 	n.Status.Capacity = n.Status.Allocatable
@@ -27,7 +28,9 @@ func Pod(name string, cores int64) *corev1.Pod {
 		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: "default", Labels: map[string]string{}},
 		Spec: corev1.PodSpec{
 			SchedulerName: "metasched", TerminationGracePeriodSeconds: new(int64(0)),
-			Containers: []corev1.Container{{Name: "main", Image: "none", Resources: corev1.ResourceRequirements{Requests: CPU(cores)}}},
+			Containers: []corev1.Container{
+				{Name: "main", Image: "none", Resources: corev1.ResourceRequirements{Requests: CPU(cores)}},
+			},
 		},
 	}
 }

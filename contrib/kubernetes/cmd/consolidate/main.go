@@ -32,7 +32,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	kubeconfig := flags.String("kubeconfig", "", "`file` that names the cluster; by default that of kubectl")
 	flags.IntVar(&options.MaxMoves, "moves", 20, "most pods to move")
 	flags.DurationVar(&options.Time, "time", 2*time.Second, "most time for the search")
-	priceLabel := flags.String("price-label", "", "`key` of the label that holds each node's price; by default its size counts")
+	priceLabel := flags.String("price-label", "", "`key` of the label with each node's price; by default its size")
 	asJSON := flags.Bool("json", false, "print the plan as JSON")
 	if err := flags.Parse(args); err != nil {
 		return err

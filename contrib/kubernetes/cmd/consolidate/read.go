@@ -9,8 +9,8 @@ import (
 	"github.com/metasched/metasched/contrib/kubernetes/internal/connect"
 )
 
-// readCluster lists the objects of all namespaces. It fails if it may not list a kind, since a plan that knew no budgets,
-// say, would not be safe.
+// readCluster lists the objects of all namespaces. It fails if it may not list a kind, since a plan that knew no
+// budgets, say, would not be safe.
 func readCluster(ctx context.Context, kubeconfig string) (c kubernetes.Cluster, err error) {
 	server, err := connect.Load(kubeconfig)
 	if err != nil {

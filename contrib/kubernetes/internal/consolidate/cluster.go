@@ -63,7 +63,8 @@ func newCluster(ctx context.Context, objects kubernetes.Cluster, options Options
 func (c *cluster) mustStay(task int) bool {
 	t, pod := &c.Problem.Tasks[task], c.Pods[task]
 	cordon := &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
-	return t.Current == "" || t.Pin != "" || c.stranded[pod] || helpers.TolerationsTolerateTaint(pod.Spec.Tolerations, cordon)
+	mightReturn := helpers.TolerationsTolerateTaint(pod.Spec.Tolerations, cordon)
+	return t.Current == "" || t.Pin != "" || c.stranded[pod] || mightReturn
 }
 
 // closeNominatedNodes leaves alone the nodes on which the scheduler is making room for a pod.

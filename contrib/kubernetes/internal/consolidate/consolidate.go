@@ -33,7 +33,8 @@ const formatVersion = 1
 type Plan struct {
 	Version int `json:"version"`
 
-	// Cordon lists the nodes to cordon before the first wave: the freed ones, and idle ones that would draw evicted pods.
+	// Cordon lists the nodes to cordon before the first wave: the freed ones, and idle ones that would draw evicted
+	// pods.
 	Cordon []string `json:"cordon"`
 
 	// Waves holds the evictions. A wave may begin once the replacements of the one before are ready.
@@ -96,7 +97,9 @@ func (c *cluster) describe(d drain) Plan {
 		var moves []Move
 		for _, m := range wave {
 			pod := c.Pods[m.task]
-			moves = append(moves, Move{Namespace: pod.Namespace, Pod: pod.Name, From: pod.Spec.NodeName, To: c.Nodes[m.to].Name})
+			moves = append(moves, Move{
+				Namespace: pod.Namespace, Pod: pod.Name, From: pod.Spec.NodeName, To: c.Nodes[m.to].Name,
+			})
 		}
 		plan.Waves = append(plan.Waves, moves)
 	}

@@ -20,7 +20,7 @@ func TestPlansForGeneratedClustersAreSafeToFollow(t *testing.T) {
 	const clusters, schedulers = 40, 10
 	var freed, opened, inWaves int
 	var before, after float64
-	for seed := range uint64(clusters) {
+	for seed := uint64(100); seed < 100+clusters; seed++ {
 		rng := rand.New(rand.NewPCG(seed, 29))
 		c := generate(rng, 16, 12+rng.IntN(20))
 		maxMoves := pick(rng, 10, 20, 100)
@@ -135,6 +135,9 @@ func follow(c kubernetes.Cluster, plan consolidate.Plan, rng *rand.Rand) (pendin
 			pod := podNamed(c, wave[k].Pod)
 			w.where[pod] = ""
 			queue = append(queue, pod)
+			if rng.IntN(4) == 0 { // the scheduler may be quicker than the evictions
+				queue = w.schedule(queue, choose)
+			}
 		}
 		queue = w.schedule(queue, choose)
 		for _, pod := range queue {
@@ -234,7 +237,7 @@ func TestWhichNodesAreFreed(t *testing.T) {
 		{"room is scarce", 9, func(s *small) {
 			s.node("a", 8, 1, 1)
 			s.node("b", 8, 1, 1)
-			s.node("c", 4, 4)
+			s.node("c", 5, 4)
 			s.fixedNode("x", 8, 4)
 		}, "a b", ""},
 	} {

@@ -8,9 +8,9 @@ import (
 	"github.com/metasched/metasched/schedule/place"
 )
 
-// evaluations is the budget of each search for a placement. It is small, since one that is hard to find is also one that
-// the scheduler would miss.
-const evaluations = 200
+// evaluations is the budget of each search for a placement. It is small, since one that is hard to find is also one
+// that the scheduler would miss.
+const evaluations = 50
 
 // A drain empties some nodes, with the help of some that were idle.
 type drain struct {

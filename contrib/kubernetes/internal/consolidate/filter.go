@@ -11,6 +11,7 @@ import (
 type snapshot struct {
 	*cluster
 	cordoned []bool
+	left     map[int]bool    // the tasks that are no longer where nodeOf has them
 	room     [][]int64       // by node and resource
 	counts   []*domainCounts // by rule; nil for those that no filter reads
 }
@@ -27,8 +28,9 @@ type domains struct {
 	count int
 }
 
-// findDomains returns the domains of the hard rules that select some tasks, by rule. Spreads ignore the hidden nodes.
-func (c *cluster) findDomains(tasks []int, hidden []bool) map[int]*domains {
+// findDomains returns the domains of the hard rules that select some tasks, by rule. A cordoned node stays in its
+// domain, as it does by default in a spread.
+func (c *cluster) findDomains(tasks []int) map[int]*domains {
 	byRule := map[int]*domains{}
 	for _, k := range c.rulesOf(tasks) {
 		r := &c.Problem.Rules[k]
@@ -42,7 +44,7 @@ func (c *cluster) findDomains(tasks []int, hidden []bool) map[int]*domains {
 			if r.Key == "" {
 				name, has = node.Name, true
 			}
-			if !has || !r.Nodes.Matches(node.Labels) || r.Kind == place.Spread && hidden[j] {
+			if !has || !r.Nodes.Matches(node.Labels) {
 				continue
 			}
 			if _, known := numbers[name]; !known {
@@ -58,7 +60,8 @@ func (c *cluster) findDomains(tasks []int, hidden []bool) map[int]*domains {
 
 // newSnapshot returns the cluster as it is now, with the waiting pods still unbound.
 func (c *cluster) newSnapshot(cordoned []bool, byRule map[int]*domains) *snapshot {
-	s := &snapshot{cluster: c, cordoned: cordoned, counts: make([]*domainCounts, len(c.Problem.Rules))}
+	s := &snapshot{cluster: c, cordoned: cordoned, left: map[int]bool{}}
+	s.counts = make([]*domainCounts, len(c.Problem.Rules))
 	for _, free := range c.free {
 		s.room = append(s.room, slices.Clone(free))
 	}
@@ -72,10 +75,29 @@ func (c *cluster) newSnapshot(cordoned []bool, byRule map[int]*domains) *snapsho
 	}
 	for _, i := range c.waiting {
 		if j := c.nodeOf[i]; j != none {
-			s.add(i, j, -1)
+			s.evict(i)
 		}
 	}
 	return s
+}
+
+func (s *snapshot) evict(task int) {
+	s.add(task, s.nodeOf[task], -1)
+	s.left[task] = true
+}
+
+// feasibleLater returns the nodes that a workload's replicas could go to if none of them were still in its old place.
+func (s *snapshot) feasibleLater(replicas []int) []int {
+	addStaying := func(sign int) {
+		for _, i := range replicas {
+			if !s.left[i] {
+				s.add(i, s.nodeOf[i], sign)
+			}
+		}
+	}
+	addStaying(-1)
+	defer addStaying(+1)
+	return s.feasible(replicas[0])
 }
 
 // add binds a task to a node (+1), or evicts it (-1).

@@ -33,7 +33,9 @@ func newWorld(c kubernetes.Cluster) *world {
 }
 
 // selects reads only the label that generated selectors use.
-func selects(s *metav1.LabelSelector, pod *corev1.Pod) bool { return s.MatchLabels["app"] == pod.Labels["app"] }
+func selects(s *metav1.LabelSelector, pod *corev1.Pod) bool {
+	return s.MatchLabels["app"] == pod.Labels["app"]
+}
 
 // near counts the other pods that pass a test and are in a node's domain.
 func (w *world) near(pod *corev1.Pod, node, key string, test func(*corev1.Pod) bool) (count int) {

@@ -11,8 +11,8 @@ import (
 
 // The numbers of replays with random choices, and of those with choices that are aimed against one workload.
 const (
-	randomReplays = 16
-	aimedReplays  = 32
+	randomReplays = 32
+	aimedReplays  = 64
 )
 
 // A policy is a way in which a scheduler might choose. It gives a task the feasible node with the highest score.
@@ -25,19 +25,12 @@ type policy struct {
 func (c *cluster) survivesReplays(d drain) bool {
 	tasks := slices.Concat(c.tasksOn(d.freed), c.waiting)
 	cordoned := c.cordoned(d)
-
-	// A spread that honours taints stops counting a node once it is cordoned, and others go on. Both have to work.
-	readings := [...]map[int]*domains{
-		c.findDomains(tasks, make([]bool, len(cordoned))),
-		c.findDomains(tasks, cordoned),
-	}
+	domains := c.findDomains(tasks)
 	rng := rand.New(rand.NewPCG(1, 1))
-	for _, p := range c.policies(c.newSnapshot(cordoned, readings[0]), tasks, rng) {
-		for _, reading := range readings {
-			r := replay{snapshot: c.newSnapshot(cordoned, reading), policy: p, rng: rng}
-			if !r.run(d.waves) {
-				return false
-			}
+	for _, p := range c.policies(c.newSnapshot(cordoned, domains), tasks, rng) {
+		r := replay{snapshot: c.newSnapshot(cordoned, domains), policy: p, rng: rng}
+		if !r.run(d.waves) {
+			return false
 		}
 	}
 	return true
@@ -52,12 +45,16 @@ func (c *cluster) policies(start *snapshot, tasks []int, rng *rand.Rand) []polic
 	victims := c.workloads(tasks)
 	spare := map[int]int{} // by a workload's first task: how many more nodes than replicas it has
 	for _, replicas := range victims {
-		spare[replicas[0]] = len(start.feasible(replicas[0])) - len(replicas)
+		spare[replicas[0]] = len(start.feasibleLater(replicas)) - len(replicas)
 	}
 	slices.SortStableFunc(victims, func(a, b []int) int { return cmp.Compare(spare[a[0]], spare[b[0]]) })
+
+	// To take a workload's last node may need pods that fill it exactly, so the tightest get as many tries again.
+	tightest := victims[:min(len(victims), 2)]
 	for k := range aimedReplays {
-		replicas := victims[k%len(victims)]
-		policies = append(policies, policy{score: against(replicas[0], rng), last: replicas})
+		for _, replicas := range [...][]int{victims[k%len(victims)], tightest[k%len(tightest)]} {
+			policies = append(policies, policy{score: against(replicas, rng), last: replicas})
+		}
 	}
 	return policies
 }
@@ -89,12 +86,12 @@ func byFullness(sign float64) func(*snapshot, int) func(int) float64 {
 	}
 }
 
-// against prefers the nodes that a victim could go to, and of those the one where it would have least room left.
-func against(victim int, rng *rand.Rand) func(*snapshot, int) func(int) float64 {
+// against prefers the nodes that some replicas could go to, and of those the one that it leaves them least room on.
+func against(victims []int, rng *rand.Rand) func(*snapshot, int) func(int) float64 {
 	return func(s *snapshot, task int) func(int) float64 {
-		wanted := s.feasible(victim)
+		wanted := s.feasibleLater(victims)
 		both := slices.Clone(s.demand[task])
-		addTo(both, s.demand[victim], +1)
+		addTo(both, s.demand[victims[0]], +1)
 		return func(node int) float64 {
 			if _, isWanted := slices.BinarySearch(wanted, node); !isWanted {
 				return -rng.Float64()
@@ -139,7 +136,7 @@ func (r *replay) run(waves [][]move) bool {
 		}
 		eager := r.rng.IntN(2) == 0 // whether a replacement is bound before the next eviction
 		for _, i := range r.shuffled(tasks) {
-			r.add(i, r.nodeOf[i], -1)
+			r.evict(i)
 			r.queue = append(r.queue, i)
 			if eager {
 				r.schedule()

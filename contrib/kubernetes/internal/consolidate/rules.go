@@ -29,7 +29,8 @@ func newRuleIndex(p *place.Problem) *ruleIndex {
 		candidates := slices.Concat(labels.candidates(r.Tasks), labels.candidates(others))
 		slices.Sort(candidates)
 		for _, i := range slices.Compact(candidates) {
-			m := role{rule: k, task: i, subject: r.Tasks.Matches(p.Tasks[i].Labels), other: others.Matches(p.Tasks[i].Labels)}
+			has := p.Tasks[i].Labels
+			m := role{rule: k, task: i, subject: r.Tasks.Matches(has), other: others.Matches(has)}
 			if m.subject || m.other {
 				x.members[k] = append(x.members[k], m)
 				x.roles[i] = append(x.roles[i], m)

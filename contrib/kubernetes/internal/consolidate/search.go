@@ -15,8 +15,8 @@ type search struct {
 	outOfTime bool
 }
 
-// run starts once with the nodes that save most for each move, which is right when moves are scarce, and once with those
-// that save most for their load, which is right when room is. It then tries whether an idle node pays for itself.
+// run starts once with the nodes that save most for each move, which is right when moves are scarce, and once with
+// those that save most for their load, which is right when room is. It then tries whether an idle node pays for itself.
 func (s *search) run(ctx context.Context) (best drain, err error) {
 	byMoves := s.candidates(func(node int) float64 { return float64(len(s.residents[node])) })
 	byLoad := s.candidates(s.load)
