@@ -1,7 +1,9 @@
 package consolidate
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/metasched/metasched/schedule/place"
 )
@@ -64,6 +66,13 @@ func (c *cluster) newSnapshot(cordoned []bool, byRule map[int]*domains) *snapsho
 	s.counts = make([]*domainCounts, len(c.Problem.Rules))
 	for _, free := range c.free {
 		s.room = append(s.room, slices.Clone(free))
+	}
+	for r, name := range c.resources {
+		if strings.HasPrefix(name, "nominal ") { // which steers a plan, but stops no scheduler
+			for _, room := range s.room {
+				room[r] = math.MaxInt64 / 2
+			}
+		}
 	}
 	for k, d := range byRule {
 		s.counts[k] = &domainCounts{domains: d, subjects: make([]int, d.count), others: make([]int, d.count)}

@@ -48,13 +48,9 @@ func (c *cluster) policies(start *snapshot, tasks []int, rng *rand.Rand) []polic
 		spare[replicas[0]] = len(start.feasibleLater(replicas)) - len(replicas)
 	}
 	slices.SortStableFunc(victims, func(a, b []int) int { return cmp.Compare(spare[a[0]], spare[b[0]]) })
-
-	// To take a workload's last node may need pods that fill it exactly, so the tightest get as many tries again.
-	tightest := victims[:min(len(victims), 2)]
 	for k := range aimedReplays {
-		for _, replicas := range [...][]int{victims[k%len(victims)], tightest[k%len(tightest)]} {
-			policies = append(policies, policy{score: against(replicas, rng), last: replicas})
-		}
+		replicas := victims[k%len(victims)]
+		policies = append(policies, policy{score: against(replicas, rng), last: replicas})
 	}
 	return policies
 }
