@@ -132,6 +132,7 @@ var nodeProtections = []func(*corev1.Node){
 func pick[T any](rng *rand.Rand, list ...T) T { return list[rng.IntN(len(list))] }
 
 // generate returns a cluster with all features, whose pods a random scheduler has placed. Two of its nodes are idle.
+// The last pod on a node may overfill it.
 func generate(rng *rand.Rand, nodes, apps int) (c kubernetes.Cluster) {
 	for j := range nodes {
 		node := generateNode(rng, fmt.Sprint("n", j))

@@ -91,7 +91,8 @@ func (w *world) hasRoom(pod *corev1.Pod, node string) bool {
 		memory -= container.Resources.Requests.Memory().Value()
 		pods--
 	}
-	return min(cpu, memory, pods) >= 0
+	asksForNothing := len(pod.Spec.Containers[0].Resources.Requests) == 0 // so it fits even an overfull node
+	return pods >= 0 && (asksForNothing || min(cpu, memory) >= 0)
 }
 
 func (w *world) keepsAffinity(pod *corev1.Pod, node string) bool {
