@@ -31,7 +31,7 @@ func TestNoLessAvailableThanKubeScheduler(t *testing.T) {
 	}
 	for _, c := range cases {
 		for _, scheduler := range []string{ours, leastAllocated} {
-			r.run(c.name+"/"+scheduler, func(t *testing.T, r *rig) { c.test(t, r, scheduler) })
+			t.Run(c.name+"/"+scheduler, func(t *testing.T) { c.test(t, r.sub(t), scheduler) })
 		}
 	}
 }
@@ -150,7 +150,8 @@ func TestRoomIsLeftForDaemons(t *testing.T) {
 
 	// More pods wait than fit, so the last have no plan. kube-scheduler binds the daemons.
 	for _, meanwhile := range []bool{true, false} {
-		r.run(fmt.Sprint("bound meanwhile: ", meanwhile), func(t *testing.T, r *rig) {
+		t.Run(fmt.Sprint("bound meanwhile: ", meanwhile), func(t *testing.T) {
+			r := r.sub(t)
 			nodes := newNodes(40, 4)
 			r.AddNodes(nodes...)
 			r.AddPods(slices.Concat(newPods("app", 140, 1), newDaemons(nodes, 1))...)
@@ -165,7 +166,8 @@ func TestRoomIsLeftForDaemons(t *testing.T) {
 			assert.Empty(t, overfull(nodes, r.pods()))
 		})
 	}
-	r.run("before their pods exist", func(t *testing.T, r *rig) {
+	t.Run("before their pods exist", func(t *testing.T) {
+		r := r.sub(t)
 		r.AddNodes(newNodes(4, 4)...)
 		r.create("/apis/apps/v1/namespaces/default/daemonsets", `{metadata: {name: logs}, spec: {
 selector: {matchLabels: {app: logs}}, template: {metadata: {labels: {app: logs}},
@@ -174,14 +176,16 @@ spec: {containers: [{name: main, image: none, resources: {requests: {cpu: 1}}}]}
 		r.start(patient)
 		assert.Equal(t, 3, most(r.awaitBound("app", 8)))
 	})
-	r.run("but not for one that cannot fit", func(_ *testing.T, r *rig) {
+	t.Run("but not for one that cannot fit", func(t *testing.T) {
+		r := r.sub(t)
 		nodes := newNodes(1, 4)
 		r.AddNodes(nodes...)
 		r.AddPods(slices.Concat(newDaemons(nodes, 5), newPods("app", 4, 1))...)
 		r.start(patient)
 		r.awaitBound("app", 4)
 	})
-	r.run("and they keep no node in use", func(t *testing.T, r *rig) {
+	t.Run("and they keep no node in use", func(t *testing.T) {
+		r := r.sub(t)
 		nodes := newNodes(8, 8)
 		r.AddNodes(nodes...)
 		for j, daemon := range newDaemons(nodes, 1) {

@@ -64,7 +64,8 @@ func TestFollowingConsolidateLeavesNoPodPending(t *testing.T) {
 
 	freed, moves := 0, 0
 	for seed := range uint64(20) {
-		r.run(fmt.Sprint("cluster ", seed), func(t *testing.T, r *rig) {
+		t.Run(fmt.Sprint("cluster ", seed), func(t *testing.T) {
+			r := r.sub(t)
 			nodes, pods := scatteredCluster(rand.New(rand.NewPCG(seed, 3)))
 			r.AddNodes(nodes...)
 			r.AddPods(pods...)

@@ -22,7 +22,8 @@ func TestManifests(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 
-	r.run("second", func(t *testing.T, r *rig) {
+	t.Run("second", func(t *testing.T) {
+		r := r.sub(t)
 		deployments := r.Admin.AppsV1().Deployments("kube-system")
 		deployment, err := deployments.Get(t.Context(), "metasched", metav1.GetOptions{})
 		require.NoError(t, err)
@@ -30,7 +31,8 @@ func TestManifests(t *testing.T) {
 		paths := strings.NewReplacer("/etc/metasched/config.yaml", config)
 		r.checkContainer(deployment.Spec.Template.Spec.Containers[0], paths, "metasched", "metasched")
 	})
-	r.run("default", func(t *testing.T, r *rig) {
+	t.Run("default", func(t *testing.T) {
+		r := r.sub(t)
 		r.Apply("deploy/default/rights.yaml")
 		r.Apply("deploy/default/pod.yaml")
 		pods := r.Admin.CoreV1().Pods("kube-system")
@@ -52,7 +54,8 @@ func TestManifests(t *testing.T) {
 		paths := strings.NewReplacer(kubeconfigPath, kubeconfig, "/etc/kubernetes/metasched.yaml", config)
 		r.checkContainer(pod.Spec.Containers[0], paths, corev1.DefaultSchedulerName, "kube-scheduler")
 	})
-	r.run("bad arguments", func(t *testing.T, r *rig) {
+	t.Run("bad arguments", func(t *testing.T) {
+		r := r.sub(t)
 		for args, words := range map[string]string{
 			`{"maxWait": "-1s"}`: "maxWait is -1s",
 			`{"maxWaits": "1s"}`: "maxWaits",

@@ -34,7 +34,8 @@ func TestGangsStartWholeOrNotAtAll(t *testing.T) {
 	r := newRig(t)
 	r.create("/apis/scheduling.k8s.io/v1/priorityclasses", "{metadata: {name: high}, value: 1000}")
 
-	r.run("it waits for its last pod, and counts those that have succeeded", func(t *testing.T, r *rig) {
+	t.Run("it waits for its last pod, and counts those that have succeeded", func(t *testing.T) {
+		r := r.sub(t)
 		r.AddNodes(newNodes(2, 4)...)
 		gang := newGang("job", 4, 1)
 		r.AddPods(gang[:3]...)
@@ -52,7 +53,8 @@ func TestGangsStartWholeOrNotAtAll(t *testing.T) {
 		r.AddPods(gang[3])
 		r.awaitBound("retry", 1)
 	})
-	r.run("a bad size is named", func(_ *testing.T, r *rig) {
+	t.Run("a bad size is named", func(t *testing.T) {
+		r := r.sub(t)
 		r.AddNodes(newNodes(1, 4)...)
 		gang := newGang("job", 1, 1)
 		gang[0].Labels[kubernetes.GangSizeLabel] = "many"
@@ -60,7 +62,8 @@ func TestGangsStartWholeOrNotAtAll(t *testing.T) {
 		r.start()
 		r.awaitMessage("job", `gang-size of its gang is "many"`)
 	})
-	r.run("one that does not fit holds no room and evicts nothing", func(t *testing.T, r *rig) {
+	t.Run("one that does not fit holds no room and evicts nothing", func(t *testing.T) {
+		r := r.sub(t)
 		nodes := newNodes(3, 4)
 		r.AddNodes(nodes[0])
 		r.AddPods(slices.Concat(newPods("low", 1, 1, onNode("n0")), newGang("job", 8, 1, highPriority))...)
@@ -75,7 +78,8 @@ func TestGangsStartWholeOrNotAtAll(t *testing.T) {
 		r.awaitBound("job", 8)
 	})
 	for name, planning := range map[string]change{"planned": patient, "unplanned": unplanned} {
-		r.run("of two that fit only singly one starts/"+name, func(t *testing.T, r *rig) {
+		t.Run("of two that fit only singly one starts/"+name, func(t *testing.T) {
+			r := r.sub(t)
 			r.AddNodes(newNodes(3, 4)...)
 			a, b := newGang("a", 10, 1), newGang("b", 10, 1)
 			for i := range a {
@@ -92,12 +96,23 @@ func TestGangsStartWholeOrNotAtAll(t *testing.T) {
 			assert.ElementsMatch(t, []int{0, 10}, []int{started["a"], started["b"]})
 		})
 	}
-	r.run("a binding that is refused stops all", testRefusedBinding)
-	r.run("SIGTERM", testGangThroughSIGTERM)
-	r.run("a leader that dies", testGangThroughChangeOfLeader)
+	t.Run("the older of two goes first", func(t *testing.T) {
+		r := r.sub(t)
+		r.AddNodes(newNodes(3, 4)...)
+		r.AddPods(newGang("older", 10, 1)...)
+		time.Sleep(time.Second)
+		r.AddPods(newGang("newer", 10, 1)...) // the queue has these first, by their names
+		r.start(patient)
+		r.awaitBound("", 10)
+		assert.Equal(t, 10, bound(r.named("older")))
+	})
+	t.Run("a binding that is refused stops all", func(t *testing.T) { testRefusedBinding(t, r.sub(t)) })
+	t.Run("SIGTERM", func(t *testing.T) { testGangThroughSIGTERM(t, r.sub(t)) })
+	t.Run("a leader that dies", func(t *testing.T) { testGangThroughChangeOfLeader(t, r.sub(t)) })
 }
 
 func testRefusedBinding(t *testing.T, r *rig) {
+	t.Helper()
 	const admission = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolic"
 	r.create(admission+"ies", `{metadata: {name: refuse}, spec: {
 matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE],
@@ -129,6 +144,7 @@ func (r *rig) boundNow() (count int) {
 }
 
 func testGangThroughSIGTERM(t *testing.T, r *rig) {
+	t.Helper()
 	r.AddNodes(newNodes(10, 32)...)
 	r.AddPods(newGang("job", 300, 1)...)
 	scheduler := r.start(withRate(150))
@@ -139,6 +155,7 @@ func testGangThroughSIGTERM(t *testing.T, r *rig) {
 
 // The other pods come first in the next leader's queue, and would take the room that the gang still needs.
 func testGangThroughChangeOfLeader(t *testing.T, r *rig) {
+	t.Helper()
 	elected := func(c *configv1.KubeSchedulerConfiguration) {
 		c.LeaderElection.LeaderElect = new(true)
 		c.LeaderElection.LeaseDuration.Duration = 3 * time.Second
@@ -147,21 +164,21 @@ func testGangThroughChangeOfLeader(t *testing.T, r *rig) {
 	}
 	// A scheduler ends when it loses its lease, as it does on a slow machine. The kubelet would start it again.
 	var scheduler *process
-	awaitBound := func(count int) {
+	awaitBound := func(prefix string, count int) {
 		r.Await("bindings", func() bool {
 			if scheduler == nil || !scheduler.running() {
 				scheduler = r.start(elected, withRate(40))
 			}
-			return bound(r.named("job")) >= count
+			return bound(r.named(prefix)) >= count
 		})
 	}
 	r.AddNodes(newNodes(5, 8)...)
 	r.AddPods(newGang("job", 40, 1)...)
-	awaitBound(1)
+	awaitBound("job", 1)
 	scheduler.stop(syscall.SIGKILL)
 	t.Log("bound when the leader died:", r.boundNow())
 
 	r.AddPods(newPods("intruder", 5, 1)...)
-	awaitBound(40)
-	assert.Zero(t, bound(r.named("intruder")))
+	awaitBound("", 40)
+	assert.Equal(t, 40, bound(r.named("job")))
 }

@@ -101,7 +101,8 @@ func TestPacksBetterThanMostAllocated(t *testing.T) {
 	for _, rules := range []bool{false, true} {
 		used := map[string]int{}
 		for _, scheduler := range []string{ours, mostAllocated} {
-			r.run(fmt.Sprintf("hard rules: %t/%s", rules, scheduler), func(t *testing.T, r *rig) {
+			t.Run(fmt.Sprintf("hard rules: %t/%s", rules, scheduler), func(t *testing.T) {
+				r := r.sub(t)
 				nodes := newNodes(120, 16)
 				r.AddNodes(nodes...)
 				r.AddPods(mixedPods(rules)...)
@@ -114,11 +115,12 @@ func TestPacksBetterThanMostAllocated(t *testing.T) {
 		assert.Less(t, used[ours], used[mostAllocated])
 	}
 
-	r.run("within a volume's zone", testPackingBesideAVolume)
+	t.Run("within a volume's zone", func(t *testing.T) { testPackingBesideAVolume(t, r.sub(t)) })
 
 	outcomes := map[string]outcome{}
 	for _, scheduler := range []string{ours, mostAllocated} {
-		r.run("services/"+scheduler, func(_ *testing.T, r *rig) {
+		t.Run("services/"+scheduler, func(t *testing.T) {
+			r := r.sub(t)
 			outcomes[scheduler] = r.scheduleServices(scheduler, 60, true)
 		})
 	}
@@ -130,6 +132,7 @@ func TestPacksBetterThanMostAllocated(t *testing.T) {
 
 // The pod fits n0 best, which is in the wrong zone. The stock scores would choose the empty n1.
 func testPackingBesideAVolume(t *testing.T, r *rig) {
+	t.Helper()
 	r.AddNodes(newNodes(6, 8)...)
 	r.create("/api/v1/persistentvolumes", `{metadata: {name: data}, spec: {capacity: {storage: 1Gi},
 accessModes: [ReadWriteOnce], local: {path: /data}, nodeAffinity: {required:

@@ -16,14 +16,16 @@ func TestProgress(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 
-	r.run("without plans", func(t *testing.T, r *rig) {
+	t.Run("without plans", func(t *testing.T) {
+		r := r.sub(t)
 		r.AddNodes(newNodes(4, 8)...)
 		r.AddPods(newPods("app", 4, 1)...)
 		scheduler := r.start(unplanned)
 		assert.Len(t, r.awaitBound("app", 4), 4, "the stock scores spread them")
 		assert.Contains(t, scheduler.log(), "without a plan")
 	})
-	r.run("with a plan that the filters refuse", func(t *testing.T, r *rig) {
+	t.Run("with a plan that the filters refuse", func(t *testing.T) {
+		r := r.sub(t)
 		r.AddNodes(newNodes(3, 8)...)
 		r.AddPods(slices.Concat(newPods("old", 1, 1, onNode("n0")), newPods("app", 4, 1))...)
 		r.start(patient, withArgs("NodeAffinity", `{"addedAffinity": {"requiredDuringSchedulingIgnoredDuringExecution":
@@ -32,7 +34,8 @@ func TestProgress(t *testing.T) {
 		pods := r.awaitVerdicts("app", 4)
 		assert.Equal(t, map[string]int{"n2": 4}, perNode(pods), "each is bound at its first attempt")
 	})
-	r.run("behind a scheduling gate", func(t *testing.T, r *rig) {
+	t.Run("behind a scheduling gate", func(t *testing.T) {
+		r := r.sub(t)
 		r.AddNodes(newNodes(3, 8)...)
 		gated := func(pod *corev1.Pod) { pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "quota"}} }
 		r.AddPods(slices.Concat(newPods("gated", 1, 1, gated), newPods("app", 1, 1))...)
@@ -41,7 +44,8 @@ func TestProgress(t *testing.T) {
 		r.patch("/api/v1/namespaces/default/pods/gated-0", `{"spec": {"schedulingGates": null}}`)
 		assert.Equal(t, inUse, r.awaitBound("gated", 1))
 	})
-	r.run("under endless arrivals and restarts", func(t *testing.T, r *rig) {
+	t.Run("under endless arrivals and restarts", func(t *testing.T) {
+		r := r.sub(t)
 		nodes := newNodes(20, 8)
 		r.AddNodes(nodes...)
 		arrivals := 0
@@ -75,8 +79,8 @@ func TestProgress(t *testing.T) {
 	r.KillServer()
 	time.Sleep(time.Second)
 	r.StartServer()
-	r.awaitBound("job", 40)
-	assert.Zero(t, bound(r.named("other")))
+	r.awaitBound("", 40)
+	require.Equal(t, 40, bound(r.named("job")))
 	r.AddNodes(nodes[5])
 	r.AddPods(newPods("later", 4, 1)...)
 	r.awaitBound("", 48)

@@ -53,12 +53,11 @@ func newRig(tb testing.TB) *rig {
 	return r
 }
 
-// run runs a subtest on the same server, and then empties the cluster.
-func (r *rig) run(name string, test func(*testing.T, *rig)) {
-	r.tb.(*testing.T).Run(name, func(t *testing.T) {
-		test(t, &rig{Cluster: r.For(t), tb: t, kubeconfig: r.kubeconfig, lister: r.lister})
-	})
-	r.clear()
+// sub returns a rig on the same server for a subtest, at whose end the cluster is emptied.
+func (r *rig) sub(t *testing.T) *rig {
+	t.Helper()
+	t.Cleanup(r.clear)
+	return &rig{Cluster: r.For(t), tb: t, kubeconfig: r.kubeconfig, lister: r.lister}
 }
 
 func (r *rig) clear() {
