@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -108,7 +109,8 @@ func TestGangsStartWholeOrNotAtAll(t *testing.T) {
 	})
 	t.Run("a binding that is refused stops all", func(t *testing.T) { testRefusedBinding(t, r.sub(t)) })
 	t.Run("SIGTERM", func(t *testing.T) { testGangThroughSIGTERM(t, r.sub(t)) })
-	t.Run("a leader that dies", func(t *testing.T) { testGangThroughChangeOfLeader(t, r.sub(t)) })
+	t.Run("a leader that dies and restarts", func(t *testing.T) { testGangThroughChangeOfLeader(t, r.sub(t), false) })
+	t.Run("a leader that has a standby", func(t *testing.T) { testGangThroughChangeOfLeader(t, r.sub(t), true) })
 }
 
 func testRefusedBinding(t *testing.T, r *rig) {
@@ -154,7 +156,7 @@ func testGangThroughSIGTERM(t *testing.T, r *rig) {
 }
 
 // The other pods come first in the next leader's queue, and would take the room that the gang still needs.
-func testGangThroughChangeOfLeader(t *testing.T, r *rig) {
+func testGangThroughChangeOfLeader(t *testing.T, r *rig, withStandby bool) {
 	t.Helper()
 	elected := func(c *configv1.KubeSchedulerConfiguration) {
 		c.LeaderElection.LeaderElect = new(true)
@@ -173,12 +175,20 @@ func testGangThroughChangeOfLeader(t *testing.T, r *rig) {
 		})
 	}
 	r.AddNodes(newNodes(5, 8)...)
+	r.AddPods(newPods("first", 1, 0)...)
+	awaitBound("first", 1)
+	var standby *process
+	if withStandby {
+		standby = r.start(elected)
+		r.Await("the standby", func() bool { return strings.Contains(standby.log(), "attempting to acquire") })
+	}
 	r.AddPods(newGang("job", 40, 1)...)
 	awaitBound("job", 1)
 	scheduler.stop(syscall.SIGKILL)
-	t.Log("bound when the leader died:", r.boundNow())
+	scheduler = standby
+	t.Log("members bound when the leader died:", r.boundNow()-1)
 
 	r.AddPods(newPods("intruder", 5, 1)...)
-	awaitBound("", 40)
+	awaitBound("", 1+40)
 	assert.Equal(t, 40, bound(r.named("job")))
 }
