@@ -13,7 +13,7 @@ import (
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/contrib/kubernetes"
-	"github.com/metasched/metasched/contrib/kubernetes/internal/testcluster"
+	"github.com/metasched/metasched/contrib/kubernetes/clustertest"
 	"github.com/metasched/metasched/schedule/place"
 )
 
@@ -31,16 +31,17 @@ func antiAffinity(terms ...corev1.PodAffinityTerm) *corev1.Affinity {
 	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}
 }
 
-// A scene has the nodes 0 and 1 in zone a, 2 in zone b and 3 in none, each of 4 cores. A pod of the app db is on node 0, and one waits.
+// A scene has the nodes 0 and 1 in zone a, 2 in zone b and 3 in none, each of 4 cores. A pod of the app db is on node
+// 0, and one waits.
 type scene struct {
 	kubernetes.Cluster
 	db, pod *corev1.Pod
 }
 
 func newScene() *scene {
-	s := &scene{db: testcluster.Pod("db", 1), pod: testcluster.Pod("pod", 1)}
+	s := &scene{db: clustertest.Pod("db", 1), pod: clustertest.Pod("pod", 1)}
 	for j, zone := range []string{"a", "a", "b", ""} {
-		s.Nodes = append(s.Nodes, testcluster.Node(fmt.Sprint(j), zone, 4))
+		s.Nodes = append(s.Nodes, clustertest.Node(fmt.Sprint(j), zone, 4))
 	}
 	delete(s.Nodes[3].Labels, "zone")
 	s.db.Spec.NodeName, s.db.Labels["app"], s.Pods = "0", "db", []*corev1.Pod{s.db, s.pod}
@@ -80,7 +81,7 @@ func TestEachHardRuleLeavesTheRightNodes(t *testing.T) {
 		constraint = corev1.TopologySpreadConstraint
 	)
 	container := func(cores int64, policy *corev1.ContainerRestartPolicy) corev1.Container {
-		return corev1.Container{RestartPolicy: policy, Resources: corev1.ResourceRequirements{Requests: testcluster.CPU(cores)}}
+		return corev1.Container{RestartPolicy: policy, Resources: corev1.ResourceRequirements{Requests: clustertest.CPU(cores)}}
 	}
 	always, nearDB := new(corev1.ContainerRestartPolicyAlways), term{LabelSelector: app("db"), TopologyKey: "zone"}
 	taint := func(effect corev1.TaintEffect) []corev1.Taint { return []corev1.Taint{{Key: "x", Effect: effect}} }
@@ -90,10 +91,10 @@ func TestEachHardRuleLeavesTheRightNodes(t *testing.T) {
 	}{
 		{"an init container runs alone", "0123", func(s *scene) { s.pod.Spec.InitContainers = []corev1.Container{container(3, nil)} }},
 		{"a sidecar adds", "123", func(s *scene) { s.pod.Spec.InitContainers = []corev1.Container{container(3, always)} }},
-		{"overhead adds", "123", func(s *scene) { s.pod.Spec.Overhead = testcluster.CPU(3) }},
-		{"a pod that has ended holds nothing", "0123", func(s *scene) { s.pod.Spec.Overhead, s.db.Status.Phase = testcluster.CPU(3), corev1.PodSucceeded }},
+		{"overhead adds", "123", func(s *scene) { s.pod.Spec.Overhead = clustertest.CPU(3) }},
+		{"a pod that has ended holds nothing", "0123", func(s *scene) { s.pod.Spec.Overhead, s.db.Status.Phase = clustertest.CPU(3), corev1.PodSucceeded }},
 		{"a nominated pod holds its room", "023", func(s *scene) {
-			s.db.Spec.NodeName, s.db.Status.NominatedNodeName, s.db.Spec.Overhead, s.db.Spec.SchedulerName = "", "1", testcluster.CPU(3), "other"
+			s.db.Spec.NodeName, s.db.Status.NominatedNodeName, s.db.Spec.Overhead, s.db.Spec.SchedulerName = "", "1", clustertest.CPU(3), "other"
 		}},
 		{"the count of pods", "123", func(s *scene) { s.Nodes[0].Status.Allocatable["pods"] = resource.MustParse("1") }},
 		{"an extended resource", "2", func(s *scene) {
@@ -178,7 +179,7 @@ func TestEachHardRuleLeavesTheRightNodes(t *testing.T) {
 func TestPodsThatCannotBePlannedAreHeld(t *testing.T) {
 	s := newScene()
 	add := func(name, gang, size string, edit func(*corev1.PodSpec)) {
-		pod := testcluster.Pod(name, 1)
+		pod := clustertest.Pod(name, 1)
 		if pod.Labels[kubernetes.GangLabel] = gang; size != "" {
 			pod.Labels[kubernetes.GangSizeLabel] = size
 		}
@@ -210,12 +211,21 @@ func TestPodsThatCannotBePlannedAreHeld(t *testing.T) {
 }
 
 func TestPriorityAndGangsDecideWhoWaits(t *testing.T) {
-	cluster := kubernetes.Cluster{Nodes: []*corev1.Node{testcluster.Node("n", "a", 2)}}
+	cluster := kubernetes.Cluster{Nodes: []*corev1.Node{clustertest.Node("n", "a", 2)}}
 	for _, name := range []string{"gang-0", "gang-1", "plain", "urgent"} {
-		cluster.Pods = append(cluster.Pods, testcluster.Pod(name, 1))
+		cluster.Pods = append(cluster.Pods, clustertest.Pod(name, 1))
 	}
 	cluster.Pods[0].Labels[kubernetes.GangLabel], cluster.Pods[1].Labels[kubernetes.GangLabel], cluster.Pods[3].Spec.Priority = "g", "g", new(int32(1))
 	plan, err := place.Solve(t.Context(), kubernetes.Convert(cluster, all).Problem, nil, metasched.Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []int{-1, -1, 0, 0}, plan.Assignment)
+}
+
+func preferApart(weight int32, term corev1.PodAffinityTerm) *corev1.Affinity {
+	terms := []corev1.WeightedPodAffinityTerm{{Weight: weight, PodAffinityTerm: term}}
+	return &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: terms}}
+}
+
+func ownedBy(pod *corev1.Pod, kind, name string) {
+	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: kind, Name: name, Controller: new(true)}}
 }

@@ -1,7 +1,7 @@
 package kubernetes
 
 import (
-	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -11,60 +11,56 @@ import (
 	"github.com/metasched/metasched/schedule/place"
 )
 
-// Rules find their tasks by label, so a task has its pod's and some marks. The key of a mark has a space, as no real label's can.
+// Rules find their tasks by label, so a task has its pod's labels and some marks. The key of a mark has a space, as no
+// real label's can.
 const (
-	namespaceMark   = "in namespace"
-	terminatingMark = "is terminating"
+	namespaceMark      = "in namespace"
+	controllerMark     = "has controller"
+	controllerKindMark = "has controller of kind"
+	terminatingMark    = "is terminating"
+
+	// taskMarkPrefix begins the marks that do not follow from the pod alone.
+	taskMarkPrefix = "is in "
 )
 
 // nobody is the selector that matches no task.
-var nobody = place.Match("is nobody")
+var nobody = place.Match(taskMarkPrefix + "nothing")
 
-// addRule adds a rule unless there is one like it, and returns the mark of its subjects.
-func (c *converter) addRule(r place.Rule) string {
-	key := fmt.Sprintf("%#v", r)
-	if c.rules[key] == "" {
-		c.rules[key] = fmt.Sprint("subject of ", len(c.Problem.Rules))
-		if r.Tasks == nil {
-			r.Tasks = place.Match(c.rules[key])
+func addMark(t *place.Task, mark string) { addLabel(t, mark, "") }
+
+func addLabel(t *place.Task, key, value string) {
+	if t.Labels == nil {
+		t.Labels = map[string]string{}
+	}
+	t.Labels[key] = value
+}
+
+// labelsOf yields a pod's labels, and the marks that follow from the pod alone.
+func labelsOf(pod *corev1.Pod) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		marks := make([]label, 0, 4)
+		marks = append(marks, label{namespaceMark, pod.Namespace})
+		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+			marks = append(marks, label{controllerMark, owner.Name}, label{controllerKindMark, owner.Kind})
 		}
-		c.Problem.Rules = append(c.Problem.Rules, r)
-	}
-	return c.rules[key]
-}
+		if pod.DeletionTimestamp != nil {
+			marks = append(marks, label{key: terminatingMark})
+		}
+		for port := range hostPorts(pod) {
+			marks = append(marks, label{key: port.mark()}, label{key: port.anyAddress()})
+		}
 
-func labelsWith(marks []string) (labels map[string]string) {
-	if len(marks) > 0 {
-		labels = map[string]string{}
-	}
-	for _, mark := range marks {
-		labels[mark] = ""
-	}
-	return labels
-}
-
-// addLabels is left out where there is no rule to read them.
-func (c *converter) addLabels() {
-	for i := 0; i < len(c.Pods) && len(c.Problem.Rules) > 0; i++ {
-		c.Problem.Tasks[i].Labels = labelsOf(c.Pods[i], c.Problem.Tasks[i].Labels)
+		for _, mark := range marks {
+			if !yield(mark.key, mark.value) {
+				return
+			}
+		}
+		maps.All(pod.Labels)(yield)
 	}
 }
 
-func labelsOf(pod *corev1.Pod, marks map[string]string) map[string]string {
-	labels := make(map[string]string, len(pod.Labels)+len(marks)+1)
-	maps.Copy(labels, pod.Labels)
-	maps.Copy(labels, marks)
-	if labels[namespaceMark] = pod.Namespace; pod.DeletionTimestamp != nil {
-		labels[terminatingMark] = ""
-	}
-	for port := range hostPorts(pod) {
-		labels[port.mark()], labels[port.anyAddress()] = "", ""
-	}
-	return labels
-}
-
-// selectorOf translates a label selector, and adds the pod's own values of some keys, unless the API server has.
-func selectorOf(s *metav1.LabelSelector, pod *corev1.Pod, same, different []string) place.Selector {
+// selectorOf translates a label selector.
+func selectorOf(s *metav1.LabelSelector) place.Selector {
 	if s == nil {
 		return slices.Clip(nobody)
 	}
@@ -76,12 +72,21 @@ func selectorOf(s *metav1.LabelSelector, pod *corev1.Pod, same, different []stri
 		not := e.Operator == metav1.LabelSelectorOpNotIn || e.Operator == metav1.LabelSelectorOpDoesNotExist
 		selector = append(selector, place.Requirement{Key: e.Key, Values: e.Values, Not: not})
 	}
-	for k, key := range slices.Concat(same, different) {
+	return selector
+}
+
+// ownValues asks for a pod's own values of some keys, or with not for other values. It leaves out the keys that the API
+// server has merged into the selector already.
+func ownValues(pod *corev1.Pod, s *metav1.LabelSelector, keys []string, not bool) (selector place.Selector) {
+	if s == nil {
+		return nil
+	}
+	for _, key := range keys {
 		merged := slices.ContainsFunc(s.MatchExpressions, func(e metav1.LabelSelectorRequirement) bool {
-			return e.Key == key && len(e.Values) == 1 && (e.Operator == metav1.LabelSelectorOpNotIn) == (k >= len(same))
+			return e.Key == key && len(e.Values) == 1 && (e.Operator == metav1.LabelSelectorOpNotIn) == not
 		})
 		if value, has := pod.Labels[key]; has && !merged {
-			selector = append(selector, place.Requirement{Key: key, Values: []string{value}, Not: k >= len(same)})
+			selector = append(selector, place.Requirement{Key: key, Values: []string{value}, Not: not})
 		}
 	}
 	return selector
