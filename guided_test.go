@@ -197,3 +197,21 @@ func BenchmarkChoosing(b *testing.B) {
 		})
 	}
 }
+
+func TestACostlyProblemWhoseOnlyVectorIsRefusedIsInfeasible(t *testing.T) {
+	for _, solver := range allSolvers {
+		for _, sizes := range [][]int{{}, {1, 1}} {
+			for _, async := range []bool{false, true} {
+				problem := metasched.Problem{
+					Sizes:     sizes,
+					Ordered:   slices.Repeat([]bool{async}, len(sizes)),
+					Cost:      func([]int) float64 { return 0 },
+					Violation: func([]int) float64 { return 1 },
+					Costly:    &metasched.Costly{Async: async},
+				}
+				_, err := solver.Solve(t.Context(), problem, metasched.Options{Evaluations: 10})
+				assert.ErrorIs(t, err, metasched.ErrInfeasible, solver.name)
+			}
+		}
+	}
+}

@@ -144,6 +144,9 @@ func (o *operators) mutate(rng *rand.Rand, pm float64, child []int) (hit bool) {
 }
 
 func (o *operators) mutateOnce(rng *rand.Rand, child []int) {
+	if len(o.free) == 0 {
+		return
+	}
 	o.settings.Mutate(rng, child, o.problem.Sizes, o.free[rng.IntN(len(o.free))])
 }
 

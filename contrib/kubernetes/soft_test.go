@@ -162,3 +162,23 @@ func TestReplicasAreSpreadAndThenPacked(t *testing.T) {
 		assert.Equal(t, c.wantMost, mostOnOneNode(plan), c)
 	}
 }
+
+func TestReplicasThatAskOnlyForZonesStillKeepOffEachOthersNodes(t *testing.T) {
+	cluster := emptyNodes(8, 100)
+	for j, node := range cluster.Nodes {
+		node.Labels[corev1.LabelTopologyZone] = fmt.Sprint(j % 2)
+	}
+	for i := range 6 {
+		pod := clustertest.Pod(fmt.Sprint("web-", i), 1)
+		ownedBy(pod, "ReplicaSet", "web")
+		pod.Labels = map[string]string{"app": "web"}
+		pod.Spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
+			TopologyKey:       corev1.LabelTopologyZone,
+			MaxSkew:           1,
+			WhenUnsatisfiable: corev1.ScheduleAnyway,
+			LabelSelector:     &metav1.LabelSelector{MatchLabels: pod.Labels},
+		}}
+		cluster.Pods = append(cluster.Pods, pod)
+	}
+	assert.Equal(t, 1, mostOnOneNode(solve(t, cluster, all)))
+}

@@ -69,7 +69,15 @@ func (s *spreader) rulesOf(pod *corev1.Pod, key string) []place.Rule {
 			hard = append(hard, constraint)
 		}
 	}
-	return slices.Concat(s.hardRules(pod, key, hard), s.softRules(pod, soft))
+	rules := slices.Concat(s.hardRules(pod, key, hard), s.softRules(pod, soft))
+
+	// kube-scheduler has no default spread for such a pod, but it parts the replicas by its liking for empty nodes.
+	byHost := func(c corev1.TopologySpreadConstraint) bool { return c.TopologyKey == corev1.LabelHostname }
+	if !slices.ContainsFunc(pod.Spec.TopologySpreadConstraints, byHost) {
+		overZones := func(r place.Rule) bool { return r.Key != corev1.LabelHostname }
+		rules = append(rules, slices.DeleteFunc(s.defaultRules(pod), overZones)...)
+	}
+	return rules
 }
 
 // hardRules follows kube-scheduler, which counts pods only on the nodes that have the keys of all hard constraints.
