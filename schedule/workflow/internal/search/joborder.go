@@ -64,7 +64,8 @@ func (s *Space) sharedByJobs() (count int) {
 	return count
 }
 
-// A jobWalker generates the jobs one after another, each task on the best machine and in the best mode that it can have.
+// A jobWalker generates the jobs one after another, each task on the best machine and in the best mode that it can
+// have.
 type jobWalker struct {
 	*walker
 	order, nextOrder []int // the jobs' last tasks
