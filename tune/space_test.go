@@ -205,7 +205,7 @@ func TestEncodeTakesTheNearestStepAndNamesBadValues(t *testing.T) {
 		_, err := space.Encode(bad)
 		assert.ErrorIs(t, err, metasched.ErrInvalid)
 		assert.ErrorContains(t, err, c.want)
-		_, err = tune.NewSpace(settings(1, 8), tune.Trial{Values: bad})
+		_, err = tune.NewSpace(settings(1, 8), tune.Trial{Values: values}, tune.Trial{Values: bad})
 		assert.Equal(t, c.outOfRange, err == nil, c.want)
 	}
 	_, err = space.Encode(nil)

@@ -271,8 +271,8 @@ func (p *Problem) checkResourcesOfModes() error {
 		for k, mode := range p.Tasks[i].Modes {
 			for _, resource := range slices.Sorted(maps.Keys(mode.Demand)) {
 				if mode.Demand[resource] > 0 && !known[resource] {
-					const text = "its Modes[%d] demands %q, want a resource that Shared, Budgets or some node's Capacity " +
-						"lists, if only with 0"
+					const text = "its Modes[%d] demands %q, want a resource that Shared, Budgets or " +
+						"some node's Capacity lists, if only with 0"
 					return p.invalidTask(i, fmt.Errorf(text, k, resource))
 				}
 			}

@@ -13,8 +13,8 @@ import (
 	"github.com/metasched/metasched/schedule/workflow/internal/model"
 )
 
-// A job is a task that is due or has no children, with its ancestors. Where the jobs' finishes are the objective, most of a plan's
-// worth lies in the order of the jobs, and those are far fewer than the tasks.
+// A job is a task that is due or has no children, with its ancestors. Where the jobs' finishes are the objective,
+// most of a plan's worth lies in the order of the jobs, and those are far fewer than the tasks.
 
 // jobAnnealing is the method that anneals that order.
 type jobAnnealing struct{ space *Space }
