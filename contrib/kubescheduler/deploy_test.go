@@ -54,6 +54,24 @@ func TestManifests(t *testing.T) {
 		paths := strings.NewReplacer(kubeconfigPath, kubeconfig, "/etc/kubernetes/metasched.yaml", config)
 		r.checkContainer(pod.Spec.Containers[0], paths, corev1.DefaultSchedulerName, "kube-scheduler")
 	})
+	t.Run("incomplete profiles", func(t *testing.T) {
+		r := r.sub(t)
+		type configuration = configv1.KubeSchedulerConfiguration
+		for words, omit := range map[string]change{
+			"first in postFilter": func(c *configuration) { c.Profiles[0].Plugins.PostFilter.Enabled = nil },
+			"first in bind":       func(c *configuration) { c.Profiles[0].Plugins.Bind.Enabled = nil },
+			"no profile":          func(c *configuration) { c.Profiles[0].Plugins = nil },
+		} {
+			scheduler := r.start(omit)
+			r.Await("its end", func() bool { return !scheduler.running() })
+			assert.Contains(t, scheduler.log(), words)
+		}
+	})
+	t.Run("version", func(t *testing.T) {
+		scheduler := r.sub(t).startWith("--version")
+		r.Await("its end", func() bool { return !scheduler.running() })
+		assert.Contains(t, scheduler.log(), "kubescheduler version")
+	})
 	t.Run("bad arguments", func(t *testing.T) {
 		r := r.sub(t)
 		for args, words := range map[string]string{

@@ -3,8 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,6 +41,10 @@ func main() {
 		PersistentPreRunE: func(*cobra.Command, []string) error { return opts.ComponentGlobalsRegistry.Set() },
 		RunE:              func(*cobra.Command, []string) error { return run(opts) },
 	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		command.Version = cmp.Or(build.Main.Version, "(devel)")
+	}
+	command.Flags().Bool("version", false, "Print the version and quit") // in place of Kubernetes' own
 	globalflag.AddGlobalFlags(opts.Flags.FlagSet("global"), command.Name(), logs.SkipLoggingConfigurationFlags())
 	for _, flags := range opts.Flags.FlagSets {
 		command.Flags().AddFlagSet(flags)
@@ -64,6 +71,9 @@ func run(opts *options.Options) error {
 	if err != nil {
 		return err
 	}
+	if err := checkProfiles(plugins); err != nil {
+		return err
+	}
 
 	stop := server.SetupSignalHandler()
 	go func() {
@@ -76,6 +86,18 @@ func run(opts *options.Options) error {
 		return nil // Run reports an error even when it was asked to end
 	}
 	return err
+}
+
+func checkProfiles(plugins []*plugin.Plugin) error {
+	if len(plugins) == 0 { // it would bind the members of a gang one by one
+		return fmt.Errorf("no profile of the configuration enables the plugin %s", plugin.Name)
+	}
+	for _, p := range plugins {
+		if err := p.CheckProfile(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // drain lets the gangs that have begun to bind finish. The scheduler keeps its lease meanwhile.

@@ -210,6 +210,7 @@ func (r *rig) startWith(args ...string) *process {
 	p := &process{command: exec.Command(os.Args[0], append(args, "-v=2")...), logFile: log.Name()}
 	p.command.Env = append(os.Environ(), runMain+"=1")
 	p.command.Stderr = log
+	p.command.Stdout = log
 	require.NoError(r.tb, p.command.Start())
 	require.NoError(r.tb, log.Close())
 	p.ended = make(chan struct{})
