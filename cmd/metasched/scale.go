@@ -30,7 +30,8 @@ func scaleOf(times [][]float64) scale {
 	for _, row := range times {
 		if fastest := slices.Min(row); !math.IsInf(fastest, 1) {
 			if fastest > largest {
-				largest, sum = fastest, sum*(largest/fastest)
+				sum *= largest / fastest
+				largest = fastest
 			}
 			sum += fastest / largest
 		}
@@ -40,7 +41,8 @@ func scaleOf(times [][]float64) scale {
 	power := totalDigits - int(math.Ceil(digits-1e-9))
 	excess := max(power-300, 0)
 	return scale{
-		factor: math.Pow10(power - excess), excess: math.Pow10(excess),
+		factor: math.Pow10(power - excess),
+		excess: math.Pow10(excess),
 		// A longer time is worse than running every task in turn, so no good plan has it,
 		// and it is no task's fastest. Ruling it out keeps the loads of poor plans in range.
 		longest: max(2*math.Pow10(totalDigits), 9e18/float64(max(len(times), 9))),
@@ -71,7 +73,18 @@ func (s scale) isExact(t float64) bool {
 	return t*s.factor*s.excess <= float64(d)*(1+noise) && (d > 0 || t == 0)
 }
 
-// inFileUnit converts a makespan of the problem, in seconds.
-func (s scale) inFileUnit(seconds float64) float64 {
+// inFileUnit converts a time of the problem.
+func (s scale) inFileUnit(d time.Duration) float64 { return float64(d) / s.factor / s.excess }
+
+// costInFileUnit converts a makespan of the problem, in seconds.
+func (s scale) costInFileUnit(seconds float64) float64 {
 	return math.Round(seconds*1e9) / s.factor / s.excess
+}
+
+// unit returns the time that stands for 1 in the file, or 0 if no Duration does.
+func (s scale) unit() time.Duration {
+	if s.factor < 1 || s.factor > 1e18 {
+		return 0
+	}
+	return time.Duration(s.factor)
 }
