@@ -81,7 +81,7 @@ func (s *source) named(err error) error {
 // jsonStart does not match a title such as "[draft]".
 var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*[\[\]{])`)
 
-func (s *source) isJSON() bool { return jsonStart.MatchString(s.head) }
+func (s *source) isJSON() bool { return s.suffix() == ".json" || jsonStart.MatchString(s.head) }
 
 // all returns the whole text, and leaves the rest unread if there are more than limit bytes.
 func (s *source) all(limit int64) ([]byte, error) {

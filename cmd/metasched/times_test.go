@@ -1,11 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
-	"flag"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -17,42 +12,32 @@ import (
 	"github.com/metasched/metasched/schedule/etc"
 )
 
-func solve(ctx context.Context, input string, args ...string) (out, progress string, err error) {
-	var stdout, stderr bytes.Buffer
-	err = run(ctx, args, streams{strings.NewReader(input), &stdout, &stderr, true})
-	return stdout.String(), stderr.String(), err
-}
-
-func solveJSON(ctx context.Context, t *testing.T, input string, args ...string) (r report) {
-	t.Helper()
-	out, _, err := solve(ctx, input, append([]string{"-json"}, args...)...)
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal([]byte(out), &r))
-	return r
-}
-
 func TestEverySolverReportsAPlanThatAddsUp(t *testing.T) {
 	matrix, err := etc.ReadFile("testdata/render.csv", etc.ReadOptions{})
 	require.NoError(t, err)
 	for _, solver := range slices.AppendSeq(slices.Collect(maps.Keys(solvers)), maps.Keys(heuristics)) {
-		r := solveJSON(t.Context(), t, "", "-solver", solver, "-time", "0", "testdata/render.csv")
+		p := planOf(t, "", "solve", "-solver", solver, "testdata/render.csv")
 		loads := make([]float64, 3)
-		for i, j := range r.Assignment {
+		for i, j := range p.Assignment {
 			loads[j] += matrix.Times[i][j]
+			assert.Equal(t, matrix.Times[i][j], p.Finish[i]-p.Start[i], solver)
 		}
-		assert.Equal(t, slices.Max(loads), r.Makespan, solver)
-		assert.Positive(t, r.Bound, solver)
-		assert.LessOrEqual(t, r.Bound, r.Makespan, solver)
+		assert.Equal(t, solver, p.Solver)
+		assert.Equal(t, slices.Max(loads), p.Makespan, solver)
+		assert.Positive(t, p.Bound, solver)
+		assert.LessOrEqual(t, p.Bound, p.Makespan, solver)
 	}
 }
 
 func TestTimesOfAnySizeKeepTheirUnit(t *testing.T) {
 	for exponent, unit := range map[string]float64{"e-12": 1e-12, "": 1, "e25": 1e25} {
 		input := strings.ReplaceAll("3 2\n3#\n1e99\n5#\n4#\n2#\n9#\n", "#", exponent)
-		r := solveJSON(t.Context(), t, input, "-time", "0", "-")
-		assert.Equal(t, []int{0, 1, 0}, r.Assignment)
-		assert.InEpsilon(t, 5*unit, r.Makespan, 1e-12)
-		assert.InEpsilon(t, 5*unit, r.Bound, 1e-12)
+		p := planOf(t, input, "solve", "-gantt", tempFile(t, "plan.svg", ""), "-")
+		assert.Equal(t, []int{0, 1, 0}, p.Assignment)
+		assert.InEpsilon(t, 5*unit, p.Makespan, 1e-12)
+		assert.InEpsilon(t, 5*unit, p.Bound, 1e-12)
+		assert.InEpsilon(t, 4*unit, p.Finish[1], 1e-12)
+		assert.Nil(t, p.Tasks)
 	}
 }
 
@@ -65,70 +50,54 @@ func TestExtremeTimes(t *testing.T) {
 		"0,0\n0,1e308\n":             0,
 	} {
 		for _, solver := range []string{"default", "minmin"} {
-			r := solveJSON(t.Context(), t, input, "-solver", solver, "-time", "0", "-")
-			assert.Equal(t, want, r.Makespan, input)
-			assert.LessOrEqual(t, r.Bound, want, input)
-			_, _, err := solve(t.Context(), input, "-solver", solver, "-time", "0", "-")
-			assert.NoError(t, err, input)
+			p := planOf(t, input, "solve", "-solver", solver, "-")
+			assert.Equal(t, want, p.Makespan, input)
+			assert.LessOrEqual(t, p.Bound, want, input)
+			succeed(t, input, "solve", "-solver", solver, "-")
 		}
 	}
-	_, _, err := solve(t.Context(), "2 1\n1e308\n1e308\n", "-time", "0", "-")
-	assert.ErrorContains(t, err, "the times on node 0 add up to more than")
+	assert.Contains(t, call(t, "2 1\n1e308\n1e308\n", "solve", "-").err, "the times on node 0 add up to more than")
 }
 
 func TestTransposeTakesRowsAsNodes(t *testing.T) {
-	r := solveJSON(t.Context(), t, "machine,x,y,z\na,4,9,3\nb,9,6,8\n", "-transpose", "-time", "0", "-")
-	assert.Equal(t, []int{0, 1, 0}, r.Assignment)
-	assert.Equal(t, []float64{7, 6}, r.Loads)
-	assert.Equal(t, []string{"x", "y", "z"}, r.Tasks)
-	assert.Equal(t, []string{"a", "b"}, r.Nodes)
+	p := planOf(t, "machine,x,y,time\na,4,9,3\nb,9,6,8\n", "solve", "-transpose", "-")
+	assert.Equal(t, []int{0, 1, 0}, p.Assignment)
+	assert.Equal(t, []float64{7, 6}, p.Loads)
+	assert.Equal(t, []string{"x", "y", "time"}, p.Tasks)
+	assert.Equal(t, []string{"a", "b"}, p.Nodes)
 }
 
-func TestNothingIsAllocatedPerTask(t *testing.T) {
-	const tasks = 10_000
-	times := slices.Repeat([][]float64{{3}}, tasks)
-	r := report{Assignment: make([]int, tasks), Loads: []float64{3 * tasks}, Makespan: 3 * tasks}
-	assert.Less(t, testing.AllocsPerRun(1, func() {
-		scaleOf(times).problem(times)
-		require.NoError(t, r.writeText(io.Discard))
-	}), 100.0)
+func TestNodesCountsTheColumnsOfABareList(t *testing.T) {
+	assert.Equal(t, []float64{1.5, 2.5}, planOf(t, "1.5\n9\n9\n2.5\n", "solve", "-nodes", "2", "-").Loads)
 }
 
-func TestTheTextShowsBarsNamesAndProgress(t *testing.T) {
-	out, _, err := solve(t.Context(), "task,a,b\nx,4,9\ny,9,2\nz,-,-\n", "-")
-	require.NoError(t, err)
-	assert.Contains(t, out, strings.Repeat("█", 40)+"  4  x")
-	assert.Contains(t, out, "b  "+strings.Repeat("█", 20)+"·")
-	assert.Contains(t, out, "left out: z can run nowhere")
-	assert.Contains(t, out, "makespan 4, lower bound 4, gap 0.000%")
-
-	_, progress, err := solve(t.Context(), "", "-time", "0", "testdata/render.csv")
-	require.NoError(t, err)
-	assert.Contains(t, progress, "best makespan")
+func TestTheTableShowsTasksBarsAndWhatIsLeftOut(t *testing.T) {
+	o := succeed(t, "task,a,b,notes\nx,4,9,slow\ny,9,2,\nz,-,-,\n", "solve", "-")
+	assert.Contains(t, o.out, "task  node  start  finish\nx     a     0      4\ny     b     0      2\n")
+	assert.Contains(t, o.out, "b     "+strings.Repeat("█", 20)+"·")
+	assert.Contains(t, o.out, "left out z: fits nowhere\nmakespan 4, lower bound 4, gap 0.000%")
+	assert.Contains(t, o.err, `columns not used: "notes"`)
+	assert.Contains(t, o.err, "leaves out 1 of 3 tasks")
 }
 
-func TestAnInterruptionPrintsTheBestSoFar(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	r := solveJSON(ctx, t, "", "-time", "1h", "testdata/render.csv")
-	assert.Len(t, r.Assignment, 8)
-	assert.Equal(t, "context ended", r.Stop)
+func TestAListOfTasksIsNeverATableOfTimes(t *testing.T) {
+	const list = "task,duration,priority\na,30,1\nb,20,2\nc,10,3\n"
+	assert.Contains(t, call(t, list, "solve", "-").err, "needs -nodes")
+	p := planOf(t, list, "solve", "-nodes", "2", "-")
+	assert.Equal(t, []string{"node 0", "node 1"}, p.Nodes)
+	assert.Equal(t, []float64{30, 30}, p.Loads)
+
+	assert.Equal(t, []string{"duration", "priority"}, planOf(t, list, "solve", "-node-names", "-").Nodes)
 }
 
-func TestErrors(t *testing.T) {
-	for want, args := range map[string][]string{
-		"want one FILE":      {"a.csv", "-json"},
-		`-solver is "magic"`: {"-solver", "magic", "-"},
-		"not defined: -fast": {"-fast", "-"},
-		"Time is -1s":        {"-time", "-1s", "-"},
-		"want one character": {"-separator", "ab", "-"},
-		"missing.csv":        {"missing.csv"},
-		"-nodes":             {"-"},
+func TestSolveNeverDropsDependencies(t *testing.T) {
+	for flag, input := range map[string]string{
+		"-seed=0":     "scene,x,y,after\na,1,2,\nb,3,4,a\n",
+		"-node-names": "scene,x,y,Depends on\na,1,2,\nb,3,4,a\n",
+		"-transpose":  "node,a,b\nx,1,3\ny,2,4\nafter,,a\n",
 	} {
-		out, _, err := solve(t.Context(), "1.5\n2.5\n3.5\n4.5\n", args...)
-		assert.ErrorContains(t, err, want)
-		assert.Empty(t, out)
+		o := call(t, input, "solve", flag, "-")
+		assert.Equal(t, exitBadInput, o.code, flag)
+		assert.Contains(t, o.err, "use metasched workflow", flag)
 	}
-	_, err := parseFlags([]string{"-h"}, io.Discard)
-	assert.ErrorIs(t, err, flag.ErrHelp)
 }

@@ -118,7 +118,16 @@ func Bool(text string) (bool, error) {
 // IsBlank reports whether a cell says that it has no value.
 func IsBlank(text string) bool {
 	switch strings.ToLower(text) {
-	case "", "-", "–", "—", "none", "n/a", "na", "null", "nan":
+	case "", "-", "–", "—", "none":
+		return true
+	}
+	return IsUnknown(text)
+}
+
+// IsUnknown reports whether a blank cell may stand for a value that its author did not know.
+func IsUnknown(text string) bool {
+	switch strings.ToLower(text) {
+	case "n/a", "na", "null", "nan":
 		return true
 	}
 	return false

@@ -126,17 +126,21 @@ func clock(text string, columnUnit time.Duration) (float64, error) {
 	return float64(d), nil
 }
 
-var datePattern = regexp.MustCompile(`^\d{1,4}[-/.](\d{1,2}|\pL{3,})[-/.]\d{2,4}\b|^(\d{1,2} )?\pL{3,} .*\d{4}$`)
+var datePattern = regexp.MustCompile(`^\d{1,4}[-/.](\d{1,2}|\pL{3,})[-/.]\d{2,4}|^(\d{1,2} )?\pL{3,} .*\d{4}`)
 
 // IsDate reports whether text looks like a calendar date in any country's order.
 func IsDate(text string) bool { return datePattern.MatchString(text) && !IsNumber(text) }
 
-// Date parses a date that begins with its year, and may have a time of day. It has no time zone.
+// dateLayouts leaves out 1/2/2006, whose order differs between countries.
+var dateLayouts = []string{"2006-1-2", "2006/1/2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "Jan 2, 2006"}
+
+// Date parses a date, which may have a time of day. It has no time zone.
 func Date(text string) (date time.Time, hasTime bool, err error) {
-	text = strings.NewReplacer("/", "-", "T", " ").Replace(text)
-	for _, layout := range []string{"2006-1-2", "2006-1-2 15:04", "2006-1-2 15:04:05"} {
-		if date, err := time.Parse(layout, text); err == nil {
-			return date, strings.Contains(layout, ":"), nil
+	for _, day := range dateLayouts {
+		for _, timeOfDay := range []string{"", " 15:04", " 15:04:05", "T15:04", "T15:04:05"} {
+			if date, err := time.Parse(day+timeOfDay, text); err == nil {
+				return date, timeOfDay != "", nil
+			}
 		}
 	}
 	return time.Time{}, false, errors.New("want a date with the year first, such as 2027-03-01 or 2027-03-01 17:00")

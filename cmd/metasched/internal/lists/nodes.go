@@ -25,6 +25,8 @@ type Cluster struct {
 // IsSet reports whether there are nodes.
 func (c Cluster) IsSet() bool { return c.File != nil || len(c.Speeds) > 0 || c.Count > 0 }
 
+func (c Cluster) describesEachNode() bool { return c.Slots > 0 || c.Capacity.IsSet() }
+
 // A node is a row of a list of nodes, or one copy of a row that has a count.
 type node struct {
 	name string

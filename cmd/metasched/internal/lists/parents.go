@@ -51,17 +51,20 @@ func (in *input) newDirectory() (directory, error) {
 		if t.id == "" {
 			continue
 		}
-		if err := ids.add(in.table, t.id, t.line); err != nil {
+		if err := ids.add(in.table, plainID(t.id), t.line); err != nil {
 			return d, err
 		}
-		d.byID[t.id] = i
+		d.byID[plainID(t.id)] = i
 	}
 	return d, nil
 }
 
+// plainID drops the fraction that pandas gives the whole numbers of a column with gaps.
+func plainID(id string) string { return strings.TrimSuffix(id, ".0") }
+
 func (d directory) has(reference string) bool {
 	_, isName := d.byName[reference]
-	_, isID := d.byID[reference]
+	_, isID := d.byID[plainID(reference)]
 	return isName || isID
 }
 
@@ -101,10 +104,10 @@ func (d directory) cutReference(items []string) (reference string, used int) {
 
 func (d directory) find(reference string) (int, error) {
 	if !d.has(reference) {
-		reference = strings.TrimSuffix(reference, ".0") // as pandas writes a column of ids that has gaps
+		reference = plainID(reference)
 	}
 	named, isName := d.byName[reference]
-	numbered, isID := d.byID[reference]
+	numbered, isID := d.byID[plainID(reference)]
 	switch {
 	case isName && isID && named != numbered:
 		return 0, fmt.Errorf("which is the name of one task and the id of another: rename %q", reference)

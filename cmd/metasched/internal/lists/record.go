@@ -3,6 +3,8 @@ package lists
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -104,6 +106,9 @@ func (c *column) timeUnit() time.Duration {
 	return unit
 }
 
+// serialDate matches the numbers by which spreadsheets count the days from 2009 to 2064.
+var serialDate = regexp.MustCompile(`^[45]\d{4}([.,]\d+)?$`)
+
 // moment returns the time from the start of the plan until a due time, a deadline or a release, or nil if the cell is
 // blank. start is the date at which the plan starts, or zero.
 func (r *record) moment(f field, start time.Time) *time.Duration {
@@ -113,6 +118,8 @@ func (r *record) moment(f field, start time.Time) *time.Duration {
 		switch {
 		case cell.IsDate(text):
 			return untilDate(text, f, start)
+		case serialDate.MatchString(text) && c.unit == "" && slices.Contains(words(c.heading), "date"):
+			return 0, errors.New("which may be a spreadsheet's number for a date: write it like 2027-03-01, or add a unit")
 		case cell.IsNumber(text):
 			return r.table.notation.Duration(text, r.table.bareUnit(c))
 		case cell.IsClock(text) && !startsAtMidnight:
@@ -146,6 +153,9 @@ func untilDate(text string, f field, start time.Time) (time.Duration, error) {
 func (r *record) amounts() []amount {
 	var amounts []amount
 	for _, c := range r.table.all(resourceField) {
+		if cell.IsUnknown(r.row.Cell(c.index)) {
+			r.check(c, errors.New("want an amount, or 0 or an empty cell for none"))
+		}
 		parsed, _ := parse(r, c, func(text string) (cell.Amount, error) { return r.table.notation.Amount(text, c.unit) })
 		if parsed.Value > 0 {
 			amounts = append(amounts, amount{Amount: parsed, resource: c.key, file: r.table.file, line: r.row.Line})

@@ -118,7 +118,7 @@ func newScales(tasks []task, supplies []amount, p planner) (scales, error) {
 }
 
 func errNoSupply(demand amount, p planner) error {
-	fix := fmt.Sprintf("give the nodes some, with -capacity %q or a column %q in the file of -nodes",
+	fix := fmt.Sprintf("give the -nodes some, with -capacity %q or a column %q in their file",
 		demand.resource+"=N", demand.resource)
 	if p == forWorkflow {
 		fix += fmt.Sprintf(", or use -shared %q if it belongs to no node", demand.resource+"=N")

@@ -1,11 +1,14 @@
 package lists
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/metasched/metasched/schedule/workflow"
 )
+
+var errNoNodes = errors.New("-slots or -capacity describes each node, so it needs -nodes")
 
 // Workflow reads a list of tasks that wait for each other, or a table of their times on each node. Without nodes, any
 // number of tasks may run at once.
@@ -16,6 +19,9 @@ func Workflow(file File, options Options) (workflow.Problem, Reading, error) {
 	}
 	for _, c := range in.table.all(timeOnNodeField) {
 		in.nodes = append(in.nodes, node{name: c.heading, nodeRow: &nodeRow{slots: options.Cluster.Slots}})
+	}
+	if len(in.nodes) == 0 && options.Cluster.describesEachNode() {
+		return workflow.Problem{}, Reading{}, errNoNodes
 	}
 	if err := in.checkNodeNames(); err != nil {
 		return workflow.Problem{}, Reading{}, err
@@ -75,6 +81,9 @@ func (in *input) noteIdleResources(options Options, nodes []workflow.Node) {
 
 // AddWorkflowNodes gives the nodes of the options to a problem that has none.
 func AddWorkflowNodes(p *workflow.Problem, options Options, reading *Reading) error {
+	if !options.Cluster.IsSet() && options.Cluster.describesEachNode() {
+		return errNoNodes
+	}
 	demanded := map[string]int64{}
 	for _, t := range p.Tasks {
 		maps.Copy(demanded, t.Demand)
