@@ -39,6 +39,10 @@ func (s *ruleSet) markOf(r place.Rule) string {
 		if r.Tasks == nil {
 			r.Tasks = place.Match(s.marks[key])
 		}
+		limitsSharing := r.Kind == place.Apart || r.Kind == place.AtMost
+		if limitsSharing && r.Key != "" { // Kubernetes lets any pods onto a node that lacks the topology key
+			r.Nodes = place.Match(r.Key)
+		}
 		s.list = append(s.list, r)
 	}
 	return s.marks[key]

@@ -12,7 +12,7 @@ import (
 func findPartitions(p *Problem, members [][]member) []*model.Partition {
 	type key struct {
 		label, nodes string
-		kind         RuleKind // only where it makes a difference
+		kind         RuleKind // 0 for Apart and AtMost, which make the same domains
 	}
 	known := map[key]*model.Partition{}
 	partitions := make([]*model.Partition, len(p.Rules))
@@ -22,7 +22,7 @@ func findPartitions(p *Problem, members [][]member) []*model.Partition {
 			continue
 		}
 		id := key{label: r.Key, nodes: r.Nodes.key()}
-		if r.Kind == Spread || r.Kind == OnNodes {
+		if !r.Kind.limitsSharing() {
 			id.kind = r.Kind
 		}
 		if known[id] == nil {
@@ -66,7 +66,7 @@ func (r *Rule) partition(nodes []Node) *model.Partition {
 
 // domainName names the domain of node n, whose index is j, and reports whether the node is in one. The nodes of a rule
 // of the kind OnNodes are all one domain.
-func (r *Rule) domainName(n *Node, j int) (name string, inDomain bool) {
+func (r *Rule) domainName(n *Node, j int) (string, bool) {
 	switch {
 	case !r.Nodes.Matches(n.Labels):
 		return "", false
@@ -75,7 +75,7 @@ func (r *Rule) domainName(n *Node, j int) (name string, inDomain bool) {
 	case r.Key == "":
 		return fmt.Sprint(j), true
 	default:
-		name, inDomain = n.Labels[r.Key]
-		return name, inDomain
+		name, labelled := n.Labels[r.Key]
+		return name, labelled || r.Kind.limitsSharing()
 	}
 }

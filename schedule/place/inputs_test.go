@@ -166,6 +166,9 @@ func (g *generator) addRules() {
 		case r.Kind == place.MovingAtMost:
 			r.Limit = g.IntN(4)
 		}
+		if (r.Kind == place.Apart || r.Kind == place.AtMost) && len(g.Rules)%2 == 1 {
+			r.Nodes = place.Match("zone", "0", "1")
+		}
 		g.Rules = append(g.Rules, r)
 	}
 }

@@ -38,8 +38,9 @@ func newPlainRule(o *oracle, r place.Rule) plainRule {
 	remains := map[string]bool{noDomain: true}
 	for j, n := range o.Nodes {
 		domain, has := n.Labels[r.Key]
+		needsLabel := r.Key != "" && r.Kind != place.Apart && r.Kind != place.AtMost
 		switch {
-		case !matches(r.Nodes, n.Labels) || r.Key != "" && !has:
+		case !matches(r.Nodes, n.Labels) || needsLabel && !has:
 			domain = noDomain
 		case r.Kind == place.OnNodes:
 			domain = "wanted"

@@ -63,8 +63,10 @@ type Rule struct {
 	// Empty means the subjects themselves.
 	Others Selector
 
-	// Key is the node label whose values are the domains. "" makes each node a domain. A node without the label is in
-	// none, so it takes no subject of Together or Spread, and any of Apart or AtMost.
+	// Key is the node label whose values are the domains. "" makes each node a domain.
+	//
+	// A missing or misspelt label never turns a rule off. For Apart and AtMost, all nodes without it are one domain, as
+	// if its value were "". For Together and Spread they are in none, and so take no subject.
 	Key string
 
 	// For Spread: MaxSkew is at least 1, and 0 means 1. If there are fewer domains than MinDomains, the least count is
@@ -72,6 +74,7 @@ type Rule struct {
 	MaxSkew, MinDomains int
 
 	// Nodes selects the nodes of OnNodes. For Spread, only the nodes that match are in a domain, closed ones included.
+	// Apart and AtMost hold only on the nodes that match.
 	Nodes Selector
 
 	// Limit is the number in AtMost, where it is at least 1, and in MovingAtMost.
@@ -118,6 +121,10 @@ const (
 	// MovingAtMost is a disruption budget: at most Limit subjects move in one wave. At 0, none moves at all.
 	MovingAtMost
 )
+
+// limitsSharing reports whether a rule of the kind limits the tasks that share a domain, and so forbids nothing on a
+// node that is in none.
+func (k RuleKind) limitsSharing() bool { return k == Apart || k == AtMost }
 
 var kindWords = [...]string{
 	AllOrNothing: "all or nothing",

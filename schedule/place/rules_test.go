@@ -50,6 +50,26 @@ func TestOfTwoGangsThatEachNeedOverHalfOneIsPlacedWhole(t *testing.T) {
 	}
 }
 
+func TestAMissingOrMisspeltLabelTurnsNoRuleOff(t *testing.T) {
+	for name, test := range map[string]struct {
+		rule   place.Rule
+		placed int
+	}{
+		"apart":                {place.Rule{Kind: place.Apart, Key: "zone"}, 3},
+		"at most":              {place.Rule{Kind: place.AtMost, Key: "zone", Limit: 2}, 6},
+		"misspelt":             {place.Rule{Kind: place.Apart, Key: "zoen"}, 1},
+		"only where it is set": {place.Rule{Kind: place.Apart, Key: "zone", Nodes: place.Match("zone")}, 9},
+	} {
+		test.rule.Tasks = app("db")
+		p := place.Problem{Nodes: zoned(4, 2, 10), Tasks: replicas("db", 9, 1), Rules: []place.Rule{test.rule}}
+		p.Nodes[2].Labels = nil
+		p.Nodes[3].Labels = nil
+		plan := solve(t, p, 1000)
+		audit(t, p, plan)
+		assert.Len(t, plan.Unplaced, 9-test.placed, name)
+	}
+}
+
 func TestAffinityWithinTheBatch(t *testing.T) {
 	for name, rules := range map[string][]place.Rule{
 		"one way": {{Kind: place.Together, Tasks: app("web"), Others: app("cache")}},

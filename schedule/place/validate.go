@@ -205,8 +205,8 @@ func (r *Rule) checkUnusedFields() error {
 	switch k := r.Kind; {
 	case k != Spread && (r.MaxSkew != 0 || r.MinDomains != 0):
 		return errors.New("it has MaxSkew or MinDomains, want those only for Spread")
-	case k != Spread && k != OnNodes && len(r.Nodes) > 0:
-		return errors.New("it has Nodes, want those only for Spread and OnNodes")
+	case (k == Together || !k.hasDomains()) && len(r.Nodes) > 0:
+		return errors.New("it has Nodes, want those only for Apart, AtMost, Spread and OnNodes")
 	case k != AtMost && k != MovingAtMost && r.Limit != 0:
 		return errors.New("it has a Limit, want that only for AtMost and MovingAtMost")
 	case k == AllOrNothing && (r.Key != "" || hasOthers):
