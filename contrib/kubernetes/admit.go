@@ -95,8 +95,8 @@ func (c *converter) countGangs(waiting []*corev1.Pod) map[string]*gang {
 		g.absent--
 		if text, has := pod.Labels[GangSizeLabel]; has {
 			size, err := strconv.Atoi(text)
-			if err != nil {
-				g.badSize = fmt.Sprintf("the label %s of its gang is %q, want a whole number", GangSizeLabel, text)
+			if err != nil || size < 1 {
+				g.badSize = fmt.Sprintf("the label %s of its gang is %q, want a whole number from 1", GangSizeLabel, text)
 			}
 			g.size = max(g.size, size)
 		}

@@ -196,6 +196,7 @@ func TestPodsThatCannotBePlannedAreHeld(t *testing.T) {
 	add("beside-gated", "b", "", nil)
 	add("early", "c", "3", nil)
 	add("odd", "d", "many", nil)
+	add("none", "f", "0", nil)
 	add("bound", "e", "2", func(p *corev1.PodSpec) { p.NodeName = "1" })
 	add("replacement", "e", "2", nil)
 
@@ -203,7 +204,10 @@ func TestPodsThatCannotBePlannedAreHeld(t *testing.T) {
 	for _, h := range kubernetes.Convert(s.Cluster, all).Held {
 		held[h.Pod.Name] = h.Message
 	}
-	want := map[string]string{"claim": `claim "gpu"`, "volume": `volume "data"`, "beside-volume": "1 of the 2", "beside-gated": "1 of the 2", "early": "1 of the 3", "odd": `"many"`}
+	want := map[string]string{
+		"claim": `claim "gpu"`, "volume": `volume "data"`, "beside-volume": "1 of the 2", "beside-gated": "1 of the 2",
+		"early": "1 of the 3", "odd": `"many"`, "none": `"0"`,
+	}
 	assert.Len(t, held, len(want))
 	for name, words := range want {
 		assert.Contains(t, held[name], words)

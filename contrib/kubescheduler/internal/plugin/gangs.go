@@ -81,8 +81,8 @@ func (g *gangs) checkComplete(members []*corev1.Pod) error {
 			continue
 		}
 		stated, err := strconv.Atoi(text)
-		if err != nil {
-			return fmt.Errorf("the label %s of its gang is %q, want a whole number", kubernetes.GangSizeLabel, text)
+		if err != nil || stated < 1 {
+			return fmt.Errorf("the label %s of its gang is %q, want a whole number from 1", kubernetes.GangSizeLabel, text)
 		}
 		size = max(size, stated)
 	}
