@@ -60,7 +60,7 @@ type Costly struct {
 
 	// Attempts is how often a vector is tried, in calls of its own, before it counts as infeasible.
 	// The journal records that too. 0 means that the first error from Evaluate ends the search, and
-	// that the failures in a journal are tried again.
+	// that the failures in a journal are tried again. So are those of a journal in which nothing has succeeded.
 	Attempts int
 
 	// Memory limits the cache of known vectors, in bytes. A full cache is emptied, and

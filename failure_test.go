@@ -104,21 +104,40 @@ func TestAVectorGetsItsAttemptsHoweverCallsAreCut(t *testing.T) {
 }
 
 func TestJournalledFailuresAreTriedAgainOnlyWithoutAttempts(t *testing.T) {
-	settings, options := metasched.Costly{Journal: journalPath(t), Attempts: 1, Unchecked: true}, metasched.Options{Evaluations: 50}
-	down := func(context.Context, []int) error { return errCrashed }
-	_, err := ga.Solver{}.Solve(t.Context(), testproblem.Batched(tasks(), settings, down), options)
-	assert.ErrorIs(t, err, metasched.ErrInfeasible)
-	assert.ErrorIs(t, err, errCrashed)
-
-	_, err = ga.Solver{}.Solve(t.Context(), testproblem.Batched(tasks(), settings, nil), options)
-	assert.ErrorContains(t, err, "50 of 50 evaluations failed")
+	settings := metasched.Costly{Journal: journalPath(t), Attempts: 1, Unchecked: true}
+	options := metasched.Options{Evaluations: 50}
+	flaky := func(_ context.Context, x []int) error {
+		if x[0] == 0 {
+			return errCrashed
+		}
+		return nil
+	}
+	first := solve(t, ga.Solver{}, testproblem.Batched(tasks(), settings, flaky), options)
+	require.Positive(t, first.Failures)
+	assert.Equal(t, first.Failures, solve(t, ga.Solver{}, testproblem.Batched(tasks(), settings, nil), options).Failures)
 
 	settings.Attempts = 0
 	mended := solve(t, ga.Solver{}, testproblem.Batched(tasks(), settings, nil), options)
-	assert.Zero(t, mended.Replayed)
+	assert.Zero(t, mended.Failures)
 
 	settings.Attempts = 1
-	assert.Equal(t, answer(mended), answer(solve(t, ga.Solver{}, testproblem.Batched(tasks(), settings, down), options)))
+	assert.Equal(t, answer(mended), answer(solve(t, ga.Solver{}, testproblem.Batched(tasks(), settings, flaky), options)))
+}
+
+func TestAJournalInWhichNothingSucceededHoldsBackNoSearch(t *testing.T) {
+	for _, async := range []bool{false, true} {
+		settings := metasched.Costly{Journal: journalPath(t), Attempts: 1, Async: async}
+		options := metasched.Options{Evaluations: 50}
+		down := func(context.Context, []int) error { return errCrashed }
+		_, err := ga.Solver{}.Solve(t.Context(), testproblem.Batched(tasks(), settings, down), options)
+		assert.ErrorIs(t, err, metasched.ErrInfeasible)
+		assert.ErrorIs(t, err, errCrashed)
+
+		mended := solve(t, ga.Solver{}, testproblem.Batched(tasks(), settings, nil), options)
+		settings.Journal = ""
+		assert.Equal(t, answer(solve(t, ga.Solver{}, testproblem.Batched(tasks(), settings, nil), options)), answer(mended))
+		assert.Zero(t, mended.Replayed)
+	}
 }
 
 func TestTheEndOfTheContextIsNoFailure(t *testing.T) {

@@ -84,6 +84,10 @@ func (c *Cache) renewTable(round int) error {
 	if count > 0 {
 		err = c.journal.read(c.dropped, c.dropped+count, c.loadRecord)
 	}
+	if c.dropped == 0 && c.table.journalOnlyFailed() { // the fault was probably not the vectors', so they get another try
+		c.table = newTable(c.config.Values, 0)
+		c.loadKnown()
+	}
 	c.table.loaded = len(c.table.entries)
 	return journalError(c.config.Journal, err)
 }

@@ -1,6 +1,9 @@
 package costly
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A state tells what the table knows of a vector.
 type state uint8
@@ -60,6 +63,12 @@ func (t *table) at(key []byte) int {
 		t.values = append(t.values, make([]float64, t.width)...)
 	}
 	return id
+}
+
+// journalOnlyFailed reports whether the table has entries from the journal, and all of those are failures.
+func (t *table) journalOnlyFailed() bool {
+	fromJournal := t.entries[t.given:]
+	return len(fromJournal) > 0 && !slices.ContainsFunc(fromJournal, func(e entry) bool { return !e.failed })
 }
 
 func (t *table) valuesOf(id int) []float64 { return t.values[id*t.width:][:t.width] }
