@@ -90,7 +90,7 @@ func TestOnlyTheFailedVectorIsEvaluatedAgain(t *testing.T) {
 	costs, err := newEvaluator(t, s, testID, Options{Attempts: 2}).Evaluate(t.Context(), xs)
 	require.NoError(t, err)
 	assert.Equal(t, []float64{0, 1, 2}, costs)
-	assert.Equal(t, []int{1, 6, 1}, []int{calls.of(0), calls.of(1), calls.of(2)})
+	assert.Equal(t, []int{2, 6, 1}, []int{calls.of(0), calls.of(1), calls.of(2)}, "the first is verified")
 }
 
 func TestTimeout(t *testing.T) {

@@ -36,6 +36,9 @@ type Evaluator struct {
 	open    *semaphore.Weighted
 	heard   atomic.Pointer[time.Time] // when a worker last gave a result or answered a query
 
+	// Whether a cost that the server had stored has been found to be the same again, or to differ.
+	confirmed, refuted atomic.Bool
+
 	// kept holds the costs of a call that failed, by vector, until a call that succeeds returns them.
 	// A search tries the vectors of such a call one by one, which gives them other workflow IDs.
 	kept sync.Map
@@ -131,17 +134,18 @@ func (e *Evaluator) finishAll(ctx context.Context, batches []batch) error {
 // call, is followed by one for the vectors that it left.
 func (e *Evaluator) finish(ctx context.Context, b batch) error {
 	for ; len(b) > 0; b = b.unfinished() {
-		x := execution{evaluator: e, vectors: b.vectors()}
-		x.workflowID = e.id.workflowID(x.vectors)
+		x := e.newExecution(b.vectors())
 		result, err := x.await(ctx)
+		if err == nil && x.stored {
+			result.Costs, err = e.verify(ctx, x.vectors, result.Costs)
+		}
 		if err != nil {
-			x.cancel(ctx)
 			return err
 		}
 		for k, costs := range result.Costs {
 			b[k].costs = costs
 		}
-		if result.Failure != "" && !x.old {
+		if result.Failure != "" && !x.stored {
 			kind := errCost
 			if result.Unavailable {
 				kind = metasched.ErrUnavailable

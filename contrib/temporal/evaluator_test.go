@@ -64,7 +64,7 @@ func TestResultsAreSharedOnlyWithinAnID(t *testing.T) {
 			assert.Equal(t, []float64{float64(10*k + 1), float64(10*k + 2)}, costs)
 		}
 	}
-	assert.Equal(t, 2*len(ids), calls.total())
+	assert.Equal(t, (2+1)*len(ids), calls.total(), "each vector once, and one stored result verified")
 }
 
 func TestWorkflowIDsTellVectorsApart(t *testing.T) {
@@ -96,7 +96,7 @@ func TestCancellingReachesTheWorkerAndKeepsFinishedCosts(t *testing.T) {
 	costs, err := newEvaluator(t, s, testID, Options{}).Evaluate(t.Context(), xs)
 	require.NoError(t, err)
 	assert.Equal(t, []float64{1, 2, 3, 4, 5, 6}, costs)
-	assert.EqualValues(t, 8, started.Load())
+	assert.EqualValues(t, 4+4+1, started.Load(), "the four that were left, and one that is verified")
 }
 
 func TestASearchOutlivesAnotherThatSharedItsVector(t *testing.T) {

@@ -23,12 +23,26 @@ type execution struct {
 	evaluator  *Evaluator
 	vectors    [][]byte
 	workflowID string
+	afresh     bool               // whether to run it even if it has completed before
 	run        client.WorkflowRun // nil until the server has confirmed a start
-	old        bool               // whether it had completed before that
+	stored     bool               // whether it had completed before that, so that its result is a stored one
 }
 
-// await waits for the result in turns, between which it makes sure that a worker is there.
+func (e *Evaluator) newExecution(vectors [][]byte) *execution {
+	return &execution{evaluator: e, vectors: vectors, workflowID: e.id.workflowID(vectors), afresh: e.refuted.Load()}
+}
+
+// await returns the workflow's result. If there is none, it cancels the workflow.
 func (x *execution) await(ctx context.Context) (outcome, error) {
+	result, err := x.poll(ctx)
+	if err != nil {
+		x.cancel(ctx)
+	}
+	return result, err
+}
+
+// poll waits for the result in turns, between which it makes sure that a worker is there.
+func (x *execution) poll(ctx context.Context) (outcome, error) {
 	e, began := x.evaluator, time.Now()
 	turn := e.options.WorkerTimeout / 4
 	silence := func() time.Duration { return min(time.Since(began), time.Since(*e.heard.Load())) }
@@ -84,16 +98,25 @@ func (x *execution) start(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
 	e := x.evaluator
+	reuse := enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY
+	if x.afresh {
+		reuse = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE
+	}
+	retries := policy{
+		Attempts: int32(e.options.Attempts), Timeout: e.options.Timeout, HeartbeatTimeout: e.options.HeartbeatTimeout,
+	}
 	x.run, err = e.client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID:                       x.workflowID,
 		TaskQueue:                e.id.taskQueue(),
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY,
+		WorkflowIDReusePolicy:    reuse,
 
 		WorkflowExecutionErrorWhenAlreadyStarted: true,
-	}, workflowType, x.vectors, policy{Attempts: int32(e.options.Attempts), Timeout: e.options.Timeout, HeartbeatTimeout: e.options.HeartbeatTimeout})
+	}, workflowType, x.vectors, retries)
 	if completed, ok := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); ok {
-		x.run, x.old, err = e.client.GetWorkflow(ctx, x.workflowID, completed.RunId), true, nil
+		x.run = e.client.GetWorkflow(ctx, x.workflowID, completed.RunId)
+		x.stored = true
+		return nil
 	}
 	return err
 }

@@ -22,6 +22,7 @@ type ID struct {
 	Name string
 
 	// Version must change whenever any vector's cost might: with the code, its data, or the meaning of a position.
+	// An Evaluator tries one stored result before it uses any, but a change may spare that one.
 	Version string
 }
 

@@ -109,7 +109,7 @@ func journalledSearch(c client.Client, args []string) error {
 	return err
 }
 
-func TestAKilledSearchRepeatsOnlyTheCheckOfItsJournal(t *testing.T) {
+func TestAKilledSearchRepeatsOnlyItsChecks(t *testing.T) {
 	t.Parallel()
 	for _, perCall := range []int{1, math.MaxInt} {
 		t.Run(fmt.Sprint("PerCall=", perCall), func(t *testing.T) {
@@ -136,7 +136,7 @@ func TestAKilledSearchRepeatsOnlyTheCheckOfItsJournal(t *testing.T) {
 			assertSameAsLocal(t, bowl, result)
 			assert.GreaterOrEqual(t, result.Replayed, int64(2*round))
 			assert.Len(t, calls.calls, budget)
-			assert.LessOrEqual(t, calls.total(), budget+1)
+			assert.LessOrEqual(t, calls.total(), budget+2, "one check of the journal, and one of the server's results")
 		})
 	}
 }
