@@ -17,6 +17,9 @@ import (
 //
 // Unless Options.Time or Async is set, a search makes the same evaluations first whatever its budget, so a larger
 // budget goes on where a smaller one ended. [Search] says what that means for a solver.
+//
+// Options.Starts are its first round, even past the budget. Stall counts rounds, Target ends it after the round that
+// reaches it, and Time lets the evaluations under way finish. To cut those off, use the context.
 type Costly struct {
 	_ [0]func()
 
@@ -27,6 +30,10 @@ type Costly struct {
 	//
 	// A file that is damaged, is of another problem or cost, or is in use is left untouched, and the error
 	// matches [ErrJournal]. So does the error of a failed write.
+	//
+	// A torn last record is dropped. To keep the records before other damage, cut a copy of the file off at the byte
+	// that the error names. The file is synced after a write if a second has passed since the last sync, and at the
+	// end.
 	Journal string
 
 	// Name stands for the cost in the journal, which is refused under any other name. Change it

@@ -15,7 +15,7 @@ import (
 type zdt struct {
 	name      string
 	h         func(f, g float64) float64
-	published float64 // the median hypervolume of jMetal's NSGA-II; see docs/objectives.md
+	published float64 // the median hypervolume of jMetal's NSGA-II; see docs/benchmarks.md
 }
 
 var zdts = []zdt{

@@ -15,6 +15,13 @@ import (
 // objectives. Its zero value works well.
 //
 // With several workers, Crossover and Mutate are called from several goroutines at once.
+//
+// It differs from the paper in four ways:
+//   - The front that does not fit loses its most crowded members one at a time, so that no gap opens in it.
+//   - With a Violation, only 30% of the places go to feasible vectors first. The others are ranked with a penalty that
+//     adapts. A costly search has no costs for infeasible vectors, and always prefers the feasible.
+//   - A vector with the same costs as another ranks behind every front, so that copies cannot fill the population.
+//   - The sort uses a k-d tree, and does not compare every pair.
 type NSGA2 struct {
 	_ [0]func()
 
@@ -66,6 +73,10 @@ func (s NSGA2) settings(space metasched.Problem) Solver {
 //
 // Three options differ. Elite is the most vectors that the front holds, and 0 means 1,000; the most
 // crowded make way. Stall counts the generations that add nothing to the front. Target must be nil.
+//
+// Each vector is compared with the members of the front, so an Elite of many thousands slows a search that fills it. A
+// front of over twice Elite, and over 2,000, is thinned during the search. It may then admit a vector that a dropped
+// one dominates.
 func (s NSGA2) Solve(ctx context.Context, problem MultiProblem, options metasched.Options) (Front, error) {
 	if err := cmp.Or(s.Validate(), problem.Validate(), checkOptions(options, problem)); err != nil {
 		return Front{}, err

@@ -12,6 +12,31 @@ import (
 // same decisions. It is not safe for concurrent use.
 //
 // Make one with [NewController]; the zero value is not usable.
+//
+// # Without a queue
+//
+// At a load of High it wakes as many nodes as bring the load below that, and so it does when processors or memory alone
+// are 95% full. Full nodes hide how much more is wanted, so it wakes a quarter more first, and four times as many if
+// those fill too. At Low it puts nodes to sleep. The published controller stops there, and flaps, since each sleep
+// raises the others' load. Here the remaining nodes must hold the work below the midpoint of the marks, and recent
+// peaks below High.
+//
+// # With a queue
+//
+// It learns over some eight hours how much the work rises within WakeTimeout: the root mean square, but at most the
+// last hour's highest rise. It keeps Headroom times that spare. An empty node sleeps if twice as much remains and
+// recent peaks still fit, and a node with work must also pass the marks. Each waiting job is tried on the free room,
+// first fit, and wakes nodes that can hold it if it finds none. While a job has no room, no node that could hold it
+// sleeps. A step gives up on the queue after 50 million looks at a node.
+//
+// # The choice of nodes
+//
+// Empty nodes sleep first, and nodes with busy GPUs last. Among equals, the nodes that draw most for their capacity
+// sleep first and wake last. A draining node is recalled before a sleeping one is woken. A node whose drain timed out
+// is the last choice for a sleep, and one that failed to boot is the last for a wake. A node without a fresh sample
+// stays awake, and counts as full when a sleep is judged.
+//
+// A new controller takes the states from the nodes. Its time-outs, cooldowns, peaks and rises start afresh.
 type Controller struct {
 	settings  Settings
 	protected map[string]bool

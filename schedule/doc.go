@@ -39,4 +39,8 @@
 //
 // Package etc reads matrices of times from files, and package dispatch schedules work
 // that keeps arriving.
+//
+// MinMin, MaxMin and Sufferage can take time in proportion to tasks² × nodes. Evaluate and the heuristics prove a
+// bound, which takes tens of looks at every pair of task and node; a Scorer proves none. A bound holds up to rounding,
+// of a relative 10⁻¹⁰.
 package schedule

@@ -5,6 +5,10 @@
 //
 // It runs until SIGINT, SIGTERM or SIGHUP, and logs its decisions to standard error. Without -act it is a
 // dry run, which changes nothing. Add -h for the flags, and see docs/powersave.md.
+//
+// A dry run counts the time for which nodes would have slept and really were awake, less the reverse, so its total can
+// be negative. A hold is logged when its reason changes. Holds and problems that stay the same are repeated every ten
+// minutes. A second signal ends the program at once, even under -wake-on-exit.
 package main
 
 import (

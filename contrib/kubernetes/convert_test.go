@@ -90,6 +90,10 @@ func TestEachHardRuleLeavesTheRightNodes(t *testing.T) {
 		edit       func(s *scene)
 	}{
 		{"an init container runs alone", "0123", func(s *scene) { s.pod.Spec.InitContainers = []corev1.Container{container(3, nil)} }},
+		{"anti-affinity does not hold on a node without its key", "0123", func(s *scene) {
+			s.db.Spec.NodeName = "3"
+			s.pod.Spec.Affinity = antiAffinity(nearDB)
+		}},
 		{"a sidecar adds", "123", func(s *scene) { s.pod.Spec.InitContainers = []corev1.Container{container(3, always)} }},
 		{"overhead adds", "123", func(s *scene) { s.pod.Spec.Overhead = clustertest.CPU(3) }},
 		{"a pod that has ended holds nothing", "0123", func(s *scene) { s.pod.Spec.Overhead, s.db.Status.Phase = clustertest.CPU(3), corev1.PodSucceeded }},

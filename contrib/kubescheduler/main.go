@@ -1,5 +1,21 @@
 // Kubescheduler is kube-scheduler with the plugin Metasched, which plans the waiting pods together and starts gangs
 // whole. It takes kube-scheduler's flags, and needs a --config that enables the plugin. The folder deploy has two.
+//
+// A profile has to name the plugin in three places. Its only argument is the longest wait for a plan:
+//
+//	plugins:
+//	  multiPoint: {enabled: [{name: Metasched}]}
+//	  postFilter: {enabled: [{name: Metasched}]}
+//	  bind: {enabled: [{name: Metasched}]}
+//	pluginConfig: [{name: Metasched, args: {maxWait: 5s}}]
+//
+// A batch closes when no pod has arrived for 100 ms, or after a second. Its plan takes up to 20 ms plus 1 ms a pod, and
+// 2 s at most. The log has an error for each batch without a plan, and with -v=2 a line for each plan. A pod without a
+// plan leaves room only for daemon pods that already exist and have at least its priority.
+//
+// On SIGTERM, a gang that is being bound is finished first, for up to 50 s. Each member's node is stored as its
+// nominated node, so that the next leader can finish after a crash. While the API server is down, bindings are repeated
+// for five minutes.
 package main
 
 import (

@@ -13,4 +13,16 @@
 //
 // The package has run against a real HDFS 2.7.3, and never against a real ResourceManager. Try it with
 // [loadmodel.Loop.DryRun] first. docs/hadoop.md is the manual.
+//
+// # Details
+//
+// A ResourceManager that restarts or fails over stops every node in its exclude file at once. So a draining node is
+// listed there only during the refresh. Nothing sleeps while the ResourceManager's web service cannot say what waits.
+//
+// With Power, HDFS's file lists the nodes that must stay out of it, as "node7 # metasched: asleep". A waking host
+// rejoins HDFS only once every nameservice has heard from it. Blocks that stay under-replicated for five minutes, as
+// the blocks of files with extra replicas do, keep that many DataNodes on for a day.
+//
+// An operator's drain in YARN holds up a wake only if YARN and HDFS share one file, or if an earlier release put the
+// node to sleep.
 package hadoop

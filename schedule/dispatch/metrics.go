@@ -34,6 +34,14 @@ type Metric struct {
 
 // Metrics returns the counters and gauges, with the samples of one name next to each other. It changes nothing,
 // and looks at every node and job.
+//
+// The samples suit prometheus.MustNewConstMetric. Without "dispatch_" and "_total", their names and labels are:
+//   - the counters jobs_submitted, attempts_started, wait_seconds, speculative_copies, preemptions, promotions,
+//     node_expiries, node_quarantines, master_pauses, jobs_ended by state, and attempts_ended by outcome;
+//   - the gauges reserved_nodes, nodes by state, and slots and free_slots by pool;
+//   - the gauges active_jobs, queued_tasks, running_tasks, queue_age_seconds and dominant_share_ratio, by tenant.
+//
+// [Attempt.Waited] has each task's own wait, for a histogram.
 func (d *Dispatcher) Metrics() []Metric {
 	d.mu.Lock()
 	defer d.mu.Unlock()

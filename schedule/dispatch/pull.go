@@ -9,6 +9,11 @@ import (
 // False does not mean that nothing is queued: a task may wait for its retry or for a node that would finish it sooner,
 // and room may be kept for a larger task. [Dispatcher.NextPull] says when to ask again, and [Dispatcher.Why] explains
 // a wait.
+//
+// A pull looks at only so many jobs. In reserved room it tries four for backfilling by time. Of one tenant's jobs with
+// like demands, it passes 32 that a cap, a quarantine or their own failures hold back. In a pool of over 32 nodes, it
+// compares the node with a sample of 8. Until a kind has three run times, only [Task.Duration] predicts it, and a task
+// without one is not backfilled by time.
 func (d *Dispatcher) Pull(now time.Time, name string) (attempt Attempt, ok bool, err error) {
 	// A power cut may lose the start of an attempt, which costs no more than the loss of its node.
 	_, err = d.updateUnsynced(func() error {

@@ -33,6 +33,12 @@ type Settings struct {
 
 	// PromoteAfter is how long a job waits without a start before it may be promoted past higher priorities and other
 	// tenants, so that none starves. 0 means half an hour. For strict priorities, set it to years.
+	//
+	// However much else arrives, a job that fits the working nodes and its caps starts within
+	//
+	//	PromoteAfter + 20 · L · tenants · (1 + jobs of its tenant that have waited longer)
+	//
+	// where L is the longest that a task runs or is predicted to, plus the time between pulls.
 	PromoteAfter time.Duration
 
 	// MinRunTime is how long an attempt runs before [Dispatcher.Preempt] may name it. Nil means a minute.

@@ -30,4 +30,12 @@
 // [Solve] with a nil solver is the best choice. [Replan] takes an earlier plan for where the tasks are. [BestFit] is
 // the greedy rule. [Evaluate] checks and scores a plan from elsewhere, and [Encode] lays the search problem open.
 // Package instance reads the public formats of such problems.
+//
+// # How it searches
+//
+// Greedy rules repair the cluster and make the first plans. Many tasks of few sizes are also packed by a linear
+// programme. Two searches then share the time. Ruin and recreate takes the tasks off a few nodes and places them again.
+// The overload search gives up a node, or places one more task, and swaps tasks until no node is overfull.
+//
+// The order of the moves is found greedily, so [Evaluate] may refuse moves that only a clever order can make.
 package place

@@ -171,6 +171,9 @@ type Objective struct {
 
 	// MovePrice is added to the objective for each move, and MoveSizePrice for each unit of its task's MoveSize. Both
 	// are from 0 to 1e30. No price holds a repair back.
+	//
+	// Under Balance the objective is at most 1 for each resource, so a price has to be small. Take a share of what a
+	// plan without a price gains for each move.
 	MovePrice     float64
 	MoveSizePrice float64 `json:",omitzero"`
 

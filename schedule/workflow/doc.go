@@ -33,4 +33,29 @@
 // your own, and [Simulate] forecasts how such a run will go.
 //
 // For tasks that do not wait for each other, package schedule is faster and proves tighter bounds.
+//
+// # How it searches
+//
+// The default solver begins from the best of HEFT and some other rules. It then races the methods that may suit the
+// problem, so that one added feature does not take a problem away from its best method:
+//   - For makespan, tabu search on the order in each slot, whose results a genetic algorithm blends. A problem that is
+//     nearly a job shop goes straight to this.
+//   - For flow shops, iterated greedy on one order of the jobs.
+//   - For makespan with resources or modes, a genetic algorithm on lists of tasks, which are decoded by serial
+//     generation and justified right and left.
+//   - For due times, response time and set-ups, annealing of the slots' sequences, or of lists of tasks. If jobs have
+//     several tasks, an annealing of their order comes before the race.
+//
+// The search chooses slots too on a node with set-ups, so many slots there make it slower. Once some 30 shifts in a row
+// are too full for a task, similar tasks skip them, and may miss a gap there. After a cancellation, the best plan still
+// has to be decoded and checked, which takes about as long as a first plan.
+//
+// # The bound
+//
+// The bound on the makespan is the longer of the critical path and each resource's work, with heads and tails. It
+// ignores set-ups and most transfers, and counts a task in its best mode for each resource. The bound on tardiness and
+// response time is a Lagrangian relaxation of one resource.
+//
+// Infeasibility is proven from the longest paths, from each resource's work, and from each budget on its own. A problem
+// that is impossible for a subtler reason uses up the search's time.
 package workflow

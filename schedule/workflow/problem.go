@@ -210,6 +210,10 @@ type Node struct {
 }
 
 // A Period is the time from Start until, but not including, End.
+//
+// A period that recurs has no first or last date. Together, the periods that a task meets may have up to 100,000 breaks
+// before their pattern recurs. Give shifts with Every and not as a list, after whose last period a node is available
+// for good.
 type Period struct {
 	_ [0]func()
 

@@ -46,6 +46,9 @@ type Job struct {
 //   - Each attempt is charged to the budgets, which are never overspent.
 //
 // No job is ever interrupted. One that is Pausable has to pause by itself.
+//
+// With a thousand tasks left, a runner plans only now and then, and starts tasks greedily in between. With many
+// thousands, it keeps the order of its first plan until fewer are left. A node that is lost does not come back.
 type Runner struct {
 	setup *runSetup
 	run   *execution.Run

@@ -1,5 +1,5 @@
 // Papers reruns the experiments of the MAG, ACOSA and DANF papers. For each it prints
-// tables in Markdown and draws a figure. docs/experiments.md discusses the results.
+// tables in Markdown and draws a figure. docs/papers.md discusses the results.
 //
 // Usage:
 //

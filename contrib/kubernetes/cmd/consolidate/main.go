@@ -1,6 +1,14 @@
 // Consolidate prints which evictions would free which nodes of a Kubernetes cluster. It changes nothing.
 //
 //	consolidate [-kubeconfig FILE] [-moves 20] [-time 2s] [-price-label KEY] [-json]
+//
+// A node's price is the value of the label -price-label, or else its cores, plus an eighth of its GiB, plus 20 for each
+// GPU. The JSON has cordon, waves, freed, takenIntoUse, priceBefore and priceAfter. Its waiting lists the pods that fit
+// nowhere even now, blocked has a pod that may not be evicted for each node that one keeps in use, and outOfTime says
+// whether a longer search might free more.
+//
+// Waiting pods keep their room, on the assumption that their volumes can be had on any node. The planned moves make no
+// preference worse, but the scheduler may choose other nodes.
 package main
 
 import (
