@@ -46,6 +46,19 @@ func TestPlansForGeneratedClustersAreSafeToFollow(t *testing.T) {
 	assert.Positive(t, inWaves)
 }
 
+// In these clusters, the largest drain that survives one set of replays leaves a pod pending under some schedulers.
+func TestAPlanThatPassedByLuckIsCutBack(t *testing.T) {
+	for _, seed := range []uint64{1195, 1199, 1206, 1242} {
+		rng := rand.New(rand.NewPCG(seed, 29))
+		c := generate(rng, 16, 12+rng.IntN(20))
+		plan, err := consolidate.Find(t.Context(), c, consolidate.Options{MaxMoves: pick(rng, 10, 20, 100)})
+		require.NoError(t, err)
+		for range 40 {
+			assert.Empty(t, follow(c, plan, rng), "pods that are left pending in cluster %d", seed)
+		}
+	}
+}
+
 func podNamed(c kubernetes.Cluster, name string) *corev1.Pod {
 	return c.Pods[slices.IndexFunc(c.Pods, func(pod *corev1.Pod) bool { return pod.Name == name })]
 }

@@ -16,6 +16,7 @@ const evaluations = 50
 type drain struct {
 	freed, opened []int
 	waves         [][]move
+	smaller       *drain // the one that it extends, or nil if it frees nothing
 }
 
 type move struct{ task, to int }

@@ -15,6 +15,14 @@ const (
 	aimedReplays  = 64
 )
 
+// The search screens each drain with one set of replays. Its answer then has to survive further sets. A set's time
+// grows with the pairs of task and node, so a large drain gets fewer, to take about a second.
+const (
+	screeningSeed     = 1
+	mostConfirmations = 20
+	confirmationPairs = 200_000
+)
+
 // A policy is a way in which a scheduler might choose. It gives a task the feasible node with the highest score.
 type policy struct {
 	score func(s *snapshot, task int) func(node int) float64
@@ -22,11 +30,11 @@ type policy struct {
 }
 
 // survivesReplays reports whether every pod that had a place gets one again, under each of many policies.
-func (c *cluster) survivesReplays(d drain) bool {
+func (c *cluster) survivesReplays(d drain, seed uint64) bool {
 	tasks := slices.Concat(c.tasksOn(d.freed), c.waiting)
 	cordoned := c.cordoned(d)
 	domains := c.findDomains(tasks)
-	rng := rand.New(rand.NewPCG(1, 1))
+	rng := rand.New(rand.NewPCG(seed, 1))
 	for _, p := range c.policies(c.newSnapshot(cordoned, domains), tasks, rng) {
 		r := replay{snapshot: c.newSnapshot(cordoned, domains), policy: p, rng: rng}
 		if !r.run(d.waves) {

@@ -44,7 +44,26 @@ func (s *search) run(ctx context.Context) (best drain, err error) {
 			best = d
 		}
 	}
-	return best, nil
+	return s.confirm(ctx, best)
+}
+
+// confirm returns the drain, or the last that it grew from, which survives many more replays. The search has taken
+// every drain that it could, and so tends to end at one that has passed by luck.
+func (s *search) confirm(ctx context.Context, d drain) (drain, error) {
+	if s.saving(d) <= 0 {
+		return drain{}, nil
+	}
+	pairs := (len(s.tasksOn(d.freed)) + len(s.waiting)) * len(s.Nodes)
+	sets := min(max(confirmationPairs/pairs, 1), mostConfirmations)
+	for k := range uint64(sets) {
+		if err := ctx.Err(); err != nil {
+			return drain{}, err
+		}
+		if !s.survivesReplays(d, screeningSeed+1+k) {
+			return s.confirm(ctx, *d.smaller)
+		}
+	}
+	return d, nil
 }
 
 // extend adds to a drain each of the candidates that it can. While that goes well, it tries twice as many at a time.
@@ -59,12 +78,12 @@ func (s *search) extend(ctx context.Context, d drain, candidates []int) (drain, 
 			return d, nil
 		}
 
-		larger := drain{freed: slices.Concat(d.freed, added), opened: d.opened}
+		larger := drain{freed: slices.Concat(d.freed, added), opened: d.opened, smaller: new(d)}
 		found, err := s.planMoves(ctx, &larger)
 		switch {
 		case err != nil:
 			return drain{}, err
-		case found && s.survivesReplays(larger):
+		case found && s.survivesReplays(larger, screeningSeed):
 			d = larger
 			candidates = rest
 			batch *= 2
