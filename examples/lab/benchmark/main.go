@@ -28,6 +28,10 @@
 //
 // The solver capped is the default one with long pairs of task and node ruled out by hand.
 // The solver highs is the MIP solver HiGHS (https://highs.dev), which must be on the PATH.
+//
+// The sweep has 120 instances of up to 4,096 tasks on 8 to 256 nodes. It crosses consistent and inconsistent times,
+// several ranges and tails, and 2 to 100 tasks a node. HiGHS runs if its program is on the PATH. It gets the usual
+// assignment model and a tolerance of 0, and is not charged for the writing of the model.
 package main
 
 import (

@@ -8,6 +8,11 @@
 // Without a trace, jobs of the MAG paper's three types arrive at random. A trace is in
 // the format of https://github.com/SWIMProjectUCB/SWIM. The output depends on the
 // options alone.
+//
+// Each worker has 4 cores, 6 map slots and 2 reduce slots. Speeds run from 0.5 to 2, and differ from what a worker
+// reports by a hidden 20% or so. Three workers fail a task every 200 s, and the rest every 20,000 s. Each crashes about
+// once a day, for 10 minutes. Every master meets the same cluster and the same luck, and sees only what a real one
+// would. A trace names no programs, so a job's type is guessed from its bytes.
 package main
 
 import (

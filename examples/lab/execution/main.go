@@ -5,6 +5,10 @@
 //
 // The files, such as recorded workflows, form one more set. A problem without nodes runs on four of speeds 1, 1.5, 2
 // and 3, with 4 slots each and 12,500,000 bytes a second. Nothing depends on the clock, so the figures repeat.
+//
+// The list gives each ready task the slot on which it would finish first, and waits for that slot if it is busy. Noise
+// is a log-normal factor with a σ of 0.3. One task in 20 is a straggler, and takes four times as long. A worker is lost
+// at 20% to 60% of HEFT's makespan.
 package main
 
 import (

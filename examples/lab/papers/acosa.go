@@ -23,6 +23,10 @@ type linePlan struct {
 
 // acosaRecovery is the ACOSA paper's figures 1 and 2: success and finish time against
 // the recovery rate, for three ratios of transfer to computation.
+//
+// The paper has 20 nodes, of which 20% fail a task with probability 0.8 and 30% with 0.5. We take those for a task of
+// mean length, and choose the rest in flaky.go. Shares and times are expected values, and every node runs its tasks
+// shortest first.
 func acosaRecovery() experiment {
 	return experiment{
 		name: "acosa-recovery", xLabel: "recovery rate u", xs: []float64{0, 0.3, 0.6, 1},

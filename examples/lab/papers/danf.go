@@ -30,6 +30,9 @@ type cluster struct {
 }
 
 // danfJobs is the DANF paper's figures 2 to 7: variance, sleep and energy by size of job.
+//
+// The paper gives 16 nodes, a period of 10 s, and 50 to 300 W. The marks, the power of a sleeping node and the shapes
+// of the jobs are ours. Demand does not depend on the nodes that are awake, so sleep never lengthens a job.
 func danfJobs() experiment {
 	return experiment{
 		name: "danf-jobs", xLabel: "input (GB)", xs: []float64{0.5, 1, 2, 4, 8}, logX: true,

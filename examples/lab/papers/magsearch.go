@@ -23,6 +23,10 @@ var (
 
 // magSearch is the MAG paper's figures 2 and 3: the time and the iterations that each
 // algorithm takes to reach its best answer. The paper leaves out how good that answer is.
+//
+// The times are our choice: inconsistent, with low spreads. The GA has the paper's population of 50 and the library's
+// defaults. The pheromone is kept for each pair of task and node, since the paper's figure for each node cannot record
+// where a task belongs. MAG needs few iterations because its mutation step spends nearly all of so small a budget.
 func magSearch() experiment {
 	return experiment{
 		name: "mag-search", xLabel: "tasks", xs: []float64{20, 40, 70, 100},

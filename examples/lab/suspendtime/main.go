@@ -6,6 +6,12 @@
 //	suspendtime -trace jobs.tsv [-from 12h] [-until 24h] [-all]
 //
 // The trace is in the format of https://github.com/SWIMProjectUCB/SWIM. The output depends on the options alone.
+//
+// Nodes have 32 cores, and draw 5 W off, 50 W idle and 300 W full. A job takes a core for each GB, and 30 s plus its
+// bytes at 2 MB/s. The controller has its defaults, but for a WakeTimeout above the boot, and runs beside
+// SuspendTime=3600. Each baseline gets its best settings in hindsight: a SuspendTime from 10 s to 12 h, then also 1 to
+// 32 idle nodes that are exempt, then also a script that wakes nodes to refill those. Its wait is interpolated at the
+// controller's energy.
 package main
 
 import (
