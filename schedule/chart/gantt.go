@@ -58,7 +58,7 @@ func (s laneStyle) heightOf(l *lane) float64 {
 
 var (
 	usualLanes = laneStyle{gap: 8, barHeight: 22, font: smallFont}
-	thinLanes  = laneStyle{gap: 4, barHeight: 13, font: tinyFont} // for many lanes
+	thinLanes  = laneStyle{gap: 6, barHeight: 13, font: tinyFont} // for many lanes
 	tallLanes  = laneStyle{gap: 8, barHeight: 64, font: tinyFont} // for narrow bars, whose names stand upright
 )
 

@@ -44,6 +44,15 @@ func (t *Timeline) inMicroseconds() *Timeline {
 	return &coarse
 }
 
+// wholeMicroseconds returns merged spans with the times that a trace can hold.
+func wholeMicroseconds(spans []span) []span {
+	var coarse []span
+	for _, s := range spans {
+		coarse = append(coarse, span{start: s.start.Truncate(time.Microsecond), end: s.end.Truncate(time.Microsecond)})
+	}
+	return merge(coarse)
+}
+
 type traceFile struct {
 	Events []traceEvent `json:"traceEvents"`
 	Other  traceHeader  `json:"otherData,omitzero"`
@@ -129,9 +138,9 @@ func (tr *tracer) addRow(r int, lanes []*lane, c calendar) {
 		}
 	}
 
-	if len(c.breaks) > 0 {
+	if breaks := wholeMicroseconds(c.breaks); len(breaks) > 0 {
 		on := tr.addThread(process, "breaks")
-		for _, s := range c.breaks {
+		for _, s := range breaks {
 			tr.addSlice(on, "break", "break", s, []string{describeSpan(s, tr.format)})
 		}
 	}
