@@ -15,7 +15,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -67,7 +66,8 @@ func build(ctx context.Context, dir string, patterns []string, workers int, out 
 
 		// The compiler would refuse the same code again, so that error is permanent. Any other, such as a command that
 		// was killed for want of memory, is retried.
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		exit, hasStatus := errors.AsType[*exec.ExitError](err)
+		if hasStatus && exit.Exited() {
 			return fmt.Errorf("%w\n%s", workflow.ErrPermanent, output)
 		}
 		return err
@@ -76,10 +76,11 @@ func build(ctx context.Context, dir string, patterns []string, workers int, out 
 	// 4. Run it. If a package fails, those that import it are skipped and the others are still built. So there is a
 	// plan of what has happened even with an error.
 	happened, err := workflow.Run(ctx, problem, compile, options)
-	out.Printf("\nbuilt %d of %d in %v, held up by:", len(happened.Start)-len(happened.Unplaced), len(tasks),
-		happened.Makespan.Round(time.Millisecond))
+	built := len(happened.Start) - len(happened.Unplaced)
+	out.Printf("\nbuilt %d of %d in %v, held up by:", built, len(tasks), happened.Makespan.Round(time.Millisecond))
 	for _, i := range happened.CriticalPath {
-		out.Printf("%8v %s", (happened.Finish[i] - happened.Start[i]).Round(time.Millisecond), tasks[i].Name)
+		took := happened.Finish[i] - happened.Start[i]
+		out.Printf("%8v %s", took.Round(time.Millisecond), tasks[i].Name)
 	}
 	return err
 }
@@ -97,22 +98,21 @@ func listTasks(ctx context.Context, dir string, patterns []string) ([]workflow.T
 	var tasks []workflow.Task
 	listed := map[string]bool{} // go list puts each package after its imports
 	decoder := json.NewDecoder(bytes.NewReader(output))
-	for {
+	for decoder.More() {
 		var pkg struct {
 			ImportPath       string
 			GoFiles, Imports []string
 			Module           struct{ Main bool }
 		}
-		if err := decoder.Decode(&pkg); err == io.EOF {
-			return tasks, nil
-		} else if err != nil {
+		if err := decoder.Decode(&pkg); err != nil {
 			return nil, err
 		}
 		if !pkg.Module.Main || len(pkg.GoFiles) == 0 {
 			continue
 		}
 
-		task := workflow.Task{Name: pkg.ImportPath, Duration: time.Duration(5+len(pkg.GoFiles)) * 20 * time.Millisecond}
+		estimate := 100*time.Millisecond + time.Duration(len(pkg.GoFiles))*20*time.Millisecond
+		task := workflow.Task{Name: pkg.ImportPath, Duration: estimate}
 		for _, imported := range pkg.Imports {
 			if listed[imported] {
 				task.After = append(task.After, workflow.Dependency{Task: imported})
@@ -121,6 +121,7 @@ func listTasks(ctx context.Context, dir string, patterns []string) ([]workflow.T
 		tasks = append(tasks, task)
 		listed[task.Name] = true
 	}
+	return tasks, nil
 }
 
 func goCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {

@@ -21,7 +21,14 @@ import (
 	"github.com/metasched/metasched/schedule/dispatch"
 )
 
+// node is the only node, which lives in this process.
 const node = "local"
+
+// A server accepts jobs and runs them. A Dispatcher reads no clock, so each call passes the time.
+type server struct {
+	dispatcher *dispatch.Dispatcher
+	timeout    time.Duration
+}
 
 func main() {
 	path := flag.String("state", "dispatcher.state", "`file` that holds the queue")
@@ -29,45 +36,67 @@ func main() {
 	timeout := flag.Duration("timeout", time.Minute, "how long one attempt may take")
 	flag.Parse()
 
-	d, err := dispatch.Open(*path, dispatch.Settings{})
-	check(err)
-	// After a restart the node is known already, and has to say that it runs nothing any more.
-	err = d.Join(time.Now(), dispatch.Node{Name: node, Slots: 4})
-	if errors.Is(err, dispatch.ErrDuplicate) {
-		_, _, err = d.Reconcile(time.Now(), node, nil)
+	// Open reads what an earlier run has left in the file, and writes every change to it.
+	dispatcher, err := dispatch.Open(*path, dispatch.Settings{})
+	if err != nil {
+		log.Fatal(err)
 	}
-	check(err)
-	go pull(d, *timeout)
+	s := server{dispatcher: dispatcher, timeout: *timeout}
+	if err := s.join(); err != nil {
+		log.Fatal(err)
+	}
+	go s.pull()
 
-	http.HandleFunc("POST /jobs/{name}", func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 100))
-		if err == nil { // once Submit returns, the job is on the disk
-			err = d.Submit(time.Now(), dispatch.Job{Name: r.PathValue("name"), Tasks: []dispatch.Task{{Payload: string(body)}}})
-		}
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusConflict)
-		}
-	})
-	http.HandleFunc("GET /jobs/{name}", func(w http.ResponseWriter, r *http.Request) {
-		if wait, err := d.Why(r.PathValue("name")); err != nil {
-			http.Error(w, err.Error(), http.StatusNotFound)
-		} else {
-			fmt.Fprintf(w, "waiting for %v: %s\n", wait.For, wait.Detail)
-		}
-	})
-	check(http.ListenAndServe(*address, nil))
+	http.HandleFunc("POST /jobs/{name}", s.submit)
+	http.HandleFunc("GET /jobs/{name}", s.explain)
+	log.Fatal(http.ListenAndServe(*address, nil))
+}
+
+// join adds the node. After a restart it is known already, and has to say that it runs nothing any more.
+func (s server) join() error {
+	err := s.dispatcher.Join(time.Now(), dispatch.Node{Name: node, Slots: 4})
+	if errors.Is(err, dispatch.ErrDuplicate) {
+		_, _, err = s.dispatcher.Reconcile(time.Now(), node, nil)
+	}
+	return err
+}
+
+// submit accepts a job. Once Submit has returned, the job is on the disk.
+func (s server) submit(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 100))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	job := dispatch.Job{Name: r.PathValue("name"), Tasks: []dispatch.Task{{Payload: string(body)}}}
+	if err := s.dispatcher.Submit(time.Now(), job); err != nil {
+		http.Error(w, err.Error(), http.StatusConflict)
+	}
+}
+
+// explain says what a job is waiting for.
+func (s server) explain(w http.ResponseWriter, r *http.Request) {
+	wait, err := s.dispatcher.Why(r.PathValue("name"))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusNotFound)
+		return
+	}
+	fmt.Fprintf(w, "waiting for %v: %s\n", wait.For, wait.Detail)
 }
 
 // pull starts a goroutine for each attempt. When there is none, it sleeps until it is worth asking again.
-func pull(d *dispatch.Dispatcher, timeout time.Duration) {
+func (s server) pull() {
 	for {
-		attempt, ok, err := d.Pull(time.Now(), node)
-		check(err)
+		attempt, ok, err := s.dispatcher.Pull(time.Now(), node)
+		if err != nil {
+			log.Fatal(err)
+		}
 		if ok {
-			go work(d, attempt, timeout)
+			go s.work(attempt)
 			continue
 		}
-		at, changed := d.NextPull(node)
+
+		at, changed := s.dispatcher.NextPull(node)
 		select {
 		case <-changed:
 		case <-time.After(time.Until(at)):
@@ -76,38 +105,43 @@ func pull(d *dispatch.Dispatcher, timeout time.Duration) {
 }
 
 // work runs an attempt and reports it. The result comes first, so a crash in between repeats it and never loses it.
-func work(d *dispatch.Dispatcher, attempt dispatch.Attempt, timeout time.Duration) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	report := d.Succeed
-	switch count, err := countPrimes(ctx, attempt.Payload); {
-	case err == nil:
+func (s server) work(attempt dispatch.Attempt) {
+	ctx, cancel := context.WithTimeout(context.Background(), s.timeout)
+	count, failure := countPrimes(ctx, attempt.Payload)
+	cancel()
+
+	var receipt dispatch.Receipt
+	var err error
+	switch {
+	case failure == nil:
 		fmt.Printf("%q: %d primes below %s\n", attempt.Job, count, attempt.Payload)
-	case errors.Is(err, context.DeadlineExceeded):
-		report = d.Fail // it is tried again after a while
+		receipt, err = s.dispatcher.Succeed(time.Now(), attempt.ID)
+	case errors.Is(failure, context.DeadlineExceeded):
+		receipt, err = s.dispatcher.Fail(time.Now(), attempt.ID) // it is tried again after a while
 	default:
-		report = d.FailPermanently
+		receipt, err = s.dispatcher.FailPermanently(time.Now(), attempt.ID)
 	}
-	receipt, err := report(time.Now(), attempt.ID)
-	check(err)
+	if err != nil {
+		log.Fatal(err)
+	}
 	if receipt.Ended {
 		fmt.Printf("%q has %v\n", attempt.Job, receipt.Job.State)
 	}
 }
 
-func countPrimes(ctx context.Context, below string) (count int, err error) {
+func countPrimes(ctx context.Context, below string) (int, error) {
 	limit, err := strconv.ParseInt(below, 10, 64)
-	for n := int64(2); n < limit && err == nil; n++ {
+	if err != nil {
+		return 0, err
+	}
+	count := 0
+	for n := range limit {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
 		if big.NewInt(n).ProbablyPrime(0) { // exact below 2⁶⁴
 			count++
 		}
-		err = ctx.Err()
 	}
-	return count, err
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal("dispatcher: ", err)
-	}
+	return count, nil
 }

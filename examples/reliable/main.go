@@ -1,5 +1,5 @@
-// Reliable schedules a job on a cluster whose fastest nodes are flaky, with ACOSA. It
-// shows how the weight of risk trades time for the chance of success.
+// Reliable schedules a job on a cluster whose fastest nodes are flaky. It shows how the weight of risk trades time for
+// the chance of success.
 package main
 
 import (
@@ -9,61 +9,45 @@ import (
 	"time"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/hybrid"
 	"github.com/metasched/metasched/reliability"
 	"github.com/metasched/metasched/schedule"
 )
 
-func job() schedule.Problem {
-	var p schedule.Problem
-	for i := range 40 {
-		p.Tasks = append(p.Tasks, schedule.Task{Duration: time.Duration(60+i*37%240) * time.Second})
+// node returns a node that fails at random. To estimate the rates from your own records, see reliability.Observe.
+func node(speed float64, betweenFailures time.Duration) schedule.Node {
+	return schedule.Node{
+		Speed: speed,
+		Failures: reliability.Node{
+			FailureRate: 1 / betweenFailures.Seconds(),
+			Recoverable: 0.6, // the share of failures that a task outlives
+			RepairTime:  30,  // the seconds that it then loses
+		},
 	}
-	// Rates are per second. A task outlives 60% of failures, after 30 s of repair.
-	node := func(speed float64, betweenFailures time.Duration) schedule.Node {
-		return schedule.Node{Speed: speed, Failures: reliability.Node{
-			FailureRate: 1 / betweenFailures.Seconds(), Recoverable: 0.6, RepairTime: 30,
-		}}
-	}
-	p.Nodes = []schedule.Node{
-		node(2, 5*time.Minute), node(2, 20*time.Minute), node(1.5, time.Hour),
-		node(1, 24*time.Hour), node(1, 24*time.Hour), node(1, 24*time.Hour),
-	}
-	return p
-}
-
-// weights are the values of Objective.Risk to try. 0 cares for makespan alone.
-var weights = []float64{0, schedule.DefaultRisk, 5, 50}
-
-// plans returns the plan of first come, first served, and then one for each weight.
-func plans(ctx context.Context) ([]schedule.Plan, error) {
-	p := job()
-	first, err := schedule.FIFO(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	all := []schedule.Plan{first}
-	for _, p.Objective.Risk = range weights {
-		plan, err := schedule.Solve(ctx, p, hybrid.ACOSA{}, metasched.Options{})
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, plan)
-	}
-	return all, nil
 }
 
 func main() {
-	all, err := plans(context.Background())
-	if err != nil {
-		log.Fatal(err)
+	problem := schedule.Problem{Nodes: []schedule.Node{
+		node(2, 5*time.Minute),
+		node(2, 20*time.Minute),
+		node(1.5, time.Hour),
+		node(1, 24*time.Hour),
+		node(1, 24*time.Hour),
+		node(1, 24*time.Hour),
+	}}
+	for i := range 40 {
+		seconds := 60 + i*37%240
+		problem.Tasks = append(problem.Tasks, schedule.Task{Duration: time.Duration(seconds) * time.Second})
 	}
-	fmt.Printf("%-26s %9s %13s %14s\n", "", "makespan", "job succeeds", "tasks succeed")
-	for k, plan := range all {
-		name := "first come, first served"
-		if k > 0 {
-			name = fmt.Sprint("ACOSA, Risk ", weights[k-1])
+
+	// At a weight of 0, only time counts. At DefaultRisk, a 1% better chance is worth 1% more time, which is right for
+	// a job that has to be run again if any task fails.
+	fmt.Println("weight  minutes  all tasks succeed")
+	for _, weight := range []float64{0, schedule.DefaultRisk, 5, 50} {
+		problem.Objective.Risk = weight
+		plan, err := schedule.Solve(context.Background(), problem, nil, metasched.Options{})
+		if err != nil {
+			log.Fatal(err)
 		}
-		fmt.Printf("%-26s %9v %12.1f%% %13.1f%%\n", name, plan.Makespan.Round(time.Second), 100*plan.Success, 100*plan.SuccessShare)
+		fmt.Printf("%6v %8.0f %17.0f%%\n", weight, plan.Makespan.Minutes(), 100*plan.Success)
 	}
 }

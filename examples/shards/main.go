@@ -29,7 +29,8 @@ func host(name, zone string) place.Node {
 }
 
 // database returns six hosts in three zones, and the replicas of all shards.
-func database() (p place.Problem) {
+func database() place.Problem {
+	var p place.Problem
 	for _, zone := range []string{"a", "b", "c"} {
 		p.Nodes = append(p.Nodes, host(zone+"1", zone), host(zone+"2", zone))
 	}
@@ -105,21 +106,23 @@ func main() {
 }
 
 // run goes through the steps, and returns their plans.
-func run(ctx context.Context, out io.Writer) (plans []place.Plan, err error) {
+func run(ctx context.Context, out io.Writer) ([]place.Plan, error) {
 	problem := database()
-	var plan place.Plan
+	var plans []place.Plan
+	var previous place.Plan
 	for _, s := range steps {
 		s.change(&problem)
 
 		// Replan takes the replicas to be where the last plan put them. A real controller would rather set each task's
 		// Current to where it sees it, and call Solve.
-		plan, err = place.Replan(ctx, problem, plan, nil, metasched.Options{})
+		plan, err := place.Replan(ctx, problem, previous, nil, metasched.Options{})
 		if err != nil {
 			return nil, err
 		}
 		fmt.Fprintln(out, s.title)
 		report(out, problem, plan)
 		plans = append(plans, plan)
+		previous = plan
 	}
 	return plans, nil
 }

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,8 +16,11 @@ func tasksOn(plan place.Plan, name string) []int {
 }
 
 func TestEachStepMovesOnlyWhatItShould(t *testing.T) {
-	plans, err := run(t.Context(), io.Discard)
+	var out strings.Builder
+	plans, err := run(t.Context(), &out)
 	require.NoError(t, err)
+	assert.Regexp(t, `Host b1 is drained\n  wave 1: shard\d/\d b1→`, out.String())
+	assert.Regexp(t, `GB used:.* b1=0 `, out.String())
 	for _, plan := range plans {
 		assert.Zero(t, len(plan.Unplaced)+len(plan.Violations)+len(plan.Unmet))
 	}

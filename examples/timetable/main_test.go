@@ -1,25 +1,25 @@
 package main
 
 import (
-	"math"
-	"slices"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/sa"
+	"github.com/stretchr/testify/require"
 )
 
 func TestEachStepGains(t *testing.T) {
-	g := randomGraph()
-	problem := metasched.Problem{Sizes: slices.Repeat([]int{slots}, exams), Cost: g.clashes}
-	before := math.Inf(1)
-	for _, step := range steps(g) {
-		step.add(&problem)
-		after := meanCost(problem)
-		assert.Less(t, after, before, step.name)
-		before = after
+	var out strings.Builder
+	require.NoError(t, run(t.Context(), &out))
+
+	var clashes []float64
+	for line := range strings.Lines(out.String()) {
+		var mean float64
+		_, err := fmt.Sscanf(line, "%f clashes", &mean)
+		require.NoError(t, err)
+		clashes = append(clashes, mean)
 	}
-	assert.NoError(t, sa.CheckWalker(problem, 1, 1000))
+	assert.Len(t, clashes, 5)
+	assert.IsDecreasing(t, clashes)
 }

@@ -13,13 +13,19 @@ import (
 )
 
 // The cities form a grid of 6 by 6. No leg is shorter than 1, so no tour is shorter than 36.
-const side, cities = 6, 36
+const (
+	side   = 6
+	cities = side * side
+)
 
 func distance(from, to int) float64 {
-	return math.Hypot(float64(to/side-from/side), float64(to%side-from%side))
+	rows := to/side - from/side
+	columns := to%side - from%side
+	return math.Hypot(float64(rows), float64(columns))
 }
 
-func length(tour []int) (sum float64) {
+func length(tour []int) float64 {
+	sum := 0.0
 	for i, city := range tour {
 		sum += distance(city, tour[(i+1)%cities])
 	}

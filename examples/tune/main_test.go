@@ -17,45 +17,36 @@ import (
 	"github.com/metasched/metasched/tune"
 )
 
-func defaults(t *testing.T) flags {
-	t.Helper()
-	return flags{journal: filepath.Join(t.TempDir(), "journal"), trials: 100, workers: 8, threads: 64}
-}
-
-// latency reads the answer from the last line of a run's output.
-func latency(t *testing.T, output string) (ms float64) {
-	t.Helper()
-	_, err := fmt.Sscanf(output[strings.LastIndex(output, "a p99"):], "a p99 of %f ms", &ms)
-	require.NoError(t, err)
-	return ms
-}
-
 // Each run is cut off in the middle of its trials. The clock is synctest's, so they take no time.
-func TestInterruptedRunsFinishAndAWiderOneGoesOn(t *testing.T) {
+func TestInterruptedRunsFinishNearTheOptimum(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := defaults(t)
-		var out, wider strings.Builder
+		journal := filepath.Join(t.TempDir(), "journal")
+		var out strings.Builder
 		runs := 0
 		for err := context.DeadlineExceeded; err != nil; runs++ {
 			require.ErrorIs(t, err, context.DeadlineExceeded)
 			require.Less(t, runs, 100)
-			ctx, cancel := context.WithTimeout(t.Context(), 400*time.Millisecond)
-			err = search(ctx, f, &out)
+			out.Reset()
+			ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+			err = search(ctx, journal, 100, &out)
 			cancel()
 		}
 		assert.Greater(t, runs, 2)
-		assert.Less(t, latency(t, out.String()), 25.0)
-		trials, err := tune.ReadJournal(f.journal)
+
+		trials, err := tune.ReadJournal(journal)
 		require.NoError(t, err)
 		assert.Len(t, trials, 100)
 
-		require.NoError(t, search(t.Context(), flags{from: f.journal, trials: 8, workers: 8, threads: 128}, &wider))
-		assert.LessOrEqual(t, latency(t, wider.String()), latency(t, out.String()))
+		_, answer, _ := strings.Cut(out.String(), "a p99 of ")
+		var latency float64
+		_, err = fmt.Sscan(answer, &latency)
+		require.NoError(t, err)
+		assert.InEpsilon(t, 22.5, latency, 0.2, "12 threads, 708 MB, a linger of 3 ms and zstd give 12 + 2.5 + 7 + 1")
 	})
 }
 
 func TestAnotherFileIsLeftAlone(t *testing.T) {
-	f := defaults(t)
-	require.NoError(t, os.WriteFile(f.journal, []byte("notes"), 0o600))
-	assert.ErrorContains(t, search(t.Context(), f, io.Discard), "not a journal")
+	journal := filepath.Join(t.TempDir(), "notes")
+	require.NoError(t, os.WriteFile(journal, []byte("notes"), 0o600))
+	assert.ErrorContains(t, search(t.Context(), journal, 100, io.Discard), "not a journal")
 }

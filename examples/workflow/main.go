@@ -1,89 +1,86 @@
-// Workflow plans tasks that wait for each other: a small pipeline, or a file that package instance reads.
-//
-//	go run ./examples/workflow [-time 1s] [-workers N] [-seed N] [-json] [-gantt plan.svg] [FILE]
-//
-// FILE is a job shop (.jsp), a flexible one (.fjs), a PSPLIB project (.sm, .mm) or a recorded workflow (.json), for
-// which -speeds, -slots and -bandwidth describe the cluster. Ctrl-C prints the best plan so far.
-//
-// Begin with pipeline.go, which builds a problem, and report.go, which reads a plan.
+// Workflow plans a night's data pipeline, whose tasks wait for each other. It shows dependencies, resources, a break, a
+// set-up and a due time, and how to read the critical path and each task's slack. docs/workflow.svg is its plan.
 package main
 
 import (
 	"context"
-	"errors"
-	"flag"
 	"fmt"
-	"io"
-	"os"
-	"os/signal"
-	"path/filepath"
-	"strings"
+	"log"
 	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/workflow"
-	"github.com/metasched/metasched/schedule/workflow/instance"
 )
 
+const gigabyte = 1_000_000_000
+
+// after lists a task's parents, each of which passes it a gigabyte. That takes time only between two nodes.
+func after(parents ...string) []workflow.Dependency {
+	var dependencies []workflow.Dependency
+	for _, parent := range parents {
+		dependencies = append(dependencies, workflow.Dependency{Task: parent, Bytes: gigabyte})
+	}
+	return dependencies
+}
+
+func pipeline() workflow.Problem {
+	nodes := []workflow.Node{
+		{
+			Name:      "gpu",
+			Speed:     1.5,
+			Bandwidth: gigabyte / 60.0,
+			Capacity:  map[string]int64{"gpu": 1},
+			// It takes a while to change over from tasks of no kind to training.
+			Setups: []workflow.Setup{{From: "", To: "training", Duration: 5 * time.Minute}},
+		},
+		{Name: "new", Speed: 1.5, Bandwidth: gigabyte / 60.0},
+		{
+			Name:      "old",
+			Bandwidth: gigabyte / 120.0,
+			// No task here is Pausable, so each has to fit before or after this backup.
+			Unavailable: []workflow.Period{{Start: 20 * time.Minute, End: 32 * time.Minute}},
+		},
+	}
+
+	// A task holds its demand only while it runs.
+	database := map[string]int64{"database": 1}
+	gpu := map[string]int64{"gpu": 1}
+	cleaned := after("clean east", "clean west")
+	tasks := []workflow.Task{
+		{Name: "fetch east", Duration: 18 * time.Minute, Demand: database},
+		{Name: "fetch west", Duration: 24 * time.Minute, Demand: database},
+		{Name: "fetch orders", Duration: 15 * time.Minute, Demand: database},
+		{Name: "clean east", Duration: 27 * time.Minute, After: after("fetch east")},
+		{Name: "clean west", Duration: 24 * time.Minute, After: after("fetch west")},
+		{Name: "train", Duration: 42 * time.Minute, After: cleaned, Kind: "training", Demand: gpu},
+		{Name: "index", Duration: 36 * time.Minute, After: cleaned},
+		{Name: "archive", Duration: 26 * time.Minute, After: after("clean west", "fetch orders")},
+		{Name: "report", Duration: 15 * time.Minute, After: after("train", "index")},
+
+		// A due time is soft: to be late adds to the objective. A Deadline would be hard.
+		{Name: "bill", Duration: 14 * time.Minute, After: after("fetch orders"), Due: new(50 * time.Minute)},
+	}
+
+	// A shared resource belongs to no node. The database serves two tasks at once.
+	return workflow.Problem{Tasks: tasks, Nodes: nodes, Shared: map[string]int64{"database": 2}}
+}
+
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
-	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil && !errors.Is(err, flag.ErrHelp) {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func run(ctx context.Context, args []string, out, log io.Writer) error {
-	c, err := parseFlags(args, log)
+	problem := pipeline()
+	plan, err := workflow.Solve(context.Background(), problem, nil, metasched.Options{})
 	if err != nil {
-		return err
-	}
-	problem, err := c.problem()
-	if err != nil {
-		return err
+		log.Fatal(err)
 	}
 
-	// A nil solver is the default. A search that is interrupted still returns its best plan, if it has one.
-	c.options.Progress = progress(log)
-	plan, err := workflow.Solve(ctx, problem, nil, c.options)
-	interrupted := errors.Is(err, context.Canceled) && !errors.Is(err, metasched.ErrInfeasible)
-	if err != nil && !interrupted {
-		return err
-	}
+	// The summary has the critical path: the chain of tasks in which any delay makes the whole plan longer.
+	fmt.Println(plan)
 
-	if c.json {
-		err = writeJSON(out, plan)
-	} else {
-		err = writeText(out, plan)
-	}
-	if err != nil || c.gantt == "" {
-		return err
-	}
-	return os.WriteFile(c.gantt, gantt(plan), 0o644)
-}
-
-func (c config) problem() (workflow.Problem, error) {
-	if c.file == "" {
-		return pipeline(), nil
-	}
-	problem, err := instance.ReadFile(c.file)
-	if c.isWfFormat() { // which says nothing of the nodes
-		problem.Nodes = c.cluster
-	}
-	return problem, err
-}
-
-func (c config) isWfFormat() bool { return strings.EqualFold(filepath.Ext(c.file), ".json") }
-
-// progress prints a line every other second, so a short run prints none.
-func progress(log io.Writer) func(metasched.Stats) {
-	const interval = 2 * time.Second
-	next := interval
-	return func(stats metasched.Stats) {
-		if stats.Elapsed >= next && stats.Stop == 0 {
-			next = stats.Elapsed + interval
-			fmt.Fprintf(log, "%4.0f s: the best objective is %.10g, after %d evaluations\n", stats.Elapsed.Seconds(), stats.Cost, stats.Evaluations)
+	// Slack is how much later a task could start without that effect.
+	for j, node := range problem.Nodes {
+		fmt.Println(node.Name)
+		for at := range plan.OnNode(j) {
+			fmt.Printf("  %-12s from minute %2.0f to %2.0f, slack %v\n",
+				problem.Tasks[at.Task].Name, at.Start.Minutes(), at.Finish.Minutes(), plan.Slack[at.Task])
 		}
 	}
 }

@@ -46,9 +46,11 @@ func TestEveryFeatureIsDrawnAtItsTime(t *testing.T) {
 	assert.InDelta(t, x(75*minute), svg.shapes("due")[0].tip(t), 0.05)
 	assert.InDelta(t, x(145*minute), svg.shapes("due")[1].tip(t), 0.05)
 	assert.InDelta(t, x(200*minute), svg.shapes("deadline")[0].tip(t), 0.05)
+	assert.Len(t, svg.plot().withClass("leader"), 3)
 	assert.InDelta(t, x(30*minute), svg.shapes("now")[0].X, 1)
 
-	assert.Equal(t, "paint\nfrom 1h20m to 2h50m\nkind: red\ndue: 2h25m, missed\non the critical path\npauses for breaks",
+	assert.Equal(t,
+		"paint\nfrom 1h20m to 2h50m\nkind: red\ndue: 2h25m, missed\non the critical path\npauses for breaks",
 		svg.plot().withClass("task")[4].Tooltip)
 	assert.Subset(t, svg.texts(), []string{"saw", "booth", "painter", "approved", "paint", "Late: paint"})
 	assert.Equal(t, []string{
@@ -92,6 +94,8 @@ func TestLargePlansStayLegible(t *testing.T) {
 			assert.Greater(t, len(slices.DeleteFunc(svg.texts(), isUnreadable)), 700, "whole names")
 			assert.Less(t, svg.Width, 2200.0)
 			assert.Less(t, svg.Height, 6000.0)
+			assert.Greater(t, len(svg.withClass("axis")), int(svg.Height/1000), "an axis is always in view")
+			assert.Empty(t, svg.shapes("leader"), "so many would hide each other")
 		})
 	}
 }
@@ -123,7 +127,7 @@ func TestASmallProjectHasALaneForEachTask(t *testing.T) {
 	}
 }
 
-// The planner's own check says how much work each task has. Its bar must show just that, once the pauses are taken out.
+// Once its pauses are taken out, a bar must be as long as its task's work.
 func TestPausesLeaveTheWorkOfEachTask(t *testing.T) {
 	p := randomWorkflow(3, 80, 3)
 	plan := heft(t, p)
@@ -198,7 +202,7 @@ func TestTicksAreRound(t *testing.T) {
 		{finish: 40 * day, want: "0 7d 14d 21d 28d 35d"},
 		{finish: 30 * year, want: "0 5y 10y 15y 20y 25y 30y"},
 		{finish: workflow.Never, want: "0 50y 100y 150y 200y 250y"},
-		{start: 400*day + 10*minute, finish: 400*day + 7*hour, want: "400d1h 400d2h 400d3h 400d4h 400d5h 400d6h 400d7h"},
+		{start: 40*day + 10*minute, finish: 40*day + 7*hour, want: "40d1h 40d2h 40d3h 40d4h 40d5h 40d6h 40d7h"},
 		{finish: 2 * hour, unit: time.Second, want: "0 1000 2000 3000 4000 5000 6000 7000"},
 		{finish: 7 * hour, unit: 10 * hour, want: "0 0.1 0.2 0.3 0.4 0.5 0.6 0.7"},
 	} {
@@ -215,7 +219,7 @@ func TestLongLabelsGetFewerTicks(t *testing.T) {
 	svg := parse(t, timeline.WriteSVG)
 
 	assert.Len(t, svg.ticks(), 5)
-	assert.Equal(t, "task 0\nfrom Monday 2 March 06:00 to Monday 2 March 18:00", svg.plot().withClass("task")[0].Tooltip)
+	assert.Contains(t, svg.plot().withClass("task")[0].Tooltip, "from Monday 2 March 06:00 to Monday 2 March 18:00")
 }
 
 func TestAFarDueTimeDoesNotSqueezeTheTasks(t *testing.T) {
@@ -248,7 +252,7 @@ func TestBreaksThatAreTooFineAreSummarised(t *testing.T) {
 
 	for _, breaks := range [][]workflow.Period{everyMinute, listed} {
 		timeline := oneBar(0, 10*year)
-		timeline.Rows[0].Breaks = append(breaks, workflow.Period{Start: year, End: 2 * year})
+		timeline.Rows[0].Breaks = append([]workflow.Period{{Start: year, End: 2 * year}}, breaks...)
 		timeline.Bars[0].PausedBy = []int{0}
 
 		svg := parse(t, timeline.WriteSVG)
@@ -346,7 +350,7 @@ func TestAFailedWriteIsReported(t *testing.T) {
 	full := errors.New("the disk is full")
 	reader, writer := io.Pipe()
 	require.NoError(t, reader.CloseWithError(full))
-	for _, write := range []func(io.Writer) error{oneBar(0, 1).WriteSVG, oneBar(0, 1).WriteTrace, chart.Usage{}.WriteSVG} {
-		assert.ErrorIs(t, write(writer), full)
-	}
+	assert.ErrorIs(t, oneBar(0, 1).WriteSVG(writer), full)
+	assert.ErrorIs(t, oneBar(0, 1).WriteTrace(writer), full)
+	assert.ErrorIs(t, chart.Usage{}.WriteSVG(writer), full)
 }

@@ -67,8 +67,14 @@ func everyFeature() workflow.Problem {
 		Unavailable: map[string][]workflow.Period{"painter": {{Start: 30 * minute, End: 40 * minute, Every: hour}}},
 		Tasks: []workflow.Task{
 			{Name: "cut", Duration: 20 * minute, Begun: &workflow.Attempt{Node: "saw", Finish: new(20 * minute)}},
-			{Name: "trim", Duration: 30 * minute, After: after("cut"), Begun: &workflow.Attempt{Node: "saw", Start: 20 * minute}},
-			{Name: "prime", Kind: "grey", Duration: 20 * minute, After: after("trim"), Pin: "booth", Due: new(75 * minute)},
+			{
+				Name: "trim", Duration: 30 * minute, After: after("cut"),
+				Begun: &workflow.Attempt{Node: "saw", Start: 20 * minute},
+			},
+			{
+				Name: "prime", Kind: "grey", Duration: 20 * minute, After: after("trim"), Pin: "booth",
+				Due: new(75 * minute),
+			},
 			{
 				Name: "paint", Kind: "red", Duration: 55 * minute, After: after("prime"), Pin: "booth",
 				Pausable: true, Demand: map[string]int64{"painter": 1}, Due: new(145 * minute),

@@ -3,6 +3,7 @@ package chart
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule"
@@ -25,7 +26,17 @@ func checkLength[T any](field string, entries []T, tasks int) error {
 	return nil
 }
 
-// checkNames compares a plan's names of tasks or of nodes with the problem's. A plan that was made by hand may have none.
+// checkLengths checks the fields in which both kinds of plan say where and when tasks run.
+func checkLengths(tasks int, assignment, slots []int, start, finish []time.Duration) error {
+	return cmp.Or(
+		checkLength("Assignment", assignment, tasks),
+		checkLength("Slots", slots, tasks),
+		checkLength("Start", start, tasks),
+		checkLength("Finish", finish, tasks),
+	)
+}
+
+// checkNames compares a plan's names of tasks or of nodes with the problem's. A plan made by hand may have none.
 func checkNames(what string, planned []string, n int, name func(int) string) error {
 	if len(planned) == 0 {
 		return nil
@@ -52,7 +63,8 @@ func checkPlacement(at schedule.Placement, nodes int, slots func(node int) int) 
 
 func checkTimes(at schedule.Placement) error {
 	if at.Start < 0 || at.Finish < at.Start {
-		return fmt.Errorf("it has task %d from %v to %v, want a Start from 0 to its Finish", at.Task, at.Start, at.Finish)
+		return fmt.Errorf("it has task %d from %v to %v, want a Start from 0 to its Finish",
+			at.Task, at.Start, at.Finish)
 	}
 	return nil
 }

@@ -59,10 +59,7 @@ func taskAt(at schedule.Placement, name, kind string) Bar {
 func matchSchedule(p *schedule.Problem, plan *schedule.Plan) error {
 	tasks := len(p.Tasks)
 	err := cmp.Or(
-		checkLength("Assignment", plan.Assignment, tasks),
-		checkLength("Slots", plan.Slots, tasks),
-		checkLength("Start", plan.Start, tasks),
-		checkLength("Finish", plan.Finish, tasks),
+		checkLengths(tasks, plan.Assignment, plan.Slots, plan.Start, plan.Finish),
 		checkNames("task", plan.TaskNames, tasks, func(i int) string { return p.Tasks[i].Name }),
 		checkNames("node", plan.NodeNames, len(p.Nodes), func(j int) string { return p.Nodes[j].Name }),
 	)

@@ -76,7 +76,8 @@ func importTrace(t tester, events []event) imported {
 			require.GreaterOrEqual(t, min(e.Ts, *e.Dur), int64(0))
 			require.True(t, !used || (at >= last.finish && at > last.start), "%q overlaps %q", e.Name, last.name)
 			require.Contains(t, threads, e.Tid)
-			open[e.Tid] = slice{processes[e.Pid], threads[e.Tid], e.Name, e.Cat, at, at + time.Duration(*e.Dur)*time.Microsecond}
+			finish := at + time.Duration(*e.Dur)*time.Microsecond
+			open[e.Tid] = slice{processes[e.Pid], threads[e.Tid], e.Name, e.Cat, at, finish}
 			trace.slices = append(trace.slices, open[e.Tid])
 		case "s":
 			require.True(t, used && at <= last.finish, "a flow starts outside any slice")
@@ -147,6 +148,14 @@ func TestFlowsAreTheDependencies(t *testing.T) {
 		trace := importTrace(t, parseTrace(t, timelineOf(t, p, heft(t, p))))
 		assert.ElementsMatch(t, want, trace.flows)
 	}
+}
+
+func TestTimesWithinAMicrosecondDoNotOverlap(t *testing.T) {
+	timeline := chart.Timeline{
+		Rows: []chart.Row{{Breaks: []workflow.Period{{Start: 100, End: 200}, {Start: 300, End: 1500}}}},
+		Bars: []chart.Bar{{Name: "a", Finish: 400}, {Name: "b", Start: 400, Finish: 2100, After: []int{0}}},
+	}
+	assert.Equal(t, [][2]string{{"a", "b"}}, importTrace(t, parseTrace(t, timeline)).flows)
 }
 
 func TestATraceKeepsNames(t *testing.T) {

@@ -60,7 +60,11 @@ func FromPlace(p place.Problem, plan place.Plan) (Usage, error) {
 	for j := range p.Nodes {
 		n := &p.Nodes[j]
 		nodeNamed[n.Name] = j
-		u.nodes = append(u.nodes, usageNode{name: nameOr(n.Name, "node", j), capacity: maps.Clone(n.Capacity), drain: n.Drain})
+		u.nodes = append(u.nodes, usageNode{
+			name:     nameOr(n.Name, "node", j),
+			capacity: maps.Clone(n.Capacity),
+			drain:    n.Drain,
+		})
 		u.before = append(u.before, baseLoad(n))
 		u.after = append(u.after, baseLoad(n))
 	}

@@ -10,7 +10,7 @@ import (
 const mostTableRows = 48
 
 // WriteSVG draws the nodes before and after the plan, side by side, with gauges for their resources and cards. It
-// marks the nodes that are overfull, drained or freed. If the cluster was empty, it draws only the nodes after the plan.
+// marks the nodes that are overfull, drained or freed. It leaves out a "before" that is empty.
 //
 // Up to 48 nodes make a table, with names, percentages and a gauge for each card. More make a grid for each resource
 // and one for cards, in which each node is a cell that fills from the bottom, in reading order. Of more than 8

@@ -67,18 +67,19 @@ func (d usageDrawing) drawColumn(s stage, r resource, x, width float64) {
 		parts := whole.parts()
 		gap := min(gaugeGap/2, width/float64(4*len(parts)))
 		pitch := (width + gap) / float64(len(parts))
-		for k, g := range parts {
-			frame := box{x: x + float64(k)*pitch, y: rowCentre(j) - gaugeHeight/2, width: pitch - gap, height: gaugeHeight}
+		frame := box{x: x, y: rowCentre(j) - gaugeHeight/2, width: pitch - gap, height: gaugeHeight}
+		for _, g := range parts {
 			d.canvas.drawGauge(g, tooltip, frame, fromLeft)
 			d.writePercent(g, frame)
+			frame.x += pitch
 		}
 	}
 }
 
 // writePercent labels a gauge that is not empty, if there is room.
 func (d usageDrawing) writePercent(g gauge, frame box) {
-	text := g.percent()
-	if g.used > 0 && textWidth(text, tinyFont)+labelPadding <= frame.width {
-		d.canvas.write(label{text: text, x: frame.x + labelPadding, y: frame.centreY(), size: tinyFont, bold: g.overfull})
+	l := label{text: g.percent(), x: frame.x + labelPadding, y: frame.centreY(), size: tinyFont, bold: g.overfull}
+	if g.used > 0 && l.x+textWidth(l.text, l.size) <= frame.right() {
+		d.canvas.write(l)
 	}
 }

@@ -119,7 +119,8 @@ func TestNodesAreMarked(t *testing.T) {
 	plan := solve(t, p)
 	svg := drawUsage(t, p, plan)
 
-	assert.Equal(t, []string{"ash"}, svg.names("overfull")[:1])
+	assert.Equal(t, []string{"ash"}, svg.names("overfull")[:1], "before the plan")
+	assert.NotContains(t, svg.texts(), "Overfull: ash")
 	assert.Equal(t, []string{"cedar"}, svg.names("to-drain"))
 	assert.Equal(t, []string{"cedar"}, svg.names("drained"))
 	assert.Equal(t, []string{"elm"}, svg.names("freed"))
@@ -142,12 +143,20 @@ func TestWhatIsStillWrongIsListed(t *testing.T) {
 	assert.Equal(t, []string{"used", "overfull", "to be drained"}, svg.legend())
 }
 
-func TestOnlyADaemonLetsANodeBeFreed(t *testing.T) {
+func TestADaemonKeepsNoNodeInUseAndOtherLoadDoes(t *testing.T) {
 	one := map[string]int64{"cpu": 1}
 	four := map[string]int64{"cpu": 4}
 	p := place.Problem{
-		Nodes: []place.Node{{Name: "a", Capacity: four}, {Name: "b", Capacity: four, Used: one}, {Name: "c", Capacity: four}},
-		Tasks: []place.Task{{Current: "a", Demand: one, Daemon: true}, {Current: "a", Demand: one}, {Current: "b", Demand: one}},
+		Nodes: []place.Node{
+			{Name: "a", Capacity: four},
+			{Name: "b", Capacity: four, Used: one},
+			{Name: "c", Capacity: four},
+		},
+		Tasks: []place.Task{
+			{Current: "a", Demand: one, Daemon: true},
+			{Current: "a", Demand: one},
+			{Current: "b", Demand: one},
+		},
 	}
 	svg := drawUsage(t, p, place.Plan{Assignment: []int{0, 2, 2}})
 
@@ -156,7 +165,10 @@ func TestOnlyADaemonLetsANodeBeFreed(t *testing.T) {
 }
 
 func TestOfManyResourcesTheFullestAreShown(t *testing.T) {
-	p := place.Problem{Nodes: []place.Node{{Capacity: map[string]int64{}}}, Tasks: []place.Task{{Demand: map[string]int64{}}}}
+	p := place.Problem{
+		Nodes: []place.Node{{Capacity: map[string]int64{}}},
+		Tasks: []place.Task{{Demand: map[string]int64{}}},
+	}
 	for k := range int64(10) {
 		p.Nodes[0].Capacity[fmt.Sprint("r", k)] = 1000
 		p.Tasks[0].Demand[fmt.Sprint("r", k)] = 990 + k

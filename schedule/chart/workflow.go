@@ -226,10 +226,7 @@ func (c *workflowConverter) addSetup(change changeover, before schedule.Placemen
 func matchWorkflow(p *workflow.Problem, plan *workflow.Plan) error {
 	tasks := len(p.Tasks)
 	err := cmp.Or(
-		checkLength("Assignment", plan.Assignment, tasks),
-		checkLength("Slots", plan.Slots, tasks),
-		checkLength("Start", plan.Start, tasks),
-		checkLength("Finish", plan.Finish, tasks),
+		checkLengths(tasks, plan.Assignment, plan.Slots, plan.Start, plan.Finish),
 		checkNames("task", plan.TaskNames, tasks, func(i int) string { return p.Tasks[i].Name }),
 		checkNames("node", plan.NodeNames, len(p.Nodes), func(j int) string { return p.Nodes[j].Name }),
 		checkIndices("its CriticalPath", "tasks", tasks, plan.CriticalPath...),

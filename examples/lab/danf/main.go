@@ -1,9 +1,9 @@
-// Danf shows the loadmodel controller saving energy on a simulated cluster.
+// Danf measures the energy that the loadmodel controller saves on a simulated cluster.
 //
-//	go run ./examples/danf                  # an invented day on 16 nodes, hour by hour
-//	go run ./examples/danf -trace load.csv  # a recorded load, day by day
-//	go run ./examples/danf -nodes 1000 -unequal
-//	go run ./examples/danf -live 30s        # this Linux machine's load through the filter
+//	go run ./examples/lab/danf                  # an invented day on 16 nodes, hour by hour
+//	go run ./examples/lab/danf -trace load.csv  # a recorded load, day by day
+//	go run ./examples/lab/danf -nodes 1000 -unequal
+//	go run ./examples/lab/danf -live 30s        # this Linux machine's load through the filter
 package main
 
 import (
