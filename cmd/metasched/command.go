@@ -22,6 +22,9 @@ type command struct {
 	help     string // stands between the usage line and the flags
 	addFlags func(*config)
 	load     func(*config, *source) (job, error)
+
+	// takesChoice says that load can pick one problem from a file of several, by FILE#3 or FILE#name.
+	takesChoice bool
 }
 
 // A job is a problem that has been read.
@@ -85,7 +88,11 @@ func execute(ctx context.Context, cmd command, args []string, std streams) error
 
 // load reads the files.
 func (c *config) load(cmd command, stdin io.Reader) (job, error) {
-	src, err := open(c.file, stdin)
+	path := c.file
+	if cmd.takesChoice {
+		path = withoutChoice(path)
+	}
+	src, err := open(path, stdin)
 	if err != nil {
 		return job{}, err
 	}

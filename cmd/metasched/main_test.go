@@ -137,7 +137,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"workflow -nodes 2 -speeds 1 -":              "want one",
 		"workflow -nodes 2000000 testdata/tasks.csv": "want at most 100000",
 		"workflow -slots 2 testdata/tasks.csv":       "needs -nodes",
-		"workflow main.go":                           ".jsp",
+		"workflow ../../go.mod":                      "read as a benchmark's instance",
 		"workflow -nodes 2 " + shops + "shop.jsp":    "leave out -nodes",
 		"place -trace t.json -":                      "no times to trace",
 		"place -capacity cpu -":                      "want a list such as",

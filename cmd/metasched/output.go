@@ -18,7 +18,7 @@ var errWrite = errors.New("could not write")
 // checkOutputs finds, before any search, a picture that could not be written or that would overwrite another file
 // of this run. It changes no file.
 func (c *config) checkOutputs(std streams) error {
-	inUse := filesInUse(std, c.file, c.nodesFile)
+	inUse := filesInUse(std, withoutChoice(c.file), c.nodesFile)
 	for _, path := range []string{c.svg, c.trace} {
 		if path == "" {
 			continue

@@ -115,13 +115,12 @@ func (p packing) boundByTotals() float64 {
 
 func (c *config) readPacking(src *source) (p packing, err error) {
 	heading := lists.HeadingOf(src.head, c.lists.Separator)
-	hasSheetSuffix := src.suffix() == ".csv" || src.suffix() == ".tsv"
 	switch {
 	case src.isJSON():
 		return c.readPlaceJSON(src)
 	case heading.IsOpenb():
 		return c.readOpenb(src)
-	case hasSheetSuffix, heading.IsSheet() && src.suffix() != ".vbp":
+	case src.hasSheetSuffix(), heading.IsSheet() && src.suffix() != ".vbp":
 		p.Problem, p.Reading, err = readTaskList(c, src, lists.Place)
 		return p, err
 	}

@@ -23,6 +23,7 @@ import (
 type source struct {
 	io.Reader        // from the start
 	path      string // "-" for standard input
+	isRegular bool   // whether it is a file that can be opened again
 	head      string // the first lists.HeadSize bytes
 	close     func()
 }
@@ -34,6 +35,8 @@ func open(path string, stdin io.Reader) (*source, error) {
 		if err != nil {
 			return nil, err
 		}
+		info, err := file.Stat()
+		src.isRegular = err == nil && info.Mode().IsRegular()
 		src.Reader = file
 		src.close = func() { _ = file.Close() } // it is only read
 	}
@@ -60,6 +63,21 @@ func (s *source) readHead() error {
 	return nil
 }
 
+// withoutChoice returns the FILE of a path such as FILE#3 or FILE#name, which picks one problem of several. It returns
+// any other path as it is, and also one that names a file as a whole.
+func withoutChoice(path string) string {
+	mark := strings.LastIndex(path, "#")
+	if mark < 0 || exists(path) || !exists(path[:mark]) {
+		return path
+	}
+	return path[:mark]
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 func displayName(path string) string {
 	if path == "-" {
 		return "standard input"
@@ -69,6 +87,8 @@ func displayName(path string) string {
 
 func (s *source) name() string   { return displayName(s.path) }
 func (s *source) suffix() string { return strings.ToLower(filepath.Ext(s.path)) }
+
+func (s *source) hasSheetSuffix() bool { return s.suffix() == ".csv" || s.suffix() == ".tsv" }
 
 // named adds the file's name to an error, if there is one.
 func (s *source) named(err error) error {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,10 +28,12 @@ var workflowCommand = command{
   - a table of times in seconds, with a column for each node in place of duration.
   - a workflow.Problem in JSON.
   - a recorded workflow in WfFormat. Without -nodes, it runs on -speeds 1,1.5,2,3 -slots 4.
-  - a job shop, a flow shop or a project from a public benchmark (.jsp, .fjs, .sm, .mm, .rcp, .txt).
+  - a job shop, a flow shop or a project from a public benchmark, such as a .jsp, .fjs, .sm, .mm or .rcp file.
+    FILE#3 or FILE#name picks one problem from a file that holds several.
 `,
-	addFlags: addWorkflowFlags,
-	load:     loadWorkflow,
+	addFlags:    addWorkflowFlags,
+	load:        loadWorkflow,
+	takesChoice: true,
 }
 
 func addWorkflowFlags(c *config) {
@@ -92,17 +93,20 @@ func workloadOf(p workflow.Problem) workload {
 	return w
 }
 
-// readWorkflow chooses a reader by the file's content. Benchmarks are bare numbers, so they go by their names.
+// readWorkflow chooses a reader by the file's content. Package instance gets any file that no other reader knows.
 func (c *config) readWorkflow(src *source) (workflow.Problem, lists.Reading, error) {
+	hasChoice := c.file != src.path
 	switch {
+	case hasChoice:
+		return c.readInstance()
 	case src.isJSON():
 		return c.readWorkflowJSON(src)
 	case c.isTaskList(src):
 		return readTaskList(c, src, lists.Workflow)
-	case slices.Contains([]string{"", ".csv", ".tsv"}, src.suffix()):
+	case src.hasSheetSuffix(), !src.isRegular:
 		return c.readWorkflowTimes(src)
 	}
-	return c.readInstance(src)
+	return c.readInstance()
 }
 
 func (c *config) readWorkflowJSON(src *source) (p workflow.Problem, reading lists.Reading, err error) {
@@ -181,12 +185,11 @@ func (c *config) readWorkflowTimes(src *source) (workflow.Problem, lists.Reading
 	return p, reading, nil
 }
 
-func (c *config) readInstance(src *source) (workflow.Problem, lists.Reading, error) {
+func (c *config) readInstance() (workflow.Problem, lists.Reading, error) {
 	reading := lists.Reading{Form: "a benchmark's instance, whose unit of time is taken for a second"}
-	p, err := instance.ReadFile(src.path)
+	p, err := instance.ReadFile(c.file)
 	if err != nil {
-		return p, reading, fmt.Errorf("%s has no header such as task,duration, so it is read as a benchmark's %w",
-			src.name(), err)
+		return p, reading, fmt.Errorf("%s is no .csv and no list of tasks, so it is read as a benchmark's %w", c.file, err)
 	}
 
 	// A script may pass these for a whole set of files, of which only some are in WfFormat.

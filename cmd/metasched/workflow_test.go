@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/metasched/metasched/schedule/workflow/instance"
 )
 
 const shops = "../../schedule/workflow/instance/testdata/"
@@ -26,6 +28,28 @@ func TestEachFormatGivesItsOptimum(t *testing.T) {
 		p := planOf(t, "", "workflow", "-speeds", "1, 2", "-slots", "1", "-bandwidth", "1000", shops+file)
 		assert.Equal(t, want, printed{Node: p.Node, Mode: p.Mode, Start: p.Start, Makespan: p.Makespan, Bound: p.Bound}, file)
 	}
+}
+
+func TestPackageInstanceGetsThePathAsItWasGiven(t *testing.T) {
+	shop := contentOf(t, shops+"shop.jsp")
+	for name, choice := range map[string]string{
+		"shop": "", "shop.rcp": "", "shop.xyz": "", "shop#1.jsp": "", "first.jsp": "#1", "named.txt": "#ft06",
+	} {
+		path := tempFile(t, name, shop) + choice
+		o := call(t, "", "workflow", path)
+		if _, err := instance.ReadFile(path); err != nil {
+			assert.Contains(t, o.err, err.Error(), name)
+		} else {
+			assert.Equal(t, exitOK, o.code, o.err)
+		}
+	}
+}
+
+func TestAChoiceIsNeverIgnoredAndKeepsItsFileSafe(t *testing.T) {
+	path := tempFile(t, "tasks.csv", "task,duration\na,1\n")
+	assert.Equal(t, exitBadInput, call(t, "", "solve", "-nodes", "1", path+"#1").code)
+	assert.Equal(t, exitBadInput, call(t, "", "workflow", path+"#1").code)
+	assert.Contains(t, call(t, "", "workflow", "-gantt", path, path+"#1").err, "would overwrite")
 }
 
 func TestWfFormatIsKnownByItsContent(t *testing.T) {

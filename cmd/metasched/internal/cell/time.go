@@ -126,7 +126,7 @@ func clock(text string, columnUnit time.Duration) (float64, error) {
 	return float64(d), nil
 }
 
-var datePattern = regexp.MustCompile(`^\d{1,4}[-/.](\d{1,2}|\pL{3,})[-/.]\d{2,4}|^(\d{1,2} )?\pL{3,} .*\d{4}`)
+var datePattern = regexp.MustCompile(`^\d{1,4}[-/.](\d{1,2}|\pL{3,})[-/.]\d{1,4}|^(\d{1,2} )?\pL{3,} .*\d{4}`)
 
 // IsDate reports whether text looks like a calendar date in any country's order.
 func IsDate(text string) bool { return datePattern.MatchString(text) && !IsNumber(text) }

@@ -23,6 +23,7 @@ const (
 	durationField
 	timeOnNodeField // a column of a table of times
 	afterField
+	beforeField
 	dueField
 	deadlineField
 	releaseField
@@ -65,7 +66,8 @@ var taskHeadings = newVocabulary(map[field]string{
 		"estimate, estimated time, estimated duration, task duration, length, effort",
 	afterField: "after, depends on, depends, dependency, dependencies, deps, predecessor, predecessors, pred, preds, " +
 		"immediate predecessors, prerequisite, prerequisites, parents, waits for, blocked by, needs, requires, " +
-		"run after, start after, preceded by",
+		"run after, start after, preceded by, follows, comes after, waits on, dependent on, prereq, prereqs, upstream",
+	beforeField:   "before, successor, successors, immediate successors, blocks, precedes, followed by, downstream",
 	dueField:      "due, due date, due time, due by, due at",
 	deadlineField: "deadline, hard deadline, latest finish, finish by",
 	releaseField:  "release, release time, release date, earliest start, not before, ready, ready time, arrival",
@@ -184,6 +186,8 @@ func (v vocabulary) knows(heading string) bool { return v.columnOf(heading).fiel
 func (f field) isTime() bool {
 	return f == durationField || f == dueField || f == deadlineField || f == releaseField
 }
+
+func (f field) isDependency() bool { return f == afterField || f == beforeField }
 
 // isQuantity reports whether the field's cells may have fractions.
 func (f field) isQuantity() bool {

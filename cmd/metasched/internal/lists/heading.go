@@ -57,9 +57,8 @@ func (h Heading) Unused(nodes []string) []string {
 
 // HasDependencies reports whether a column, or with transposed a row, has a heading such as "after".
 func HasDependencies(head string, transposed bool) bool {
-	isAfter := func(heading string) bool { return taskHeadings.columnOf(heading).field == afterField }
 	if transposed {
-		return sheet.HasRow(head, isAfter)
+		return sheet.HasRow(head, func(heading string) bool { return taskHeadings.columnOf(heading).field.isDependency() })
 	}
-	return slices.ContainsFunc(HeadingOf(head, 0).columns, func(c column) bool { return c.field == afterField })
+	return slices.ContainsFunc(HeadingOf(head, 0).columns, func(c column) bool { return c.field.isDependency() })
 }

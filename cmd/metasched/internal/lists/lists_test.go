@@ -47,7 +47,7 @@ func TestEveryWayOfWritingAListGivesTheSameProblem(t *testing.T) {
 	for form, text := range map[string]string{
 		"clean":           "task,duration,after\na,90,\nb,2m,\nc,0:01:00,\"a,b\"\n",
 		"other spellings": "Depends On,JOB,Run time\n,a,90\n-,b,2 min\nb; a,c,60\n",
-		"title":           "Tasks, \"draft\nExported,2027\n\n,,\ntask,duration,after\na,90\n\n,,\nb,120\nc,60,a b",
+		"title":           "Tasks for the 24\" line, \"draft\"\nExported,2027\n\n,,\ntask,duration,after\na,90\n\n,,\nb,120\nc,60,a b",
 		"semicolons":      "sep=;\r\nTask;Duration (min);After\r\na;1,5;\r\nb;2;\r\nc;1;a, b\r\n",
 		"tabs":            "task\tduration_s\tafter\t\t\ra\t90\t\t\t\rb\t120\t\t\t\rc\t60\ta,b\t\t\r",
 		"spaces":          "task duration after\na   90\nb  120\nc   60 \"a b\"\n",
@@ -57,12 +57,22 @@ func TestEveryWayOfWritingAListGivesTheSameProblem(t *testing.T) {
 		"ids":             "ID,Name,Duration,Predecessors\n1,a,90,\n2,b,120,\n3,c,60,\"1.0,2\"\nTotal,,270,\n",
 		"pandas":          ",task,duration,after\n0,a,90.0,\n1,b,120.0,\n2,c,60.0,\"a,b\"\n",
 		"unknown name":    "scene,duration,after\n# a comment\na,90\nb,120\nc,60,\"a,b\"\n",
+		"successors":      "task,duration,successors\na,90,c\nb,120,c\nc,60,\n",
+		"both ways":       "task,duration,after,before\na,90,,c\nb,120,,c\nc,60,a,\n",
+		"markdown":        "| task | duration | after |\n|---|---:|---|\n| a | 90 | |\n| b | 2m | |\n| c | 1m | a, b |\n",
 		"empty priority":  "task,duration,priority,after\na,90\nb,120\nc,60,,\"a,b\"\n",
 	} {
 		p, _, err := Workflow(tasksFile(text), Options{})
 		require.NoError(t, err, form)
 		assert.Equal(t, want, p.Tasks, form)
 	}
+}
+
+func TestAListWithoutQuotesLosesNoDependency(t *testing.T) {
+	_, _, err := Workflow(tasksFile("task,duration,after,notes\na,1,,\nb,2,,\nc,3,a,b\n"), Options{})
+	require.ErrorContains(t, err, `line 4: the task "b" stands in the unused column beside "after"`)
+	_, _, err = Schedule(tasksFile("task,duration,before\na,1,b\nb,2,\n"), twoNodes)
+	assert.ErrorContains(t, err, `solve cannot honour the column "before"`)
 }
 
 func TestNamesThatLookLikeSomethingElseAreTasks(t *testing.T) {

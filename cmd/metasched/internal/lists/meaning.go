@@ -15,6 +15,7 @@ import (
 var honouredBy = map[field][]planner{
 	durationField: {forSolve, forWorkflow},
 	afterField:    {forWorkflow},
+	beforeField:   {forWorkflow},
 	dueField:      {forWorkflow},
 	deadlineField: {forWorkflow},
 	releaseField:  {forWorkflow},

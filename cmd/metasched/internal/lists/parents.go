@@ -9,7 +9,7 @@ import (
 	"github.com/metasched/metasched/cmd/metasched/internal/cell"
 )
 
-// A directory finds tasks by what a cell of the column "after" calls them.
+// A directory finds tasks by what a cell of dependencies calls them.
 type directory struct {
 	byName, byID map[string]int
 }
@@ -17,12 +17,13 @@ type directory struct {
 // parents returns the tasks that each task waits for.
 func (in *input) parents() ([][]int, error) {
 	parents := make([][]int, len(in.tasks))
-	c := in.table.column(afterField)
-	if c == nil {
+	columns := slices.Concat(in.table.all(afterField), in.table.all(beforeField))
+	if len(columns) == 0 {
 		return parents, nil
 	}
 	if !in.table.has(nameField) {
-		return nil, in.table.errorf(in.table.header.Line, "the column %q needs a column \"task\" with the names", c.heading)
+		return nil, in.table.errorf(in.table.header.Line,
+			"the column %q needs a column \"task\" with the names", columns[0].heading)
 	}
 	d, err := in.newDirectory()
 	if err != nil {
@@ -30,17 +31,54 @@ func (in *input) parents() ([][]int, error) {
 	}
 
 	for i, t := range in.tasks {
-		for _, reference := range d.split(t.after) {
-			parent, err := d.find(reference)
+		for _, c := range columns {
+			others, err := in.namedIn(t, c, d)
 			if err != nil {
-				return nil, in.table.errorf(t.line, "%s has %.60q, %w", c.heading, reference, err)
+				return nil, err
 			}
-			parents[i] = append(parents[i], parent)
+			for _, other := range others {
+				if c.field == afterField {
+					parents[i] = append(parents[i], other)
+				} else {
+					parents[other] = append(parents[other], i)
+				}
+			}
 		}
+	}
+	for i := range parents {
 		slices.Sort(parents[i])
 		parents[i] = slices.Compact(parents[i])
 	}
 	return parents, in.checkNoCycle(parents)
+}
+
+// namedIn returns the tasks that a task names in a column of dependencies.
+func (in *input) namedIn(t task, c *column, d directory) ([]int, error) {
+	var named []int
+	for _, reference := range d.split(t.cells.Cell(c.index)) {
+		other, err := d.find(reference)
+		if err != nil {
+			return nil, in.table.errorf(t.line, "%s has %.60q, %w", c.heading, reference, err)
+		}
+		named = append(named, other)
+	}
+	if len(named) == 0 {
+		return nil, nil
+	}
+	return named, in.checkNotSplit(t, c, d)
+}
+
+// checkNotSplit refuses a row in which an unused column, right after one of dependencies, names another task. A list
+// that was typed without quotes ends there, and would lose that task.
+func (in *input) checkNotSplit(t task, c *column, d directory) error {
+	next := t.cells.Cell(c.index + 1)
+	_, isName := d.byName[next]
+	namesAnother := isName && next != t.name && !cell.IsNumber(next) && !cell.IsBlank(next)
+	if !namesAnother || in.table.columns[c.index+1].field != unknownField {
+		return nil
+	}
+	return in.table.errorf(t.line, "the task %q stands in the unused column beside %q: "+
+		"put a list of tasks in quotes, or else move that column", next, c.heading)
 }
 
 func (in *input) newDirectory() (directory, error) {

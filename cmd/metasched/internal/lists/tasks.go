@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
 	"github.com/metasched/metasched/schedule"
 )
 
@@ -21,6 +22,7 @@ type task struct {
 // A taskRow holds what the copies of a row share.
 type taskRow struct {
 	line     int
+	cells    sheet.Row // for the dependencies, which can be read only once all names are known
 	id       string
 	kind     string
 	pin      string
@@ -30,7 +32,6 @@ type taskRow struct {
 
 	duration               time.Duration
 	times                  []time.Duration // on each node, in a table of times
-	after                  string
 	due, deadline, release *time.Duration
 
 	group         string
@@ -99,6 +100,7 @@ func readTaskRow(r *record, start time.Time) *taskRow {
 	t := r.table
 	row := &taskRow{
 		line:     r.row.Line,
+		cells:    r.row,
 		id:       r.text(idField),
 		kind:     r.text(kindField),
 		pin:      r.text(pinField),
@@ -112,9 +114,6 @@ func readTaskRow(r *record, start time.Time) *taskRow {
 		apart:    r.text(apartField),
 		spread:   r.text(spreadField),
 		labels:   r.labels(),
-	}
-	if c := t.column(afterField); c != nil {
-		row.after = r.row.Cell(c.index) // which may name a task called "none"
 	}
 	if c := t.column(durationField); c != nil {
 		var filled bool

@@ -39,7 +39,13 @@ func (r Row) Cell(column int) string {
 
 func (r Row) isComment() bool { return len(r.Cells) == 1 && strings.HasPrefix(r.Cells[0], "# ") }
 
-// Read returns the rows below a header that [FindHeader] has found in text. It leaves out comments.
+var dashes = regexp.MustCompile(`^(:?-{3,}:?)?$`)
+
+// isRule reports whether the row is a line of dashes, as under the header of a table in Markdown.
+func (r Row) isRule() bool { return count(r.Cells, dashes.MatchString) == len(r.Cells) }
+
+// Read returns the rows below a header that [FindHeader] has found in text. It leaves out comments, and a line of
+// dashes under the header.
 func Read(text string, header Header) ([]Row, error) {
 	if len(header.Cells) > MaxColumns {
 		return nil, fmt.Errorf("line %d has %d columns, want at most %d", header.Line, len(header.Cells), MaxColumns)
@@ -56,7 +62,7 @@ func Read(text string, header Header) ([]Row, error) {
 			return nil, explain(err)
 		case slices.ContainsFunc(row.Cells, func(s string) bool { return !utf8.ValidString(s) }):
 			return nil, fmt.Errorf("line %d is not UTF-8: save the file as \"CSV UTF-8\"", row.Line)
-		case row.Line == header.Line, row.isComment():
+		case row.Line == header.Line, row.isComment(), len(rows) == 0 && row.isRule():
 			continue
 		case len(row.Cells) > len(header.Cells):
 			return nil, fmt.Errorf("line %d has %d cells, but the header has %d: put a cell that holds %q in quotes",
