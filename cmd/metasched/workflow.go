@@ -22,9 +22,9 @@ import (
 var workflowCommand = command{
 	name: "workflow",
 	help: `Plans tasks that wait for each other, for the least makespan plus lateness. FILE is one of:
-  - a list of tasks, with the columns task and duration, and perhaps after, due, deadline, release, weight, kind,
-    pin, cpu, memory or demand:NAME. A duration is 90 (seconds), 2m or 0:01:30. Without -nodes, any number of
-    tasks may run at once.
+  - a list of tasks, with the columns task and duration, and perhaps after, before, due, deadline, release, weight,
+    kind, pin, cpu, memory or demand:NAME. A duration is 90 (seconds), 2m or 0:01:30. Without -nodes, any number
+    of tasks may run at once.
   - a table of times in seconds, with a column for each node in place of duration.
   - a workflow.Problem in JSON.
   - a recorded workflow in WfFormat. Without -nodes, it runs on -speeds 1,1.5,2,3 -slots 4.
@@ -101,12 +101,19 @@ func (c *config) readWorkflow(src *source) (workflow.Problem, lists.Reading, err
 		return c.readInstance()
 	case src.isJSON():
 		return c.readWorkflowJSON(src)
-	case c.isTaskList(src):
+	case c.isTaskList(src) && !c.mayBeInstance(src):
 		return readTaskList(c, src, lists.Workflow)
 	case src.hasSheetSuffix(), !src.isRegular:
 		return c.readWorkflowTimes(src)
 	}
 	return c.readInstance()
+}
+
+// mayBeInstance reports whether a file that has a heading such as "duration" is likelier a benchmark's instance, whose
+// sections have such headings too. It is, unless its suffix or a column of names marks it as a list.
+func (c *config) mayBeInstance(src *source) bool {
+	isNamedLikeList := src.hasSheetSuffix() || src.suffix() == ".txt" || !src.isRegular
+	return !isNamedLikeList && !lists.HeadingOf(src.head, c.lists.Separator).HasNames()
 }
 
 func (c *config) readWorkflowJSON(src *source) (p workflow.Problem, reading lists.Reading, err error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -43,6 +44,13 @@ func TestPackageInstanceGetsThePathAsItWasGiven(t *testing.T) {
 			assert.Equal(t, exitOK, o.code, o.err)
 		}
 	}
+}
+
+func TestTheHeadingsOfAProjectDoNotMakeItAList(t *testing.T) {
+	project := contentOf(t, shops+"../../testdata/modes.mm")
+	withTabs := regexp.MustCompile(` +`).ReplaceAllString(project, "\t")
+	assert.Equal(t, 4.0, planOf(t, "", "workflow", tempFile(t, "project.mm", withTabs)).Makespan)
+	assert.Equal(t, 5.0, planOf(t, "", "workflow", tempFile(t, "list.dat", "job\tduration\na\t5\n")).Makespan)
 }
 
 func TestAChoiceIsNeverIgnoredAndKeepsItsFileSafe(t *testing.T) {

@@ -34,6 +34,11 @@ func (h Heading) IsTaskList() bool {
 	})
 }
 
+// HasNames reports whether there is a heading such as "task" or "name".
+func (h Heading) HasNames() bool {
+	return slices.ContainsFunc(h.columns, func(c column) bool { return c.field == nameField })
+}
+
 // IsOpenb reports whether it is the header of a list of openb's pods.
 func (h Heading) IsOpenb() bool {
 	return slices.ContainsFunc(h.columns, func(c column) bool { return fold(c.heading) == "gpumilli" })
