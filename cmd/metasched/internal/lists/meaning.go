@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/metasched/metasched/cmd/metasched/internal/cell"
@@ -75,12 +76,12 @@ func (t *table) checkHonoured(p planner) error {
 			c.field = unknownField
 			continue
 		}
-		others := "metasched " + string(planners[0])
-		for _, other := range planners[1:] {
-			others += " or " + string(other)
+		var others []string
+		for _, other := range planners {
+			others = append(others, string(other))
 		}
-		return t.errorf(t.header.Line, "%s cannot honour the column %q: use %s, or remove or rename the column",
-			p, c.heading, others)
+		return t.errorf(t.header.Line, "%s cannot honour the column %q: use metasched %s, or remove or rename the column",
+			p, c.heading, strings.Join(others, " or "))
 	}
 	return nil
 }
