@@ -22,7 +22,7 @@ type benchmark struct {
 }
 
 // The OR-Library keeps its problems of weighted tardiness in one file, and their best known values in another.
-const tardinessFile, tardinessBestFile, tardinessTasks = "wt100.txt", "wtbest100b.txt", 100
+const tardinessFile, tardinessBestFile = "wt100.txt", "wtbest100b.txt"
 
 // readSet reads a file, or the files of a folder apart from the OR-Library's.
 func readSet(path string, table bestknown.Table) ([]benchmark, error) {
@@ -60,10 +60,7 @@ func readSet(path string, table bestknown.Table) ([]benchmark, error) {
 }
 
 func readProblem(path string) (workflow.Problem, error) {
-	switch filepath.Ext(path) {
-	case ".fsp":
-		return readFlowShop(path)
-	case ".instance":
+	if filepath.Ext(path) == ".instance" {
 		return readSetups(path)
 	}
 	p, err := instance.ReadFile(path)
@@ -90,32 +87,6 @@ func readNumbers(path, heading string) ([]int, error) {
 
 func seconds(count int) time.Duration { return time.Duration(count) * time.Second }
 
-// readFlowShop reads one of Taillard's as a job shop.
-func readFlowShop(path string) (p workflow.Problem, err error) {
-	const header = 5
-	numbers, err := readNumbers(path, "")
-	if err != nil {
-		return p, err
-	}
-	if len(numbers) < header || min(numbers[0], numbers[1]) < 1 || len(numbers) != header+numbers[0]*numbers[1] {
-		return p, errors.New("want five numbers, and then a time for each machine and job")
-	}
-	jobs, machines, times := numbers[0], numbers[1], numbers[header:]
-	for m := range machines {
-		p.Nodes = append(p.Nodes, workflow.Node{Name: strconv.Itoa(m)})
-	}
-	for j := range jobs {
-		for m := range machines {
-			task := workflow.Task{Name: fmt.Sprint(j, ".", m), Pin: strconv.Itoa(m), Duration: seconds(times[m*jobs+j])}
-			if m > 0 {
-				task.After = []workflow.Dependency{{Task: fmt.Sprint(j, ".", m-1)}}
-			}
-			p.Tasks = append(p.Tasks, task)
-		}
-	}
-	return p, nil
-}
-
 // oneNode takes the tasks' durations, then their weights, and then their due times.
 func oneNode(tasks int, numbers []int) workflow.Problem {
 	p := workflow.Problem{Nodes: []workflow.Node{{Name: "node"}}, Objective: workflow.Objective{Makespan: new(0.0)}}
@@ -132,21 +103,19 @@ func oneNode(tasks int, numbers []int) workflow.Problem {
 
 // readTardiness leaves out the problems whose best known value is 0, since no share of that can be given.
 func readTardiness(path string) (set []benchmark, err error) {
-	numbers, err := readNumbers(path, "")
-	best, bestErr := readNumbers(filepath.Join(filepath.Dir(path), tardinessBestFile), "")
-	if err := errors.Join(err, bestErr); err != nil {
+	best, err := readNumbers(filepath.Join(filepath.Dir(path), tardinessBestFile), "")
+	if err != nil {
 		return nil, err
 	}
-	const size = 3 * tardinessTasks
-	if len(numbers) != size*len(best) {
-		return nil, fmt.Errorf("%s has %d numbers, want %d for %d problems",
-			path, len(numbers), size*len(best), len(best))
-	}
 	for k, value := range best {
-		if value > 0 {
-			p := oneNode(tardinessTasks, numbers[k*size:])
-			set = append(set, benchmark{fmt.Sprint("wt100 ", k+1), p, float64(value)})
+		if value == 0 {
+			continue
 		}
+		p, err := instance.ReadFile(fmt.Sprint(path, "#", k+1))
+		if err != nil {
+			return nil, err
+		}
+		set = append(set, benchmark{fmt.Sprint("wt100 ", k+1), p, float64(value)})
 	}
 	return set, nil
 }

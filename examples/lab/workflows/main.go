@@ -2,8 +2,8 @@
 //
 //	workflows -best best-known.csv [-time 1s] [-seeds 1] [-half tune|held-out] [-change NAME] [-each] PATH...
 //
-// A path is a file or a folder of them: those of package instance, Taillard's flow shops (.fsp), Cicirello's problems
-// of tardiness with set-ups (.instance), or the OR-Library's wt100.txt, with wtbest100b.txt beside it.
+// A path is a file or a folder of them: those of package instance, Cicirello's problems of tardiness with
+// set-ups (.instance), or the OR-Library's wt100.txt, with wtbest100b.txt beside it.
 // The CSV file has the columns file and best_known, with paths from its own folder. A .json file runs on four nodes of
 // speeds 1, 1.5, 2 and 3, with 4 slots each and 12,500,000 bytes a second. A change adds one feature to every instance,
 // in a way that leaves the best known makespan about as reachable as it was.

@@ -115,13 +115,14 @@ func TestFilesReadAsPeopleSaveThem(t *testing.T) {
 
 func TestAnErrorNamesItsCause(t *testing.T) {
 	for _, c := range []struct{ name, old, new, want string }{
-		{"shop.jsp", "1 4", "2 4", `line 3: a machine is "2", want a whole number from 0 to 1`},
+		{"shop.jsp", "1 4", "2 4", "line 3: there is a machine 0 on line 2 and a machine 2 on line 3"},
+		{"shop.jsp", "1 4", "3 4", `line 3: a machine is "3", want a whole number from 0 to 2`},
 		{"shop.jsp", "1 4", "1 4,5", `line 3: a time is "4,5"`},
 		{"shop.jsp", "3 1 2", "3 1", "line 2: the line ends after a machine"},
 		{"shop.jsp", "2 2", "3 2", "the file ends, want a machine"},
 		{"shop.jsp", "2 2", "1 2", "follows the last of the 1 jobs"},
 		{"shop.jsp", "2 2", "2 2000000", "the number of machines"},
-		{"flexible.fjs", "1 6", "0 6", `a machine is "0", want a whole number from 1 to 2`},
+		{"flexible.fjs", "1 6", "0 6", "want machines from 0 to 1 or from 1 to 2"},
 		{"flexible.fjs", "2 1.33\n2", "1000 1\n50001", "steps times machines is over"},
 		{"project.sm", ":  0   N", ":  1   N", "want a demand for each of the 3 resources"},
 		{"project.sm", "2        1          1", "2        0          1", "line 13: the number of modes"},
@@ -135,7 +136,11 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		{"fork.json", `"id": "long"`, `"id": "short"`, "want one of its own"},
 		{"fork.json", "10.5", "-1", `task "long" has no runtimeInSeconds`},
 		{"fork.json", `"id": "b"`, `"id": "d"`, `reads "b", want its size`},
-		{"fork.json", "specification", "jobs", "want WfFormat 1.5"},
+		{"fork.json", "specification", "plan", "want WfFormat 1.0 to 1.5"},
+		{"fork.json", "10.5", `"10.5"`, "has a JSON string"},
+		{"fork.json", `, "sizeInBytes": 500`, "", `reads "b", want its size`},
+		{"fork.json", `"runtimeInSeconds": 3}`, `"runtimeInSeconds": 3}, {"id": "short", "runtimeInSeconds": 5}`, "3 and 5"},
+		{"project.sm", "4    2\n", "4    2\n1 1 0\n", "follows the capacities"},
 		{"fork.json", `"fork",`, `"fork"`, "at byte"},
 	} {
 		_, err := samples[c.name].read(strings.NewReader(strings.Replace(sample(t, c.name), c.old, c.new, 1)))

@@ -1,190 +1,99 @@
 package instance
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"slices"
 
 	"github.com/metasched/metasched/schedule/workflow"
 )
 
-// ReadWfFormat reads a workflow in version 1.5 of WfCommons' format. A task is named by its id, and its Duration is its
-// recorded run time. A dependency passes the files that the parent writes and the child reads. The problem has no
-// nodes, so add your cluster's.
-func ReadWfFormat(r io.Reader) (workflow.Problem, error) { return read(r, parseWfFormat) }
+// ReadWfFormat reads a workflow in WfCommons' format, of any version from 1.0 to 1.5. A task is named by its id, and
+// its Duration is its recorded run time. A dependency passes the files that the parent writes and the child reads. The
+// problem has no nodes, so add your cluster's.
+//
+// Before version 1.5, tasks keep their names if these are unique, and parents may be given by name or by id. A task
+// that lists no parent waits for the first writer of each file that it reads. A file's size is taken as bytes: the old
+// schemas say kilobytes, but the published runs have bytes. WfCommons' own converter makes both of these choices too.
+func ReadWfFormat(r io.Reader) (workflow.Problem, error) { return read(r, onlyOne(parseWfFormat), "") }
 
-// A wfFile holds the parts of a WfFormat file that are read.
-type wfFile struct {
+// A wfDocument holds the parts of a WfFormat file that are read.
+type wfDocument struct {
 	Workflow struct {
-		Specification *struct {
-			Tasks []wfTask
-			Files []struct {
-				ID          string
-				SizeInBytes float64
-			}
-		}
-		Execution struct {
-			Tasks []struct {
-				ID               string
-				RuntimeInSeconds *float64
-				Command          struct{ Program string }
-			}
-		}
+		Jobs  []wfFlatTask // up to version 1.2
+		Tasks []wfFlatTask // in versions 1.3 and 1.4
+
+		Specification *wfSpecification // from version 1.5
+		Execution     struct{ Tasks []wfRun }
 	}
 }
 
-type wfTask struct {
-	ID                                         string
-	Parents, Children, InputFiles, OutputFiles []string
+// A wfOutline has the length of each of a document's lists of tasks. Decoding it takes no memory.
+type wfOutline struct {
+	Workflow struct {
+		Jobs, Tasks              []struct{}
+		Specification, Execution struct{ Tasks []struct{} }
+	}
 }
-
-// maxTransferBytes caps the data of a dependency, so that it fits an int64.
-const maxTransferBytes = 1 << 62
 
 func parseWfFormat(text []byte) (workflow.Problem, error) {
-	file, err := decodeWfFile(text)
+	if err := checkWfSize(text); err != nil {
+		return workflow.Problem{}, err
+	}
+	var document wfDocument
+	if err := decodeJSON(text, &document); err != nil {
+		return workflow.Problem{}, err
+	}
+	graph, err := document.graph()
 	if err != nil {
 		return workflow.Problem{}, err
 	}
-	index, err := file.taskIndex()
-	if err != nil {
-		return workflow.Problem{}, err
-	}
-	tasks, err := file.tasks(index)
-	if err != nil {
-		return workflow.Problem{}, err
-	}
-	sizes, err := file.fileSizes()
-	if err != nil {
-		return workflow.Problem{}, err
-	}
-
-	specs := file.Workflow.Specification.Tasks
-	if err := addParentsFromChildren(specs, index); err != nil {
-		return workflow.Problem{}, err
-	}
-	if err := addDependencies(tasks, specs, index, sizes); err != nil {
-		return workflow.Problem{}, err
-	}
-	return workflow.Problem{Tasks: tasks}, nil
+	return graph.problem()
 }
 
-// decodeWfFile returns a file that has a specification.
-func decodeWfFile(text []byte) (*wfFile, error) {
-	var file wfFile
-	if err := json.Unmarshal(text, &file); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, fmt.Errorf("at byte %d: %w", syntax.Offset, err)
-		}
-		return nil, err
+// checkWfSize refuses a document that is past the limits, before its values take any memory.
+func checkWfSize(text []byte) error {
+	if bytes.Count(text, []byte(",")) >= maxJSONValues {
+		return fmt.Errorf("the file has over %d values, want at most that", maxJSONValues)
 	}
-	if file.Workflow.Specification == nil {
-		return nil, errors.New("the file has no workflow.specification, want WfFormat 1.5")
+	var outline wfOutline
+	if err := decodeJSON(text, &outline); err != nil {
+		return err
 	}
-	return &file, nil
-}
-
-// taskIndex returns the index of each task, by its id.
-func (f *wfFile) taskIndex() (map[string]int, error) {
-	specs := f.Workflow.Specification.Tasks
-	index := make(map[string]int, len(specs))
-	for i, t := range specs {
-		if _, taken := index[t.ID]; taken || t.ID == "" {
-			return nil, fmt.Errorf("task %d has the id %q, want one of its own", i, t.ID)
-		}
-		index[t.ID] = i
-	}
-	return index, nil
-}
-
-// tasks returns the tasks with their recorded run times and programs, but without their dependencies.
-func (f *wfFile) tasks(index map[string]int) ([]workflow.Task, error) {
-	const notRecorded = -1
-	var tasks []workflow.Task
-	for _, t := range f.Workflow.Specification.Tasks {
-		tasks = append(tasks, workflow.Task{Name: t.ID, Duration: notRecorded})
-	}
-
-	for _, run := range f.Workflow.Execution.Tasks {
-		i, known := index[run.ID]
-		runtime := run.RuntimeInSeconds
-		inRange := runtime != nil && *runtime >= 0 && *runtime <= maxSeconds
-		if known && inRange {
-			tasks[i].Duration = seconds(*runtime)
-			tasks[i].Kind = run.Command.Program
-		}
-	}
-
-	for i := range tasks {
-		if tasks[i].Duration == notRecorded {
-			return nil, fmt.Errorf("task %q has no runtimeInSeconds from 0 to %.0f in workflow.execution, want one",
-				tasks[i].Name, maxSeconds)
-		}
-	}
-	return tasks, nil
-}
-
-// fileSizes returns the size of each file that tasks read or write, by its id.
-func (f *wfFile) fileSizes() (map[string]float64, error) {
-	files := f.Workflow.Specification.Files
-	sizes := make(map[string]float64, len(files))
-	for _, file := range files {
-		if file.SizeInBytes < 0 {
-			return nil, fmt.Errorf("the file %q has %v bytes, want at least 0", file.ID, file.SizeInBytes)
-		}
-		sizes[file.ID] = file.SizeInBytes
-	}
-	return sizes, nil
-}
-
-// addParentsFromChildren adds each task to the Parents of its Children, since a file may list an edge at either end.
-func addParentsFromChildren(specs []wfTask, index map[string]int) error {
-	for _, t := range specs {
-		for _, id := range t.Children {
-			child, known := index[id]
-			if !known {
-				return fmt.Errorf("task %q has the child %q, want the id of a task", t.ID, id)
-			}
-			specs[child].Parents = append(specs[child].Parents, t.ID)
-		}
+	w := outline.Workflow
+	tasks := len(w.Jobs) + len(w.Tasks) + len(w.Specification.Tasks)
+	if max(tasks, len(w.Execution.Tasks)) > maxTasks {
+		return fmt.Errorf("the workflow has over %d tasks, want at most that", maxTasks)
 	}
 	return nil
 }
 
-// addDependencies makes each task wait once for each of its parents, and for the files that it reads from them.
-func addDependencies(tasks []workflow.Task, specs []wfTask, index map[string]int, sizes map[string]float64) error {
-	writers := map[string][]string{}
-	for _, t := range specs {
-		for _, name := range distinct(t.OutputFiles) {
-			writers[name] = append(writers[name], t.ID)
-		}
+// decodeJSON is [json.Unmarshal], with errors that say where the fault is.
+func decodeJSON[T wfDocument | wfOutline](text []byte, value *T) error {
+	err := json.Unmarshal(text, value)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("at byte %d: %w", syntax.Offset, err)
 	}
-
-	for i, t := range specs {
-		bytesFrom := map[string]float64{}
-		for _, name := range distinct(t.InputFiles) {
-			size, known := sizes[name]
-			if !known && len(writers[name]) > 0 {
-				return fmt.Errorf("task %q reads %q, want its size in workflow.specification.files", t.ID, name)
-			}
-			for _, writer := range writers[name] {
-				bytesFrom[writer] += size
-			}
-		}
-
-		for _, parent := range distinct(t.Parents) {
-			if _, known := index[parent]; !known {
-				return fmt.Errorf("task %q has the parent %q, want the id of a task", t.ID, parent)
-			}
-			bytes := int64(math.Round(min(bytesFrom[parent], maxTransferBytes)))
-			tasks[i].After = append(tasks[i].After, workflow.Dependency{Task: parent, Bytes: bytes})
-		}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("at byte %d: the field %q has a JSON %s, want the type that WfFormat gives it",
+			mismatch.Offset, mismatch.Field, mismatch.Value)
 	}
-	return nil
+	return err
 }
 
-// distinct returns the names in sorted order, each once.
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+// graph tells the version by the document's layout, since not every file gives it.
+func (d *wfDocument) graph() (*wfGraph, error) {
+	w := &d.Workflow
+	switch {
+	case w.Specification != nil:
+		return w.Specification.graph(w.Execution.Tasks)
+	case w.Tasks != nil:
+		return flatGraph(w.Tasks)
+	case w.Jobs != nil:
+		return flatGraph(w.Jobs)
+	}
+	return nil, errors.New("the file has no workflow.specification, workflow.tasks or workflow.jobs, " +
+		"want WfFormat 1.0 to 1.5")
+}
