@@ -195,6 +195,7 @@ func TestADoubtfulFileIsRefused(t *testing.T) {
 		{"a.json", replace(flatWorkflow, "short", "long", "03", "02"), "want one of its own"},
 		{"a.json", replace(flatWorkflow, `"runtime": 3,`, ""), `task "short" has no runtime`},
 		{"a.json", replace(flatWorkflow, "output", "out"), `want "input" or "output"`},
+		{"a.txt", " \n", "the file is empty"},
 		{"a.dat", flowPairs, "want a name that ends in"},
 	} {
 		_, err := readText(t, c.name, c.text)
@@ -243,6 +244,7 @@ func TestALargeClaimIsRefusedInLittleMemory(t *testing.T) {
 		{"a.mm", replace(psplib, "1000000", "2") + "PRECEDENCE RELATIONS\n1 1000000 0\n", "over 1000000 modes", 1},
 		{"wt999999.txt", "1 2 3\n", "the file has 3 numbers", 1},
 		{"a.json", `{"workflow": {"jobs": [` + strings.Repeat("{},", maxTasks) + "{}]}}", "over 1000000 tasks", 50},
+		{"a.json", `{"workflow": {"jobs": [{"files": [` + strings.Repeat("{},", 100_000) + "{}]}]}}", `file "{}"`, 5},
 		{"a.json", strings.Repeat(",", maxJSONValues), "over 10000000 values", 100},
 	} {
 		var start, end runtime.MemStats

@@ -29,6 +29,7 @@
 package instance
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"path/filepath"
@@ -120,6 +121,9 @@ func read(r io.Reader, parse parser, choice string) (workflow.Problem, error) {
 	text, err := textfile.Read(r, maxBytes)
 	if err != nil {
 		return workflow.Problem{}, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return workflow.Problem{}, metasched.Invalidf("instance: the file is empty, want a problem")
 	}
 	p, err := parse(text, choice)
 	if err != nil {

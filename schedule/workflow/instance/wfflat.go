@@ -2,6 +2,7 @@ package instance
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 )
@@ -18,6 +19,16 @@ type wfFlatTask struct {
 type wfFlatFile struct {
 	Path, Name, Link  string
 	Size, SizeInBytes *float64 // the second from version 1.4
+}
+
+// UnmarshalJSON refuses a file without a name at once, or a short list of empty objects would take gigabytes.
+func (f *wfFlatFile) UnmarshalJSON(text []byte) error {
+	type fields wfFlatFile // without this method
+	err := json.Unmarshal(text, (*fields)(f))
+	if err != nil || f.Name == "" {
+		return fmt.Errorf("a task has the file %.100q, want a name, a link and a size that is a number", text)
+	}
+	return nil
 }
 
 // flatReferences lists the ways to refer to a task, in the order in which they are preferred as its name.
