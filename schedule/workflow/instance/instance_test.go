@@ -139,7 +139,7 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		{"fork.json", "specification", "plan", "want WfFormat 1.0 to 1.5"},
 		{"fork.json", "10.5", `"10.5"`, "has a JSON string"},
 		{"fork.json", `, "sizeInBytes": 500`, "", `reads "b", want its size`},
-		{"fork.json", `"runtimeInSeconds": 3}`, `"runtimeInSeconds": 3}, {"id": "short", "runtimeInSeconds": 5}`, "3 and 5"},
+		{"fork.json", `: 3}`, `: 3}, {"id": "short", "runtimeInSeconds": 5}`, "3 and 5"},
 		{"project.sm", "4    2\n", "4    2\n1 1 0\n", "follows the capacities"},
 		{"fork.json", `"fork",`, `"fork"`, "at byte"},
 	} {

@@ -122,9 +122,9 @@ func (sh *shop) parseFlowTable(s *scanner) {
 func (s *scanner) nextRow(length int, what string) {
 	s.skipText()
 	count := s.wordCount()
-	switch {
-	case count == length:
-	case count == 0:
+	switch count {
+	case length:
+	case 0:
 		s.fail("the file ends, want a row with %s", what)
 	default:
 		s.fail("the row has %d numbers, want %d: %s", count, length, what)

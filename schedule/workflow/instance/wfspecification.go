@@ -59,7 +59,8 @@ func (g *wfGraph) addRuns(runs []wfRun) error {
 			continue
 		}
 		if runtimes[i] != nil && *runtimes[i] != *run.RuntimeInSeconds {
-			return fmt.Errorf("task %q has the run times %v and %v, want one", run.ID, *runtimes[i], *run.RuntimeInSeconds)
+			return fmt.Errorf("task %q has the run times %v and %v, want one",
+				run.ID, *runtimes[i], *run.RuntimeInSeconds)
 		}
 		runtimes[i] = run.RuntimeInSeconds
 		g.tasks[i].Kind = run.Command.Program
