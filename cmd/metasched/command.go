@@ -14,6 +14,7 @@ import (
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/cmd/metasched/internal/lists"
 	"github.com/metasched/metasched/cmd/metasched/internal/report"
+	"github.com/metasched/metasched/schedule/workflow/instance"
 )
 
 // A command is what is particular to one subcommand.
@@ -90,7 +91,7 @@ func execute(ctx context.Context, cmd command, args []string, std streams) error
 func (c *config) load(cmd command, stdin io.Reader) (job, error) {
 	path := c.file
 	if cmd.takesChoice {
-		path = withoutChoice(path)
+		path, _ = instance.SplitPath(path)
 	}
 	src, err := open(path, stdin)
 	if err != nil {

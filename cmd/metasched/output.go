@@ -10,6 +10,7 @@ import (
 
 	"github.com/metasched/metasched/cmd/metasched/internal/report"
 	"github.com/metasched/metasched/schedule/chart"
+	"github.com/metasched/metasched/schedule/workflow/instance"
 )
 
 // errWrite matches the error of a run that has a plan, but could not write all that was asked for.
@@ -18,7 +19,8 @@ var errWrite = errors.New("could not write")
 // checkOutputs finds, before any search, a picture that could not be written or that would overwrite another file
 // of this run. It changes no file.
 func (c *config) checkOutputs(std streams) error {
-	inUse := filesInUse(std, withoutChoice(c.file), c.nodesFile)
+	input, _ := instance.SplitPath(c.file)
+	inUse := filesInUse(std, input, c.nodesFile)
 	for _, path := range []string{c.svg, c.trace} {
 		if path == "" {
 			continue

@@ -63,21 +63,6 @@ func (s *source) readHead() error {
 	return nil
 }
 
-// withoutChoice returns the FILE of a path such as FILE#3 or FILE#name, which picks one problem of several. It returns
-// any other path as it is, and also one that names a file as a whole.
-func withoutChoice(path string) string {
-	mark := strings.LastIndex(path, "#")
-	if mark < 0 || exists(path) || !exists(path[:mark]) {
-		return path
-	}
-	return path[:mark]
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func displayName(path string) string {
 	if path == "-" {
 		return "standard input"
