@@ -3,6 +3,7 @@ package greedy
 
 import (
 	"math"
+	"slices"
 
 	"github.com/metasched/metasched/schedule/place/internal/model"
 	"github.com/metasched/metasched/schedule/place/internal/state"
@@ -33,6 +34,7 @@ type Placer struct {
 	perDemand []float64 // by resource: 1 over the total demand, or 0 if there is none
 	leastCost float64   // of a node that is not always in use
 	cursor    int       // where the next scan begins
+	uniform   bool      // whether all empty nodes have the same room and cost
 
 	// These hold for a part of one call.
 	within    []int               // the only nodes that take a task; nil for all
@@ -41,9 +43,10 @@ type Placer struct {
 	levelling bool // whether the least crowded domain of a spread comes before all else
 
 	// These hold for one task.
-	ideal      strain // the least that its rules allow
-	choices    int    // the number of tasks so far
-	shapeTried []int  // by shape: the value of choices when an empty node of it was last ranked
+	index      *roomIndex // of the nodes in use; may be nil
+	ideal      strain     // the least that its rules allow
+	choices    int        // the number of tasks so far
+	shapeTried []int      // by shape: the value of choices when an empty node of it was last ranked
 
 	// Memory that calls reuse:
 	attracting, inUse, empty []int
@@ -84,6 +87,7 @@ func NewPlacer(s *state.State, rule Rule) *Placer {
 		shapeTried:    make([]int, len(m.Shapes)),
 		room:          make([]float64, 3*m.Resources),
 	}
+	p.uniform = len(m.Shapes) == 1 && !slices.ContainsFunc(m.Tasks, func(t model.Task) bool { return t.Daemon })
 	for r, demand := range m.Demand {
 		p.weights[r] = m.Weight(r)
 		if demand > 0 {
@@ -154,6 +158,9 @@ func (p *Placer) Anywhere(i int, best Choice) Choice {
 			return best
 		}
 	}
+	if p.index != nil {
+		return p.anywhereByIndex(i, best)
+	}
 	return p.inUseThenEmpty(i, p.State.InUse.Items(), p.State.Empty.Items(), best)
 }
 
@@ -184,18 +191,41 @@ func (p *Placer) amongMixed(i int, nodes []int, best Choice) Choice {
 }
 
 func (p *Placer) inUseThenEmpty(i int, inUse, empty []int, best Choice) Choice {
-	candidates := p.MaxCandidates
+	best = p.scan(i, nodeList{nodes: inUse}, best, p.candidates())
+	return p.thenEmpty(i, empty, best)
+}
+
+// candidates returns how many nodes a scan ranks.
+func (p *Placer) candidates() int {
 	if p.thorough() && p.levelling {
-		candidates = len(p.model.Nodes)
+		return len(p.model.Nodes)
 	}
-	best = p.scan(i, inUse, best, candidates)
-	if p.settles(best) {
+	return p.MaxCandidates
+}
+
+// thenEmpty returns the best choice for a task among some empty nodes and the best of the nodes in use.
+func (p *Placer) thenEmpty(i int, empty []int, best Choice) Choice {
+	switch {
+	case p.settles(best):
 		return best
+	case p.thorough() && p.prefersInUse() && !best.Found():
+		return p.open(i, empty)
+	default:
+		return p.scan(i, nodeList{nodes: empty}, best, p.candidates())
 	}
-	if p.thorough() && p.prefersInUse() && !best.Found() {
-		candidates = len(p.model.Nodes) // nodes are opened seldom, and it matters which
+}
+
+// open returns the best choice for a task among all of some empty nodes, since it matters which is opened. If they are
+// all alike, the first will do, unless the rules prefer another.
+func (p *Placer) open(i int, empty []int) Choice {
+	if p.uniform && p.model.Tasks[i].IsNew() && len(empty) > 0 {
+		at := p.cursor % len(empty)
+		if first := p.On(i, empty[at]); first.ideal {
+			p.cursor = at + 1
+			return first
+		}
 	}
-	return p.scan(i, empty, best, candidates)
+	return p.scan(i, nodeList{nodes: empty}, Nowhere, len(p.model.Nodes))
 }
 
 // On returns the choice of one node for a task, or Nowhere if that node cannot take it.
@@ -216,14 +246,26 @@ func (p *Placer) Among(i int, nodes []int, best Choice) Choice {
 	return best
 }
 
+// A nodeList is what a scan goes through.
+type nodeList struct {
+	nodes []int
+	table *roomTable // if not nil, it has the same nodes, and requires the task's needs
+}
+
 // scan is [Placer.Among] within the placer's limits. It goes round the nodes from where the last scan ended.
-func (p *Placer) scan(i int, nodes []int, best Choice, maxCandidates int) Choice {
+func (p *Placer) scan(i int, list nodeList, best Choice, maxCandidates int) Choice {
+	nodes := list.nodes
 	needs := p.model.Tasks[i].Needs
 	at := p.cursor % max(len(nodes), 1)
 	left := min(len(nodes), p.MaxScanned)
 	for patience := maxCandidates * strainedPatience; left > 0 && patience > 0; {
 		run := nodes[at:min(at+left, len(nodes))]
-		passed := p.State.FirstWithRoom(needs, run)
+		var passed int
+		if list.table != nil {
+			passed = list.table.firstWithRoom(at, at+len(run)) - at
+		} else {
+			passed = p.State.FirstWithRoom(needs, run)
+		}
 		if passed < len(run) {
 			patience -= p.tryCandidate(i, run[passed], &best)
 			passed++

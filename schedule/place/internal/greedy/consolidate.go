@@ -103,7 +103,7 @@ func (p *Placer) moveAmong(i int, nodes []int, banned func(node int) bool) bool 
 		nodes = s.InUse.Items()
 	}
 	p.banned = banned
-	c := p.scan(i, nodes, Nowhere, p.MaxCandidates)
+	c := p.scan(i, nodeList{nodes: nodes}, Nowhere, p.MaxCandidates)
 	p.banned = nil
 
 	if c.Found() {

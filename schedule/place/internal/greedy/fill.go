@@ -11,12 +11,13 @@ import (
 func (p *Placer) Fill(hint Hint) { p.fill(p.model.Units, hint) }
 
 func (p *Placer) fill(units []model.Unit, hint Hint) {
+	index := p.indexFor(len(units))
 	var deferred []int
 	for len(units) > 0 {
 		level := firstLevel(units)
 		units = units[len(level):]
 		p.placeAsHinted(level, hint)
-		deferred = append(deferred, p.placeUnits(level)...)
+		deferred = append(deferred, p.placeUnits(level, index)...)
 	}
 	p.placeSingly(deferred) // a less urgent task may have made way for them under a rule
 }
@@ -46,7 +47,7 @@ func (p *Placer) FillBySize() {
 			return p.model.HarderFirst(a.Tasks[0], b.Tasks[0])
 		}
 	})
-	p.placeUnits(units)
+	p.placeUnits(units, p.indexFor(len(units)))
 }
 
 // FillUntiedFirst is [Placer.Fill] for when a gang would take more room than it is worth: the tasks that no rule ties
@@ -61,8 +62,8 @@ func (p *Placer) untiedUnits() []model.Unit {
 }
 
 // placeUnits places the waiting tasks of some units. It returns those that still wait, and that a rule may let in once
-// other tasks have been placed.
-func (p *Placer) placeUnits(units []model.Unit) (deferred []int) {
+// other tasks have been placed. The index may be nil.
+func (p *Placer) placeUnits(units []model.Unit, index *roomIndex) (deferred []int) {
 	failed := model.None // the last task that found no node, if nothing has been placed since
 	for k := range units {
 		u := &units[k]
@@ -73,7 +74,9 @@ func (p *Placer) placeUnits(units []model.Unit) (deferred []int) {
 			p.PlaceUnit(u)
 			failed = model.None
 		} else if i := u.Tasks[0]; p.State.Waiting.Has(i) {
+			p.index = index
 			failed = p.placeUnlessAlike(i, failed)
+			p.index = nil
 		}
 
 		for _, i := range u.Tasks {
