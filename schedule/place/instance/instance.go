@@ -6,10 +6,7 @@
 package instance
 
 import (
-	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/metasched/metasched/schedule/internal/textfile"
@@ -24,15 +21,5 @@ var mostBytes int64 = 256 << 20
 // read returns a file's text, with line feeds for line ends.
 func read(r io.Reader) (string, error) {
 	text, err := textfile.Read(r, mostBytes)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
-}
-
-// parseWhole parses a whole number, which a spreadsheet may have written as 12.0 or 1.2E+04. The error calls it what.
-func parseWhole(word, what string, least, most int64) (int64, error) {
-	value, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
-	isWhole := err == nil && value == math.Trunc(value)
-	if !isWhole || value < float64(least) || value > float64(most) {
-		return 0, fmt.Errorf("%s is %.40q, want a whole number from %d to %d", what, word, least, most)
-	}
-	return int64(value), nil
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), err
 }

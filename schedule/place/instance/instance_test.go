@@ -78,10 +78,15 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		{"items.vbp", "6 2 2", "6 2 2000000", "the count of a kind"},
 		{"items.vbp", "\n3\n", "\n4\n", "the file ends, want a demand"},
 		{"items.vbp", "\n3\n", "\n2\n", "follows the last kind"},
+		{"items.vbp", "2\n", "0\n", "line 1: the number of resources"},
+		{"items.vbp", "\n3\n", "\n1000001\n", "line 3: the number of kinds"},
+		{"items.vbp", "6 2 2", "6 2 999999", "line 5: there are over 1000000 items"},
+		{"pods.csv", "qos", "Name", "line 1: the header has the column name twice"},
+		{"pods.csv", "web", strings.Repeat(",", 2*mostRowBytes), "line 1: the next row has over"},
 		{"pods.csv", "460", "1460", `line 4: gpu_milli is "1460"`},
 		{"pods.csv", "half,1000", "half,1,000", "line 4: it has 8 cells"},
 		{"pods.csv", "num_gpu", "gpus", "no column num_gpu"},
-		{"pods.csv", "web", `"web`, "quote"},
+		{"pods.csv", "web", `"web`, "line 2: extraneous or missing"},
 	} {
 		text := strings.NewReader(strings.Replace(sample(t, c.name), c.old, c.new, 1))
 		var err error
@@ -94,8 +99,16 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		assert.ErrorContains(t, err, c.want)
 	}
 
+	_, _, err := ReadVectorPacking(strings.NewReader(""))
+	require.ErrorContains(t, err, "the file ends")
+
+	defer func(usual int) { mostRows = usual }(mostRows)
+	mostRows = 1
+	_, err = ReadOpenbNodes(strings.NewReader(sample(t, "nodes.csv")))
+	require.ErrorContains(t, err, "line 3: the list has over 1 rows")
+
 	defer func(usual int64) { mostBytes = usual }(mostBytes)
 	mostBytes = 10
-	_, err := ReadOpenbNodes(strings.NewReader(sample(t, "nodes.csv")))
+	_, err = ReadOpenbNodes(strings.NewReader(sample(t, "nodes.csv")))
 	assert.ErrorContains(t, err, "over 10 bytes")
 }

@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,17 +15,34 @@ const (
 	memoryColumn = "memory_mib"
 )
 
+// modelsColumn is one that a list of pods may lack.
+const modelsColumn = "gpu_spec"
+
 const (
+	mostCards     = 10_000_000 // of all nodes
 	mostNodeCards = 64
 	mostPodCards  = 1000
 	wholeCard     = 1000 // in the units of gpu_milli
 )
 
 // ReadOpenbNodes reads a table with the columns sn, cpu_milli, memory_mib, gpu and model. The resources are named
-// "cpu_milli" and "memory_mib". Columns may be split by commas, semicolons or tabs, and others are ignored.
+// "cpu_milli" and "memory_mib". Columns may be in any order and letter case, split by commas, semicolons, tabs or bars,
+// and others are ignored. There may be a million rows, and 10 million cards.
+//
+// Titles above the header and empty rows are passed over. So are totals: rows with a name such as "Total" or "Sum", or
+// with none, that have the sums of other rows. Such a row with other amounts is an error, as is a number such as
+// 32.000, which may have thousands or decimals.
 func ReadOpenbNodes(r io.Reader) (nodes []place.Node, err error) {
 	columns := []string{"sn", cpuColumn, memoryColumn, "gpu", "model"}
-	err = readTable(r, columns, func(row *row) { nodes = append(nodes, parseNode(row)) })
+	cards := 0
+	err = readTable(r, columns, func(row *row) {
+		node := parseNode(row)
+		nodes = append(nodes, node)
+		cards += len(node.Devices)
+		if cards > mostCards {
+			row.fail(fmt.Errorf("the nodes have over %d cards, want at most that", mostCards))
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +77,7 @@ func parsePod(r *row) place.Task {
 
 	t.Devices = place.DeviceDemand{Count: count, Share: int(r.whole("gpu_milli", 1, wholeCard))}
 	t.Value = float64(count * t.Devices.Share)
-	for model := range strings.FieldsFuncSeq(r.text("gpu_spec"), func(c rune) bool { return c == '|' }) {
+	for model := range strings.FieldsFuncSeq(r.text(modelsColumn), func(c rune) bool { return c == '|' }) {
 		t.Devices.Models = append(t.Devices.Models, strings.TrimSpace(model))
 	}
 	return t

@@ -1,11 +1,11 @@
 package instance
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
 
-	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/schedule/place"
 )
 
@@ -33,45 +33,81 @@ func ReadVectorPacking(r io.Reader) (p place.Problem, negative map[string]int64,
 	words := &wordScanner{text: text}
 	resources := words.whole("the number of resources", 1, mostResources)
 	capacity := scanAmounts(words, resources, "a capacity", 0)
-	p.Tasks, negative = scanItems(words, resources)
+	kinds, items := scanKinds(words, resources)
 	words.expectEndOfFile("the last kind of item")
 	if words.err != nil {
-		return place.Problem{}, nil, metasched.Invalidf("instance: line %d: %w", words.line, words.err)
+		return p, nil, errorAt(words.line, words.err)
 	}
 
-	p.Nodes = slices.Repeat([]place.Node{{Capacity: capacity}}, len(p.Tasks))
+	names := make([]string, resources)
+	for r := range names {
+		names[r] = strconv.Itoa(r + 1)
+	}
+	negative = zeroNegatives(kinds, names)
+	p.Tasks = slices.Grow(p.Tasks, int(items))
+	for _, k := range kinds {
+		task := place.Task{Demand: byName(k.demand, names)}
+		for range k.count {
+			p.Tasks = append(p.Tasks, task)
+		}
+	}
+	p.Nodes = slices.Repeat([]place.Node{{Capacity: byName(capacity, names)}}, len(p.Tasks))
 	return p, negative, nil
 }
 
-// scanItems reads the kinds of item. It returns a task for each item, and the sums of the demands below 0.
-func scanItems(words *wordScanner, resources int64) (tasks []place.Task, negative map[string]int64) {
-	negative = map[string]int64{}
-	kinds := words.whole("the number of kinds of item", 0, mostItems)
-	for range kinds {
+// A kind stands for equal items. It is far smaller than their tasks, which are made only once the whole file is read.
+type kind struct {
+	demand []int64
+	count  int64
+}
+
+// scanKinds reads the kinds of item, and returns them with the number of all items.
+func scanKinds(words *wordScanner, resources int64) (kinds []kind, items int64) {
+	limit := min(mostItems, mostAmounts/max(resources, 1)) // there are none after an error
+	claimed := words.whole("the number of kinds of item", 0, limit)
+	for range claimed {
 		demand := scanAmounts(words, resources, "a demand", leastDemand)
-		itemsLeft := min(mostItems, mostAmounts/resources) - int64(len(tasks))
-		count := words.whole("the count of a kind", 0, itemsLeft)
+		count := words.whole("the count of a kind", 0, limit)
 		words.expectEndOfLine("the count of a kind")
+		items += count
+		if words.err == nil && items > limit {
+			words.err = fmt.Errorf("there are over %d items, want at most that with %d resources", limit, resources)
+		}
 		if words.err != nil {
 			break
 		}
-
-		for resource, amount := range demand {
-			if amount < 0 {
-				negative[resource] += count * amount
-				demand[resource] = 0
-			}
-		}
-		tasks = append(tasks, slices.Repeat([]place.Task{{Demand: demand}}, int(count))...)
+		kinds = append(kinds, kind{demand: demand, count: count})
 	}
-	return tasks, negative
+	return kinds, items
 }
 
 // scanAmounts reads an amount for each resource.
-func scanAmounts(words *wordScanner, resources int64, what string, least int64) map[string]int64 {
-	amounts := map[string]int64{}
-	for k := range resources {
-		amounts[strconv.FormatInt(k+1, 10)] = words.whole(what, least, mostAmount)
+func scanAmounts(words *wordScanner, resources int64, what string, least int64) []int64 {
+	amounts := make([]int64, resources)
+	for r := range amounts {
+		amounts[r] = words.whole(what, least, mostAmount)
 	}
 	return amounts
+}
+
+// zeroNegatives raises the demands below 0 to 0, and returns their sums by resource.
+func zeroNegatives(kinds []kind, names []string) map[string]int64 {
+	sums := map[string]int64{}
+	for _, k := range kinds {
+		for r, amount := range k.demand {
+			if amount < 0 {
+				sums[names[r]] += k.count * amount
+				k.demand[r] = 0
+			}
+		}
+	}
+	return sums
+}
+
+func byName(amounts []int64, names []string) map[string]int64 {
+	named := make(map[string]int64, len(names))
+	for r, name := range names {
+		named[name] = amounts[r]
+	}
+	return named
 }

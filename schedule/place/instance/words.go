@@ -3,27 +3,39 @@ package instance
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // A wordScanner reads a text word by word, and passes over comments. It keeps its first error, and reads no further.
 type wordScanner struct {
-	text  string   // the lines that it has not reached
-	words []string // what is left of the current line
-	line  int      // the number of the current line
-	err   error
+	text string // the lines that it has not reached
+	rest string // what is left of the current line, from its next word on
+	line int    // the number of the current line
+	err  error
 }
 
 // fill reads lines until it has a word, and reports whether there is one.
 func (s *wordScanner) fill() bool {
-	for len(s.words) == 0 && s.text != "" {
-		line, rest, _ := strings.Cut(s.text, "\n")
-		s.text = rest
+	for s.rest == "" && s.text != "" {
+		line, text, _ := strings.Cut(s.text, "\n")
+		s.text = text
 		s.line++
 
 		line, _, _ = strings.Cut(line, "#")
-		s.words = strings.Fields(line)
+		s.rest = strings.TrimSpace(line)
 	}
-	return len(s.words) > 0
+	return s.rest != ""
+}
+
+// take returns the next word of the current line, and moves past it.
+func (s *wordScanner) take() string {
+	end := strings.IndexFunc(s.rest, unicode.IsSpace)
+	if end < 0 {
+		end = len(s.rest)
+	}
+	word := s.rest[:end]
+	s.rest = strings.TrimSpace(s.rest[end:])
+	return word
 }
 
 // whole reads a whole number, which the error calls what. It returns 0 after an error.
@@ -35,15 +47,14 @@ func (s *wordScanner) whole(what string, least, most int64) (value int64) {
 		s.err = fmt.Errorf("the file ends, want %s", what)
 		return 0
 	}
-	value, s.err = parseWhole(s.words[0], what, least, most)
-	s.words = s.words[1:]
+	value, s.err = parseWhole(s.take(), what, least, most)
 	return value
 }
 
 // expectEndOfLine fails if the line has another word. The error says what that comes after.
 func (s *wordScanner) expectEndOfLine(after string) {
-	if s.err == nil && len(s.words) > 0 {
-		s.err = fmt.Errorf("%.40q follows %s, want the end of the line", s.words[0], after)
+	if s.err == nil && s.rest != "" {
+		s.err = fmt.Errorf("%.40q follows %s, want the end of the line", s.take(), after)
 	}
 }
 
@@ -53,6 +64,6 @@ func (s *wordScanner) expectEndOfFile(after string) {
 		return
 	}
 	if found := s.fill(); found {
-		s.err = fmt.Errorf("%.40q follows %s, want the end of the file", s.words[0], after)
+		s.err = fmt.Errorf("%.40q follows %s, want the end of the file", s.take(), after)
 	}
 }
