@@ -81,6 +81,7 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		{"items.vbp", "2\n", "0\n", "line 1: the number of resources"},
 		{"items.vbp", "\n3\n", "\n1000001\n", "line 3: the number of kinds"},
 		{"items.vbp", "6 2 2", "6 2 999999", "line 5: there are over 1000000 items"},
+		{"items.vbp", "4 8 2", "4 11 2", "line 5: the demand for resource 2 is 11, want at most its capacity, 10"},
 		{"pods.csv", "qos", "Name", "line 1: the header has the column name twice"},
 		{"pods.csv", "web", strings.Repeat(",", 2*mostRowBytes), "line 1: the next row has over"},
 		{"pods.csv", "460", "1460", `line 4: gpu_milli is "1460"`},

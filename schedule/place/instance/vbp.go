@@ -19,7 +19,7 @@ const (
 // ReadVectorPacking reads the number of resources, a node's capacities and the number of kinds of item, and then for
 // each kind its demands and its count. A # begins a comment. The problem has a task for each item, in the file's order,
 // and as many nodes. The resources are named "1", "2" and so on. There may be a million items, and 20 million items
-// times resources.
+// times resources. A demand above the capacity is an error.
 //
 // Tasks of a kind share their Demand, and the nodes their Capacity.
 //
@@ -33,10 +33,10 @@ func ReadVectorPacking(r io.Reader) (p place.Problem, negative map[string]int64,
 	words := &wordScanner{text: text}
 	resources := words.whole("the number of resources", 1, mostResources)
 	capacity := scanAmounts(words, resources, "a capacity", 0)
-	kinds, items := scanKinds(words, resources)
+	kinds, items := scanKinds(words, capacity)
 	words.expectEndOfFile("the last kind of item")
 	if words.err != nil {
-		return p, nil, errorAt(words.line, words.err)
+		return p, nil, errorAt(max(words.line, 1), words.err)
 	}
 
 	names := make([]string, resources)
@@ -62,7 +62,8 @@ type kind struct {
 }
 
 // scanKinds reads the kinds of item, and returns them with the number of all items.
-func scanKinds(words *wordScanner, resources int64) (kinds []kind, items int64) {
+func scanKinds(words *wordScanner, capacity []int64) (kinds []kind, items int64) {
+	resources := int64(len(capacity))
 	limit := min(mostItems, mostAmounts/max(resources, 1)) // there are none after an error
 	claimed := words.whole("the number of kinds of item", 0, limit)
 	for range claimed {
@@ -70,8 +71,11 @@ func scanKinds(words *wordScanner, resources int64) (kinds []kind, items int64) 
 		count := words.whole("the count of a kind", 0, limit)
 		words.expectEndOfLine("the count of a kind")
 		items += count
-		if words.err == nil && items > limit {
-			words.err = fmt.Errorf("there are over %d items, want at most that with %d resources", limit, resources)
+		if items > limit {
+			words.fail(fmt.Errorf("there are over %d items, want at most that with %d resources", limit, resources))
+		}
+		if count > 0 {
+			words.fail(checkFit(demand, capacity))
 		}
 		if words.err != nil {
 			break
@@ -79,6 +83,16 @@ func scanKinds(words *wordScanner, resources int64) (kinds []kind, items int64) 
 		kinds = append(kinds, kind{demand: demand, count: count})
 	}
 	return kinds, items
+}
+
+// checkFit fails for an item that no node could take.
+func checkFit(demand, capacity []int64) error {
+	for r, amount := range demand {
+		if amount > capacity[r] {
+			return fmt.Errorf("the demand for resource %d is %d, want at most its capacity, %d", r+1, amount, capacity[r])
+		}
+	}
+	return nil
 }
 
 // scanAmounts reads an amount for each resource.

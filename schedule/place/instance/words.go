@@ -38,6 +38,13 @@ func (s *wordScanner) take() string {
 	return word
 }
 
+// fail records an error, which may be nil, unless the scanner has one.
+func (s *wordScanner) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
 // whole reads a whole number, which the error calls what. It returns 0 after an error.
 func (s *wordScanner) whole(what string, least, most int64) (value int64) {
 	if s.err != nil {

@@ -11,7 +11,7 @@ const (
 	leastIndexedNodes = 512
 
 	// shardSize is the most nodes in use that a task looks at before it opens another.
-	shardSize = 1 << 15
+	shardSize = 1 << 16
 )
 
 // A roomIndex finds the nodes in use that have room for a task, while a large problem is filled.
