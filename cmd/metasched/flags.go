@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/metasched/metasched"
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
 	"github.com/metasched/metasched/cmd/metasched/internal/lists"
+	"github.com/metasched/metasched/internal/cell"
 	"github.com/metasched/metasched/schedule/etc"
 )
 
@@ -139,8 +139,9 @@ func (c *config) addTimelineFlags() {
 	f := c.flags
 	f.StringVar(&c.svg, "gantt", "", "also draw the plan as a Gantt chart, into this SVG `file`")
 	f.StringVar(&c.trace, "trace", "", "also write the plan as a trace for Perfetto, into this JSON `file`")
-	f.Func("slots", "the `number` of tasks that each node runs at once (default 1)", func(text string) (err error) {
-		c.lists.Cluster.Slots, err = cell.Notation{}.Whole(text, 1, lists.MaxSlots)
+	f.Func("slots", "the `number` of tasks that each node runs at once (default 1)", func(text string) error {
+		slots, err := cell.Notation{}.Whole(text, 1, lists.MaxSlots)
+		c.lists.Cluster.Slots = int(slots)
 		return err
 	})
 	f.Func("speeds", "in place of -nodes: a node for each of these `speeds`, as in 1,1.5,2", c.setSpeeds)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/metasched/metasched/cmd/metasched/internal/lists"
 	"github.com/metasched/metasched/cmd/metasched/internal/problemjson"
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
 // A source is an input file as UTF-8, whose start can be looked at before a reader is chosen.
@@ -24,7 +24,7 @@ type source struct {
 	io.Reader        // from the start
 	path      string // "-" for standard input
 	isRegular bool   // whether it is a file that can be opened again
-	head      string // the first lists.HeadSize bytes
+	head      string // the first sheet.HeadSize bytes
 	close     func()
 }
 
@@ -48,8 +48,8 @@ func open(path string, stdin io.Reader) (*source, error) {
 }
 
 func (s *source) readHead() error {
-	text := bufio.NewReaderSize(transform.NewReader(s.Reader, unicode.BOMOverride(transform.Nop)), lists.HeadSize)
-	head, err := text.Peek(lists.HeadSize)
+	text := bufio.NewReaderSize(transform.NewReader(s.Reader, unicode.BOMOverride(transform.Nop)), sheet.HeadSize)
+	head, err := text.Peek(sheet.HeadSize)
 	s.Reader = text
 	s.head = string(head)
 	switch {

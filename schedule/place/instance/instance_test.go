@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/sheet"
 	"github.com/metasched/metasched/schedule/place"
 )
 
@@ -83,11 +84,11 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 		{"items.vbp", "6 2 2", "6 2 999999", "line 5: there are over 1000000 items"},
 		{"items.vbp", "4 8 2", "4 11 2", "line 5: the demand for resource 2 is 11, want at most its capacity, 10"},
 		{"pods.csv", "qos", "Name", "line 1: the header has the column name twice"},
-		{"pods.csv", "web", strings.Repeat(",", 2*mostRowBytes), "line 1: the next row has over"},
+		{"pods.csv", "web", strings.Repeat(",", 2*sheet.MaxLineBytes), "line 2 has over"},
 		{"pods.csv", "460", "1460", `line 4: gpu_milli is "1460"`},
-		{"pods.csv", "half,1000", "half,1,000", "line 4: it has 8 cells"},
+		{"pods.csv", "half,1000", "half,1,000", "line 4 has 8 cells"},
 		{"pods.csv", "num_gpu", "gpus", "no column num_gpu"},
-		{"pods.csv", "web", `"web`, "line 2: extraneous or missing"},
+		{"pods.csv", "web", `"web`, "line 2 has a quote that is stray"},
 	} {
 		text := strings.NewReader(strings.Replace(sample(t, c.name), c.old, c.new, 1))
 		var err error
@@ -103,10 +104,8 @@ func TestAnErrorNamesItsCause(t *testing.T) {
 	_, _, err := ReadVectorPacking(strings.NewReader(""))
 	require.ErrorContains(t, err, "the file ends")
 
-	defer func(usual int) { mostRows = usual }(mostRows)
-	mostRows = 1
-	_, err = ReadOpenbNodes(strings.NewReader(sample(t, "nodes.csv")))
-	require.ErrorContains(t, err, "line 3: the list has over 1 rows")
+	_, err = ReadOpenbNodes(strings.NewReader(nodeHeader + strings.Repeat("a\n", sheet.MaxRows+1)))
+	require.ErrorContains(t, err, "over 1000000 rows")
 
 	defer func(usual int64) { mostBytes = usual }(mostBytes)
 	mostBytes = 10

@@ -1,40 +1,111 @@
 package instance
 
 import (
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/metasched/metasched"
+	"github.com/metasched/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
-const mostRowBytes = 1 << 20
+// A table is a list whose columns are found by their headings.
+type table struct {
+	columns   []string // the headings, as the published lists spell them
+	separator rune
+}
 
-// mostRows is far above the published lists. Tests lower it.
-var mostRows = 1_000_000
+// readTable hands each row below the header to take, apart from totals. The first of the required columns has the
+// rows' names.
+func readTable(r io.Reader, required []string, take func(*row)) error {
+	text, err := read(r)
+	if err != nil {
+		return err
+	}
+	isRequired := func(heading string) bool { return slices.Contains(required, columnName(heading)) }
+	header, _ := sheet.FindHeader(text, 0, isRequired) // without a header, every column is missing
+	t, err := newTable(header, required)
+	if err != nil {
+		return err
+	}
+	rows, err := sheet.Read(text, header)
+	if err != nil {
+		return metasched.Invalidf("instance: %w", err)
+	}
 
-// A row is one line of a table. It keeps its first error.
+	totals := totalFinder{nameColumn: required[0]}
+	for _, cells := range rows {
+		if t.repeatsHeader(cells) {
+			continue
+		}
+		current := &row{Row: cells, table: t}
+		isTotal, err := totals.see(current)
+		if err != nil {
+			return err
+		}
+		if isTotal {
+			continue
+		}
+		take(current)
+		if current.err != nil {
+			return errorAt(current.Line, current.err)
+		}
+	}
+	return totals.finish()
+}
+
+// newTable fails if the header lacks a required column, or has a column that is read twice.
+func newTable(header sheet.Header, required []string) (*table, error) {
+	t := &table{separator: header.Separator}
+	for _, heading := range header.Cells {
+		name := columnName(heading)
+		isRead := slices.Contains(required, name) || name == modelsColumn
+		if isRead && slices.Contains(t.columns, name) {
+			return nil, errorAt(header.Line, fmt.Errorf("the header has the column %s twice, want it once", name))
+		}
+		t.columns = append(t.columns, name)
+	}
+	for _, name := range required {
+		if !slices.Contains(t.columns, name) {
+			return nil, metasched.Invalidf("instance: the table has no column %s, want a header with %s",
+				name, strings.Join(required, ", "))
+		}
+	}
+	return t, nil
+}
+
+// columnName returns a heading such as "CPU milli" as the published lists spell it.
+func columnName(heading string) string {
+	words := strings.Fields(strings.ReplaceAll(heading, "-", " "))
+	return strings.ToLower(strings.Join(words, "_"))
+}
+
+// repeatsHeader reports whether a row has the headings again, as when lists are joined.
+func (t *table) repeatsHeader(r sheet.Row) bool {
+	return slices.EqualFunc(t.columns, r.Cells, func(name, text string) bool { return name == columnName(text) })
+}
+
+// A row is one record of a table. It keeps its first error.
 type row struct {
-	header *header
-	cells  []string
-	line   int
-	err    error
+	sheet.Row
+	table *table
+	err   error
 }
 
 // text returns the cell in a column, or "" if there is none.
 func (r *row) text(column string) string {
-	if k, found := r.header.columns[column]; found && k < len(r.cells) {
-		return strings.TrimSpace(r.cells[k])
+	k := slices.Index(r.table.columns, column)
+	if k < 0 {
+		return ""
 	}
-	return ""
+	return r.Cell(k)
 }
 
-// firstText returns the first cell that is not blank, which the row must have.
+// firstText returns the first cell that is not empty.
 func (r *row) firstText() string {
-	return strings.TrimSpace(r.cells[slices.IndexFunc(r.cells, hasText)])
+	return r.Cells[slices.IndexFunc(r.Cells, func(text string) bool { return text != "" })]
 }
 
 // whole returns the whole number in a column, or 0 if the cell is in error.
@@ -46,11 +117,16 @@ func (r *row) whole(column string, least, most int64) int64 {
 
 // parse is whole without a record of the error.
 func (r *row) parse(column string, least, most int64) (int64, error) {
-	plain, err := plainNumber(r.text(column), column, r.header.separator)
-	if err != nil {
-		return 0, err
+	text := r.text(column)
+	var notation cell.Notation
+	if r.table.separator == ',' && strings.Contains(text, ",") {
+		notation.Decimal = '.' // where the comma is the decimal mark, it does not separate cells
 	}
-	return parseWhole(plain, column, least, most)
+	value, err := notation.Whole(text, least, most)
+	if err != nil {
+		return 0, fmt.Errorf("%s is %.40q, %w", column, text, err)
+	}
+	return value, nil
 }
 
 // fail records an error, which may be nil, unless the row has one.
@@ -60,110 +136,6 @@ func (r *row) fail(err error) {
 	}
 }
 
-// isFiller reports whether the row is empty, is a comment, or repeats the header, as when lists are joined.
-func (r *row) isFiller() bool {
-	isComment := strings.HasPrefix(r.cells[0], "#") && r.text(memoryColumn) == ""
-	return allBlank(r.cells) || isComment || r.header.equals(r.cells)
-}
-
-// readTable hands each row below the header to take, apart from fillers and totals. The first of the columns has the
-// rows' names.
-func readTable(r io.Reader, columns []string, take func(*row)) error {
-	text, err := read(r)
-	if err != nil {
-		return err
-	}
-	head, body, err := findHeader(text, columns)
-	if err != nil {
-		return err
-	}
-
-	rows := newRowReader(body, head)
-	totals := totalFinder{nameColumn: columns[0]}
-	for {
-		current, err := rows.next()
-		if errors.Is(err, io.EOF) {
-			return totals.finish()
-		}
-		if err != nil {
-			return err
-		}
-		if current.isFiller() {
-			continue
-		}
-
-		isTotal, err := totals.see(current)
-		if err != nil {
-			return err
-		}
-		if isTotal {
-			continue
-		}
-
-		current.checkWidth()
-		take(current)
-		if totals.records > mostRows {
-			current.fail(fmt.Errorf("the list has over %d rows, want at most that", mostRows))
-		}
-		if current.err != nil {
-			return errorAt(current.line, current.err)
-		}
-	}
-}
-
-// checkWidth fails if the row has something beyond the header's last column.
-func (r *row) checkWidth() {
-	if width := len(r.header.names); len(r.cells) > width && !allBlank(r.cells[width:]) {
-		r.fail(fmt.Errorf("it has %d cells, want at most the %d of the header", len(r.cells), width))
-	}
-}
-
-// A rowReader splits the text below a header into rows.
-type rowReader struct {
-	header *header
-	source *io.LimitedReader // lets each row have about mostRowBytes
-	table  *csv.Reader
-	line   int // where the last row began
-}
-
-func newRowReader(body string, head *header) *rowReader {
-	source := &io.LimitedReader{R: strings.NewReader(body)}
-	table := newCSVReader(source, head.separator)
-	table.ReuseRecord = true
-	return &rowReader{header: head, source: source, table: table, line: head.line}
-}
-
-// next returns a row that is valid until the next call, or io.EOF.
-func (r *rowReader) next() (*row, error) {
-	r.source.N = mostRowBytes
-	cells, err := r.table.Read()
-	if r.source.N == 0 {
-		return nil, errorAt(r.line, fmt.Errorf("the next row has over %d bytes, want at most that", mostRowBytes))
-	}
-	if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-		return nil, errorAt(r.header.line+malformed.StartLine, malformed.Err)
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	line, _ := r.table.FieldPos(0)
-	r.line = r.header.line + line
-	return &row{header: r.header, cells: cells, line: r.line}, nil
-}
-
-func newCSVReader(r io.Reader, separator rune) *csv.Reader {
-	table := csv.NewReader(r)
-	table.Comma = separator
-	table.FieldsPerRecord = -1 // any number
-	table.TrimLeadingSpace = separator != '\t'
-	return table
-}
-
 func errorAt(line int, cause error) error {
 	return metasched.Invalidf("instance: line %d: %w", line, cause)
 }
-
-func hasText(cell string) bool { return strings.TrimSpace(cell) != "" }
-
-func allBlank(cells []string) bool { return !slices.ContainsFunc(cells, hasText) }

@@ -34,7 +34,7 @@ func TestASpreadsheetOfNodesReadsLikeACleanList(t *testing.T) {
 		nodeHeader + "Total,12000,24576,2,\n" + plainNode + smallNode,
 		nodeHeader + plainNode + "Subtotal,4000,8192,0,\n" + smallNode + "T4 Total,8000,16384,2,\nTotal,12000,24576,2,\n",
 		nodeHeader + plainNode + nodeHeader + "# with cards\n" + smallNode,
-		"Nodes, by cpu_milli\n\"a loose quote\n;;\n" + nodeList,
+		"Nodes, by cpu_milli\na \"loose quote\n;;\n" + nodeList,
 		"Model;GPU;Memory MiB;CPU-milli;SN\n;0;8192,0;4 000;plain\nT4;2;16.384,00;8000;small\nTotal;2;24576;12000;\n",
 		"\"rack, row\";sn;cpu_milli;memory_mib;gpu;model\n1;plain;4000;8192;0\n2;small;8000;16384;2;T4\n" +
 			"Total;2;12000;24576;2\n",

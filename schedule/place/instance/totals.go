@@ -68,7 +68,7 @@ type suspect struct {
 
 // see takes the next row that is not blank, and reports whether it is a total. It fails on a row that may be either.
 func (f *totalFinder) see(r *row) (isTotal bool, err error) {
-	s := suspect{line: r.line, name: r.text(f.nameColumn), amounts: amountsOf(r)}
+	s := suspect{line: r.Line, name: r.text(f.nameColumn), amounts: amountsOf(r)}
 	label := s.name
 	if label == "" || s.amounts.shows(f.sums) && totalLabel.MatchString(r.firstText()) {
 		label = r.firstText()

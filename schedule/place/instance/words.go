@@ -2,6 +2,8 @@ package instance
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -73,4 +75,14 @@ func (s *wordScanner) expectEndOfFile(after string) {
 	if found := s.fill(); found {
 		s.err = fmt.Errorf("%.40q follows %s, want the end of the file", s.take(), after)
 	}
+}
+
+// parseWhole parses a whole number, which may be written as 12.0 or 1.2E+04. The error calls it what.
+func parseWhole(word, what string, least, most int64) (int64, error) {
+	value, err := strconv.ParseFloat(word, 64)
+	isWhole := err == nil && value == math.Trunc(value)
+	if !isWhole || value < float64(least) || value > float64(most) {
+		return 0, fmt.Errorf("%s is %.40q, want a whole number from %d to %d", what, word, least, most)
+	}
+	return int64(value), nil
 }

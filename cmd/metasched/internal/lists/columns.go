@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/cell"
 )
 
 // A field is what a column means.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
 // A Heading describes the header at the start of a file, so that the command can choose a reader.
@@ -12,7 +12,7 @@ type Heading struct {
 	columns []column
 }
 
-// HeadingOf looks for the header of a task list in the first [HeadSize] bytes of a file.
+// HeadingOf looks for the header of a task list in the first [sheet.HeadSize] bytes of a file.
 func HeadingOf(head string, separator rune) Heading {
 	header, _ := sheet.FindHeader(head, separator, taskHeadings.knows)
 	return Heading{columns: columnsOf(header, taskHeadings)}

@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// HeadSize is how much of the start of a file is searched for a header.
-const HeadSize = 1 << 20
-
 // Limits on a problem, once each row has been multiplied by its count.
 const (
 	MaxTasks = 1_000_000

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/sheet"
 	"github.com/metasched/metasched/schedule"
 	"github.com/metasched/metasched/schedule/place"
 	"github.com/metasched/metasched/schedule/workflow"

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
 // honouredBy holds the planners that can honour a column of a task list. All can honour a field that is not listed.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/cell"
 )
 
 // A directory finds tasks by what a cell of dependencies calls them.

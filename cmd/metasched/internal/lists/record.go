@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
 // A record reads the cells of one row. It keeps its first error. A column that is missing reads as a blank cell, and
@@ -22,6 +22,9 @@ type record struct {
 
 // check records an error, if there is one, about the cell in a column.
 func (r *record) check(c *column, err error) {
+	if errors.Is(err, cell.ErrTwoReadings) {
+		err = fmt.Errorf("%w, or set -decimal", err)
+	}
 	if err != nil && r.err == nil {
 		r.err = r.table.errorf(r.row.Line, "%s is %.60q, %w", c.heading, r.row.Cell(c.index), err)
 	}
@@ -63,13 +66,13 @@ func parse[T any](r *record, c *column, parser func(text string) (T, error)) (va
 
 // whole returns a whole number from least to most, or the fallback if the cell is blank.
 func (r *record) whole(f field, least, most, fallback int) int {
-	value, filled := parse(r, r.table.column(f), func(text string) (int, error) {
-		return r.table.notation.Whole(text, least, most)
+	value, filled := parse(r, r.table.column(f), func(text string) (int64, error) {
+		return r.table.notation.Whole(text, int64(least), int64(most))
 	})
 	if !filled {
 		return fallback
 	}
-	return value
+	return int(value)
 }
 
 // positive returns a number above 0. The planners would take a 0 for a 1.

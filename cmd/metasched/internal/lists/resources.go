@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/cell"
 )
 
 // An amount is a demand or a capacity, and where it was written.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/cell"
 	"github.com/metasched/metasched/schedule/place"
 )
 

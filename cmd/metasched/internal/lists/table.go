@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
 // A table is a sheet whose columns have their meanings.
@@ -23,7 +23,7 @@ type table struct {
 
 // newTable fails with errNoHeader if no row has a heading of the vocabulary.
 func newTable(file File, headings vocabulary, options Options) (*table, error) {
-	header, found := sheet.FindHeader(file.Text[:min(len(file.Text), HeadSize)], options.Separator, headings.knows)
+	header, found := sheet.FindHeader(file.Text, options.Separator, headings.knows)
 	if !found {
 		return nil, errNoHeader
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/sheet"
 	"github.com/metasched/metasched/schedule"
 )
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/sheet"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/cell"
 	"github.com/metasched/metasched/schedule"
 	"github.com/metasched/metasched/schedule/place"
 )

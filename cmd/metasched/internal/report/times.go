@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/cell"
 )
 
 // Times says how the times of a plan are written. The zero value writes seconds, and "1h30m" in a table.

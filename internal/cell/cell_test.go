@@ -27,9 +27,9 @@ func TestNumbersShowTheirOwnMark(t *testing.T) {
 
 func TestANumberWithTwoReadingsNeedsANotation(t *testing.T) {
 	_, err := english.Number("1,234")
-	require.ErrorContains(t, err, "set -decimal")
+	require.ErrorIs(t, err, ErrTwoReadings)
 	_, err = Notation{Usual: ','}.Duration("1.234 h", 0)
-	require.ErrorContains(t, err, "set -decimal")
+	require.ErrorIs(t, err, ErrTwoReadings)
 
 	for notation, want := range map[Notation]float64{{Usual: ','}: 1.234, {Decimal: ','}: 1.234, {Decimal: '.'}: 1234} {
 		got, err := notation.Number("1,234")

@@ -31,6 +31,9 @@ var (
 	errNumber = errors.New("want a number")
 )
 
+// ErrTwoReadings is the error for a number such as 1,234 whose notation is not known.
+var ErrTwoReadings = errors.New("which may have thousands or decimals: write thousands without a mark")
+
 // Number parses a finite number, which may have a decimal comma and marks between its thousands.
 func (n Notation) Number(text string) (float64, error) {
 	mark := shownMark(text)
@@ -39,7 +42,7 @@ func (n Notation) Number(text string) (float64, error) {
 		case n.Decimal != 0:
 			mark = n.Decimal
 		case mark != n.Usual:
-			return 0, fmt.Errorf("in which %q may begin a fraction or set thousands apart: set -decimal", mark)
+			return 0, ErrTwoReadings
 		}
 	}
 	if mark == ',' {
@@ -56,7 +59,7 @@ func (n Notation) Number(text string) (float64, error) {
 }
 
 // Whole parses a whole number from least to most, which a spreadsheet may have written as 12.0.
-func (n Notation) Whole(text string, least, most int) (int, error) {
+func (n Notation) Whole(text string, least, most int64) (int64, error) {
 	value, err := n.Number(text)
 	if err != nil && !errors.Is(err, errNumber) {
 		return 0, err
@@ -65,7 +68,7 @@ func (n Notation) Whole(text string, least, most int) (int, error) {
 	if err != nil || !inRange || value != math.Trunc(value) {
 		return 0, fmt.Errorf("want a whole number from %d to %d", least, most)
 	}
-	return int(value), nil
+	return int64(value), nil
 }
 
 // IsNumber reports whether text is a number in some notation.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/metasched/metasched/cmd/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/cell"
 )
 
 // A Header is the row that names the columns.
@@ -15,13 +15,16 @@ type Header struct {
 	known int // how many of its cells are known headings
 }
 
+// HeadSize is how many bytes at the start of a text are searched for a header.
+const HeadSize = 1 << 20
+
 // maxTitleRows is how far down a header is looked for, in rows that are not empty.
 const maxTitleRows = 100
 
 // FindHeader returns the row near the top of text that has the most known headings, under the separator that gives
 // the most. A separator other than 0 is the only one tried. text may be cut short.
 func FindHeader(text string, separator rune, isKnown func(heading string) bool) (Header, bool) {
-	text = withLineFeeds(text)
+	text = withLineFeeds(text[:min(len(text), HeadSize)])
 	separators := []rune{',', ';', '\t', '|', ' '}
 	if separator != 0 {
 		separators = []rune{separator}
@@ -45,7 +48,7 @@ func FindHeader(text string, separator rune, isKnown func(heading string) bool) 
 
 // HasRow reports whether a row near the top of text begins with a certain heading, under any separator.
 func HasRow(text string, isWanted func(heading string) bool) bool {
-	text = withLineFeeds(text)
+	text = withLineFeeds(text[:min(len(text), HeadSize)])
 	for _, separator := range ",;\t| " {
 		if slices.ContainsFunc(topRows(text, separator), func(r Row) bool { return isWanted(r.Cells[0]) }) {
 			return true

@@ -15,9 +15,10 @@ import (
 
 // Limits on a sheet.
 const (
-	MaxBytes   = 128 << 20
-	MaxRows    = 1_000_000
-	MaxColumns = 1000
+	MaxBytes     = 128 << 20
+	MaxRows      = 1_000_000
+	MaxColumns   = 1000
+	MaxLineBytes = 1 << 20
 )
 
 // A Row is a record that is not empty.
@@ -50,7 +51,11 @@ func Read(text string, header Header) ([]Row, error) {
 	if len(header.Cells) > MaxColumns {
 		return nil, fmt.Errorf("line %d has %d columns, want at most %d", header.Line, len(header.Cells), MaxColumns)
 	}
-	reader := newReader(withoutTitle(withLineFeeds(text), header.Line), header.Separator)
+	text = withoutTitle(withLineFeeds(text), header.Line)
+	if err := checkLineLengths(text); err != nil {
+		return nil, err
+	}
+	reader := newReader(text, header.Separator)
 
 	var rows []Row
 	for {
@@ -72,6 +77,18 @@ func Read(text string, header Header) ([]Row, error) {
 		}
 		rows = append(rows, row)
 	}
+}
+
+// checkLineLengths refuses a line whose cells would take far more memory than its text.
+func checkLineLengths(text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if len(line) > MaxLineBytes {
+			return fmt.Errorf("line %d has over %d bytes, want at most that", number, MaxLineBytes)
+		}
+	}
+	return nil
 }
 
 // explain adds the fix to an error of package csv.
