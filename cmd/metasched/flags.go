@@ -118,8 +118,12 @@ func (c *config) refuse(form string, names ...string) error {
 
 func (c *config) addCommonFlags() {
 	f := c.flags
-	f.DurationVar(&c.search.Time, "time", time.Second,
-		"time limit of the search; 0 for a fixed budget, with which a seed always gives the same plan")
+	c.search.Time = time.Second
+	f.Func("time", "the `duration` of the search; 0 for a fixed budget, with which a seed always gives the same plan "+
+		"(default 1s)", func(text string) (err error) {
+		c.search.Time, err = cell.Notation{Decimal: '.'}.Duration(text, time.Second)
+		return err
+	})
 	f.IntVar(&c.search.Workers, "workers", runtime.GOMAXPROCS(0), "goroutines that search at once")
 	f.Uint64Var(&c.search.Seed, "seed", 0, "random seed")
 	f.BoolVar(&c.json, "json", false, "print the plan as one JSON object")

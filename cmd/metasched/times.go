@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/metasched/metasched"
 	"github.com/metasched/metasched/cmd/metasched/internal/lists"
@@ -33,7 +34,10 @@ var optionsAsFlags = strings.NewReplacer(
 	"etc: ", "",
 )
 
-// readTimes reads a plain table of times.
+// ifTaskList is the advice for a list of tasks whose headings are not known.
+const ifTaskList = `if it is a list of tasks, head its columns "task" and "duration"`
+
+// readTimes reads a plain table of times. If its headings have units, the reading has the unit of the times.
 func (c *config) readTimes(src *source) (etc.Matrix, lists.Reading, error) {
 	reading := lists.Reading{Form: "a table of times"}
 	const form = "a table of times, since it has no column \"duration\""
@@ -41,7 +45,8 @@ func (c *config) readTimes(src *source) (etc.Matrix, lists.Reading, error) {
 		return etc.Matrix{}, reading, err
 	}
 	if c.nodesFile != "" {
-		return etc.Matrix{}, reading, c.refuse(form, "nodes")
+		return etc.Matrix{}, reading, fmt.Errorf("%s is read as %s, and such a table has its own nodes: %s, "+
+			"or else leave out -nodes", src.name(), form, ifTaskList)
 	}
 	if lists.HasDependencies(src.head, c.times.Transpose) {
 		return etc.Matrix{}, reading, fmt.Errorf("%s has dependencies, which a plain table of times cannot hold: "+
@@ -62,7 +67,27 @@ func (c *config) readTimes(src *source) (etc.Matrix, lists.Reading, error) {
 			reading.Notes = []string{fmt.Sprintf("%s: columns not used: %s", src.name(), strings.Join(unused, ", "))}
 		}
 	}
-	return matrix, reading, nil
+	if len(matrix.Nodes) == 1 {
+		reading.Notes = append(reading.Notes, fmt.Sprintf("%q is taken for the only node; %s", matrix.Nodes[0], ifTaskList))
+	}
+
+	units, err := lists.TimeUnits(matrix.Nodes)
+	if units != nil {
+		reading.Unit = convertToLeastUnit(matrix, units)
+		reading.Form += " in units of " + report.Times{}.Span(reading.Unit)
+	}
+	return matrix, reading, src.named(err)
+}
+
+// convertToLeastUnit converts the times on each node from that node's unit, and returns the unit that they then have.
+func convertToLeastUnit(matrix etc.Matrix, units []time.Duration) time.Duration {
+	least := slices.Min(units)
+	for _, row := range matrix.Times {
+		for j, unit := range units {
+			row[j] *= float64(unit) / float64(least)
+		}
+	}
+	return least
 }
 
 // A timesProblem is a table of times in an unknown unit.

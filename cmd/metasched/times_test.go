@@ -101,3 +101,31 @@ func TestSolveNeverDropsDependencies(t *testing.T) {
 		assert.Contains(t, o.err, "use metasched workflow", flag)
 	}
 }
+
+func TestTheUnitsInATablesHeadingsCount(t *testing.T) {
+	const hours = "task,Ann (h),Bob (h)\na,1,2\nb,4,3\n"
+	assert.InDelta(t, 3, planOf(t, hours, "solve", "-").Makespan, 1e-9)
+	assert.InDelta(t, 3*3600, planOf(t, hours, "workflow", "-").Makespan, 1e-9)
+
+	const mixed = "task,Ann (h),Bob (min)\na,1,30\nb,2,45\n"
+	assert.InDelta(t, 60, planOf(t, mixed, "solve", "-").Makespan, 1e-9)
+	assert.Contains(t, succeed(t, mixed, "solve", "-").err, "in units of 1m")
+	assert.InDelta(t, 3600, planOf(t, mixed, "workflow", "-").Makespan, 1e-9)
+
+	const sizes = "task,vm (S),vm (M)\na,4,2\n"
+	assert.InDelta(t, 2, planOf(t, sizes, "solve", "-").Makespan, 1e-9)
+
+	late := planOf(t, "task,Ann (h),Bob (h),due\na,2,3,1\n", "workflow", "-").Late
+	require.Len(t, late, 1)
+	assert.InDelta(t, 3600, late[0].By, 1e-9)
+
+	for _, table := range []string{"task,Ann (h),Bob\na,1,2\n", "task,Ann (h),Bob,due\na,1,2,3\n"} {
+		assert.Contains(t, call(t, table, "workflow", "-").err, `"Bob" has none`)
+	}
+}
+
+func TestAListWithUnknownHeadingsGetsAdvice(t *testing.T) {
+	const list = "Aufgabe;Dauer\na;1\nb;2\n"
+	assert.Contains(t, succeed(t, list, "solve", "-").err, ifTaskList)
+	assert.Contains(t, call(t, list, "workflow", "-nodes", "testdata/nodes.csv", "-").err, ifTaskList)
+}

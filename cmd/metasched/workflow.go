@@ -25,7 +25,7 @@ var workflowCommand = command{
   - a list of tasks, with the columns task and duration, and perhaps after, before, due, deadline, release, weight,
     kind, pin, cpu, memory or demand:NAME. A duration is 90 (seconds), 2m or 0:01:30. Without -nodes, any number
     of tasks may run at once.
-  - a table of times in seconds, with a column for each node in place of duration.
+  - a table of times, with a column for each node in place of duration.
   - a workflow.Problem in JSON.
   - a recorded workflow in WfFormat. Without -nodes, it runs on -speeds 1,1.5,2,3 -slots 4.
   - a job shop, a flow shop or a project from a public benchmark, such as a .jsp, .fjs, .sm, .mm or .rcp file.
@@ -136,7 +136,38 @@ func (c *config) readWorkflowJSON(src *source) (p workflow.Problem, reading list
 	default:
 		err = lists.AddWorkflowNodes(&p, c.lists, &reading)
 	}
+	if idle := idleKinds(p); len(idle) > 0 {
+		reading.Notes = append(reading.Notes, fmt.Sprintf("Setups name kinds that no task has: %.60q", idle))
+	}
 	return p, reading, err
+}
+
+// idleKinds returns a few of the kinds whose set-ups can never be needed. They may be misspelt.
+func idleKinds(p workflow.Problem) []string {
+	const most = 12
+
+	seen := map[string]bool{}
+	for _, t := range p.Tasks {
+		seen[t.Kind] = true
+	}
+	for _, n := range p.Nodes {
+		if n.InitialKind != nil {
+			seen[*n.InitialKind] = true
+		}
+	}
+
+	var idle []string
+	for _, n := range p.Nodes {
+		for _, setup := range n.Setups {
+			for _, kind := range []string{setup.From, setup.To} {
+				if !seen[kind] && len(idle) < most {
+					idle = append(idle, kind)
+					seen[kind] = true
+				}
+			}
+		}
+	}
+	return idle
 }
 
 // isWfFormat reports whether a JSON object has the field "workflow", which no Problem has.
@@ -174,7 +205,7 @@ func (c *config) readWorkflowTimes(src *source) (workflow.Problem, lists.Reading
 		return p, reading, fmt.Errorf("%s has no header, want one such as task,duration,after; "+
 			"a benchmark's instance must be a file with a suffix, such as .jsp", src.name())
 	}
-	batch, err := schedule.FromMatrix(matrix.Times, time.Second)
+	batch, err := schedule.FromMatrix(matrix.Times, cmp.Or(reading.Unit, time.Second))
 	if err != nil {
 		return p, reading, src.named(err)
 	}
@@ -188,7 +219,9 @@ func (c *config) readWorkflowTimes(src *source) (workflow.Problem, lists.Reading
 	for i, name := range matrix.Tasks {
 		p.Tasks[i].Name = name
 	}
-	reading.Form += " in seconds"
+	if reading.Unit == 0 {
+		reading.Form += " in seconds"
+	}
 	return p, reading, nil
 }
 

@@ -135,3 +135,22 @@ func TestTooManyPairsAreRefused(t *testing.T) {
 	o := call(t, "duration\n"+strings.Repeat("1\n", 2000), "workflow", "-nodes", "100000", "-")
 	assert.Contains(t, o.err, "2000 tasks and 100000 nodes")
 }
+
+func TestSubtotalsAreNoTasks(t *testing.T) {
+	const list = "task;duration\na;2\nb;1\nTotal Küche;3\nc;1\nd;4\nZwischensumme;5\nTotal recall;7\nTotaal;15\n"
+	assert.Equal(t, []string{"a", "b", "c", "d", "Total recall"}, planOf(t, list, "workflow", "-").Tasks)
+
+	const unlabelled = "task,duration\na,1\nb,1\nc,1\nd,1\ne,1\nall,5\n"
+	assert.Len(t, planOf(t, unlabelled, "workflow", "-").Tasks, 6)
+	assert.Contains(t, succeed(t, unlabelled, "workflow", "-").err, `"all" is kept, but has the sum of the others`)
+}
+
+func TestAMisspeltKindIsNamed(t *testing.T) {
+	const problem = `{"Tasks": [{"Kind": "red"}, {"Kind": "blue"}], "Nodes": [{"Setups": [{"From": "Red", "To": "blue"}]}]}`
+	assert.Contains(t, succeed(t, problem, "workflow", "-").err, `no task has: ["Red"]`)
+
+	nodes := tempFile(t, "people.csv", "name,skills\nAnn,Edit\nBob,Sound\n")
+	o := call(t, "task,duration,skill\ncut,1h,edit\n", "workflow", "-nodes", nodes, "-")
+	assert.Equal(t, exitBadInput, o.code)
+	assert.Contains(t, o.err, `line 2: no node accepts the kind "edit", want a column "kind" with one of Edit, Sound`)
+}

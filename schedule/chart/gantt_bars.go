@@ -121,7 +121,7 @@ func (g *gantt) drawName(i int, at box, left, right float64) float64 {
 
 	name := g.barName(i)
 	best := bestPlace(g.places(b, at, left, right), textWidth(name, g.style.font))
-	best.text = shorten(name, g.style.font, best.room)
+	best.text = shortenName(name, g.style.font, best.room)
 	best.size = g.style.font
 	g.canvas.write(best.label)
 

@@ -354,3 +354,18 @@ func TestAFailedWriteIsReported(t *testing.T) {
 	assert.ErrorIs(t, oneBar(0, 1).WriteTrace(writer), full)
 	assert.ErrorIs(t, chart.Usage{}.WriteSVG(writer), full)
 }
+
+func TestAShortenedNameKeepsItsNumber(t *testing.T) {
+	timeline := chart.Timeline{Rows: []chart.Row{{}}}
+	for k := range 30 {
+		start := time.Duration(k) * minute
+		name := fmt.Sprintf("Scene %d colour grading", 10+k)
+		timeline.Bars = append(timeline.Bars, chart.Bar{Name: name, Start: start, Finish: start + minute})
+	}
+	isWhole := func(text string) bool { return !strings.Contains(text, "…") }
+	labels := slices.DeleteFunc(parse(t, timeline.WriteSVG).texts(), isWhole)
+	require.Len(t, labels, 30)
+	for k, label := range labels {
+		assert.Contains(t, label, fmt.Sprint(10+k))
+	}
+}

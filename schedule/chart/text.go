@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -69,6 +70,19 @@ func runeWidth(r rune) float64 {
 		return 0.66
 	}
 	return 0.58
+}
+
+// numberedName matches the number in a name such as "scene 12 edit".
+var numberedName = regexp.MustCompile(`^\D+ (\d+) \D+$`)
+
+// shortenName is shorten for the name of a task. It keeps a number between words, which tells similar names apart.
+func shortenName(name string, size, room float64) string {
+	short := shorten(name, size, room)
+	match := numberedName.FindStringSubmatchIndex(name)
+	if match == nil || strings.Contains(short, name[match[2]:match[3]]) {
+		return short
+	}
+	return shorten(name[match[2]:], size, room)
 }
 
 // shorten fits text into so many pixels. It cuts from the middle, since names tend to differ at their ends. If too

@@ -7,15 +7,11 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/metasched/metasched/internal/sheet"
 )
 
-var (
-	// totalLabel matches "Total", "Grand total:" or "T4 Total", but no name such as "sum-1".
-	totalLabel = regexp.MustCompile(
-		`(?i)(^|\s)((grand|sub)[-_]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|合计|总计|合計)($|[\s:(])`)
-
-	statisticLabel = regexp.MustCompile(`(?i)^(average|avg|mean|median|min|minimum|max|maximum|count) ?:?$`)
-)
+var statisticLabel = regexp.MustCompile(`(?i)^(average|avg|mean|median|min|minimum|max|maximum|count) ?:?$`)
 
 // leastSummed is the fewest rows whose sum is unlikely to equal another row by chance.
 const leastSummed = 5
@@ -70,11 +66,11 @@ type suspect struct {
 func (f *totalFinder) see(r *row) (isTotal bool, err error) {
 	s := suspect{line: r.Line, name: r.text(f.nameColumn), amounts: amountsOf(r)}
 	label := s.name
-	if label == "" || s.amounts.shows(f.sums) && totalLabel.MatchString(r.firstText()) {
+	if label == "" || s.amounts.shows(f.sums) && sheet.MentionsTotal(r.firstText()) {
 		label = r.firstText()
 	}
 	isStatistic := statisticLabel.MatchString(label)
-	isLabelled := isStatistic || totalLabel.MatchString(label)
+	isLabelled := isStatistic || sheet.MentionsTotal(label)
 	if !isLabelled && s.name != "" {
 		f.addRecord(s)
 		return false, nil

@@ -73,7 +73,7 @@ var taskHeadings = newVocabulary(map[field]string{
 	releaseField:  "release, release time, release date, earliest start, not before, ready, ready time, arrival",
 	weightField:   "weight, due weight, value",
 	priorityField: "priority, prio",
-	kindField:     "kind, type, task type",
+	kindField:     "kind, type, task type, skill",
 	pinField:      "pin, pinned to, node, machine, host, run on",
 	currentField:  "current, current node, current nodes, current host, running on",
 	groupField:    "group, app",

@@ -1,8 +1,10 @@
 package lists
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/metasched/metasched/internal/sheet"
 )
@@ -66,4 +68,24 @@ func HasDependencies(head string, transposed bool) bool {
 		return sheet.HasRow(head, func(heading string) bool { return taskHeadings.columnOf(heading).field.isDependency() })
 	}
 	return slices.ContainsFunc(HeadingOf(head, 0).columns, func(c column) bool { return c.field.isDependency() })
+}
+
+// TimeUnits returns the units in the headings of a table of times, as in "Ann (h)", or nil if none has one. It is an
+// error if only some do.
+func TimeUnits(nodes []string) ([]time.Duration, error) {
+	units := make([]time.Duration, len(nodes))
+	for j, heading := range nodes {
+		c := taskHeadings.columnOf(heading)
+		units[j] = c.timeUnit()
+	}
+	with := slices.IndexFunc(units, func(unit time.Duration) bool { return unit != 0 })
+	without := slices.Index(units, 0)
+	switch {
+	case with < 0:
+		return nil, nil
+	case without >= 0:
+		return nil, fmt.Errorf("the column %q has a unit of time, but %q has none: give each node one",
+			nodes[with], nodes[without])
+	}
+	return units, nil
 }

@@ -54,8 +54,8 @@ func (in *input) prepareColumns(p planner, options Options) error {
 	t.ignore(groupField, labelField, labelsField)
 
 	if !t.has(durationField) && p == forWorkflow && !options.Cluster.IsSet() && t.adoptTimesOnNodes() {
-		in.Form = "a table of times in seconds"
-		return nil
+		in.Form = "a table of times"
+		return in.prepareUnits()
 	}
 	if !t.has(durationField) {
 		return t.errorf(t.header.Line, "no column is headed \"duration\", among %s; "+
@@ -95,9 +95,17 @@ func (in *input) prepareUnits() error {
 			return t.errorf(t.header.Line, "the column %q has an unknown unit, want ms, s, min, h, days or weeks", c.heading)
 		}
 	}
-	in.Unit = t.column(durationField).timeUnit()
+	var nodes []string
+	for _, c := range t.all(timeOnNodeField) {
+		nodes = append(nodes, c.heading)
+	}
+	if _, err := TimeUnits(nodes); err != nil {
+		return t.errorf(t.header.Line, "%w", err)
+	}
+	in.Unit = t.durations().timeUnit()
 	hasBareSeconds := slices.ContainsFunc(t.columns, func(c column) bool {
-		return c.field.isTime() && t.bareUnit(&c) == 0 && t.hasBareNumber(&c)
+		hasTimes := c.field.isTime() || c.field == timeOnNodeField
+		return hasTimes && t.bareUnit(&c) == 0 && t.hasBareNumber(&c)
 	})
 	if hasBareSeconds {
 		in.Form += " (bare numbers are seconds)"
@@ -108,10 +116,12 @@ func (in *input) prepareUnits() error {
 // bareUnit returns the unit of a bare number in a column of times: the one in its heading, or else in the heading of
 // the durations. It returns 0 if neither has one.
 func (t *table) bareUnit(c *column) time.Duration {
-	if durations := t.column(durationField); durations != nil {
-		return cmp.Or(c.timeUnit(), durations.timeUnit())
-	}
-	return c.timeUnit()
+	return cmp.Or(c.timeUnit(), t.durations().timeUnit())
+}
+
+// durations returns the column of durations, or in a table of times the first node's.
+func (t *table) durations() *column {
+	return cmp.Or(t.column(durationField), t.column(timeOnNodeField))
 }
 
 func (t *table) hasBareNumber(c *column) bool {

@@ -103,8 +103,14 @@ func (r *record) duration(c *column) (d time.Duration, filled bool) {
 	})
 }
 
+// sizedNode matches a node's name such as "vm (M)", whose letter is no unit.
+var sizedNode = regexp.MustCompile(`[(\[][A-Z][)\]]$`)
+
 // timeUnit returns the unit in the column's heading, or 0.
 func (c *column) timeUnit() time.Duration {
+	if !c.field.isTime() && sizedNode.MatchString(c.heading) {
+		return 0
+	}
 	unit, _ := cell.TimeUnit(c.unit)
 	return unit
 }

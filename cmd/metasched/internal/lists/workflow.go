@@ -26,6 +26,9 @@ func Workflow(file File, options Options) (workflow.Problem, Reading, error) {
 	if err := in.checkNodeNames(); err != nil {
 		return workflow.Problem{}, Reading{}, err
 	}
+	if err := in.checkKinds(); err != nil {
+		return workflow.Problem{}, Reading{}, err
+	}
 	parents, err := in.parents()
 	if err != nil {
 		return workflow.Problem{}, Reading{}, err
@@ -41,6 +44,26 @@ func Workflow(file File, options Options) (workflow.Problem, Reading, error) {
 	}
 	in.noteIdleResources(options, p.Nodes)
 	return p, in.Reading, nil
+}
+
+// checkKinds refuses a task of a kind that no node accepts.
+func (in *input) checkKinds() error {
+	accepted := map[string]bool{}
+	for _, n := range in.nodes {
+		if len(n.kinds) == 0 {
+			return nil // it accepts all
+		}
+		for _, kind := range n.kinds {
+			accepted[kind] = true
+		}
+	}
+	for _, t := range in.tasks {
+		if len(accepted) > 0 && !accepted[t.kind] {
+			return in.table.errorf(t.line, "no node accepts the kind %q, want a column \"kind\" with one of %s",
+				t.kind, brief(slices.Sorted(maps.Keys(accepted)), ", "))
+		}
+	}
+	return nil
 }
 
 func (in *input) workflowTask(i int, parents []int) workflow.Task {

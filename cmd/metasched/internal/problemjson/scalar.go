@@ -75,7 +75,15 @@ func parseDuration(text string) (time.Duration, error) {
 	if exact, err := time.ParseDuration(text); err == nil {
 		return exact, nil
 	}
-	return cell.Notation{Decimal: '.'}.Duration(text, 0)
+	if cell.IsClock(text) && strings.Count(text, ":") == 1 {
+		return 0, errors.New(`which may be hours or minutes: write it like "1h30m" or "1m30s"`)
+	}
+	duration, err := cell.Notation{Decimal: '.'}.Duration(text, 0)
+	if err != nil {
+		return 0, errors.New(`want a duration of up to 36 years, such as "90s", "1h30m" or "3d"; ` +
+			"a moment counts from the start of the plan")
+	}
+	return duration, nil
 }
 
 func setRuleKind(v reflect.Value, text string) error {
