@@ -51,9 +51,19 @@ func newWitness(t *testing.T, p workflow.Problem, options workflow.RunOptions) *
 			}
 			w.finished[i] = b
 			w.spend(b)
+			w.leave(b)
 		}
 	}
 	return w
+}
+
+// leave notes the kind that a booking leaves its slot set up for.
+func (w *witness) leave(b booking) {
+	slot := [2]int{b.node, b.slot}
+	estimate, _ := w.time(b)
+	if len(w.Nodes) > 0 && estimate > 0 && b.finish >= w.lastIn[slot].finish {
+		w.lastIn[slot] = b
+	}
 }
 
 func (w *witness) spend(b booking) {
@@ -103,9 +113,12 @@ func (w *witness) objection(b booking) string {
 			return "its parent has not ended"
 		}
 	}
-	if before, used := w.lastIn[[2]int{b.node, b.slot}]; used && b.start < before.finish+w.setup(before, b) {
+	before, used := w.lastIn[[2]int{b.node, b.slot}]
+	switch {
+	case estimate == 0: // a milestone has no part in set-ups
+	case used && b.start < before.finish+w.setup(before, b):
 		return "the set-up is not done"
-	} else if !used && w.Now == 0 && b.start < w.firstSetup(b) {
+	case !used && w.Now == 0 && b.start < w.firstSetup(b):
 		return "the first set-up is not done"
 	}
 	return w.shortage(b)
@@ -136,9 +149,7 @@ func (w *witness) ended(now time.Duration, job workflow.Job, err error) {
 	b := w.running[job.Task]
 	b.finish = now
 	delete(w.running, job.Task)
-	if len(w.Nodes) > 0 {
-		w.lastIn[[2]int{b.node, b.slot}] = b
-	}
+	w.leave(b)
 
 	lostOutput, missesInput := errors.AsType[*workflow.LostOutputError](err)
 	switch {

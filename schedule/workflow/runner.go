@@ -41,7 +41,7 @@ type Job struct {
 // A job starts only when its parents have finished, and its node, its slot and its resources are free. It waits for its
 // release, its lags and its set-up, and for a shift that it should fit. Some things differ from a plan:
 //   - A job fetches its own input, and holds its slot meanwhile. Bytes and Bandwidth say how long that should take.
-//   - A task whose time is 0 is no milestone. It counts as taking a millisecond, and needs room like any other.
+//   - A milestone counts as taking a millisecond, and needs room like any other task. It still has no part in set-ups.
 //   - A task that can no longer meet its deadline runs all the same.
 //   - Each attempt is charged to the budgets, which are never overspent.
 //

@@ -128,6 +128,24 @@ func TestWithExactTimesARunIsAPlanAndNoWorseThanTheFirst(t *testing.T) {
 	}
 }
 
+func TestAMilestoneDoesNotSpareASetup(t *testing.T) {
+	const s = time.Second
+	p := workflow.Problem{
+		Nodes: []workflow.Node{{Name: "booth", Setups: []workflow.Setup{{From: "red", To: "white", Duration: 60 * s}}}},
+		Tasks: []workflow.Task{
+			{Name: "red", Kind: "red", Duration: s},
+			{Name: "approved", After: []workflow.Dependency{{Task: "red"}}},
+			{Name: "white", Kind: "white", Duration: s, After: []workflow.Dependency{{Task: "approved"}}},
+		},
+	}
+	assert.Equal(t, 61*s, runWith(t, p, workflow.RunOptions{}, exactly).Start[2])
+
+	p.Now = 3 * s
+	p.Tasks[0].Begun = &workflow.Attempt{Node: "booth", Finish: new(s)}
+	p.Tasks[1].Begun = &workflow.Attempt{Node: "booth", Start: 2 * s, Finish: new(2 * s)}
+	assert.Equal(t, 61*s, runWith(t, p, workflow.RunOptions{}, exactly).Start[2])
+}
+
 // noisy returns log-normal factors with a mean of about 1, of which one in 20 is four times as large.
 func noisy(seed uint64, tasks int) func(int) float64 {
 	rng := rand.New(rand.NewPCG(seed, 19))

@@ -90,6 +90,7 @@ func newRunSetup(ctx context.Context, given *Problem, options RunOptions) (*runS
 	s.config = execution.Config{
 		Model:       c.model,
 		Pair:        c.model.Tabulate(c.pair, maxPairs),
+		IsMilestone: given.milestones(c.model),
 		MaxPairs:    maxPairs,
 		MaxFailures: cmp.Or(options.MaxFailures, defaultMaxFailures),
 		RetryDelay:  int64(*cmp.Or(options.RetryDelay, new(time.Second))),
@@ -97,6 +98,14 @@ func newRunSetup(ctx context.Context, given *Problem, options RunOptions) (*runS
 	}
 	s.first = s.entriesOf(first)
 	return s, nil
+}
+
+// milestones returns a func that reports whether a row of a model takes no time on a node.
+func (p *Problem) milestones(m *model.Model) func(row, node int) bool {
+	return func(row, node int) bool {
+		attempt, ok, err := p.attempt(m.TaskOf(row), m.ModeIndex(row), node, &m.Nodes[node].Timing)
+		return err == nil && ok && attempt.Time == 0
+	}
 }
 
 // checkResumption refuses finishes without a Now, since those tasks would count as unfinished and run again.

@@ -136,9 +136,11 @@ func (c *cluster) take(a *Attempt) {
 // release takes back the slot and the resources of the attempt with index k.
 func (c *cluster) release(a *Attempt, k int) {
 	n := &c.nodes[a.Node]
-	n.slots[a.Slot] = slot{
-		SlotState:   model.SlotState{Finish: a.Finish, Kind: c.model.Tasks[a.Task].Kind},
-		lastAttempt: k,
+	if !a.keepsKind {
+		n.slots[a.Slot] = slot{
+			SlotState:   model.SlotState{Finish: a.Finish, Kind: c.model.Tasks[a.Task].Kind},
+			lastAttempt: k,
+		}
 	}
 	n.free = append(n.free, a.Slot)
 	if !n.closed {

@@ -182,6 +182,10 @@ func (r *Run) propose(i, j, slot int) (Attempt, bool) {
 	}
 
 	a := Attempt{Task: i, Row: row, Node: j, Slot: slot, Estimate: estimate, Fetch: m.FetchTime(i, j, r.nodes)}
+	a.keepsKind = r.keepsKind(row, j)
+	if a.keepsKind {
+		setUp = 0
+	}
 	c := m.Calendar(row, j)
 	a.Start = r.firstOpen(c, max(r.readyAt(i), setUp), estimate)
 	a.Finish = model.FinishOf(c, a.Start, r.expectedWork(&a))

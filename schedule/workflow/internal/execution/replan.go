@@ -249,7 +249,7 @@ func (r *Run) slotStates() map[model.SlotID]model.SlotState {
 		}
 	}
 	for _, k := range r.running {
-		if a := &r.attempts[k]; !r.model.Nodes[a.Node].Setups.Empty() {
+		if a := &r.attempts[k]; !r.model.Nodes[a.Node].Setups.Empty() && !a.keepsKind {
 			id := model.SlotID{Node: a.Node, Slot: a.Slot}
 			states[id] = model.SlotState{Finish: a.Finish, Kind: r.model.Tasks[a.Task].Kind}
 		}

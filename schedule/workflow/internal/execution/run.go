@@ -26,6 +26,9 @@ type Config struct {
 	Model *model.Model
 	Pair  model.PairFunc
 
+	// IsMilestone reports whether a row takes no time on a node in the user's problem, though Pair gives it a little.
+	IsMilestone func(row, node int) bool
+
 	// MaxPairs is as for [model.Model.SetPairs].
 	MaxPairs int
 
@@ -62,6 +65,9 @@ type Attempt struct {
 
 	// Estimate is the attempt's work, and Fetch the time for its data, both as the problem gives them.
 	Estimate, Fetch int64
+
+	// keepsKind marks a milestone on a node with set-ups. It needs no set-up, and leaves its slot set up as it was.
+	keepsKind bool
 
 	// cause is the attempt that this one waited for last, as an index into Run.attempts, or model.None.
 	cause int
@@ -130,10 +136,15 @@ func New(config Config, seed uint64) *Run {
 
 // Restore enters a task that finished before the run. Call it before [Run.Adopt], in the order of the finishes.
 func (r *Run) Restore(a Attempt) {
+	a.keepsKind = r.keepsKind(a.Row, a.Node)
 	a.cause = r.causeOf(&a)
 	r.begin(a)
 	r.end(a.Task)
 	r.succeed(a.Task)
+}
+
+func (r *Run) keepsKind(row, j int) bool {
+	return !r.model.Nodes[j].Setups.Empty() && r.config.IsMilestone(row, j)
 }
 
 // Done reports whether no task is waiting or running.
