@@ -12,8 +12,8 @@ import (
 // to start. The first limit that is reached ends the search.
 //
 // With neither Time nor Evaluations, the budget is 1,000 evaluations for each
-// position and at least 20,000, but no more than 50 million positions' worth and
-// never below 200. A [Costly] search has no default, and needs one of the two.
+// position, and at least 20,000. Long vectors get at most 50 million evaluations
+// divided by their length, but never below 200. A [Costly] search has no default, and needs one of the two.
 type Options struct {
 	_ [0]func()
 

@@ -67,6 +67,9 @@ type Problem struct {
 
 	// Neighbor makes one small random change to x, in place. It is the move of annealing, the mutation of a genetic
 	// algorithm and the perturbation of iterated local search. Nil means moves that suit the shape.
+	//
+	// It does not limit the search: crossover and ants make vectors that it would never reach. Put what must hold of
+	// every result into Shape, Violation or Repair.
 	Neighbor func(rng *rand.Rand, x []int)
 
 	// NewWalker returns a Walker that stands on a copy of x: a [ConstrainedWalker] if Violation is

@@ -10,10 +10,12 @@ import (
 
 // A Solver is simulated annealing. Its zero value works well.
 //
-// It uses the problem's Shape, Ordered, Link, Violation, Neighbor, NewWalker, Init and Repair. Cooling is fitted to the
-// budget, and an iteration is a hundredth of the evaluations, or 5 to 100 ms of
-// a time limit. If the problem has a local search, that improves the result of each annealing, which then takes 70%
-// of what is left of the budget.
+// It uses the problem's Shape, Ordered, Link, Violation, Neighbor, NewWalker, Init and Repair. Cooling is fitted to
+// the budget. If the problem has a local search, that improves the result of each annealing, which then takes 70% of
+// what is left of the budget.
+//
+// Options.Stall and Options.Progress go by iterations. Here one lasts for a hundredth of Options.Evaluations, or for
+// 5 to 100 ms under Options.Time.
 //
 // With a [metasched.Costly] problem, an iteration is a round of moves. If the problem has Ordered positions, the zero
 // value needs no chain: it takes steps from the best vector, and tries the ones that a model of all trials so far finds
@@ -24,7 +26,8 @@ type Solver struct {
 
 	// StartTemperature and EndTemperature are in the units of a move's delta: of cost,
 	// or of a [metasched.GuidedWalker]'s energy. 0 means that a temperature is calibrated
-	// by a short descent, or taken from such a walker.
+	// by a short descent, or taken from such a walker. Each of several coolings spans
+	// them, so set Reheats to 0 too if you want a single cooling over the whole budget.
 	StartTemperature, EndTemperature float64
 
 	// Cooling is the way from the one to the other. Nil means [Geometric].
