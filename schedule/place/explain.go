@@ -15,6 +15,7 @@ func (c *checker) explain(halt func() bool) (unplaced []Unplaced) {
 	const workPerNode = 16 // in looks at a node that has no room
 
 	known := map[string]Unplaced{}
+	causes := newCauseIndex(c)
 	poll := model.Poll{Stop: halt}
 	for i, j := range c.plan.Assignment {
 		if j != items.None {
@@ -29,7 +30,7 @@ func (c *checker) explain(halt func() bool) (unplaced []Unplaced) {
 		key := c.requestKey(i, roles)
 		u, ok := known[key]
 		if !ok || c.problem.Refusal != nil { // Refusal may tell any two tasks apart
-			u = c.explainTask(i, roles)
+			u = c.explainTask(i, roles, causes)
 			known[key] = u
 			poll.Count(len(c.problem.Nodes) * workPerNode * (1 + len(roles)))
 		}
@@ -49,17 +50,22 @@ func (c *checker) hardRoles(i int) []role {
 
 // requestKey is equal for tasks that are left out and ask for the same.
 func (c *checker) requestKey(i int, roles []role) string {
-	t := &c.problem.Tasks[i]
-	key := fmt.Appendf(nil, "%v %s %d %d %q %d", c.index.demand(i), t.Selector.key(),
-		t.Devices.Count, t.Devices.Share, t.Devices.Models, c.index.pin[i])
+	selector := c.problem.Tasks[i].Selector
+	return fmt.Sprintf("%v %s %d %s", c.index.demand(i), selector.key(), c.index.pin[i], c.lateKey(i, roles))
+}
+
+// lateKey is equal for tasks that get the same answers from [checker.lateCause].
+func (c *checker) lateKey(i int, roles []role) string {
+	devices := &c.problem.Tasks[i].Devices
+	key := fmt.Appendf(nil, "%d %d %q", devices.Count, devices.Share, devices.Models)
 	for _, r := range roles {
 		key = fmt.Appendf(key, " %d %t %t", r.rule, r.member.subject, r.member.other)
 	}
 	return string(key)
 }
 
-// explainTask looks at every node for a task that is left out.
-func (c *checker) explainTask(i int, roles []role) (u Unplaced) {
+// explainTask counts the nodes by their causes, for a task that is left out.
+func (c *checker) explainTask(i int, roles []role, causes *causeIndex) (u Unplaced) {
 	names := make([]string, len(roles))
 	for k, r := range roles {
 		names[k] = c.rules[r.rule].name()
@@ -68,8 +74,16 @@ func (c *checker) explainTask(i int, roles []role) (u Unplaced) {
 		}
 	}
 
-	for j := range c.problem.Nodes {
-		u.countNode(c.firstCause(i, j, roles, names))
+	switch pin := c.index.pin[i]; {
+	case pin != items.None:
+		u.count(Cause{Obstacle: PinnedElsewhere}, len(c.problem.Nodes)-1)
+		u.count(c.firstCause(i, pin, roles, names), 1)
+	case c.problem.Refusal != nil:
+		for j := range c.problem.Nodes {
+			u.count(c.firstCause(i, j, roles, names), 1)
+		}
+	default:
+		causes.countNodes(&u, i, roles, names)
 	}
 	slices.SortFunc(u.Causes, func(a, b Cause) int {
 		return cmp.Or(b.Nodes-a.Nodes, int(a.Obstacle-b.Obstacle), cmp.Compare(a.Name, b.Name))
@@ -77,20 +91,23 @@ func (c *checker) explainTask(i int, roles []role) (u Unplaced) {
 	return u
 }
 
-// countNode counts one node under its cause, or among the nodes that fit.
-func (u *Unplaced) countNode(cause Cause) {
-	if cause.Obstacle == noObstacle {
-		u.Fits++
+// count counts so many nodes under their cause, or among the nodes that fit.
+func (u *Unplaced) count(cause Cause, nodes int) {
+	if cause.Obstacle == noObstacle || nodes == 0 {
+		u.Fits += nodes
 		return
 	}
-	for k := range u.Causes {
-		if known := &u.Causes[k]; known.Obstacle == cause.Obstacle && known.Name == cause.Name {
-			known.Nodes++
-			return
-		}
+	if k := slices.IndexFunc(u.Causes, cause.sameObstacle); k >= 0 {
+		u.Causes[k].Nodes += nodes
+		return
 	}
-	cause.Nodes = 1
+	cause.Nodes = nodes
 	u.Causes = append(u.Causes, cause)
+}
+
+// sameObstacle reports whether two causes differ in nothing but their numbers of nodes.
+func (c Cause) sameObstacle(other Cause) bool {
+	return c.Obstacle == other.Obstacle && c.Name == other.Name
 }
 
 // firstCause returns the first obstacle that a task which is left out meets on a node, or the zero Cause. It takes
@@ -104,6 +121,11 @@ func (c *checker) firstCause(i, j int, roles []role, names []string) Cause {
 			return Cause{Obstacle: LacksResource, Name: c.index.resources[need.Resource]}
 		}
 	}
+	return c.lateCause(i, j, roles, names)
+}
+
+// lateCause is the part of [checker.firstCause] that comes after the resources: the devices and the rules.
+func (c *checker) lateCause(i, j int, roles []role, names []string) Cause {
 	if !c.hasCardsFor(&c.problem.Tasks[i].Devices, j) {
 		return Cause{Obstacle: LacksDevices}
 	}

@@ -208,16 +208,27 @@ func (p *Placer) thenEmpty(i int, empty []int, best Choice) Choice {
 	switch {
 	case p.settles(best):
 		return best
-	case p.thorough() && p.prefersInUse() && !best.Found():
+	case p.mustOpen(best):
 		return p.open(i, empty)
 	default:
 		return p.scan(i, nodeList{nodes: empty}, best, p.candidates())
 	}
 }
 
-// open returns the best choice for a task among all of some empty nodes, since it matters which is opened. If they are
-// all alike, the first will do, unless the rules prefer another.
+// mustOpen reports whether a task is to get the best of all empty nodes, given the best of the nodes in use.
+func (p *Placer) mustOpen(best Choice) bool { return p.thorough() && p.prefersInUse() && !best.Found() }
+
+// open returns the best choice for a task among all of some empty nodes, since it matters which is opened.
 func (p *Placer) open(i int, empty []int) Choice {
+	if first := p.firstIfUniform(i, empty); first.ideal {
+		return first
+	}
+	return p.scan(i, nodeList{nodes: empty}, Nowhere, len(p.model.Nodes))
+}
+
+// firstIfUniform returns the choice of the next of some empty nodes, if they are all alike and the rules prefer no
+// other. Otherwise it returns Nowhere.
+func (p *Placer) firstIfUniform(i int, empty []int) Choice {
 	if p.uniform && p.model.Tasks[i].IsNew() && len(empty) > 0 {
 		at := p.cursor % len(empty)
 		if first := p.On(i, empty[at]); first.ideal {
@@ -225,7 +236,7 @@ func (p *Placer) open(i int, empty []int) Choice {
 			return first
 		}
 	}
-	return p.scan(i, nodeList{nodes: empty}, Nowhere, len(p.model.Nodes))
+	return Nowhere
 }
 
 // On returns the choice of one node for a task, or Nowhere if that node cannot take it.

@@ -29,6 +29,8 @@ type roomIndex struct {
 	locations []location // by node
 	indexed   int        // the number of nodes in all shards
 	mark      int        // the state's mark at the last update
+
+	empty []emptyBlock // the other nodes; nil until one is to be opened
 }
 
 // A location says where a node is in an index. The zero value is nowhere.
@@ -103,7 +105,11 @@ func (p *Placer) anywhereByIndex(i int, best Choice) Choice {
 	x := p.index
 	x.advance()
 	best = p.scanTable(i, x.shards[x.turn], best)
-	best = p.thenEmpty(i, p.State.Empty.Items(), best)
+	if t := &p.model.Tasks[i]; p.mustOpen(best) && t.IsNew() && !t.Daemon {
+		best = p.openByIndex(i)
+	} else {
+		best = p.thenEmpty(i, p.State.Empty.Items(), best)
+	}
 	for k := 1; k < len(x.shards) && !best.ideal; k++ {
 		best = p.scanTable(i, x.shards[(x.turn+k)%len(x.shards)], best)
 	}

@@ -3,7 +3,10 @@ package model
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
+
+	"github.com/metasched/metasched/schedule/place/internal/bitmap"
 )
 
 // Complete works out the shapes, the totals, the unplaceable tasks, the sizes, the groups and the units.
@@ -63,23 +66,36 @@ func (m *Model) sumSupply() {
 }
 
 func (m *Model) markUnplaceable() {
-	start := 0 // a node that could hold the previous task, and so may well hold this one
+	free := bitmap.NewIndex(len(m.Nodes), func(j, r int) int64 { return m.Nodes[j].Free[r] })
+	likely := None // a node that could hold the previous task, and so may well hold this one
 	for i := range m.Tasks {
-		if !m.Tasks[i].IsNew() {
+		if !m.Tasks[i].IsNew() || likely != None && m.CouldHold(i, likely) {
 			continue
 		}
-		if j := m.findNodeFor(i, start); j != None {
-			start = j
+		if j := m.findNodeFor(i, free); j != None {
+			likely = j
 		} else {
 			m.Tasks[i].Unplaceable = true
 		}
 	}
 }
 
-// findNodeFor returns a node that could hold a task, or None. It goes round the nodes from start.
-func (m *Model) findNodeFor(task, start int) int {
-	for k := range m.Nodes {
-		if j := (start + k) % len(m.Nodes); m.CouldHold(task, j) {
+// findNodeFor returns a node that could hold a task, or None. It takes an index of what the nodes have free.
+func (m *Model) findNodeFor(task int, free *bitmap.Index) int {
+	t := &m.Tasks[task]
+	if t.Pin != None && m.CouldHold(task, t.Pin) {
+		return t.Pin
+	}
+	if t.Pin != None {
+		return None
+	}
+
+	candidates := slices.Clone(t.Class.nodes)
+	for _, n := range t.Needs {
+		free.RemoveLacking(candidates, n.Resource, n.Amount)
+	}
+	for j := range candidates.All() {
+		if m.CouldHold(task, j) {
 			return j
 		}
 	}

@@ -1,30 +1,32 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/metasched/metasched/schedule/place/internal/bitmap"
+)
 
 // A Class says which nodes and cards a task may use. Tasks that ask for the same share one.
 type Class struct {
 	Models []bool // by model of card: whether it will do. Nil means that all will
 
-	nodes []uint64 // a bit for each open node that matches the selector and has a suitable card, if one is needed
-	count int      // the number of those nodes
+	nodes bitmap.Set // the open nodes that match the selector and have a suitable card, if one is needed
+	count int        // the number of those nodes
 }
-
-const wordBits = 64
 
 // NewClass returns a class that has none of the model's nodes yet, and accepts every card.
 func (m *Model) NewClass() *Class {
-	return &Class{nodes: make([]uint64, (len(m.Nodes)+wordBits-1)/wordBits)}
+	return &Class{nodes: bitmap.New(len(m.Nodes))}
 }
 
 // Add adds a node that the class does not have yet.
 func (c *Class) Add(node int) {
-	c.nodes[node/wordBits] |= 1 << (node % wordBits)
+	c.nodes.Add(node)
 	c.count++
 }
 
 // Has reports whether the class has a node.
-func (c *Class) Has(node int) bool { return c.nodes[uint(node)/wordBits]>>(uint(node)%wordBits)&1 == 1 }
+func (c *Class) Has(node int) bool { return c.nodes.Has(node) }
 
 // Len returns the number of the class's nodes.
 func (c *Class) Len() int { return c.count }
