@@ -8,9 +8,14 @@ import (
 	"github.com/metasched/metasched/schedule/place/internal/model"
 )
 
+// mostBlocksCompared is how many blocks a task ranks after it has found an ideal node. The bounds end the search
+// sooner, unless the nodes of many blocks are nearly as good as each other.
+const mostBlocksCompared = 8
+
 // An opening is what decides the rank of an empty node for a new task.
 type opening struct {
 	cost         float64
+	costPerSize  float64
 	size, usable float64 // of what is free: all of it, and what the tasks could use
 }
 
@@ -20,12 +25,13 @@ func (p *Placer) openingOf(j int) opening {
 	for r, amount := range free {
 		o.size += float64(amount) * p.weights[r]
 	}
+	o.costPerSize = o.cost / (o.size + epsilon)
 	return o
 }
 
 // rank orders empty nodes as [Placer.rankByRule] does, apart from rounding.
 func (o opening) rank(t *model.Task) rank {
-	return rank{second: o.cost / (min(o.size, o.usable+t.Size) + epsilon), third: -o.size}
+	return rank{second: max(o.costPerSize, o.cost/(o.usable+t.Size+epsilon)), third: -o.size}
 }
 
 // An emptyBlock is some empty nodes of similar cost and size, with bounds that let a task pass over them all. It may
@@ -34,6 +40,7 @@ type emptyBlock struct {
 	nodes    []int
 	bound    opening // at least as good as any of the nodes
 	mostFree []int64 // by resource
+	visited  int     // the placer's count of choices when the nodes were last ranked
 }
 
 // newEmptyBlocks splits the n empty nodes that take tasks into about √n blocks.
@@ -59,12 +66,13 @@ func (p *Placer) newEmptyBlocks() []emptyBlock {
 func (p *Placer) newEmptyBlock(nodes []int) emptyBlock {
 	b := emptyBlock{
 		nodes:    nodes,
-		bound:    opening{cost: math.Inf(1), size: math.Inf(-1), usable: math.Inf(-1)},
+		bound:    opening{cost: math.Inf(1), costPerSize: math.Inf(1), size: math.Inf(-1), usable: math.Inf(-1)},
 		mostFree: make([]int64, p.model.Resources),
 	}
 	for _, j := range nodes {
 		o := p.openingOf(j)
 		b.bound.cost = min(b.bound.cost, o.cost)
+		b.bound.costPerSize = min(b.bound.costPerSize, o.costPerSize)
 		b.bound.size = max(b.bound.size, o.size)
 		b.bound.usable = max(b.bound.usable, o.usable)
 		for r, amount := range p.State.Free(j) {
@@ -74,12 +82,8 @@ func (p *Placer) newEmptyBlock(nodes []int) emptyBlock {
 	return b
 }
 
-func (b *emptyBlock) mayHold(t *model.Task) bool {
-	return len(b.nodes) > 0 && model.Fits(t.Needs, b.mostFree)
-}
-
-// openByIndex is [Placer.open] among all empty nodes, for a new task that is no daemon. It is a branch and bound: it
-// ranks the nodes of the most promising block, and then those of each block that might have a better one.
+// openByIndex is [Placer.open] among all empty nodes, for a new task that is no daemon. It is a best-first branch
+// and bound over the blocks.
 func (p *Placer) openByIndex(i int) Choice {
 	if first := p.firstIfUniform(i, p.State.Empty.Items()); first.ideal {
 		return first
@@ -89,44 +93,47 @@ func (p *Placer) openByIndex(i int) Choice {
 	if p.index.empty == nil {
 		p.index.empty = p.newEmptyBlocks()
 	}
-	t, blocks := &p.model.Tasks[i], p.index.empty
-	p.Poll.Count(len(blocks) * workPerCandidate)
-
-	first := mostPromising(blocks, t)
-	if first == nil {
-		return Nowhere
-	}
-	best, toBeat := p.amongBlock(i, first, Nowhere)
-	for k := range blocks {
-		b := &blocks[k]
-		outranked := best.ideal && !b.bound.rank(t).before(toBeat)
-		if b != first && !outranked && b.mayHold(t) {
-			best, toBeat = p.amongBlock(i, b, best)
+	t := &p.model.Tasks[i]
+	best := Nowhere
+	for compared := 0; compared < mostBlocksCompared; {
+		b := p.mostPromisingBlock(t)
+		if b == nil {
+			break
 		}
+		if best.ideal {
+			if mayWin := b.bound.rank(t).before(p.openingOf(best.Node).rank(t)); !mayWin {
+				break
+			}
+			compared++
+		}
+		best = p.amongBlock(i, b, best)
 	}
 	return best
 }
 
-// mostPromising returns the block with the best bound among those that may hold a task, or nil.
-func mostPromising(blocks []emptyBlock, t *model.Task) (best *emptyBlock) {
-	for k := range blocks {
-		b := &blocks[k]
-		if b.mayHold(t) && (best == nil || b.bound.rank(t).before(best.bound.rank(t))) {
+// mostPromisingBlock returns the block with the best bound, among those that may hold the current task and have not
+// been visited for it, or nil.
+func (p *Placer) mostPromisingBlock(t *model.Task) (best *emptyBlock) {
+	p.Poll.Count(len(p.index.empty))
+	var bestBound rank
+	for k := range p.index.empty {
+		b := &p.index.empty[k]
+		if b.visited == p.choices || len(b.nodes) == 0 || !model.Fits(t.Needs, b.mostFree) {
+			continue
+		}
+		if bound := b.bound.rank(t); best == nil || bound.before(bestBound) {
 			best = b
+			bestBound = bound
 		}
 	}
 	return best
 }
 
-// amongBlock is [Placer.Among] for the nodes of a block that are still empty. It also returns the rank of the choice,
-// in the form that bounds have.
-func (p *Placer) amongBlock(i int, b *emptyBlock, best Choice) (Choice, rank) {
+// amongBlock is [Placer.Among] for the nodes of a block that are still empty.
+func (p *Placer) amongBlock(i int, b *emptyBlock, best Choice) Choice {
 	if slices.ContainsFunc(b.nodes, p.State.InUse.Has) {
 		*b = p.newEmptyBlock(slices.DeleteFunc(b.nodes, p.State.InUse.Has))
 	}
-	best = p.Among(i, b.nodes, best)
-	if !best.Found() {
-		return best, rank{}
-	}
-	return best, p.openingOf(best.Node).rank(&p.model.Tasks[i])
+	b.visited = p.choices
+	return p.Among(i, b.nodes, best)
 }
