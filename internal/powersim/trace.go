@@ -1,16 +1,17 @@
 package powersim
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/metasched/metasched/internal/cell"
+	"github.com/metasched/metasched/internal/sheet"
 )
 
 // maxTraceBytes is years of rows at five minutes each.
@@ -20,47 +21,48 @@ const maxTraceBytes = 64 << 20
 // takes the first column whose name contains "cpu". The values are percentages
 // if that name also contains "percent" or "%", and otherwise fractions.
 func ReadTrace(r io.Reader) ([]float64, error) {
-	limited := &io.LimitedReader{R: r, N: maxTraceBytes + 1}
-	shares, err := readShares(csv.NewReader(transform.NewReader(limited, unicode.BOMOverride(transform.Nop))))
-	if limited.N == 0 {
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxTraceBytes+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(text) == 0:
+		return nil, errors.New("the trace is empty")
+	case len(text) > maxTraceBytes:
 		return nil, fmt.Errorf("the trace is larger than %d MiB", maxTraceBytes>>20)
 	}
-	return shares, err
+	return readShares(string(text))
 }
 
-func readShares(table *csv.Reader) ([]float64, error) {
-	header, err := table.Read()
-	if errors.Is(err, io.EOF) {
-		return nil, errors.New("the trace is empty")
-	} else if err != nil {
+func namesCPU(heading string) bool { return strings.Contains(strings.ToLower(heading), "cpu") }
+
+func readShares(text string) ([]float64, error) {
+	header, found := sheet.FindHeader(text, 0, namesCPU)
+	if !found {
+		return nil, errors.New(`no column of a header has "cpu" in its name`)
+	}
+	rows, err := sheet.Read(text, header)
+	if err != nil {
 		return nil, err
 	}
-	column := slices.IndexFunc(header, func(name string) bool { return strings.Contains(strings.ToLower(name), "cpu") })
-	if column < 0 {
-		return nil, errors.New(`no column of the first line has "cpu" in its name`)
+	if len(rows) == 0 {
+		return nil, errors.New("the trace has a header but no rows")
 	}
-	name := header[column]
+
+	column := slices.IndexFunc(header.Cells, namesCPU)
+	name := header.Cells[column]
 	whole, want := 1.0, `a fraction from 0 to 1, or "percent" in the column's name`
 	if strings.Contains(strings.ToLower(name), "percent") || strings.Contains(name, "%") {
 		whole, want = 100, "a percentage from 0 to 100"
 	}
-	var shares []float64
-	for {
-		row, err := table.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		value, err := strconv.ParseFloat(strings.TrimSpace(row[column]), 64)
+
+	shares := make([]float64, len(rows))
+	for k, row := range rows {
+		value, err := cell.Notation{Usual: '.'}.Number(row.Cell(column))
 		if inRange := value >= 0 && value <= whole; err != nil || !inRange {
-			line, _ := table.FieldPos(column)
-			return nil, fmt.Errorf("line %d: %q is %q, want %s", line, name, row[column], want)
+			return nil, fmt.Errorf("line %d: %q is %q, want %s", row.Line, name, row.Cell(column), want)
 		}
-		shares = append(shares, value/whole)
-	}
-	if len(shares) == 0 {
-		return nil, errors.New("the trace has a header but no rows")
+		shares[k] = value / whole
 	}
 	return shares, nil
 }

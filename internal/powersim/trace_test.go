@@ -12,6 +12,7 @@ func TestReadTrace(t *testing.T) {
 	for _, text := range []string{
 		"avg_cpu,avg_mem\n0.25,0.9\n0.5,0.9\n",
 		"mem,cpu_util_percent\n90,25\n90,50",
+		"Load in March\n\nmem;cpu\n0,9;0,25\n;\n0,9;0,5\n",
 		"\uFEFF\"CPU %\",mem\r\n 25 ,1\r\n\r\n50,1\r\n",
 	} {
 		shares, err := ReadTrace(strings.NewReader(text))

@@ -269,3 +269,11 @@ func TestADamagedLayoutNeverPanics(t *testing.T) {
 		}
 	}
 }
+
+func TestTaillardsTablesNeedNoHeadings(t *testing.T) {
+	want, err := ReadJobShop(strings.NewReader("2 2\n1 3 2 2\n2 4 1 1\n"))
+	require.NoError(t, err)
+	got, err := ReadJobShop(strings.NewReader("2 2\n3 2\n4 1\n1 2\n2 1\n"))
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+}

@@ -8,7 +8,8 @@ import (
 )
 
 // ReadJobShop reads a line "jobs machines", which titles may precede, and then for each job a line with its steps, as
-// pairs "machine time". It also reads Taillard's layout, which has a table under "Times" and one under "Machines".
+// pairs "machine time". It also reads Taillard's layout, which has a table of times and one of machines, with or
+// without his headings.
 // Machines may count from 0 or from 1, and the node "machine 3" is the one that the file calls 3.
 //
 // The task "2.0" is the first step of the third job, and its Kind is "2". For a file of several shops, use [ReadFile].
@@ -17,7 +18,7 @@ func ReadJobShop(r io.Reader) (workflow.Problem, error) {
 }
 
 func parseJobShop(s *scanner) (workflow.Problem, error) {
-	if hasTaillardHeading(*s) {
+	if hasTaillardHeading(*s) || hasBareJobTables(*s) {
 		return parseTaillard(s)
 	}
 	return parsePairs(s).finish(s, 0)
@@ -46,7 +47,7 @@ func (sh *shop) parsePair(s *scanner, job int) {
 // parseAnyShop reads a shop whose file's name does not give its layout. Since a table of other numbers could pass for
 // pairs "machine time", it accepts those only if each job visits each machine once.
 func parseAnyShop(s *scanner) (workflow.Problem, error) {
-	if hasTaillardHeading(*s) {
+	if hasTaillardHeading(*s) || hasBareJobTables(*s) {
 		return parseTaillard(s)
 	}
 

@@ -28,14 +28,25 @@ func hasTaillardHeading(ahead scanner) bool {
 	return ahead.hasLabel(jobTimesHeading) || ahead.hasLabel(flowTimesHeading)
 }
 
-// parseTaillard reads a job shop or a flow shop, as the heading of its first table says.
+// hasBareJobTables reports whether a shop has two rows for each job, each with a number for each machine. So it is
+// in Taillard's layout without his headings, as it is often passed on.
+func hasBareJobTables(ahead scanner) bool {
+	sh := newTaillardShop(&ahead)
+	for row := 0; row < 2*sh.jobs && ahead.err == nil; row++ {
+		ahead.nextRow(sh.machines, "")
+	}
+	return sh.jobs > 0 && ahead.err == nil
+}
+
+// parseTaillard reads a flow shop if the heading of its table says so, and otherwise a job shop.
 func parseTaillard(s *scanner) (workflow.Problem, error) {
 	sh := newTaillardShop(s)
-	s.nextLine()
-	if s.hasLabel(jobTimesHeading) {
-		sh.parseJobTables(s)
-	} else {
+	ahead := *s
+	ahead.nextLine()
+	if ahead.hasLabel(flowTimesHeading) {
 		sh.parseFlowTable(s)
+	} else {
+		sh.parseJobTables(s, ahead.hasLabel(jobTimesHeading))
 	}
 	return sh.finish(s, 0)
 }
@@ -75,7 +86,7 @@ func newTaillardShop(s *scanner) *shop {
 }
 
 // parseJobTables reads a row of times for each job, and then a row of machines for each job.
-func (sh *shop) parseJobTables(s *scanner) {
+func (sh *shop) parseJobTables(s *scanner, hasHeadings bool) {
 	for job := 0; job < sh.jobs && s.err == nil; job++ {
 		s.nextRow(sh.machines, "a time for each machine")
 		for s.hasWords() && s.err == nil {
@@ -83,9 +94,11 @@ func (sh *shop) parseJobTables(s *scanner) {
 		}
 	}
 
-	s.nextLine()
-	if !s.hasLabel(machinesHeading) {
-		s.fail("%.40q follows the times of the %d jobs, want \"Machines\"", s.word(), sh.jobs)
+	if hasHeadings {
+		s.nextLine()
+		if !s.hasLabel(machinesHeading) {
+			s.fail("%.40q follows the times of the %d jobs, want \"Machines\"", s.word(), sh.jobs)
+		}
 	}
 	for i := 0; i < len(sh.steps) && s.err == nil; i++ {
 		if i%sh.machines == 0 {
