@@ -3,8 +3,8 @@ module github.com/metasched/metasched/contrib/kubescheduler
 go 1.26.0
 
 require (
-	github.com/metasched/metasched v0.0.0-20270101062740-92a9d2731266
-	github.com/metasched/metasched/contrib/kubernetes v0.0.0-20270101062740-92a9d2731266
+	github.com/metasched/metasched v0.0.0-20270101083022-dd3b431d0be2
+	github.com/metasched/metasched/contrib/kubernetes v0.0.0-20270101083022-dd3b431d0be2
 	github.com/spf13/cobra v1.9.1
 	github.com/stretchr/testify v1.12.1
 	k8s.io/api v0.34.3
