@@ -33,9 +33,21 @@ func main() {
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	os.Exit(run(ctx, os.Args[1:], os.Stderr))
+	os.Exit(run(untilSignal(signals), os.Args[1:], os.Stderr))
+}
+
+// untilSignal returns a context that ends at the first of some signals. By then they are no longer caught, so a second
+// one ends the program at once.
+func untilSignal(signals []os.Signal) context.Context {
+	received := make(chan os.Signal, 1)
+	signal.Notify(received, signals...)
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-received
+		signal.Stop(received)
+		cancel()
+	}()
+	return ctx
 }
 
 // run returns the exit status.
